@@ -1,0 +1,145 @@
+// Package sched defines the kernel: the few operations in which threads meet,
+// and the schedule that records one order of them. The checker's machine
+// (sched/vm) and built programs (sched/rt) both follow these definitions, so one
+// schedule gives the same steps and output in either.
+//
+// A step is one operation and the thread's local code after it, up to its next
+// operation. A new thread's first local code belongs to the Spawn that made it.
+//
+// This package is linked into built programs, and imports only Go's library.
+package sched
+
+// ThreadID numbers the threads of one run in the order they start.
+type ThreadID int32
+
+// Main is the thread that initialises the module variables and runs main.
+const Main ThreadID = 0
+
+// NoThread takes the Tick steps.
+const NoThread ThreadID = -1
+
+// MaxDepth is the call depth that counts as a stack overflow: no more frames
+// than this fit in the usual 8 MiB.
+const MaxDepth = 1 << 18
+
+// Op is a kernel operation. It is always enabled and has only choice 0, unless
+// its comment says otherwise.
+type Op uint8
+
+// The operations.
+//
+// Each atomic keeps its writes in modification order. The choice of an atomic
+// operation counts the writes that come after the one it reads, or after the
+// place where it writes, so 0 is what sequential consistency gives.
+const (
+	Load            Op = iota // acquires
+	Store                     // releases
+	Update                    // exchange, replace or fetch_*: writes directly after what it reads
+	CompareExchange           // an Update if it reads the expected value, else a load that acquires nothing
+	Lock                      // enabled while the lock is free
+	TryLock                   // acquires only if it succeeds
+	Unlock
+	Wait      // unlocks and falls asleep on the condition
+	Wake      // locks again; enabled while the lock is free. Choice: Notified, or Spurious if still asleep
+	Rouse     // ends a timed sleep, without locking. Choice: Notified, or Spurious or TimedOut if still asleep
+	NotifyOne // choice: 1 + the ThreadID of the sleeper that it wakes; 0 only if there is none
+	NotifyAll
+	Action  // a guarded action; enabled unless it would await. If it awaits a timer that can fire, that happens
+	Spawn   // the new thread sees all that its parent saw
+	Join    // enabled once the thread has taken its Finish
+	Finish  // a spawned thread's body has returned
+	Exit    // main has returned, or the program asked to exit; ends the run
+	Fail    // an assertion or panic; ends the run
+	Spin    // local code that provably never ends; changes nothing
+	Print   // synchronises nothing
+	Choose  // choice: the result
+	Sleep   // enabled if its timer can fire, which it does
+	Now     // reads the virtual clock, then moves it on by a nanosecond
+	Release // drops a counted reference to a Shared object; releases, and the last one acquires
+	Upgrade // synchronises nothing
+	Tick    // IdleClock: enabled when only spurious wakeups are, and a timer is awaited; moves time to the first such
+)
+
+var opNames = [...]string{
+	"load", "store", "update", "compare_exchange", "lock", "try_lock", "unlock", "wait", "wake", "rouse",
+	"notify_one", "notify_all", "action", "spawn", "join", "finish", "exit", "fail", "spin", "print",
+	"choose", "sleep", "now", "release", "upgrade", "tick",
+}
+
+func (op Op) String() string { return opNames[op] }
+
+// ParseOp returns the operation whose String is name.
+func ParseOp(name string) (Op, bool) {
+	for op, known := range opNames {
+		if known == name {
+			return Op(op), true
+		}
+	}
+	return 0, false
+}
+
+// The choices of Wake and Rouse.
+const (
+	Notified = 0
+	Spurious = 1
+	TimedOut = 2
+)
+
+// A Step is one entry of a schedule.
+type Step struct {
+	Thread ThreadID
+	Op     Op
+	Choice int32
+}
+
+// Memory is the memory model of atomics.
+type Memory string
+
+// The memory models.
+const (
+	ReleaseAcquire Memory = "ra"
+	Sequential     Memory = "sc"
+)
+
+// Clock says when timers fire. Virtual time starts at 0, and a timer that fires
+// moves it up to that timer's deadline.
+type Clock string
+
+// The clocks.
+const (
+	AnyClock  Clock = "any"  // a timer can fire whenever it is awaited
+	IdleClock Clock = "idle" // a timer fires when Tick has used up its time
+)
+
+// Config is all that a run depends on besides its program and its steps.
+type Config struct {
+	Memory  Memory            `json:"memory"`
+	Clock   Clock             `json:"clock"`
+	CPUs    int               `json:"cpus"`
+	Endless bool              `json:"endless,omitempty"`
+	Args    []string          `json:"args"` // the program's name first
+	Env     map[string]string `json:"env,omitempty"`
+	Stdin   []byte            `json:"stdin,omitempty"`
+}
+
+// Kind is a kind of bug.
+type Kind string
+
+// The kinds of bug.
+const (
+	Deadlock        Kind = "deadlock"
+	Livelock        Kind = "livelock"
+	Assertion       Kind = "assertion"
+	Panic           Kind = "panic"
+	NotLinearizable Kind = "not-linearizable"
+)
+
+// A Run is a witness: steps from the start of the program that end in a bug.
+type Run struct {
+	Kind  Kind
+	Steps []Step
+
+	// Cycle counts the steps at the end that can repeat for ever: in a livelock,
+	// or while a thread of an endless program is stuck.
+	Cycle int
+}
