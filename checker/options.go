@@ -1,0 +1,44 @@
+// Package checker is the whole of `pepcheck explore` for one compiled program:
+// it runs the searches, turns their witnesses into findings with schedules on
+// disk, and says what the verdict rests on.
+package checker
+
+import (
+	"time"
+
+	"pepcheck/compiler/source"
+	"pepcheck/result"
+	"pepcheck/sched"
+)
+
+// Strategy picks the search.
+type Strategy string
+
+// The strategies.
+const (
+	Auto   Strategy = "auto"
+	States Strategy = "states"
+	DPOR   Strategy = "dpor"
+	Sample Strategy = "sample"
+)
+
+// Options are the settings of one exploration.
+type Options struct {
+	Config    sched.Config
+	Strategy  Strategy
+	Time      time.Duration
+	MaxMemory uint64 // bytes
+	Jobs      int
+	Seed      uint64
+	All       bool
+	Outcomes  bool
+
+	// Suspects are lock acquisitions that static analysis found in a cycle.
+	Suspects []source.Span
+
+	// Save stores a finding's run and returns the schedule's path.
+	Save func(sched.Run, result.Finding) (string, error)
+
+	// Progress, if set, is called several times a second, from one goroutine.
+	Progress func(result.Stats)
+}
