@@ -1,0 +1,66 @@
+// Package std holds Pepper's standard library, written in Pepper on the kernel
+// (packages ir and sched), so that the checker and built programs share it.
+//
+// The files in prelude are always loaded. Every other folder is a module, whose
+// module.pep lists its exports. Library files see each other's unexported names,
+// and programs see only the exported ones. Internal names start with "_".
+//
+// # Conventions
+//
+// Only the library may use these. It is exempt from the rules on the fields of a
+// [Shared] struct and on the type of a [ThreadLocal] variable.
+//
+//   - [__Intrinsic] declares an ir.Intrinsic, or a function that lowering expands.
+//     They are called like any function: lowering adds the reference counting,
+//     picks AtomicReplace to store a reference, and releases a kernel object's
+//     contents when the struct that owns it dies. __buffer_resize and
+//     __buffer_copy are raw, and count nothing.
+//   - [__Builtin] declares an opaque type. A string literal converts to __text,
+//     which is the type of _text, the one field of String and StringConstant.
+//   - __uses("Type.method" or "function"), __is_shared<T>(), __is_void<T>() and
+//     __is_integer<T>() are decided at compile time, and are the whole condition
+//     of an if. __uses tells whether the program reaches that library function.
+//   - [__SharedOnly("message")] on a method is an error unless the struct's type
+//     arguments are thread-safe; [__StructOnly("message")] on a generic struct,
+//     unless they are structs.
+//   - [__Fresh] makes a function's result a new value for the confinement rules.
+//   - [__Exit] on a [Value] [Isolated] guard has its exit method called when the
+//     with block ends. A destructor would make the guard a counted object.
+//
+// A panic in the library is reported at the innermost call from the program.
+//
+// # Support functions
+//
+// The compiler's desugaring may call these, besides print, to_string and hash:
+//
+//	__string(text: __text): String               a new String
+//	__format_integer<T>(value: T, kind: byte, plus: bool): String
+//	                                             kind is one of d x X b o
+//	__format_float(value: double, precision: int, plus: bool): String
+//	__pad(text: String, width: ulong, align: byte, fill: String): String
+//	                                             align is one of < > ^
+//	__pad_zeros(text: String, width: ulong): String
+//	                                             zeros go after the sign
+//	__hash_mix(seed: u64, part: u64): u64        folds one part into a hash
+//	__arguments(): String[]                      the argument of main
+//	__run_panic_hook(message: __text, location: __text)
+//	                                             before a failure, if set_panic_hook is used
+//
+// The generic to_string calls its argument's to_string method. The generic hash
+// covers integers and identity, with overrides and overloads for bool, floats,
+// strings, arrays and bit sets. The compiler derives both for tuples, and hash
+// for enums, [Value] structs and [Equatable] types.
+//
+// # Canonical state
+//
+// The checker compares memory, so equal contents must mean equal memory. No type
+// keeps a version number, a stale slot or, while it is short, an offset. Calls
+// take as few kernel steps as their meaning allows.
+package std
+
+import "embed"
+
+// Files is the library's source, with one folder for each module.
+//
+//go:embed */*.pep
+var Files embed.FS
