@@ -1,0 +1,74 @@
+// Package compiler runs the front end's phases in order: it takes a Pepper
+// program from its source to a checked Unit, and from there to IR.
+//
+// Every function returns all the diagnostics that it found, warnings included.
+// Its other result is nil exactly when one of them is an error.
+package compiler
+
+import (
+	"pepcheck/compiler/ir"
+	"pepcheck/compiler/source"
+)
+
+// Options are the settings of one compilation. The zero value is the default.
+type Options struct {
+	Include []string          // folders to search for modules, as with -I
+	Defines map[string]string // build options, as with -D
+	Test    bool              // define TEST and keep the [Test] functions
+}
+
+// A Unit is a program that has passed every check.
+type Unit struct {
+	Files []*source.File // the user's files, entry file first
+	Tests []Test         // in source order; empty without Options.Test
+}
+
+// A Test is a [Test] function.
+type Test struct {
+	Name        string
+	Span        source.Span
+	ShouldPanic bool
+	PanicText   string // what the panic's message must contain
+}
+
+// Check loads the program whose entry file is at path, and checks it.
+func Check(path string, options Options) (*Unit, []source.Diagnostic) {
+	return nil, unwired()
+}
+
+// CheckSource is Check for an entry file that is held in memory.
+func CheckSource(path, text string, options Options) (*Unit, []source.Diagnostic) {
+	return nil, unwired()
+}
+
+// Main lowers the program that runs the unit's main function.
+func (u *Unit) Main() (*ir.Program, []source.Diagnostic) {
+	return nil, unwired()
+}
+
+// Test lowers the program that runs one of u.Tests and exits with status 0.
+func (u *Unit) Test(test Test) (*ir.Program, []source.Diagnostic) {
+	return nil, unwired()
+}
+
+// Compile is Check and then Main.
+func Compile(path string, options Options) (*ir.Program, []source.Diagnostic) {
+	return lowerMain(Check(path, options))
+}
+
+// CompileSource is CheckSource and then Main.
+func CompileSource(path, text string, options Options) (*ir.Program, []source.Diagnostic) {
+	return lowerMain(CheckSource(path, text, options))
+}
+
+func lowerMain(unit *Unit, diagnostics []source.Diagnostic) (*ir.Program, []source.Diagnostic) {
+	if unit == nil {
+		return nil, diagnostics
+	}
+	program, more := unit.Main()
+	return program, append(diagnostics, more...)
+}
+
+func unwired() []source.Diagnostic {
+	return []source.Diagnostic{{Severity: source.Error, Code: "unsupported", Message: "the front end is not connected yet"}}
+}
