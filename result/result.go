@@ -24,7 +24,7 @@ type Report struct {
 	Program     string              `json:"program,omitempty"`
 	Verdict     Verdict             `json:"verdict"`
 	Complete    bool                `json:"complete"`
-	Reason      string              `json:"reason,omitempty"` // why it is inconclusive
+	Reason      string              `json:"reason,omitempty"` // why it is inconclusive, or what a verdict other than a proof means
 	Diagnostics []source.Diagnostic `json:"-"`
 	Findings    []Finding           `json:"findings"`
 	Outcomes    []Outcome           `json:"outcomes"`
@@ -33,6 +33,7 @@ type Report struct {
 	Growth      []Growth            `json:"growth,omitempty"`  // largest first
 	Advice      []string            `json:"advice,omitempty"`  // what to try next
 	Unreached   []Location          `json:"unreached,omitempty"`
+	Run         *Run                `json:"run,omitempty"` // a replay that showed no bug
 	Stats       Stats               `json:"stats"`
 	Files       []*source.File      `json:"-"` // the user's sources, for showing lines
 }
@@ -56,6 +57,16 @@ type Finding struct {
 	Needs    []string `json:"needs,omitempty"` // sentences: the stale read, spurious wakeup or timeout it rests on
 	Output   string   `json:"output,omitempty"`
 }
+
+// A Run is the steps of one execution and what it printed.
+type Run struct {
+	Steps  []Step `json:"steps"`
+	Cycle  int    `json:"cycle,omitempty"` // as in Finding
+	Output string `json:"output,omitempty"`
+}
+
+// Run returns the execution that shows f.
+func (f *Finding) Run() *Run { return &Run{f.Steps, f.Cycle, f.Output} }
 
 // A Step is one kernel operation as the user wrote it.
 type Step struct {
