@@ -26,3 +26,11 @@ func Worst(a, b Verdict) Verdict {
 	}
 	return a
 }
+
+// Diagnosed returns the report of a program that was only compiled.
+func Diagnosed(diagnostics []source.Diagnostic) Report {
+	if source.HasErrors(diagnostics) {
+		return Report{Verdict: Rejected, Diagnostics: diagnostics}
+	}
+	return Report{Verdict: Clean, Diagnostics: diagnostics}
+}

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/mattn/go-colorable"
+	"github.com/natefinch/atomic"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"pepcheck/compiler/source"
+	"pepcheck/reports"
+	"pepcheck/result"
+)
+
+// An output is where and how a command shows its result.
+type output struct {
+	cmd      *cobra.Command
+	format   reports.Format
+	html     string
+	timeline string
+	replay   bool // show every step with its source line
+}
+
+// newOutput gives cmd a --format flag for text, JSON and any further formats.
+func newOutput(cmd *cobra.Command, further ...reports.Format) *output {
+	o := &output{cmd: cmd}
+	choiceFlag(cmd, &o.format, "format", "form of the result", append([]reports.Format{reports.Text, reports.JSON}, further...)...)
+	return o
+}
+
+// withViews adds the flags that write views of a run to files.
+func (o *output) withViews() *output {
+	o.cmd.Flags().StringVar(&o.html, "html", "", "also write the result to `FILE` as a self-contained page")
+	o.cmd.Flags().StringVar(&o.timeline, "timeline", "", "also write the steps to `FILE` in the Trace Event format, for Perfetto")
+	return o
+}
+
+// show prints a report and writes its views. It returns what the command should:
+// the verdict's exit status, or why something could not be written.
+func (o *output) show(r *result.Report) error {
+	return o.emit(reports.AsSuite(r), func(w io.Writer, opts reports.Options) error {
+		return reports.Write(w, o.format, r, opts)
+	})
+}
+
+// showSuite is show for the results of tests.
+func (o *output) showSuite(s *result.Suite) error {
+	return o.emit(s, func(w io.Writer, opts reports.Options) error {
+		return reports.WriteSuite(w, o.format, s, opts)
+	})
+}
+
+// emit attempts every destination, so that one that fails loses no finding.
+func (o *output) emit(s *result.Suite, print func(io.Writer, reports.Options) error) error {
+	// Without this, a reader that has seen enough would kill us, and the verdict's status be lost.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	w, opts := terminalOptions(o.cmd.OutOrStdout())
+	opts.Replay = o.replay
+	err := print(w, opts)
+	if errors.Is(err, syscall.EPIPE) {
+		err = nil
+	}
+	if o.html != "" {
+		err = errors.Join(err, writeFile(o.html, func(w io.Writer) error { return reports.WriteHTML(w, s) }))
+	}
+	if o.timeline != "" {
+		err = errors.Join(err, writeFile(o.timeline, func(w io.Writer) error { return reports.WriteTimeline(w, s) }))
+	}
+	if err != nil {
+		return err
+	}
+	return verdictStatus(s.Verdict)
+}
+
+// showDiagnostics prints diagnostics on standard error, for commands whose
+// standard output belongs to the user's program.
+func showDiagnostics(cmd *cobra.Command, diagnostics []source.Diagnostic) {
+	w, opts := terminalOptions(cmd.ErrOrStderr())
+	_ = reports.WriteDiagnostics(w, diagnostics, opts)
+}
+
+// showRefusal gives a script that asked for a format a report in it, although the
+// command did not get as far as one. Parsing may have stopped before --format.
+func showRefusal(cmd *cobra.Command, args []string, code string, cause error) {
+	lenient := pflag.NewFlagSet("", pflag.ContinueOnError)
+	lenient.ParseErrorsAllowlist.UnknownFlags = true
+	lenient.SetOutput(io.Discard)
+	format := lenient.String("format", "", "")
+	if cmd.Flags().Lookup("format") == nil || lenient.Parse(args) != nil {
+		return
+	}
+	if f := reports.Format(*format); slices.Contains([]reports.Format{reports.JSON, reports.SARIF, reports.JUnit}, f) {
+		r := result.Diagnosed([]source.Diagnostic{{Severity: source.Error, Code: code, Message: cause.Error()}})
+		_ = reports.Write(cmd.OutOrStdout(), f, &r, reports.Options{Version: version()})
+	}
+}
+
+// terminalOptions returns how to write text to w, and the writer to use.
+func terminalOptions(w io.Writer) (io.Writer, reports.Options) {
+	opts := reports.Options{Version: version()}
+	if file, columns := terminal(w); file != nil {
+		w, opts.Width, opts.Color = colorable.NewColorable(file), columns, os.Getenv("NO_COLOR") == ""
+	}
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+		opts.Width = min(columns, 1000)
+	}
+	return w, opts
+}
+
+// terminal returns w and its width if it is a terminal that takes escape sequences.
+func terminal(w io.Writer) (*os.File, int) {
+	file, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+		return nil, 0
+	}
+	columns, _, err := term.GetSize(int(file.Fd()))
+	if err != nil || columns <= 0 {
+		columns = 80
+	}
+	return file, columns
+}
+
+// newProgress returns a progress line on standard error, or nil if that is not a terminal.
+func newProgress(cmd *cobra.Command) *reports.Progress {
+	file, columns := terminal(cmd.ErrOrStderr())
+	if file == nil {
+		return nil
+	}
+	return reports.NewProgress(colorable.NewColorable(file), columns)
+}
+
+// writeFile replaces a file with what write produces, or leaves it as it was.
+func writeFile(path string, write func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	var err error
+	switch info, missing := os.Lstat(path); {
+	case missing == nil && info.Mode().IsRegular():
+		err = atomic.WriteFile(path, &content)
+	case missing == nil: // a link, pipe or device is written to, not replaced
+		err = os.WriteFile(path, content.Bytes(), fileMode)
+	default:
+		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
+			err = atomic.WriteFile(path, &content)
+		}
+		if err == nil { // it has the private mode of a temporary file
+			err = os.Chmod(path, fileMode)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+const fileMode fs.FileMode = 0o644

@@ -1,0 +1,211 @@
+package reports
+
+import (
+	"crypto/sha256"
+	_ "embed" // the page's style and script
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html"
+	"io"
+	"strings"
+
+	"pepcheck/result"
+)
+
+var (
+	//go:embed page/page.css
+	pageStyle string
+	//go:embed page/page.js
+	pageScript string
+	//go:embed page/graph.js
+	graphScript string
+	//go:embed page/timeline.js
+	timelineScript string
+)
+
+// The page is a fixed script and the data below, in which all wording is
+// already chosen. Its content security policy lets nothing else run or load.
+const pageFrame = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '%s'; script-src '%s'">
+<title>%s</title>
+<style>%s</style>
+</head>
+<body>
+<noscript><pre>%s</pre></noscript>
+<script id="data" type="application/json">%s</script>
+<script>%s</script>
+</body>
+</html>
+`
+
+type (
+	pageData struct {
+		Verdict     result.Verdict      `json:"verdict"`
+		Diagnostics string              `json:"diagnostics"`
+		Tests       []pageTest          `json:"tests"`
+		Sources     map[string][]string `json:"sources"`
+	}
+	pageTest struct {
+		Name        string         `json:"name"`
+		Verdict     result.Verdict `json:"verdict"`
+		Answer      string         `json:"answer"`
+		Detail      string         `json:"detail"`
+		Effort      string         `json:"effort"`
+		Diagnostics string         `json:"diagnostics"`
+		Lists       []section      `json:"lists"`
+		Outcomes    []pageOutcome  `json:"outcomes"`
+		Unreached   []pagePlace    `json:"unreached"`
+		Runs        []pageRun      `json:"runs"`
+	}
+	pageOutcome struct {
+		Exit   int    `json:"exit"`
+		Stdout string `json:"stdout"`
+	}
+	pagePlace struct {
+		File string `json:"file,omitempty"`
+		Line int    `json:"line,omitempty"`
+	}
+	pageRun struct {
+		Title   string     `json:"title"`
+		Needs   []string   `json:"needs"`
+		Replay  string     `json:"replay"`
+		Output  string     `json:"output"`
+		Threads []string   `json:"threads"`
+		Steps   []pageStep `json:"steps"`
+		Cycle   int        `json:"cycle"`
+		Waits   []pageWait `json:"waits"`
+	}
+	pageStep struct {
+		Thread int    `json:"thread"`
+		Text   string `json:"text"`
+		pagePlace
+		Object string `json:"object,omitempty"`
+		State  string `json:"state,omitempty"`
+		Mark   string `json:"mark,omitempty"` // "fail", or "odd" for a step with a remark
+		Takes  bool   `json:"takes,omitempty"`
+		Frees  bool   `json:"frees,omitempty"`
+	}
+	pageWait struct {
+		Thread int    `json:"thread"`
+		Text   string `json:"text"`
+		Call   string `json:"call"`
+		pagePlace
+		Object  string   `json:"object"`
+		For     []string `json:"for"`
+		Holds   []string `json:"holds"`
+		InCycle bool     `json:"inCycle"`
+	}
+)
+
+// WriteHTML writes a suite as one page that needs no network.
+func WriteHTML(w io.Writer, s *result.Suite) error {
+	page := pageData{Verdict: s.Verdict, Tests: []pageTest{}, Sources: map[string][]string{}}
+	page.Diagnostics = asText(func(p *printer) { p.diagnostics(s.Diagnostics) })
+	for i := range s.Tests {
+		page.Tests = append(page.Tests, pageTestOf(&s.Tests[i]))
+		for _, f := range s.Tests[i].Report.Files {
+			if path := Visible(f.Path); page.Sources[path] == nil {
+				page.Sources[path] = visibleLines(strings.ReplaceAll(strings.TrimPrefix(f.Text, "\uFEFF"), "\r\n", "\n"))
+			}
+		}
+	}
+	data, err := json.Marshal(page) // escapes '<', so the data cannot end its element
+	if err != nil {
+		return err
+	}
+	title, text := "pepcheck: "+string(s.Verdict), asText(func(p *printer) { p.suite(s) })
+	if len(s.Tests) == 1 {
+		title = page.Tests[0].Name + ": " + page.Tests[0].Answer
+	}
+	// A browser reads CRLF as LF before it takes a hash, and a checkout may have either.
+	style := strings.ReplaceAll(pageStyle, "\r", "")
+	script := strings.ReplaceAll(graphScript+timelineScript+pageScript, "\r", "")
+	_, err = fmt.Fprintf(w, pageFrame, policyHash(style), policyHash(script),
+		html.EscapeString(title), style, html.EscapeString(text), data, script)
+	return err
+}
+
+func policyHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+}
+
+func pageTestOf(t *result.Test) pageTest {
+	r := &t.Report
+	answer, detail := verdictLine(r)
+	page := pageTest{
+		Name: Visible(t.Name), Verdict: r.Verdict, Answer: answer, Detail: Visible(detail), Effort: effort(r.Stats),
+		Diagnostics: asText(func(p *printer) { p.diagnostics(r.Diagnostics) }),
+	}
+	for _, s := range grounds(r) {
+		page.Lists = append(page.Lists, section{s.Heading, allVisible(s.Items)})
+	}
+	for _, o := range r.Outcomes {
+		page.Outcomes = append(page.Outcomes, pageOutcome{o.Exit, strings.Join(visibleLines(o.Stdout), "\n")})
+	}
+	for _, at := range r.Unreached {
+		page.Unreached = append(page.Unreached, pagePlaceOf(at))
+	}
+	for _, f := range runsOf(r) {
+		page.Runs = append(page.Runs, pageRunOf(&f))
+	}
+	return page
+}
+
+func pageRunOf(f *result.Finding) pageRun {
+	threads, index := threadsOf(f)
+	run := pageRun{
+		Needs: allVisible(f.Needs), Output: strings.Join(visibleLines(f.Output), "\n"),
+		Threads: allVisible(threads), Steps: make([]pageStep, len(f.Steps)), Cycle: f.Cycle, Waits: []pageWait{},
+	}
+	if f.Kind != "" {
+		run.Title = Visible(kindName(f.Kind) + ": " + f.Message)
+	}
+	if f.Schedule != "" {
+		run.Replay = Visible(replayCommand(f.Schedule))
+	}
+	for i := range f.Steps {
+		s := &f.Steps[i]
+		step := pageStep{
+			Thread: index[s.Thread], Text: Visible(action(s) + remark(s)), pagePlace: pagePlaceOf(s.Location),
+			Object: Visible(s.Object), State: Visible(s.State), Takes: s.Takes, Frees: s.Frees,
+		}
+		if s.Op == "fail" {
+			step.Mark = "fail"
+		} else if s.Remark != "" {
+			step.Mark = "odd"
+		}
+		run.Steps[i] = step
+	}
+	for i := range f.Waits {
+		w := &f.Waits[i]
+		holds := make([]string, len(w.Holds))
+		for k, h := range w.Holds {
+			holds[k] = Visible(holding(h))
+		}
+		run.Waits = append(run.Waits, pageWait{
+			Thread: index[w.Thread], Text: Visible(waiting(w)), Call: Visible(call(w.Op, w.Object, "")),
+			pagePlace: pagePlaceOf(w.Location), Object: Visible(w.Object), For: allVisible(w.For), Holds: holds, InCycle: w.InCycle,
+		})
+	}
+	return run
+}
+
+func pagePlaceOf(at result.Location) pagePlace { return pagePlace{Visible(at.File), at.Line} }
+
+func allVisible(texts []string) []string {
+	out := make([]string, len(texts))
+	for i, text := range texts {
+		out[i] = Visible(text)
+	}
+	return out
+}
+
+func visibleLines(text string) []string {
+	return allVisible(strings.Split(untab(strings.TrimSuffix(text, "\n")), "\n"))
+}

@@ -1,0 +1,227 @@
+package reports
+
+import (
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"pepcheck/compiler/source"
+	"pepcheck/result"
+)
+
+// The part of SARIF 2.1.0 that pepcheck writes. The Go libraries for SARIF link
+// a schema validator into every program that uses their types, so only the
+// tests use one.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver sarifDriver `json:"driver"`
+		} `json:"tool"`
+		ColumnKind string        `json:"columnKind"`
+		Results    []sarifResult `json:"results"`
+	}
+	sarifDriver struct {
+		Name    string      `json:"name"`
+		Version string      `json:"version,omitempty"`
+		Rules   []sarifRule `json:"rules"`
+	}
+	sarifRule struct {
+		ID string `json:"id"`
+	}
+	sarifResult struct {
+		RuleID    string          `json:"ruleId"`
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations,omitempty"`
+		Related   []sarifLocation `json:"relatedLocations,omitempty"`
+		CodeFlows []sarifCodeFlow `json:"codeFlows,omitempty"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifLocation struct {
+		ID       int            `json:"id,omitempty"` // keeps related locations distinct, as the schema demands
+		Physical *sarifPhysical `json:"physicalLocation,omitempty"`
+		Message  *sarifText     `json:"message,omitempty"`
+	}
+	sarifPhysical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region *sarifRegion `json:"region,omitempty"`
+	}
+	sarifRegion struct {
+		StartLine   int `json:"startLine"`
+		StartColumn int `json:"startColumn,omitempty"`
+		EndLine     int `json:"endLine,omitempty"`
+		EndColumn   int `json:"endColumn,omitempty"`
+	}
+	sarifCodeFlow struct {
+		ThreadFlows []sarifThreadFlow `json:"threadFlows"`
+	}
+	sarifThreadFlow struct {
+		ID        string      `json:"id"`
+		Locations []sarifStep `json:"locations"`
+	}
+	sarifStep struct {
+		Location sarifLocation `json:"location"`
+		Order    int           `json:"executionOrder"`
+	}
+)
+
+// maxFlow is about the most steps in a code flow. GitHub shows 1,000 and refuses over 10,000.
+const maxFlow = 900
+
+func sarifOf(s *result.Suite, version string) sarifLog {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: sarifDiagnostics(s.Diagnostics)}
+	for i := range s.Tests {
+		t := &s.Tests[i]
+		r := &t.Report
+		run.Results = append(run.Results, sarifDiagnostics(r.Diagnostics)...)
+		for k := range r.Findings {
+			run.Results = append(run.Results, sarifFinding(t, &r.Findings[k]))
+		}
+		if r.Verdict == result.Inconclusive { // without a result it would look like a proof
+			_, detail := verdictLine(r)
+			run.Results = append(run.Results, sarifResult{
+				RuleID: string(r.Verdict), Level: "warning",
+				Message: sarifMessage(t.Name + " is inconclusive: " + detail), Locations: sarifLocations(physical(t.Location)),
+			})
+		}
+	}
+	rules := []sarifRule{}
+	for _, found := range run.Results {
+		if rule := (sarifRule{found.RuleID}); !slices.Contains(rules, rule) {
+			rules = append(rules, rule)
+		}
+	}
+	run.Tool.Driver = sarifDriver{"pepcheck", version, rules}
+	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
+}
+
+func sarifDiagnostics(list []source.Diagnostic) []sarifResult {
+	results := make([]sarifResult, len(list))
+	for i, d := range list {
+		r := sarifResult{
+			RuleID: d.Code, Level: string(d.Severity),
+			Message: sarifMessage(d.Message), Locations: sarifLocations(physicalSpan(d.Span)),
+		}
+		if r.RuleID == "" {
+			r.RuleID = "compile"
+		}
+		for _, note := range d.Notes {
+			r.relate(physicalSpan(note.Span), note.Message)
+		}
+		results[i] = r
+	}
+	return results
+}
+
+func sarifFinding(t *result.Test, f *result.Finding) sarifResult {
+	text := append([]string{kindName(f.Kind) + ": " + f.Message}, f.Needs...)
+	if f.Schedule != "" {
+		text = append(text, "Replay it: "+replayCommand(f.Schedule))
+	}
+	at := f.Location
+	if at.File == "" {
+		at = t.Location
+	}
+	r := sarifResult{
+		RuleID: string(f.Kind), Level: "error",
+		Message: sarifMessage(strings.Join(text, "\n")), Locations: sarifLocations(physical(at)),
+	}
+
+	var flows []sarifThreadFlow
+	index := map[string]int{}
+	add := func(thread string, at result.Location, order int, text string) {
+		if _, seen := index[thread]; !seen {
+			index[thread] = len(flows)
+			flows = append(flows, sarifThreadFlow{ID: thread})
+		}
+		flow := &flows[index[thread]]
+		flow.Locations = append(flow.Locations, sarifStep{annotated(physical(at), thread+": "+text), order})
+	}
+	for _, row := range rowsOf(f.Run(), maxFlow) {
+		if s := &f.Steps[row.first]; row.hidden == 0 {
+			add(s.Thread, s.Location, row.first+1, action(s)+remark(s))
+		}
+	}
+	for i := range f.Waits {
+		w := &f.Waits[i]
+		add(w.Thread, w.Location, len(f.Steps)+1+i, waiting(w))
+		for _, h := range w.Holds {
+			r.relate(physical(h.Location), w.Thread+" "+holding(h))
+		}
+		r.relate(physical(w.Location), w.Thread+" "+waiting(w))
+	}
+	if flows != nil {
+		r.CodeFlows = []sarifCodeFlow{{flows}}
+	}
+	return r
+}
+
+func (r *sarifResult) relate(at *sarifPhysical, text string) {
+	related := annotated(at, text)
+	related.ID = len(r.Related) + 1
+	r.Related = append(r.Related, related)
+}
+
+// sarifMessage keeps text from being read as a link, which SARIF writes [text](target).
+func sarifMessage(text string) sarifText {
+	if strings.Contains(text, "](") {
+		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
+	}
+	return sarifText{text}
+}
+
+func annotated(at *sarifPhysical, text string) sarifLocation {
+	message := sarifMessage(text)
+	return sarifLocation{Physical: at, Message: &message}
+}
+
+func sarifLocations(at *sarifPhysical) []sarifLocation {
+	if at == nil {
+		return nil
+	}
+	return []sarifLocation{{Physical: at}}
+}
+
+func physical(at result.Location) *sarifPhysical {
+	if at.File == "" {
+		return nil
+	}
+	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(at.File))}
+	if filepath.IsAbs(at.File) {
+		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+	}
+	p := &sarifPhysical{}
+	p.Artifact.URI = uri.String()
+	if at.Line > 0 {
+		p.Region = &sarifRegion{StartLine: at.Line}
+	}
+	return p
+}
+
+func physicalSpan(span source.Span) *sarifPhysical {
+	if !span.IsValid() {
+		return nil
+	}
+	lineColumn := func(offset int32) (line, column int) {
+		at := source.Span{File: span.File, Start: offset}.Position()
+		before := span.File.Text[int(offset)-(at.Column-1) : offset]
+		return at.Line, utf8.RuneCountInString(strings.TrimPrefix(before, "\uFEFF")) + 1
+	}
+	p := physical(result.Location{File: span.File.Path, Line: 1})
+	if p != nil {
+		p.Region.StartLine, p.Region.StartColumn = lineColumn(span.Start)
+		p.Region.EndLine, p.Region.EndColumn = lineColumn(max(span.End, span.Start))
+	}
+	return p
+}

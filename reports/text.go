@@ -1,0 +1,293 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pepcheck/result"
+)
+
+const (
+	maxWaits       = 8  // blocked threads shown in full before alike ones are only named
+	maxOutputLines = 12 // of the program's output, in a finding or an outcome
+)
+
+func (p *printer) report(r *result.Report) {
+	p.diagnostics(r.Diagnostics)
+	p.paragraph()
+	if len(r.Findings) != 1 || r.Verdict != result.Bug {
+		answer, detail := verdictLine(r)
+		p.wrapped(verdictStyle(r.Verdict).of(answer+": "), detail)
+	}
+	p.details(r)
+}
+
+func verdictStyle(v result.Verdict) style {
+	switch v {
+	case result.Verified, result.Clean:
+		return good
+	case result.Inconclusive:
+		return caution
+	}
+	return bad
+}
+
+// details prints all that supports a report's verdict.
+func (p *printer) details(r *result.Report) {
+	p.files = sourcesOf(r)
+	for i := range r.Findings {
+		p.paragraph()
+		p.finding(&r.Findings[i])
+	}
+	if r.Run != nil {
+		p.listing(r.Run)
+	}
+	p.outcomes(r)
+	if r.Verdict == result.Bug {
+		p.paragraph()
+		if work := effort(r.Stats); work != "" && !p.opts.Replay {
+			p.line(faint.of("Searched " + work + "."))
+		}
+		if r.Reason != "" {
+			p.wrapped(hint.of("note: "), r.Reason)
+		}
+	}
+	for _, s := range grounds(r) {
+		p.paragraph()
+		p.line(strong.of(s.Heading + ":"))
+		for _, item := range s.Items {
+			p.wrapped(plain.of("  - "), item)
+		}
+	}
+}
+
+// A section is a list under a heading.
+type section struct {
+	Heading string   `json:"heading"`
+	Items   []string `json:"items"`
+}
+
+// grounds returns what a proof rests on, or how far a search got without one.
+func grounds(r *result.Report) []section {
+	var sections []section
+	add := func(heading string, items []string) {
+		if len(items) > 0 {
+			sections = append(sections, section{heading, items})
+		}
+	}
+	covered := append(slices.Clone(r.Covered), nonEmpty(effort(r.Stats))...)
+	switch r.Verdict {
+	case result.Verified:
+		add("Covered", covered)
+		add("Assumed", assumptions(r))
+		add("No schedule reaches", lineRanges(r.Unreached))
+	case result.Inconclusive:
+		growth := make([]string, len(r.Growth))
+		for i, g := range r.Growth {
+			growth[i] = growing(g)
+		}
+		add("No bug found in", covered)
+		add("What makes the search large", growth)
+	}
+	add("What to try", r.Advice)
+	return sections
+}
+
+func (p *printer) finding(f *result.Finding) {
+	p.wrapped(bad.of(kindName(f.Kind)+": "), f.Message)
+	if len(f.Waits) == 0 && f.File != "" {
+		p.line(plain.of("  at " + place(f.Location)))
+		p.sourceLine("  ", f.Location)
+	}
+	p.waits(f.Waits)
+	if p.opts.Replay {
+		p.listing(f.Run())
+	} else {
+		p.table(f.Run())
+		p.output(f.Output, maxOutputLines)
+	}
+	p.paragraph()
+	for _, need := range f.Needs {
+		p.wrapped(hint.of("note: "), need)
+	}
+	if f.Schedule != "" && !p.opts.Replay {
+		p.paragraph()
+		p.line(strong.of("Replay it: "), plain.of(replayCommand(f.Schedule)))
+	}
+}
+
+func (p *printer) sourceLine(indent string, at result.Location) {
+	if code := p.files.code(at); code != "" {
+		margin := fmt.Sprintf("%s%5d | ", indent, at.Line)
+		p.line(faint.of(margin), plain.of(clip(code, p.room()-len(margin))))
+	}
+}
+
+// waits prints the blocked threads, those of the cycle first.
+func (p *printer) waits(waits []result.Wait) {
+	type site struct {
+		result.Location
+		inCycle bool
+	}
+	var shown []*result.Wait
+	seen, alike := map[site]int{}, map[site][]string{}
+	column := 0
+	for _, inCycle := range []bool{true, false} {
+		for i := range waits {
+			w := &waits[i]
+			if w.InCycle != inCycle {
+				continue
+			}
+			at := site{w.Location, inCycle}
+			if seen[at]++; seen[at] > 2 && len(waits) > maxWaits {
+				alike[at] = append(alike[at], w.Thread)
+				continue
+			}
+			shown = append(shown, w)
+			column = max(column, width(w.Thread)+4)
+		}
+	}
+	p.paragraph()
+	for _, w := range shown {
+		label := strong.of(padRight("  "+w.Thread, column))
+		for _, h := range w.Holds {
+			p.wrapped(label, holding(h))
+			label = plain.of(spaces(column))
+		}
+		p.wrapped(label, waiting(w))
+		p.sourceLine(spaces(column), w.Location)
+	}
+	for _, w := range shown {
+		at := site{w.Location, w.InCycle}
+		if names := alike[at]; names != nil {
+			p.wrapped(plain.of("  "), fmt.Sprintf("Also waiting at %s: %s", place(w.Location), series(names)))
+			delete(alike, at)
+		}
+	}
+}
+
+// output prints what the program printed, or its last lines if it has more than limit.
+func (p *printer) output(text string, limit int) {
+	if text == "" {
+		return
+	}
+	p.paragraph()
+	p.line(strong.of("Output:"))
+	p.quoted("  ", text, limit)
+}
+
+func (p *printer) quoted(indent, text string, limit int) {
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	if skipped := len(lines) - limit; skipped > 1 {
+		p.line(faint.of(indent + "... " + count(skipped, "earlier line")))
+		lines = lines[skipped:]
+	}
+	for _, line := range lines {
+		p.line(faint.of(indent+"| "), plain.of(untab(line)))
+	}
+}
+
+func (p *printer) outcomes(r *result.Report) {
+	if len(r.Outcomes) == 0 || r.Run != nil {
+		return
+	}
+	heading := count(len(r.Outcomes), "outcome")
+	if !r.Complete {
+		heading += " so far"
+	}
+	p.paragraph()
+	p.line(strong.of(heading + ":"))
+	for _, o := range r.Outcomes {
+		if o.Stdout == "" {
+			p.line(plain.of(fmt.Sprintf("  exit %d, no output", o.Exit)))
+			continue
+		}
+		p.line(plain.of(fmt.Sprintf("  exit %d", o.Exit)))
+		p.quoted("    ", o.Stdout, len(o.Stdout)) // outcomes may differ in any line
+	}
+}
+
+// lineRanges writes locations as "a.pep: lines 3, 7-9", one item for each file.
+func lineRanges(locations []result.Location) []string {
+	var files []string
+	lines := map[string][]int{}
+	for _, at := range locations {
+		if lines[at.File] == nil {
+			files = append(files, at.File)
+		}
+		lines[at.File] = append(lines[at.File], at.Line)
+	}
+	items := make([]string, len(files))
+	for i, file := range files {
+		numbers := slices.Compact(slices.Sorted(slices.Values(lines[file])))
+		noun := " lines "
+		if len(numbers) == 1 {
+			noun = " line "
+		}
+		var ranges []string
+		for len(numbers) > 0 {
+			n := 1
+			for n < len(numbers) && numbers[n] == numbers[0]+n {
+				n++
+			}
+			text := strconv.Itoa(numbers[0])
+			if n > 1 {
+				text += "-" + strconv.Itoa(numbers[n-1])
+			}
+			ranges, numbers = append(ranges, text), numbers[n:]
+		}
+		items[i] = file + noun + strings.Join(ranges, ", ")
+	}
+	return items
+}
+
+// suite prints a line for each test, and the details of those that did not pass.
+func (p *printer) suite(s *result.Suite) {
+	p.diagnostics(s.Diagnostics)
+	p.paragraph()
+	counts := map[result.Verdict]int{}
+	for i := range s.Tests {
+		t := &s.Tests[i]
+		r := &t.Report
+		counts[r.Verdict]++
+		p.line(plain.of("--- "), verdictStyle(r.Verdict).of(testStatus(r.Verdict)),
+			plain.of(fmt.Sprintf(": %s (%.2fs)", t.Name, r.Stats.Seconds)))
+		if r.Verdict == result.Verified && len(r.Diagnostics) == 0 {
+			continue
+		}
+		p.indent, p.started = "    ", false
+		if r.Verdict == result.Verified {
+			p.diagnostics(r.Diagnostics)
+		} else {
+			p.report(r)
+		}
+		p.indent = ""
+		p.paragraph()
+	}
+	var parts []string
+	for _, v := range []result.Verdict{result.Verified, result.Bug, result.Inconclusive, result.Rejected} {
+		if counts[v] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[v], strings.Replace(string(v), "bug", "failed", 1)))
+		}
+	}
+	summary := "no tests ran"
+	if len(parts) > 0 {
+		summary = strings.Join(parts, ", ") + " in " + duration(s.Seconds)
+	}
+	if len(s.Diagnostics) > 0 {
+		summary += "; " + tally(s.Diagnostics)
+	}
+	p.line(verdictStyle(s.Verdict).of(testStatus(s.Verdict)), plain.of(": "+summary))
+}
+
+func testStatus(v result.Verdict) string {
+	switch v {
+	case result.Verified, result.Clean:
+		return "PASS"
+	case result.Inconclusive:
+		return "INCONCLUSIVE"
+	}
+	return "FAIL"
+}
