@@ -9,6 +9,9 @@ type Program struct {
 	Globals []*Global      // in the order they are initialised
 	Main    *Func          // no parameters, returns int; nil in test mode
 	Tests   []Test         // in test mode
+
+	// PanicHook is the library's __run_panic_hook if the program sets a hook.
+	PanicHook *Func
 }
 
 // A Test is a function marked [Test].

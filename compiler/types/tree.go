@@ -282,12 +282,14 @@ type Match struct {
 }
 
 // With is `Scope = Init; Bound = Enter;` and then Body, or Else (which may be nil)
-// if Bound is a null reference. Every exit releases Bound, then Scope.
+// if Bound is a null reference. Every exit releases Bound, evaluates Exit, and
+// releases Scope.
 type With struct {
 	At
 	Scope      *Local // a temporary
 	Init       Expr
 	Bound      *Local // a temporary if the user named none; may be Void
 	Enter      Expr   // the call of Scope's enter()
+	Exit       Expr   // the call of Scope's exit() if its type is marked [__Exit], else nil
 	Body, Else *Block
 }
