@@ -1,0 +1,148 @@
+# Channel. Each call is one guarded action, which acquires and releases (order 3).
+# Receivers await queue 0, and senders queue 1.
+#
+# Each value travels in a node, made before the action and opened after it, so
+# that an action counts no references to the value. An action's own references
+# into the cell end with a block, before it leaves.
+
+struct _Node<T> {
+    var next: _Node<T>;
+    var value: T; # the last field is released first, so the oldest value dies first
+
+    construct([Move] value: T) { this.value = value; }
+}
+
+struct _Queue<T> {
+    var head: _Node<T>;
+    var tail: _Node<T>;
+    var count: ulong;
+    var closed: bool;
+
+    has_room(capacity: ulong): bool { return capacity == 0 || count < capacity; }
+}
+
+[Shared]
+export struct Channel<T> {
+    const _cell: __cell<_Queue<T>>;
+    const _capacity: ulong;
+
+    construct(capacity: ulong = 0) {
+        _cell = __cell_new(_Queue<T>());
+        _capacity = capacity;
+    }
+
+    send([Move] value: T): bool { return _put(_Node<T>(move(value)), true).0 === __null; }
+    try_send([Move] value: T): bool { return _put(_Node<T>(move(value)), false).0 === __null; }
+
+    [__Fresh]
+    receive(): Result<T> { return _received(_take(true, __null)); }
+
+    [__Fresh]
+    try_receive(): Result<T> { return _received(_take(false, __null)); }
+
+    [__Fresh]
+    receive_for(milliseconds: ulong): Result<T> { return _received(_take(milliseconds > 0, __timer_new(milliseconds))); }
+
+    close() {
+        __enter(_cell).closed = true;
+        __signal(_cell, 0, true);
+        __signal(_cell, 1, true);
+        __leave(_cell, 3);
+    }
+
+    is_closed(): bool {
+        var closed = __enter(_cell).closed;
+        __leave(_cell, 3);
+        return closed;
+    }
+
+    var count: ulong {
+        get {
+            var queued = __enter(_cell).count;
+            __leave(_cell, 3);
+            return queued;
+        }
+    }
+
+    iterate(): ChannelIterator<T> { return ChannelIterator<T>(this); }
+
+    # Gives the node back unless it was queued, and whether the channel is closed.
+    _put([Move] node: _Node<T>, wait: bool): (_Node<T>, bool) {
+        var closed = false;
+        {
+            var queue = __enter(_cell);
+            while (wait && !queue.closed && !queue.has_room(_capacity)) { __await(_cell, 1, 0); }
+            closed = queue.closed;
+            if (!__counted<T>()) { __note(node.value); }
+            if (!closed && queue.has_room(_capacity)) {
+                if (queue.count == 0) { queue.head = node; } else { queue.tail.next = node; }
+                queue.tail = node;
+                queue.count++;
+                node = __null;
+                __signal(_cell, 0, false);
+            }
+        }
+        __leave(_cell, 3);
+        return (node, closed);
+    }
+
+    # Gives the oldest node, or else null and whether the channel is closed.
+    # A wait with a null timer has no limit.
+    _take(wait: bool, timer: __timer): (_Node<T>, bool) {
+        var node: _Node<T>;
+        var closed = false;
+        {
+            var queue = __enter(_cell);
+            while (wait && queue.count == 0 && !queue.closed) {
+                if (timer === __null) {
+                    __await(_cell, 0, 0);
+                } else if (!__await_until(_cell, 0, timer)) {
+                    break;
+                }
+            }
+            if (queue.count == 0) {
+                closed = queue.closed;
+            } else {
+                node = queue.head;
+                queue.head = node.next;
+                node.next = __null;
+                queue.count--;
+                if (queue.count == 0) { queue.tail = __null; }
+                __signal(_cell, 1, false);
+            }
+        }
+        __leave(_cell, 3);
+        if (node !== __null) { __note(node.value); }
+        return (node, closed);
+    }
+
+    _received(taken: (_Node<T>, bool)): Result<T> {
+        if (taken.0 !== __null) { return Result<T>.Ok(taken.0.value); }
+        if (taken.1) { return _failure<T>("the channel is closed"); }
+        return _failure<T>("no value is waiting");
+    }
+}
+
+_failure<T>(message: String): Result<T> { return Result<T>.Err(Error(message)); }
+
+[Value]
+export struct ChannelIterator<T> {
+    var _channel: Channel<T>;
+    var _current: T;
+
+    construct(channel: Channel<T>) { _channel = channel; }
+
+    next(): bool {
+        # A waiting receiver's state must not depend on what it received last.
+        _current = __default<T>();
+        var node = _channel._take(true, __null).0;
+        if (node === __null) { return false; }
+        _current = node.value;
+        return true;
+    }
+
+    [__Fresh]
+    current(): T { return _current; }
+}
+
+export extend ChannelIterator<T> with Iterator<T>;

@@ -1,0 +1,132 @@
+# Semaphore, Latch and Barrier. Every action acquires and releases (order 3).
+
+struct _Count {
+    var left: ulong;
+
+    construct(left: ulong) { this.left = left; }
+}
+
+[Shared]
+export struct Semaphore {
+    const _cell: __cell<_Count>;
+
+    construct(permits: ulong) { _cell = __cell_new(_Count(permits)); }
+
+    acquire() { _take(true); }
+    try_acquire(): bool { return _take(false); }
+    permit(): SemaphorePermit { return SemaphorePermit(this); }
+
+    release() {
+        var permits = __enter(_cell);
+        var raised = permits.left.overflowing_add(1);
+        if (!raised.1) { permits.left = raised.0; }
+        __signal(_cell, 0, false);
+        __leave(_cell, 3);
+        if (raised.1) { __fail("integer overflow in 'ulong' addition"); }
+    }
+
+    _take(wait: bool): bool {
+        var permits = __enter(_cell);
+        while (wait && permits.left == 0) { __await(_cell, 0, 0); }
+        var taken = permits.left > 0;
+        if (taken) { permits.left--; }
+        __leave(_cell, 3);
+        return taken;
+    }
+}
+
+export struct SemaphorePermit {
+    var _semaphore: Semaphore; # null once the permit is given back
+
+    construct(source: Semaphore) {
+        source.acquire();
+        _semaphore = source;
+    }
+
+    destruct { exit(); }
+
+    enter() {}
+
+    exit() {
+        if (_semaphore === __null) { return; }
+        _semaphore.release();
+        _semaphore = __null;
+    }
+}
+
+[Shared]
+export struct Latch {
+    const _cell: __cell<_Count>;
+
+    construct(count: ulong) { _cell = __cell_new(_Count(count)); }
+
+    count_down() {
+        var latch = __enter(_cell);
+        var open = latch.left == 0;
+        if (!open) { latch.left--; }
+        if (latch.left == 0) { __signal(_cell, 0, true); }
+        __leave(_cell, 3);
+        if (open) { __fail("Latch.count_down: the latch is already open"); }
+    }
+
+    wait() {
+        var latch = __enter(_cell);
+        while (latch.left > 0) { __await(_cell, 0, 0); }
+        __leave(_cell, 3);
+    }
+
+    is_ready(): bool {
+        var open = __enter(_cell).left == 0;
+        __leave(_cell, 3);
+        return open;
+    }
+}
+
+# A round takes the lowest number that no waiter holds. With no more threads than
+# the barrier's count that is a parity bit. With more, a slow waiter may miss any
+# number of rounds, which a bit could not tell from none.
+struct _Rounds {
+    var current: ulong;
+    var waiters: ulong[]; # for each number, the threads that have arrived and not left
+
+    construct() { waiters = [0, 0]; }
+
+    advance() {
+        current = 0;
+        while (current < waiters.count && waiters[current] > 0) { current++; }
+        if (current == waiters.count) { waiters.append(0); }
+    }
+}
+
+[Shared]
+export struct Barrier {
+    const _cell: __cell<_Rounds>;
+    const _count: ulong;
+
+    construct(count: ulong) {
+        _cell = __cell_new(_Rounds());
+        _count = count;
+    }
+
+    wait(): bool {
+        var rounds = __enter(_cell);
+        var mine = rounds.current;
+        var leader = rounds.waiters[mine] + 1 >= _count;
+        if (leader) {
+            rounds.advance();
+            __signal(_cell, 0, true);
+        } else {
+            rounds.waiters[mine] += 1;
+        }
+        __leave(_cell, 3);
+        if (!leader) { _outlast(mine); }
+        return leader;
+    }
+
+    _outlast(round: ulong) {
+        var rounds = __enter(_cell);
+        while (rounds.current == round) { __await(_cell, 0, 0); }
+        rounds.waiters[round] -= 1;
+        __leave(_cell, 3);
+    }
+}

@@ -1,0 +1,80 @@
+# Once and Lazy. The thread that runs the body has mark 1. Finishing releases
+# (order 2), and only a call that finds the body finished acquires (order 1).
+
+struct _Outcome<T> {
+    var running: bool;
+    var made: _Node<T>; # null until the body has returned
+}
+
+# Gives the body's value, or Empty if the caller is now to run it and then _publish.
+_claim<T>(cell: __cell<_Outcome<T>>): T? {
+    var value: T?;
+    var nested = false;
+    {
+        var outcome = __enter(cell);
+        while (outcome.running && !__marked(cell, 1)) { __await(cell, 0, 1); }
+        nested = outcome.running;
+        if (outcome.made !== __null) {
+            value = Optional<T>.Value(outcome.made.value);
+        } else if (!nested) {
+            outcome.running = true;
+            __mark(cell, 1);
+        }
+    }
+    __leave(cell, (value is Value) as int);
+    if (nested) { __fail("Once.call: the body called 'call' on the Once that is running it"); }
+    return value;
+}
+
+_publish<T>(cell: __cell<_Outcome<T>>, value: T) {
+    {
+        var made = _Node<T>(value);
+        var outcome = __enter(cell);
+        outcome.made = made;
+        outcome.running = false;
+        __unmark(cell, 1);
+        __signal(cell, 0, true);
+    }
+    __leave(cell, 2);
+}
+
+_published<T>(cell: __cell<_Outcome<T>>): bool {
+    var done = __enter(cell).made !== __null;
+    __leave(cell, done as int);
+    return done;
+}
+
+[Shared]
+export struct Once {
+    const _cell: __cell<_Outcome<bool>>;
+
+    construct() { _cell = __cell_new(_Outcome<bool>()); }
+
+    call(body: ThreadBody) {
+        if (_claim(_cell) is Value) { return; }
+        body();
+        _publish(_cell, true);
+    }
+
+    is_done(): bool { return _published(_cell); }
+}
+
+[Shared]
+export struct Lazy<T: Shared> {
+    const _cell: __cell<_Outcome<T>>;
+    const _initializer: shared () => T;
+
+    construct(initializer: shared () => T) {
+        _cell = __cell_new(_Outcome<T>());
+        _initializer = initializer;
+    }
+
+    get(): T {
+        if (_claim(_cell) is Value(built)) { return built; }
+        var value = _initializer();
+        _publish(_cell, value);
+        return value;
+    }
+
+    is_built(): bool { return _published(_cell); }
+}

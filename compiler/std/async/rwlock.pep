@@ -1,0 +1,160 @@
+# RwLock, in which writers come first. Readers await queue 0, and writers queue 1.
+# The marks are 1 for a reader, 2 for the writer and 4 for a waiting writer.
+# Taking the lock acquires (order 1), and giving it back releases (order 2).
+
+struct _Access<T> {
+    var readers: ulong;
+    var waiting: ulong;
+    var writing: bool;
+    var held: _Node<T>; # so that replacing the value releases nothing in an action
+
+    construct(value: T) { held = _Node<T>(value); }
+
+    admits_reader(): bool { return !writing && waiting == 0; }
+    admits_writer(): bool { return !writing && readers == 0; }
+}
+
+[Shared]
+export struct RwLock<T: Shared> {
+    const _cell: __cell<_Access<T>>;
+
+    construct(value: T) { _cell = __cell_new(_Access<T>(value)); }
+
+    read(): RwLockReadGuard<T> { return RwLockReadGuard<T>(this, true); }
+    try_read(): RwLockReadGuard<T> { return RwLockReadGuard<T>(this, false); }
+    write(): RwLockWriteGuard<T> { return RwLockWriteGuard<T>(this, true); }
+    try_write(): RwLockWriteGuard<T> { return RwLockWriteGuard<T>(this, false); }
+
+    replace(value: T): T {
+        var old = _begin_write(true).value();
+        _end_write(_Node<T>(value));
+        return old;
+    }
+
+    _begin_read(wait: bool): T? {
+        var value: T?;
+        var relocked = false;
+        {
+            var access = __enter(_cell);
+            while (wait && !access.admits_reader() && !__marked(_cell, 2)) { __await(_cell, 0, 2 | 4); }
+            relocked = wait && __marked(_cell, 2);
+            if (access.admits_reader()) {
+                access.readers++;
+                __mark(_cell, 1);
+                value = Optional<T>.Value(access.held.value);
+            }
+        }
+        __leave(_cell, (value is Value) as int);
+        if (relocked) { __fail("RwLock.read: the caller holds this RwLock for writing"); }
+        return value;
+    }
+
+    _end_read() {
+        {
+            var access = __enter(_cell);
+            access.readers--;
+            __unmark(_cell, 1);
+            if (access.readers == 0) { __signal(_cell, 1, false); }
+        }
+        __leave(_cell, 2);
+    }
+
+    # Takes a free lock in one action. Otherwise that action announces the writer.
+    _begin_write(wait: bool): T? {
+        var value: T?;
+        var reading = false;
+        var writing = false;
+        {
+            var access = __enter(_cell);
+            reading = __marked(_cell, 1);
+            writing = __marked(_cell, 2);
+            if (access.admits_writer()) {
+                value = _seize(access);
+            } else if (wait && !reading && !writing) {
+                access.waiting++;
+                __mark(_cell, 4);
+            }
+        }
+        __leave(_cell, (value is Value) as int);
+        if (!wait || value is Value) { return value; }
+        if (writing) { __fail("RwLock.write: the caller already holds this RwLock for writing"); }
+        if (reading) { __fail("RwLock.write: the caller already holds this RwLock for reading"); }
+        {
+            var access = __enter(_cell);
+            while (!access.admits_writer()) { __await(_cell, 1, 1 | 2); }
+            access.waiting--;
+            __unmark(_cell, 4);
+            value = _seize(access);
+        }
+        __leave(_cell, 1);
+        return value;
+    }
+
+    _seize(access: _Access<T>): T? {
+        access.writing = true;
+        __mark(_cell, 2);
+        return Optional<T>.Value(access.held.value);
+    }
+
+    # Swaps in the node, unless it is null.
+    _end_write([Move] node: _Node<T>) {
+        {
+            var access = __enter(_cell);
+            if (node !== __null) {
+                var old = access.held;
+                access.held = node;
+                node = old;
+            }
+            access.writing = false;
+            __unmark(_cell, 2);
+            if (access.waiting > 0) { __signal(_cell, 1, false); } else { __signal(_cell, 0, true); }
+        }
+        __leave(_cell, 2);
+    }
+}
+
+export struct RwLockReadGuard<T: Shared> {
+    var locked: bool;
+    var _lock: RwLock<T>;
+    var _value: T?;
+
+    construct(source: RwLock<T>, wait: bool = true) {
+        _lock = source;
+        _value = source._begin_read(wait);
+        locked = _value is Value;
+    }
+
+    destruct { exit(); }
+
+    enter(): T { return _value.value_or(__default<T>()); }
+
+    exit() {
+        if (!locked) { return; }
+        locked = false;
+        _value = Optional<T>.Empty;
+        _lock._end_read();
+    }
+}
+
+export struct RwLockWriteGuard<T: Shared> {
+    var locked: bool;
+    var _lock: RwLock<T>;
+    var _value: T?;
+
+    construct(source: RwLock<T>, wait: bool = true) {
+        _lock = source;
+        _value = source._begin_write(wait);
+        locked = _value is Value;
+    }
+
+    destruct { exit(); }
+
+    enter(): T { return _value.value_or(__default<T>()); }
+
+    exit() {
+        if (!locked) { return; }
+        locked = false;
+        _value = Optional<T>.Empty;
+        _lock._end_write(__null);
+    }
+}
