@@ -1,9 +1,9 @@
 // Package syntax turns the text of one Pepper file into a tree.
 //
-// The parser is recursive descent over a slice of tokens. Pepper's grammar is
+// The parser is recursive descent, one token at a time. Pepper's grammar is
 // ambiguous in a few places, such as "a < b > c", where the language says to
-// try one reading and fall back on another. Attempts are remembered by
-// position, so no input takes exponential time.
+// try one reading and fall back on another. Attempts that can nest are remembered
+// by position, so no input takes exponential time.
 //
 // The tree records what was written and resolves no names, with three
 // simplifications: the name-first and type-first spellings of a declaration
