@@ -46,6 +46,7 @@ const pageFrame = `<!doctype html>
 type (
 	pageData struct {
 		Verdict     result.Verdict      `json:"verdict"`
+		Summary     string              `json:"summary"`
 		Diagnostics string              `json:"diagnostics"`
 		Tests       []pageTest          `json:"tests"`
 		Sources     map[string][]string `json:"sources"`
@@ -104,7 +105,7 @@ type (
 
 // WriteHTML writes a suite as one page that needs no network.
 func WriteHTML(w io.Writer, s *result.Suite) error {
-	page := pageData{Verdict: s.Verdict, Tests: []pageTest{}, Sources: map[string][]string{}}
+	page := pageData{Verdict: s.Verdict, Summary: suiteSummary(s), Tests: []pageTest{}, Sources: map[string][]string{}}
 	page.Diagnostics = asText(func(p *printer) { p.diagnostics(s.Diagnostics) })
 	for i := range s.Tests {
 		page.Tests = append(page.Tests, pageTestOf(&s.Tests[i]))

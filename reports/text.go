@@ -247,11 +247,9 @@ func lineRanges(locations []result.Location) []string {
 func (p *printer) suite(s *result.Suite) {
 	p.diagnostics(s.Diagnostics)
 	p.paragraph()
-	counts := map[result.Verdict]int{}
 	for i := range s.Tests {
 		t := &s.Tests[i]
 		r := &t.Report
-		counts[r.Verdict]++
 		p.line(plain.of("--- "), verdictStyle(r.Verdict).of(testStatus(r.Verdict)),
 			plain.of(fmt.Sprintf(": %s (%.2fs)", t.Name, r.Stats.Seconds)))
 		if r.Verdict == result.Verified && len(r.Diagnostics) == 0 {
@@ -266,6 +264,14 @@ func (p *printer) suite(s *result.Suite) {
 		p.indent = ""
 		p.paragraph()
 	}
+	p.line(verdictStyle(s.Verdict).of(testStatus(s.Verdict)), plain.of(": "+suiteSummary(s)))
+}
+
+func suiteSummary(s *result.Suite) string {
+	counts := map[result.Verdict]int{}
+	for i := range s.Tests {
+		counts[s.Tests[i].Report.Verdict]++
+	}
 	var parts []string
 	for _, v := range []result.Verdict{result.Verified, result.Bug, result.Inconclusive, result.Rejected} {
 		if counts[v] > 0 {
@@ -279,7 +285,7 @@ func (p *printer) suite(s *result.Suite) {
 	if len(s.Diagnostics) > 0 {
 		summary += "; " + tally(s.Diagnostics)
 	}
-	p.line(verdictStyle(s.Verdict).of(testStatus(s.Verdict)), plain.of(": "+summary))
+	return summary
 }
 
 func testStatus(v result.Verdict) string {

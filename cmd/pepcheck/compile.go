@@ -1,0 +1,43 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"pepcheck/compiler"
+	"pepcheck/compiler/ir"
+	"pepcheck/compiler/source"
+)
+
+// compileFlags are the flags of every command that compiles Pepper.
+type compileFlags struct {
+	options      compiler.Options
+	denyWarnings bool
+}
+
+func newCompileFlags(cmd *cobra.Command) *compileFlags {
+	c := &compileFlags{}
+	cmd.Flags().StringArrayVarP(&c.options.Include, "include", "I", nil, "also look for modules in `DIR` (repeatable)")
+	_ = cmd.MarkFlagDirname("include")
+	pairsFlag(cmd, &c.options.Defines, "define", "D", "1", "set a build option; NAME alone sets it to 1 (repeatable)")
+	cmd.Flags().BoolVar(&c.denyWarnings, "deny-warnings", false, "treat warnings as errors")
+	return c
+}
+
+// compile returns the program at path, or nil if a diagnostic rejects it.
+func (c *compileFlags) compile(path string) (*ir.Program, []source.Diagnostic) {
+	program, diagnostics := compiler.Compile(path, c.options)
+	if source.HasErrors(c.judge(diagnostics)) {
+		return nil, diagnostics
+	}
+	return program, diagnostics
+}
+
+// judge turns warnings into errors, in place, if the user asked for that.
+func (c *compileFlags) judge(diagnostics []source.Diagnostic) []source.Diagnostic {
+	if c.denyWarnings {
+		for i := range diagnostics {
+			diagnostics[i].Severity = source.Error
+		}
+	}
+	return diagnostics
+}
