@@ -15,9 +15,9 @@ import (
 
 // Config says how to build a program.
 type Config struct {
-	Include []string // -I: folders searched for modules
-	Defines []string // -D: build options, each "NAME" or "NAME=VALUE"
-	Test    bool     // keep [Test] functions, and define TEST
+	Include []string          // -I: folders searched for modules
+	Defines map[string]string // -D: build options; "-D NAME" is the value "1"
+	Test    bool              // keep [Test] functions, and define TEST
 
 	// Library holds the standard library: the folder "prelude", and one folder
 	// with a module.pep for each module.
@@ -52,12 +52,12 @@ type Import struct {
 	Target *File
 }
 
-// A Module is a set of files that see each other's unexported names: the
-// loaded files of a folder with a module.pep, or one file outside any such
-// folder. In addition, all library files see each other's unexported names.
+// A Module is a set of files that see each other's unexported names: those of
+// a folder with a module.pep, or one file outside any such folder.
+// In addition, all library files see each other's unexported names.
 type Module struct {
 	Name    string // the folder's name, or the lone file's without ".pep"
-	Root    *File  // module.pep, or the lone file; nil if only other files were loaded
+	Root    *File  // module.pep, or the lone file
 	Files   []*File
 	Library bool
 }

@@ -1,5 +1,7 @@
 package syntax
 
+import "cmp"
+
 func (p *parser) block() *Block {
 	depth, start := p.depth, p.tok.start
 	p.deeper()
@@ -77,7 +79,7 @@ func (p *parser) branchOrLabel() Stmt {
 // typeFirstLocal parses "T name = value;", or returns nil.
 func (p *parser) typeFirstLocal() *Var {
 	before, head := p.cursor, p.header(nil)
-	t, name, ok := p.guessTypeFirst(func() bool { return p.tok.kind == tAssign || p.tok.kind == tSemicolon })
+	t, name, ok := p.guessTypeFirst(p.endsDeclaredName)
 	if !ok {
 		return nil
 	}
@@ -93,6 +95,16 @@ func (p *parser) typeFirstLocal() *Var {
 	}
 	head.Name = name
 	return p.variableRest(&Var{Header: head, Type: t})
+}
+
+// endsDeclaredName also accepts the end of a line that lacks its ";", for the
+// sake of the error message.
+func (p *parser) endsDeclaredName() bool {
+	switch p.tok.kind {
+	case tAssign, tSemicolon, tRBrace:
+		return true
+	}
+	return p.tok.kind <= tWith && p.lineBreakIn(p.prevEnd, p.tok.start)
 }
 
 func (p *parser) destructure() Stmt {
@@ -138,6 +150,7 @@ func (p *parser) blockOrIf() Stmt {
 
 func (p *parser) ifStmt(attrs Attributes) *If {
 	depth, start := p.depth, p.take().At.Start
+	p.checkUnconditional(attrs)
 	s := &If{Attrs: attrs, Cond: p.subject(), Then: p.block()}
 	if p.accept(tElse) {
 		p.deeper()
@@ -145,6 +158,13 @@ func (p *parser) ifStmt(attrs Attributes) *If {
 	}
 	s.Extent, p.depth = p.since(start), depth
 	return s
+}
+
+// checkUnconditional refuses a build condition where it would have no effect.
+func (p *parser) checkUnconditional(attrs Attributes) {
+	if a := cmp.Or(attrs.Find("Target"), attrs.Find("BuildOption")); a != nil {
+		p.reject(a.Extent, "'"+a.Name.String()+"' cannot be used here: put it on a block")
+	}
 }
 
 // subject parses the expression after a keyword, without its customary parentheses.
@@ -254,6 +274,7 @@ func (p *parser) armHead(earlier []*Arm) *Arm {
 		p.fail("'else' must be the last arm of a 'match'")
 	}
 	arm := &Arm{Attrs: p.attributes(), Extent: p.extent(p.tok.start, p.tok.end)}
+	p.checkUnconditional(arm.Attrs)
 	if !p.accept(tElse) {
 		arm.Patterns = separated(p, p.pattern)
 		if p.accept(tIf) {

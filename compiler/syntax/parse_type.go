@@ -172,7 +172,7 @@ func (p *parser) guessTypeFirst(fits func() bool) (t Type, name Ident, ok bool) 
 	ok = p.guess(func() bool {
 		t = p.typ()
 		name = p.ident()
-		return fits()
+		return fits() && (name.Text != "is" && name.Text != "as" || p.tok.kind == tAssign)
 	})
 	p.failure = failure
 	return t, name, ok

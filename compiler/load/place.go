@@ -1,0 +1,145 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"pepcheck/compiler/source"
+	"pepcheck/compiler/syntax"
+)
+
+// A place is a file or folder, on disk or in the embedded library. A path on
+// disk is built from what the user typed, so it stays relative if that was.
+type place struct {
+	path    string
+	library bool
+}
+
+func (p place) String() string {
+	if p.library {
+		return "std/" + p.path
+	}
+	return p.path
+}
+
+func (p place) join(name string) place {
+	if p.library {
+		return place{path.Join(p.path, name), true}
+	}
+	if filepath.IsAbs(name) {
+		return place{path: name}
+	}
+	return place{path: filepath.Join(p.path, name)}
+}
+
+func (p place) parent() place { return p.join("..") }
+
+// identity is equal for all the spellings of one place.
+func (p place) identity() place {
+	if p.library {
+		return p
+	}
+	if absolute, err := filepath.Abs(p.path); err == nil {
+		p.path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(p.path); err == nil {
+		p.path = target
+	}
+	return p
+}
+
+// nearest returns the first of a folder on disk and its parents that fits.
+func nearest(folder place, fits func(place) bool) (place, bool) {
+	absolute, err := filepath.Abs(folder.path)
+	for !fits(folder) {
+		parent := filepath.Dir(absolute)
+		if err != nil || parent == absolute {
+			return place{}, false
+		}
+		folder, absolute = folder.parent(), parent
+	}
+	return folder, true
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// isFile leaves out pipes and devices, which could block a read for ever.
+func (l *loader) isFile(p place) bool {
+	if p.library {
+		info, err := fs.Stat(l.config.Library, p.path)
+		return err == nil && !info.IsDir()
+	}
+	if _, ok := l.config.Sources[p.path]; ok {
+		return true
+	}
+	info, err := os.Stat(p.path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// sourcesIn lists the Pepper files of a folder, by name.
+func (l *loader) sourcesIn(folder place) (files []place) {
+	var entries []fs.DirEntry
+	var err error
+	if folder.library {
+		entries, err = fs.ReadDir(l.config.Library, folder.path)
+	} else {
+		entries, err = os.ReadDir(folder.path)
+	}
+	if err != nil {
+		l.errorf(codeImport, source.Span{}, "cannot list '%s': %v", folder, cause(err))
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if at := folder.join(name); strings.HasSuffix(name, extension) && name[0] != '.' && l.isFile(at) {
+			files = append(files, at)
+		}
+	}
+	return files
+}
+
+// read returns a file's text. The byte order mark is removed, so that it does
+// not count in the columns of the first line.
+func (l *loader) read(p place) (string, error) {
+	if p.library {
+		data, err := fs.ReadFile(l.config.Library, p.path)
+		return string(data), cause(err)
+	}
+	text, ok := l.config.Sources[p.path]
+	if !ok {
+		data, err := readLimited(p.path)
+		if err != nil {
+			return "", cause(err)
+		}
+		text = string(data)
+	}
+	return strings.TrimPrefix(text, syntax.ByteOrderMark), nil
+}
+
+func readLimited(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(f, syntax.MaxFileSize+1))
+	if err == nil && len(data) > syntax.MaxFileSize {
+		err = fmt.Errorf("it is larger than the limit of %d MiB", syntax.MaxFileSize>>20)
+	}
+	return data, errors.Join(cause(err), f.Close())
+}
+
+// cause drops the operation and path from an error, which our messages give already.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
