@@ -195,13 +195,7 @@ export struct Array<T> {
         return made;
     }
 
-    ==(other: T[]): bool {
-        if (count != other.count) { return false; }
-        for (var i in 0..count) {
-            if (!(this[i] == other[i])) { return false; }
-        }
-        return true;
-    }
+    ==(other: T[]): bool { return _same_elements(this, other); }
 
     retain(keep: (T) => bool) {
         var stamp = _watch();
@@ -246,15 +240,26 @@ export struct Array<T> {
         return taken;
     }
 
-    iterate(): ArrayIterator<T> { return ArrayIterator<T>(this, 0, count); }
+    iterate(): ArrayIterator<T> { return ArrayIterator<T>(this, 0, count, _Over.Whole); }
 }
 
 export extend Array<T> with Copyable<Array<T>>;
+
+_same_elements<S>(a: S, b: S): bool {
+    if (a.count != b.count) { return false; }
+    for (var i in 0..a.count) {
+        if (!(a[i] == b[i])) { return false; }
+    }
+    return true;
+}
 
 _doubled(capacity: ulong, least: ulong): ulong {
     if (capacity == 0) { return least; }
     return capacity * 2;
 }
+
+# What an ArrayIterator was made from, which its panics name.
+enum _Over: u8 { Whole, View, Queue }
 
 [Value]
 export struct ArrayIterator<T> {
@@ -263,8 +268,10 @@ export struct ArrayIterator<T> {
     var _next: ulong;
     var _end: ulong;
     var _progress: _Progress;
+    var _over: _Over;
 
-    construct(array: T[], start: ulong, end: ulong) {
+    construct(array: T[], start: ulong, end: ulong, over: _Over) {
+        _over = over;
         _array = array;
         _next = start;
         _end = end;
@@ -290,8 +297,16 @@ export struct ArrayIterator<T> {
     }
 
     _require_unchanged() {
-        if (_stamp !== __null && _stamp !== _array._stamp) { __fail("Array modified during iteration"); }
+        if (_stamp !== __null && _stamp !== _array._stamp) { _modified(_over); }
     }
 }
 
 export extend ArrayIterator<T> with Iterator<T>;
+
+_modified(over: _Over) {
+    match (over) {
+        Whole => { __fail("Array modified during iteration"); }
+        View => { __fail("Array modified while a slice of it is in use"); }
+        Queue => { __fail("Deque modified during iteration"); }
+    }
+}

@@ -1,0 +1,3 @@
+# Facts about the machine.
+
+export * from "time";

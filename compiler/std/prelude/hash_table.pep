@@ -1,0 +1,171 @@
+# The table behind HashMap, HashSet and OrderedMap.
+#
+# Entries lie in insertion order. A short table is just that list. A long one
+# adds an open-addressed index, and leaves removed entries in place for a while.
+
+[Value]
+struct _Entry<K, V> {
+    var key: K;
+    var value: V;
+    var live: bool;
+
+    construct(key: K, value: V) {
+        this.key = key;
+        this.value = value;
+        live = true;
+    }
+}
+
+[Value]
+struct _Table<K, V> {
+    var entries: Array<_Entry<K, V>>; # its stamp changes when a key comes or goes
+    var index: uint[]; # 1 + a position in entries, or 0; null while short
+    var removed: ulong;
+
+    construct() { entries = Array<_Entry<K, V>>(); }
+
+    count(): ulong { return entries.count - removed; }
+
+    # The position of key in entries, or -1.
+    find(key: K): long {
+        if (index === __null) {
+            for (var i in 0..entries.count) {
+                if (entries[i].key == key) { return i; }
+            }
+            return -1;
+        }
+        var slot = hash(key) & (index.count - 1);
+        while (index[slot] != 0) {
+            var entry = entries[index[slot] - 1];
+            if (entry.live && entry.key == key) { return index[slot] - 1; }
+            slot = (slot + 1) & (index.count - 1);
+        }
+        return -1;
+    }
+
+    entry(key: K): _Entry<K, V> {
+        var at = find(key);
+        if (at == -1) { return __default<_Entry<K, V>>(); }
+        return entries[at];
+    }
+
+    insert(key: K, value: V): bool {
+        var at = find(key);
+        if (at != -1) {
+            __buffer_set(entries._items, at, _Entry<K, V>(entries[at].key, value));
+            return false;
+        }
+        entries.append(_Entry<K, V>(key, value));
+        if (index.count >= 2 * entries.count) {
+            link(entries.count - 1);
+        } else if (entries.count > _SHORT) {
+            rebuild();
+        }
+        return true;
+    }
+
+    link(position: ulong) {
+        var slot = hash(entries[position].key) & (index.count - 1);
+        while (index[slot] != 0) { slot = (slot + 1) & (index.count - 1); }
+        index[slot] = position + 1;
+    }
+
+    rebuild() {
+        entries.retain((entry: _Entry<K, V>): bool => entry.live);
+        removed = 0;
+        index = __null;
+        if (entries.count <= _SHORT) { return; }
+        index = Array<uint>();
+        index.resize(_power_of_two(3 * entries.count), 0);
+        for (var i in 0..entries.count) { link(i); }
+    }
+
+    remove(key: K): bool {
+        var at = find(key);
+        if (at == -1) { return false; }
+        # Held until the table is whole again, since it may have a destructor.
+        var leaving = entries[at];
+        if (index === __null) {
+            entries.remove_at(at);
+        } else {
+            entries[at] = __default<_Entry<K, V>>();
+            removed++;
+            if (count() <= _SHORT || removed > count()) { rebuild(); }
+        }
+        return leaving.live;
+    }
+
+    clear() {
+        index = __null;
+        removed = 0;
+        entries.clear();
+    }
+
+    # Hashes are taken again, since a copy has a new identity.
+    copied(): _Table<K, V> {
+        var made = _Table<K, V>();
+        made.entries = entries.copy();
+        made.rebuild();
+        return made;
+    }
+}
+
+# The least power of two that is at least 8 and at least floor.
+_power_of_two(floor: ulong): ulong {
+    var power: ulong = 8;
+    while (floor > power) { power *= 2; }
+    return power;
+}
+
+# What a table would report as its capacity: it is at most three quarters full.
+_table_capacity(capacity: ulong, count: ulong): ulong { return _power_of_two(capacity.max((count * 4 + 2) / 3)); }
+
+[Value]
+export struct HashMapIterator<K, V> {
+    var _entries: Array<_Entry<K, V>>;
+    var _stamp: _Stamp;
+    var _next: ulong;
+    var _progress: _Progress;
+    var _owner: __text;
+
+    construct(entries: Array<_Entry<K, V>>, owner: __text) {
+        _entries = entries;
+        _stamp = entries._watch();
+        _owner = owner;
+    }
+
+    next(): bool {
+        if (_progress == _Progress.After) { return false; }
+        _require_stamp(_stamp, _entries._stamp, _owner);
+        while (_next != _entries.count && !_entries[_next].live) { _next++; }
+        _progress = _after(_next != _entries.count);
+        _next++;
+        return _progress == _Progress.During;
+    }
+
+    current(): (K, V) {
+        _require_current(_progress, "HashMapIterator");
+        _require_stamp(_stamp, _entries._stamp, _owner);
+        var entry = _entries[_next - 1];
+        return (entry.key, entry.value);
+    }
+}
+
+export extend HashMapIterator<K, V> with Iterator<(K, V)>;
+
+_require_stamp(taken: _Stamp, present: _Stamp, owner: __text) {
+    if (taken !== present) { __fail(__text_concat(owner, " modified during iteration")); }
+}
+
+# The keys from an iterator over a map, for a set.
+[Value]
+export struct KeyIterator<K, I> {
+    var _pairs: I;
+
+    construct(pairs: I) { _pairs = pairs; }
+
+    next(): bool { return _pairs.next(); }
+    current(): K { return _pairs.current().0; }
+}
+
+export extend KeyIterator<K, I> with Iterator<K>;

@@ -1,0 +1,112 @@
+# Sorting and searching. One merge sort meets the contracts of all four sorts.
+
+export extend Array<T> {
+    sort(compare: (T, T) => int) { _sort(0, count, compare); }
+    sort_unstable(compare: (T, T) => int) { sort(compare); }
+
+    select_nth(nth: ulong, compare: (T, T) => int) {
+        if (nth >= count) { __fail("Array select_nth index out of bounds"); }
+        sort(compare);
+    }
+
+    partial_sort(count: ulong, compare: (T, T) => int) {
+        if (count > this.count) { __fail("Array partial_sort count out of bounds"); }
+        sort(compare);
+    }
+
+    binary_search_by(order: (T) => int): ulong? { return _search(this, order); }
+
+    # Sorts a copy, so that a comparer that changes the array does no harm.
+    _sort(start: ulong, end: ulong, compare: (T, T) => int) {
+        var stamp = _watch();
+        var sorted = Array<T>();
+        sorted._append_run(this, start, end);
+        _merge_sort(sorted.clone(), sorted, 0, sorted.count, compare);
+        if (_stamp !== stamp) { __fail("Array modified during sort"); }
+        for (var i in start..end) { this[i] = sorted[i - start]; }
+        _stamp = __null;
+    }
+}
+
+export extend Array<T: Comparable> {
+    sort() { sort(_natural<T>); }
+    sort_unstable() { sort(); }
+    select_nth(nth: ulong) { select_nth(nth, _natural<T>); }
+    partial_sort(count: ulong) { partial_sort(count, _natural<T>); }
+
+    binary_search(item: T): ulong? { return _search(this, _against(item)); }
+    lower_bound(item: T): ulong { return _partition(this, _against(item), 0); }
+    upper_bound(item: T): ulong { return _partition(this, _against(item), 1); }
+    is_sorted(): bool { return _is_sorted(this); }
+    compare(other: T[]): int { return _lexicographic(this, other); }
+}
+
+export extend ArrayView<T> {
+    binary_search_by(order: (T) => int): ulong? { return _search(this, order); }
+}
+
+export extend ArrayView<T: Comparable> with Comparable {
+    binary_search(item: T): ulong? { return _search(this, _against(item)); }
+    lower_bound(item: T): ulong { return _partition(this, _against(item), 0); }
+    upper_bound(item: T): ulong { return _partition(this, _against(item), 1); }
+    is_sorted(): bool { return _is_sorted(this); }
+    compare(other: ArrayView<T>): int { return _lexicographic(this, other); }
+}
+
+export extend MutableArrayView<T: Comparable> {
+    sort() { sort(_natural<T>); }
+    sort_unstable() { sort(); }
+}
+
+_natural<T>(a: T, b: T): int { return a.compare(b); }
+
+_against<T>(target: T): (T) => int { return (item: T): int => item.compare(target); }
+
+# Sorts a run of target. The same run of spare starts with the same elements.
+_merge_sort<T>(spare: T[], target: T[], start: ulong, end: ulong, compare: (T, T) => int) {
+    if (end - start < 2) { return; }
+    var middle = start + (end - start) / 2;
+    _merge_sort(target, spare, start, middle, compare);
+    _merge_sort(target, spare, middle, end, compare);
+    var left = start;
+    var right = middle;
+    for (var i in start..end) {
+        if (right == end || (left != middle && compare(spare[left], spare[right]) <= 0)) {
+            target[i] = spare[left++];
+        } else {
+            target[i] = spare[right++];
+        }
+    }
+}
+
+# The first index whose order is at least bound, or the count.
+_partition<S, T>(items: S, order: (T) => int, bound: int): ulong {
+    var low: ulong = 0;
+    var high = items.count;
+    while (low != high) {
+        var middle = low + (high - low) / 2;
+        if (order(items[middle]) >= bound) { high = middle; } else { low = middle + 1; }
+    }
+    return low;
+}
+
+_search<S, T>(items: S, order: (T) => int): ulong? {
+    var at = _partition(items, order, 0);
+    if (at == items.count || order(items[at]) != 0) { return Optional<ulong>.Empty; }
+    return _some(at);
+}
+
+_is_sorted<S>(items: S): bool {
+    for (var i in 1..items.count) {
+        if (items[i - 1].compare(items[i]) > 0) { return false; }
+    }
+    return true;
+}
+
+_lexicographic<S>(a: S, b: S): int {
+    for (var i in 0..a.count.min(b.count)) {
+        var order = a[i].compare(b[i]);
+        if (order != 0) { return order; }
+    }
+    return _order(a.count, b.count);
+}
