@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	screenful     = 32      // rows that a table may have without being shortened
+	screenful     = 24      // rows that a table may have without being shortened
 	maxCandidates = 24      // lengths of a round that are tried at each step
 	maxPeriod     = 1 << 12 // steps in a round
 	minHidden     = 4       // steps that a fold must hide to be worth its row

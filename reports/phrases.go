@@ -94,7 +94,10 @@ func duration(seconds float64) string {
 	if d < time.Second {
 		return max(d.Round(time.Millisecond), time.Millisecond).String()
 	}
-	return d.Round(100 * time.Millisecond).String()
+	if d < 10*time.Minute {
+		return fmt.Sprintf("%.1fs", seconds)
+	}
+	return d.Round(time.Second).String()
 }
 
 func count[N int | int64](n N, noun string) string {

@@ -46,6 +46,7 @@ func (s style) of(text string) piece { return piece{s, text} }
 type printer struct {
 	out     *bufio.Writer // keeps the first error for flush
 	opts    Options
+	wrap    bool // only for a terminal: in a log, a sentence stays on one line to be searched for
 	indent  string
 	started bool // a line has been written
 	gap     bool // a blank line is owed before the next
@@ -53,11 +54,12 @@ type printer struct {
 }
 
 func newPrinter(w io.Writer, opts Options) *printer {
-	if opts.Width == 0 {
+	wrap := opts.Width > 0
+	if !wrap {
 		opts.Width = defaultWidth
 	}
 	opts.Width = max(opts.Width, minWidth)
-	return &printer{out: bufio.NewWriter(w), opts: opts}
+	return &printer{out: bufio.NewWriter(w), opts: opts, wrap: wrap}
 }
 
 func (p *printer) flush() error { return p.out.Flush() }
@@ -100,7 +102,7 @@ func (p *printer) wrapped(label piece, text string) {
 	var words []string
 	used := 0
 	for word := range strings.SplitSeq(text, " ") {
-		if used > 0 && used+width(word) > room {
+		if p.wrap && used > 0 && used+width(word) > room {
 			p.line(label, plain.of(strings.Join(words, " ")))
 			label, words, used = plain.of(spaces(width(label.text))), nil, 0
 		}

@@ -100,8 +100,8 @@ function drawNode(node) {
 function placeNodes(nodes, labelled) {
   const widest = Math.max(...nodes.map((node) => node.width));
   const rows = Math.ceil(nodes.length / 2);
-  const pitch = labelled ? 130 : nodeHeight + 22;
-  const inner = widest / 2 + (labelled ? 110 : 30);
+  const pitch = labelled ? 150 : nodeHeight + 16;
+  const inner = widest / 2 + (labelled ? 150 : 30);
   const bulge = rows > 2 ? rows * (labelled ? 20 : 12) : 0;
   nodes.forEach((node, i) => {
     const right = i < rows;

@@ -4,7 +4,7 @@
 
 const rowHeight = 24;
 const headerHeight = 28;
-const gutter = 64;
+const numberWidth = 64;
 const pageSteps = 20;
 
 // objectsAt returns each lock's holders and each object's contents after a step.
@@ -30,8 +30,8 @@ function objectTable(run, last) {
   const table = el("table");
   for (const [name, { holders, state }] of objectsAt(run, last)) {
     const held = holders?.map((taken) => `${run.threads[taken.thread]} since line ${taken.line}`).join(", ");
-    table.append(el("tr", "", el("td", "", name),
-      el("td", held ? "" : "faint", held ? `held by ${held}` : holders ? "free" : ""), el("td", "", state ?? "")));
+    const lock = held ? `held by ${held}` : holders ? "free" : "";
+    table.append(el("tr", "", el("td", "", name), el("td", "", el("div", held ? "" : "faint", lock), state ?? "")));
   }
   return table.rows.length > 0 ? [el("h3", "", "Locks and contents after this step"), el("div", "objects", table)] : [];
 }
@@ -46,7 +46,10 @@ class Timeline {
     const widest = (texts) => texts.reduce((most, text) => Math.max(most, text.length), 0) * charWidth + 16;
     const [cell, name] = [widest(this.steps.map((step) => step.text)), Math.min(widest(run.threads), 200)];
     // A row has one step, which may run on over the lanes to its right.
-    const room = Math.min(innerWidth, 1600) * 0.55 - gutter - cell;
+    const room = Math.min(innerWidth, 1600) * 0.55 - numberWidth - cell;
+    // When the lanes do not all fit, a step may be out of view, so each row also names its thread.
+    this.crowded = (run.threads.length - 1) * name > room;
+    const gutter = (this.gutter = Math.ceil(numberWidth + (this.crowded ? name : 0)));
     this.lane = Math.ceil(Math.max(name, Math.min(cell, room / Math.max(run.threads.length - 1, 1))));
     const width = `${gutter + (run.threads.length - 1) * this.lane + Math.max(cell, this.lane)}px`;
 
@@ -77,7 +80,7 @@ class Timeline {
   }
 
   choose(index) {
-    const { run, lanes } = this;
+    const { run, lanes, gutter } = this;
     this.current = this.slider.value = Math.min(Math.max(index, 0), this.steps.length - 1);
     const step = this.steps[this.current];
     const reveal = (scroll, start, size, view) => Math.min(Math.max(scroll, start + size - view), start);
@@ -92,14 +95,16 @@ class Timeline {
   }
 
   drawRows() {
-    const { run, lanes } = this;
+    const { run, lanes, gutter } = this;
     const first = Math.max(Math.floor(lanes.scrollTop / rowHeight) - pageSteps, 0);
     const end = Math.min(Math.ceil((lanes.scrollTop + lanes.clientHeight) / rowHeight) + pageSteps, this.steps.length);
     this.rows.replaceChildren(...this.steps.slice(first, end).map((step, offset) => {
       const i = first + offset;
       const cell = el("span", `step ${step.mark ?? ""}`, step.text);
       cell.style.left = `${gutter + step.thread * this.lane}px`;
-      const row = el("div", "row", el("span", "number", i < run.steps.length ? i + 1 : "—"), cell);
+      const number = el("span", "number", i < run.steps.length ? i + 1 : "—");
+      if (this.crowded) number.prepend(el("span", "thread", run.threads[step.thread]));
+      const row = el("div", "row", number, cell);
       row.classList.toggle("chosen", i === this.current);
       row.classList.toggle("later", i > this.current && i < run.steps.length);
       row.classList.toggle("repeats", i >= run.steps.length - run.cycle && i < run.steps.length);
