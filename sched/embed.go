@@ -1,0 +1,8 @@
+package sched
+
+import "embed"
+
+// Runtime is the source of the packages that are linked into built programs.
+//
+//go:embed sched.go prim/*.go ra/*.go schedule/*.go rt/*.go rt/*/*.go
+var Runtime embed.FS

@@ -1,0 +1,250 @@
+package rt
+
+import (
+	"slices"
+
+	"pepcheck/sched"
+	"pepcheck/sched/rt/header"
+)
+
+// A Cell is the object of guarded actions, on which the library builds channels
+// and the like. Generated code embeds it beside the value it owns. The methods
+// that Select calls without a cell take a nil one.
+type Cell struct {
+	guard    mutex
+	wakes    [2]int32 // owed to each queue once the guard is free
+	watchers []*carrier
+	queues   [2]queue
+
+	// These serve the deterministic scheduler only.
+	view    lazyView
+	actions uint64 // how many have been taken
+}
+
+// The bits of the order that Leave takes.
+const (
+	acquires = 1 << iota
+	releases
+)
+
+// Init prepares a new cell, whose sleepers a tracer sees as waiting for kind.
+func (c *Cell) Init(kind header.Kind) {
+	describe(&c.guard.Header, header.Guard, nil)
+	describe(&c.queues[0].Header, kind, nil)
+	describe(&c.queues[1].Header, kind, nil)
+}
+
+// Label names the cell, unless it has a name.
+func (c *Cell) Label(label *Label) {
+	labelOnce(&c.guard.Label, label)
+	labelOnce(&c.queues[0].Label, label)
+	labelOnce(&c.queues[1].Label, label)
+}
+
+// Enter starts an action.
+//
+//go:noinline
+func (c *Cell) Enter(t *Thread, at *Site) {
+	if t.actor != nil {
+		t.actor.beginAction(at, c.guard.Label)
+		return
+	}
+	c.guard.lock()
+}
+
+func (a *actor) beginAction(at *Site, object *Label) {
+	a.peeked = a.peeked[:0]
+	a.begin(operation{Op: sched.Action, At: at, Object: object})
+}
+
+// Await returns when the action may be worth another try: after a Signal of the
+// queue. While any thread has one of the marks in holders, it will not succeed.
+//
+//go:noinline
+func (c *Cell) Await(t *Thread, queue, holders int32) { c.await(t, queue, holders, nil) }
+
+// AwaitUntil is Await with a limit, and reports false if the timer fired.
+//
+//go:noinline
+func (c *Cell) AwaitUntil(t *Thread, queue int32, timer *Timer) bool {
+	return c.await(t, queue, 0, timer)
+}
+
+func (c *Cell) await(t *Thread, queue, holders int32, timer *Timer) bool {
+	switch {
+	case t.actor != nil:
+		return t.actor.awaitAction(c, holders, timer)
+	case c == nil:
+		signalled := t.selects.sleep(t.turn, timer)
+		t.turn = t.selects.turn.Load()
+		return signalled
+	}
+	q := &c.queues[queue]
+	turn := q.enter()
+	c.unlock()
+	signalled := q.sleep(turn, timer)
+	q.leave()
+	c.guard.lock()
+	return signalled
+}
+
+// awaitAction fires the timer if it can. Otherwise the attempt was no step: it
+// changed nothing, and the thread's operation is still the same action.
+func (a *actor) awaitAction(c *Cell, holders int32, timer *Timer) bool {
+	if timer != nil && a.canFire(timer) {
+		a.fire(timer)
+		return false
+	}
+	again := operation{Op: sched.Action, At: a.Pending.At, Object: a.Pending.Object, timer: timer}
+	if c != nil {
+		a.peeked = append(a.peeked[:0], c)
+	}
+	again.refusal = refusal{cells: slices.Clone(a.peeked), holders: holders}
+	again.refusal.actions = again.refusal.count()
+	a.peeked = a.peeked[:0]
+	a.begin(again)
+	return true
+}
+
+// A refusal is what an action looked at when it last had to await.
+type refusal struct {
+	cells   []*Cell
+	actions uint64 // taken on those cells until then
+	holders int32
+}
+
+func (r *refusal) count() (actions uint64) {
+	for _, c := range r.cells {
+		actions += c.actions
+	}
+	return actions
+}
+
+// stands reports whether another attempt would be refused too, timers aside.
+func (r *refusal) stands() bool { return len(r.cells) > 0 && r.count() == r.actions }
+
+// Signal tells one or all of those who await the queue, and every watcher, to
+// try again.
+func (c *Cell) Signal(queue int32, all bool) {
+	if c.queues[queue].waiters.Load() != 0 || len(c.watchers) != 0 {
+		c.signal(queue, all)
+	}
+}
+
+func (c *Cell) signal(queue int32, all bool) {
+	woken := int64(c.wakes[queue]) + int64(c.queues[queue].rouse(all))
+	c.wakes[queue] = int32(min(woken, int64(everyone)))
+	for _, watcher := range c.watchers {
+		watcher.selects.wake(watcher.selects.rouse(true))
+	}
+}
+
+// unlock frees the guard before it wakes anyone, who would only block on it.
+func (c *Cell) unlock() {
+	wakes := c.wakes
+	c.wakes = [2]int32{}
+	c.guard.unlock()
+	c.queues[0].wake(wakes[0])
+	c.queues[1].wake(wakes[1])
+}
+
+// Leave ends an action.
+//
+//go:noinline
+func (c *Cell) Leave(t *Thread, order int32) {
+	switch {
+	case t.actor != nil:
+		t.actor.endAction(c, order)
+	case c != nil:
+		c.unlock()
+	default:
+		t.unwatch()
+	}
+}
+
+func (a *actor) endAction(c *Cell, order int32) {
+	if c != nil {
+		c.actions++
+		if order&acquires != 0 {
+			a.acquire(&c.view)
+		}
+		if order&releases != 0 {
+			a.release(&c.view)
+		}
+	}
+	a.end()
+}
+
+// Watch starts an action that only looks at cells, between Peek and Unpeek.
+func (t *Thread) Watch(at *Site) {
+	if t.actor != nil {
+		t.actor.beginAction(at, nil)
+		return
+	}
+	t.watching, t.turn = true, t.selects.enter()
+}
+
+// Peek lets t read the cell, and makes it a watcher until its action ends.
+func (c *Cell) Peek(t *Thread) {
+	if a := t.actor; a != nil {
+		a.peeked = append(a.peeked, c)
+		return
+	}
+	c.guard.lock()
+	if t.watching && !slices.Contains(c.watchers, t.carrier) {
+		c.watchers = append(c.watchers, t.carrier)
+		t.watched = append(t.watched, c)
+	}
+}
+
+// Unpeek ends a Peek.
+func (c *Cell) Unpeek(t *Thread) {
+	if t.actor == nil {
+		c.guard.unlock()
+	}
+}
+
+func (t *Thread) unwatch() {
+	for _, c := range t.watched {
+		c.guard.lock()
+		c.watchers = slices.DeleteFunc(c.watchers, func(w *carrier) bool { return w == t.carrier })
+		c.guard.unlock()
+	}
+	clear(t.watched)
+	t.watching, t.watched = false, t.watched[:0]
+	t.selects.leave()
+}
+
+// A mark says that a thread or fiber holds a cell in some way, such as for reading.
+type mark struct {
+	cell  *Cell
+	owner uint32
+	bit   int32
+	times int
+	at    *Site // where it was first made
+}
+
+func (t *Thread) findMark(c *Cell, bits int32) int {
+	return slices.IndexFunc(t.marks, func(m mark) bool { return m.cell == c && m.owner == t.token && m.bit&bits != 0 })
+}
+
+// Mark gives t the mark with this one bit, once more.
+func (c *Cell) Mark(t *Thread, at *Site, bit int32) {
+	if i := t.findMark(c, bit); i >= 0 {
+		t.marks[i].times++
+		return
+	}
+	t.marks = append(t.marks, mark{cell: c, owner: t.token, bit: bit, times: 1, at: at})
+}
+
+// Unmark undoes one Mark by t, if there is one.
+func (c *Cell) Unmark(t *Thread, bit int32) {
+	if i := t.findMark(c, bit); i >= 0 {
+		if t.marks[i].times--; t.marks[i].times == 0 {
+			t.marks = slices.Delete(t.marks, i, i+1)
+		}
+	}
+}
+
+// Marked reports whether t has one of these marks.
+func (c *Cell) Marked(t *Thread, bits int32) bool { return t.findMark(c, bits) >= 0 }

@@ -1,0 +1,31 @@
+package rt
+
+import "iter"
+
+// A Fiber is a coroutine that belongs to the thread that made it.
+type Fiber struct {
+	name   string
+	resume func() (struct{}, bool)
+	yield  func(struct{}) bool
+}
+
+// NewFiber makes a fiber that will run body.
+func (t *Thread) NewFiber(name []byte, body func(*Thread)) *Fiber {
+	f := &Fiber{name: string(name)}
+	own := &Thread{Locals: t.Locals, token: newToken(), tid: t.tid, actor: t.actor, carrier: t.carrier, fiber: f}
+	// A fiber that never finishes is not stopped: that would run Pepper code.
+	f.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
+		f.yield = yield
+		own.run(body)
+	})
+	return f
+}
+
+// Resume runs f until it suspends or returns, and reports whether it returned.
+func (f *Fiber) Resume() bool {
+	_, suspended := f.resume()
+	return !suspended
+}
+
+// Suspend returns from the Resume that is running fiber t.
+func (t *Thread) Suspend() { t.fiber.yield(struct{}{}) }

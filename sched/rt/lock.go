@@ -1,0 +1,185 @@
+package rt
+
+import (
+	"slices"
+
+	"pepcheck/sched"
+	"pepcheck/sched/rt/header"
+)
+
+// A Lock is the kernel's lock. Generated code embeds it beside the value it owns.
+type Lock struct {
+	mutex
+
+	// owner is the holder's token, or 0. Others read it without ordering, but only
+	// to compare it with their own token, which nobody else writes.
+	owner uint32
+
+	// These serve the deterministic scheduler only.
+	view   lazyView
+	holder *actor
+}
+
+// Init prepares a new lock.
+func (l *Lock) Init() { describe(&l.Header, header.Mutex, nil) }
+
+// Label names the lock, unless it has a name.
+func (l *Lock) Label(label *Label) { labelOnce(&l.Header.Label, label) }
+
+func labelOnce(slot **Label, label *Label) {
+	if *slot == nil {
+		*slot = label
+	}
+}
+
+// Acquire waits until it has the lock.
+//
+//go:noinline
+func (l *Lock) Acquire(t *Thread, at *Site) {
+	if t.actor != nil {
+		l.acquireStep(t, at, sched.Lock)
+		return
+	}
+	l.lock()
+	l.own(t, at)
+}
+
+func (l *Lock) acquireStep(t *Thread, at *Site, op sched.Op) {
+	a := t.actor
+	a.begin(operation{Op: op, At: at, Object: l.Header.Label, lock: l})
+	a.Asleep = nil
+	l.take(t, at)
+	a.end()
+}
+
+// TryAcquire takes the lock if it is free.
+func (l *Lock) TryAcquire(t *Thread, at *Site) bool {
+	if a := t.actor; a != nil {
+		a.begin(operation{Op: sched.TryLock, At: at, Object: l.Header.Label})
+		defer a.end()
+		if l.holder == nil {
+			l.take(t, at)
+			return true
+		}
+	} else if l.Word.CompareAndSwap(free, held) {
+		l.own(t, at)
+		return true
+	}
+	return false
+}
+
+// Release unlocks.
+//
+//go:noinline
+func (l *Lock) Release(t *Thread, at *Site) {
+	if t.actor != nil {
+		l.releaseStep(t.actor, at)
+		return
+	}
+	l.disown()
+	l.unlock()
+}
+
+func (l *Lock) releaseStep(a *actor, at *Site) {
+	a.begin(operation{Op: sched.Unlock, At: at, Object: l.Header.Label})
+	l.give(a)
+	a.end()
+}
+
+// Held reports whether t holds the lock.
+func (l *Lock) Held(t *Thread) bool { return l.owner == t.token }
+
+func (l *Lock) own(t *Thread, at *Site) { l.owner, l.Holder, l.HolderSite = t.token, t.tid, at }
+
+func (l *Lock) disown() { l.owner, l.Holder = 0, 0 }
+
+// take and give are the effects of locking and unlocking in a step.
+func (l *Lock) take(t *Thread, at *Site) {
+	a := t.actor
+	l.own(t, at)
+	l.holder = a
+	a.Locks = append(a.Locks, l)
+	a.acquire(&l.view)
+}
+
+func (l *Lock) give(a *actor) {
+	l.holder.Locks = slices.DeleteFunc(l.holder.Locks, func(other *Lock) bool { return other == l })
+	l.disown()
+	l.holder = nil
+	a.release(&l.view)
+}
+
+// A Condition is where the holders of one Lock wait for each other.
+type Condition struct{ queue }
+
+// NewCondition returns a condition without waiters.
+func NewCondition() *Condition {
+	c := new(Condition)
+	describe(&c.Header, header.Condition, nil)
+	return c
+}
+
+// Label names the condition, unless it has a name.
+func (c *Condition) Label(label *Label) { labelOnce(&c.Header.Label, label) }
+
+// Wait unlocks l, sleeps until it is notified or the timer fires, and locks l
+// again. It reports false if the timer, which may be nil, fired. It may also
+// return for no reason.
+//
+//go:noinline
+func (c *Condition) Wait(t *Thread, at *Site, l *Lock, timer *Timer) bool {
+	if t.actor != nil {
+		return c.waitSteps(t, at, l, timer)
+	}
+	turn := c.enter()
+	l.Release(t, at)
+	notified := c.sleep(turn, timer)
+	c.leave()
+	l.Acquire(t, at)
+	return notified
+}
+
+func (c *Condition) waitSteps(t *Thread, at *Site, l *Lock, timer *Timer) bool {
+	a := t.actor
+	a.begin(operation{Op: sched.Wait, At: at, Object: c.Header.Label})
+	l.give(a)
+	a.Asleep = c
+	a.end()
+	if timer == nil {
+		l.acquireStep(t, at, sched.Wake)
+		return true
+	}
+	choice := a.begin(operation{Op: sched.Rouse, At: at, Object: c.Header.Label, timer: timer})
+	a.Asleep = nil
+	if choice == sched.TimedOut {
+		a.fire(timer)
+	}
+	a.end()
+	l.acquireStep(t, at, sched.Lock)
+	return choice != sched.TimedOut
+}
+
+// Notify wakes one waiter, or all.
+//
+//go:noinline
+func (c *Condition) Notify(t *Thread, at *Site, all bool) {
+	if t.actor != nil {
+		c.notifyStep(t.actor, at, all)
+		return
+	}
+	c.wake(c.rouse(all))
+}
+
+func (c *Condition) notifyStep(a *actor, at *Site, all bool) {
+	op := sched.NotifyOne
+	if all {
+		op = sched.NotifyAll
+	}
+	choice := a.begin(operation{Op: op, At: at, Object: c.Header.Label, condition: c})
+	for _, sleeper := range a.live {
+		if sleeper.Asleep == c && (all || sleeper.ID == sched.ThreadID(choice-1)) {
+			sleeper.Asleep = nil
+		}
+	}
+	a.end()
+}

@@ -1,0 +1,99 @@
+package rt
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"pepcheck/sched"
+	"pepcheck/sched/schedule"
+)
+
+// random is the policy of PEP_SCHED=random:SEED.
+type random struct {
+	seed uint64
+	*rand.Rand
+
+	// A thread that has stepped goes again with this chance. It varies with the
+	// seed, since some bugs need many switches and others a long head start.
+	stickiness float64
+	last       *actor
+}
+
+// The chances of what real machines seldom do.
+const (
+	spuriousChance = 1.0 / 32
+	staleChance    = 1.0 / 3
+)
+
+// newRandom takes "SEED", perhaps followed by ",memory=sc", ",clock=idle" or ",cpus=N".
+func newRandom(argument string) *scheduler {
+	parts := strings.Split(argument, ",")
+	seed, err := strconv.ParseUint(parts[0], 10, 64)
+	if err != nil {
+		quit(statusUsage, "the seed in PEP_SCHED is %q, and must be a whole number, as in random:1", parts[0])
+	}
+	config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2, Args: os.Args}
+	for _, option := range parts[1:] {
+		key, value, _ := strings.Cut(option, "=")
+		switch cpus, err := strconv.ParseUint(value, 10, 16); {
+		case option == "memory=ra" || option == "memory=sc":
+			config.Memory = sched.Memory(value)
+		case option == "clock=any" || option == "clock=idle":
+			config.Clock = sched.Clock(value)
+		case key == "cpus" && err == nil && cpus > 0:
+			config.CPUs = int(cpus)
+		default:
+			quit(statusUsage, "PEP_SCHED has the option %q; it takes memory=ra|sc, clock=any|idle and cpus=N", option)
+		}
+	}
+	r := &random{seed: seed, Rand: rand.New(rand.NewPCG(seed, 0))}
+	r.stickiness = []float64{0, 0.5, 0.8, 0.95}[r.IntN(4)]
+	return newScheduler(config, r)
+}
+
+func (r *random) advance(s *scheduler) {
+	spurious := r.Float64() < spuriousChance
+	if r.last != nil && !r.last.Finished && r.Float64() < r.stickiness && r.try(s, r.last, spurious) {
+		return
+	}
+	// A shuffle that stops at the first thread that can step.
+	for i := range s.live {
+		j := i + r.IntN(len(s.live)-i)
+		s.live[i], s.live[j] = s.live[j], s.live[i]
+		if r.try(s, s.live[i], spurious) {
+			return
+		}
+	}
+	if !s.tick() {
+		s.deadlock()
+	}
+}
+
+func (r *random) try(s *scheduler, a *actor, spurious bool) bool {
+	if choices := s.choices(a, spurious); len(choices) > 0 {
+		if a.Pending.location != nil && r.Float64() >= staleChance {
+			choices = choices[:1]
+		}
+		if r.last = a; s.attempt(a, choices[r.IntN(len(choices))]) {
+			return true
+		}
+	}
+	if s.inCycle(a) {
+		s.deadlock()
+	}
+	return false
+}
+
+// Only the checker can tell endless local code from a long computation.
+func (*random) patience(*scheduler, *actor) time.Duration { return 0 }
+
+func (r *random) saveAs() string {
+	name := strings.TrimSuffix(filepath.Base(program.Path), ".pep")
+	return filepath.Join(cmp.Or(os.Getenv("PEP_OUT"), ".pepcheck"), fmt.Sprintf("%s-random-%d%s", name, r.seed, schedule.Extension))
+}
