@@ -1,0 +1,216 @@
+package linearize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/anishathalye/porcupine"
+
+	"pepcheck/compiler/source"
+	"pepcheck/result"
+)
+
+var traffic = []Method{Send, Send, TrySend, Receive, Receive, TryReceive}
+
+func checkObject(ctx context.Context, o *Object) Outcome {
+	return Check(ctx, &History{Objects: []*Object{o}}, 0)
+}
+
+// agree holds Check to plain porcupine, and reports whether o is legal.
+func agree(t *testing.T, o *Object) bool {
+	t.Helper()
+	legal := plain(o.Model, o.Model.Start(), pointers(o), 0) == porcupine.Ok
+	out := checkObject(t.Context(), o)
+	if len(out.Undecided) > 0 || legal != (len(out.Violations) == 0) {
+		t.Fatalf("porcupine says legal = %v, but got %v for\n%s", legal, out, jsonLines(o))
+	}
+	for _, v := range out.Violations {
+		if !slices.Contains(v.Window, v.Culprit) || plain(o.Model, v.Start, v.Window, 0) != porcupine.Illegal {
+			t.Fatalf("%v: the window %v does not show it, in\n%s", v, v.Window, jsonLines(o))
+		}
+	}
+	return legal
+}
+
+func smallFIFO(r *rand.Rand) *Object {
+	w := workload{model: Model{Kind: Channel, Capacity: r.IntN(4)}, methods: traffic, clients: 1 + r.IntN(5), ops: 2 + r.IntN(18)}
+	switch r.IntN(4) {
+	case 0:
+		w.model, w.methods = Model{Kind: Queue}, []Method{Enqueue, Dequeue}
+	case 1:
+		w.methods = slices.Concat(traffic, traffic, []Method{Close})
+	}
+	w.values, w.stall = r.IntN(2)*r.IntN(4), r.IntN(2)*20
+	o := w.run(r)
+	for range r.IntN(4) {
+		damage(r, o)
+	}
+	if o.Model.Capacity > 1 && r.IntN(8) == 0 {
+		o.Model.Capacity--
+	}
+	return o
+}
+
+func TestFIFOAgreesWithPorcupine(t *testing.T) {
+	const runs = 20_000
+	var legal, witnessed, refuted int
+	for seed := range uint64(runs) {
+		o := smallFIFO(rand.New(rand.NewPCG(seed, 1)))
+		ok := agree(t, o)
+		q, c := newFIFO(o.Model, partition(o)[0]), &checker{ctx: t.Context()}
+		if ok {
+			legal++
+		}
+		if q.refute() != nil {
+			refuted++
+		} else if order, _, _ := c.witness(q); order != nil {
+			witnessed++
+			replay(t, q, order)
+		}
+		// A window is sound wherever it is put, not only where the search stuck.
+		if ok && c.refuteNear(q, tick(seed)%q.never) != nil {
+			t.Fatalf("a window refutes the legal history\n%s", jsonLines(o))
+		}
+	}
+	t.Logf("%d of %d legal histories witnessed, %d of %d illegal ones refuted", witnessed, legal, refuted, runs-legal)
+	if min(legal, runs-legal) < runs/4 || witnessed+refuted < runs*95/100 {
+		t.Error("the histories are lopsided, or the dedicated stages decide too few")
+	}
+}
+
+// replay holds a witness to the model and to real time.
+func replay(t *testing.T, q *fifo, order []callID) {
+	t.Helper()
+	state, started, completed := q.model.Start(), int64(0), 0
+	for _, id := range order {
+		op, ok := q.ops[id], false
+		started = max(started, op.Call)
+		if state, ok = q.model.Step(state, op); !ok || op.end() < started {
+			t.Fatalf("the witness %v misplaces %v", order, op)
+		}
+		if !op.Pending {
+			completed++
+		}
+	}
+	if completed != len(q.byReturn) {
+		t.Fatalf("the witness has %d of %d completed calls", completed, len(q.byReturn))
+	}
+}
+
+func TestOtherModelsAgreeWithPorcupine(t *testing.T) {
+	for _, kind := range []Kind{Register, Stack, Set, Map, Counter} {
+		verdicts := map[bool]int{}
+		for seed := range uint64(300) {
+			r := rand.New(rand.NewPCG(seed, 2))
+			w := workload{model: Model{Kind: kind}, methods: vocabulary[kind].methods, clients: 3, ops: 16, values: 3}
+			if seed%50 == 0 && kind != Stack {
+				w.clients, w.ops = 2, 4*stretchLength
+			}
+			o := w.run(r)
+			damage(r, o)
+			verdicts[agree(t, o)]++
+		}
+		if verdicts[true] == 0 || verdicts[false] == 0 {
+			t.Errorf("%s: lopsided verdicts %v", kind, verdicts)
+		}
+	}
+}
+
+func TestLongChannelsTakeLinearWork(t *testing.T) {
+	for _, capacity := range []int{0, 1, 4, 16, 200} {
+		for _, shape := range []workload{
+			{methods: traffic},
+			{methods: traffic, stall: 2000},
+			{methods: []Method{Send, Send, Send, Receive, Receive}, stall: 200},
+			{methods: traffic, values: 1},
+			{methods: traffic, values: 100},
+		} {
+			t.Run(fmt.Sprint(capacity, shape.methods, shape.stall, shape.values), func(t *testing.T) {
+				shape.model, shape.clients, shape.ops = Model{Kind: Channel, Capacity: capacity}, 8, 20_000
+				o := shape.run(rand.New(rand.NewPCG(3, 3)))
+				c := &checker{ctx: t.Context()}
+				order, stuck, _ := c.witness(newFIFO(o.Model, partition(o)[0]))
+				if order == nil || c.steps > 20*int64(shape.ops) {
+					t.Errorf("found %d calls' order in %d steps, and got to tick %d", len(order), c.steps, stuck)
+				}
+			})
+		}
+	}
+}
+
+// hard is a legal history that porcupine cannot finish.
+func hard() *History {
+	w := workload{model: Model{Kind: Stack}, methods: []Method{Push, Push, Pop}, clients: 16, ops: 3000}
+	return &History{Objects: []*Object{w.run(rand.New(rand.NewPCG(4, 4)))}}
+}
+
+func TestBudgetsAreInconclusive(t *testing.T) {
+	short, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	h := hard()
+	for cause, out := range map[error]Outcome{
+		context.DeadlineExceeded: Check(short, h, 0),
+		ErrMemory:                Check(t.Context(), h, 32<<20),
+	} {
+		report := out.Report(h)
+		if report.Verdict != result.Inconclusive || report.Complete || !errors.Is(out.Undecided[0].Cause, cause) {
+			t.Errorf("want inconclusive by %v, got %+v", cause, report)
+		}
+	}
+}
+
+// BenchmarkChannel parses and checks histories from 8 clients. Plain porcupine
+// gets them already parsed, and only the sizes that it has the memory for.
+func BenchmarkChannel(b *testing.B) {
+	for _, size := range []int{1000, 10_000, 1_000_000} {
+		for _, legal := range []bool{true, false} {
+			w := workload{model: Model{Kind: Channel, Capacity: 16}, methods: traffic, clients: 8, ops: size, stall: 2000}
+			build := func() *Object {
+				o := w.run(rand.New(rand.NewPCG(5, 5)))
+				if !legal {
+					reorder(o.Ops[size*9/10:])
+				}
+				return o
+			}
+			b.Run(fmt.Sprintf("ops=%d/legal=%v/pepcheck", size, legal), func(b *testing.B) {
+				text := jsonLines(build())
+				b.ReportAllocs()
+				for b.Loop() {
+					h, _ := Parse(&source.File{Text: text})
+					if out := Check(b.Context(), h, 1<<30); len(out.Undecided) > 0 || legal != (len(out.Violations) == 0) {
+						b.Fatal(out)
+					}
+				}
+			})
+			if size > 10_000 {
+				continue
+			}
+			b.Run(fmt.Sprintf("ops=%d/legal=%v/porcupine", size, legal), func(b *testing.B) {
+				ops, timeouts := pointers(build()), 0.0
+				for b.Loop() {
+					if plain(w.model, State{}, ops, 5*time.Second) == porcupine.Unknown {
+						timeouts++
+					}
+				}
+				b.ReportMetric(timeouts/float64(b.N), "timeouts/op")
+			})
+		}
+	}
+}
+
+// reorder swaps the values of two receives that are far apart.
+func reorder(ops []Op) {
+	took := func(op Op) bool { return op.Method == Receive && !op.Pending && op.Failure == 0 }
+	a, b := &ops[slices.IndexFunc(ops, took)], &ops[50+slices.IndexFunc(ops[50:], took)]
+	a.Result, b.Result = b.Result, a.Result
+}
+
+func FuzzFIFO(f *testing.F) {
+	f.Add(uint64(1), uint64(2))
+	f.Fuzz(func(t *testing.T, a, b uint64) { agree(t, smallFIFO(rand.New(rand.NewPCG(a, b)))) })
+}

@@ -1,0 +1,91 @@
+package linearize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"pepcheck/result"
+	"pepcheck/sched"
+)
+
+// maxSteps bounds the calls that a finding lists.
+const maxSteps = 40
+
+// Report presents the outcome of checking h.
+func (out Outcome) Report(h *History) result.Report {
+	report := result.Report{Verdict: result.Verified, Complete: len(out.Undecided) == 0}
+	report.Stats.Transitions = out.Steps
+	if h.File != nil {
+		report.Program = h.File.Path
+	}
+	if report.Complete {
+		report.Covered = []string{fmt.Sprintf("%s on %s", plural(h.Len(), "operation"), plural(len(h.Objects), "object"))}
+	} else {
+		report.Verdict = result.Inconclusive
+		report.Reason = out.Undecided[0].String()
+		if more := len(out.Undecided) - 1; more > 0 {
+			report.Reason += ", and " + plural(more, "other object")
+		}
+		report.Advice = []string{"raise --time or --max-memory, or record fewer clients at once, with distinct values"}
+	}
+	for _, v := range out.Violations {
+		report.Verdict = result.Bug
+		report.Findings = append(report.Findings, v.Finding(report.Program))
+	}
+	return report
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func (u Undecided) String() string {
+	cause := u.Cause.Error()
+	if errors.Is(u.Cause, context.DeadlineExceeded) {
+		cause = "the time limit was reached"
+	} else if errors.Is(u.Cause, context.Canceled) {
+		cause = "the check was interrupted"
+	}
+	return fmt.Sprintf("%s before deciding %s", cause, quote(u.Object.Name))
+}
+
+// String says in one sentence what is wrong.
+func (v *Violation) String() string {
+	return fmt.Sprintf("%s %s is not linearizable: %s by client %s %s",
+		v.Object.Model.Kind, quote(v.Object.Name), excerpt(v.Culprit.String()), excerpt(v.Culprit.Client), v.Reason)
+}
+
+// nearCulprit is at most n consecutive calls of the window, the culprit included.
+func (v *Violation) nearCulprit(n int) []*Op {
+	end := min(len(v.Window), max(n, slices.Index(v.Window, v.Culprit)+n/4))
+	return v.Window[max(0, end-n):end]
+}
+
+// Finding presents v, whose calls' lines are those of the file at path.
+func (v *Violation) Finding(path string) result.Finding {
+	at := func(op *Op) result.Location { return result.Location{File: path, Line: int(op.Line)} }
+	f := result.Finding{Kind: sched.NotLinearizable, Message: v.String(), Location: at(v.Culprit)}
+	if m := v.Object.Model; v.Start != m.Start() {
+		f.Message += "; the longest legal order reaches the calls below with the state " + excerpt(m.Describe(v.Start))
+	}
+	shown := v.nearCulprit(maxSteps)
+	if len(shown) < len(v.Window) {
+		f.Message += fmt.Sprintf(" (%d of the %d calls involved are shown)", len(shown), len(v.Window))
+	}
+	for _, op := range shown {
+		during := fmt.Sprintf("time %d to %d", op.Call, op.Return)
+		if op.Pending {
+			during = fmt.Sprintf("from time %d", op.Call)
+		}
+		f.Steps = append(f.Steps, result.Step{
+			Thread: "client " + op.Client, Op: op.Method.String(), Object: v.Object.Name, Location: at(op),
+			Value: op.arguments(), Result: op.outcome(), Remark: during,
+		})
+	}
+	return f
+}

@@ -1,0 +1,101 @@
+package linearize
+
+import "slices"
+
+const (
+	// maxRadius bounds, in ticks, how far refuteNear looks to either side.
+	maxRadius = 512
+	// windowSteps bounds porcupine's search of one window.
+	windowSteps = 1 << 20
+)
+
+// project keeps the calls that move the items' values, those that are wanted, and
+// those that closing and losing a value rest on.
+//
+// Leaving a value out of a legal order only makes more room and more emptiness.
+// So if the history is legal, the projection is, provided that each wanted call
+// which saw no room comes with every item that may have been inside during it.
+func (q *fifo) project(items []*item, wanted func(callID) bool) []*Op {
+	kept := make([]bool, len(q.values))
+	spare := 0 // items that a pending receive may have taken
+	for _, it := range items {
+		if v := q.values[it.value]; !kept[it.value] {
+			kept[it.value] = true
+			for _, copy := range q.items[v.first : v.first+v.count] {
+				if copy.receiver == noCall {
+					spare++
+				}
+			}
+		}
+	}
+	var ops []*Op
+	for _, id := range q.byCall {
+		c := q.calls[id]
+		switch {
+		case c.role == mayTake && spare > 0:
+			spare-- // the earliest can stand in for any later one
+		case c.role.movesValue() && kept[c.value], wanted(id), id == q.firstClose, id == q.closeProof:
+		default:
+			continue
+		}
+		ops = append(ops, q.ops[id])
+	}
+	return ops
+}
+
+// refuteNear has porcupine check ever wider projections around a tick, and
+// returns the first violation. Finding none proves nothing.
+func (c *checker) refuteNear(q *fifo, at tick) *Violation {
+	tractable := true
+	for radius := tick(2); radius <= maxRadius && radius < q.never; radius *= 2 {
+		near := span{at - radius, at + radius}
+		// Widen it to cover whole the calls that need every item around them.
+		wide := near
+		for _, call := range q.calls {
+			if call.role == sawNoRoom && call.overlaps(near) {
+				wide = span{min(wide.from, call.from), max(wide.to, call.to)}
+			}
+		}
+		ops := q.project(q.itemsDuring(wide, q.maybeIn), func(id callID) bool {
+			call := q.calls[id]
+			return call.overlaps(near) && !slices.Contains([]role{puts, takes, mayTake}, call.role)
+		})
+		if len(ops) > 8*maxRadius {
+			return nil
+		}
+		if v := c.refuteCounts(q.model, ops); v != nil {
+			return v
+		}
+		// Once values make a window too hard, they make each wider one so.
+		if tractable {
+			_, v, err := c.search(q.model, q.model.Start(), ops, windowSteps)
+			if v != nil {
+				return v
+			}
+			tractable = err == nil
+		}
+	}
+	return nil
+}
+
+// refuteCounts checks ops as if all their values were the same. That can only
+// make them more legal, and it leaves porcupine no orders of items to try.
+func (c *checker) refuteCounts(m Model, ops []*Op) *Violation {
+	const same Value = "0"
+	blurred := make([]*Op, len(ops))
+	for i, op := range ops {
+		twin := *op
+		if twin.Args[0] != None {
+			twin.Args[0] = same
+		} else if twin.Result != None {
+			twin.Result = same
+		}
+		blurred[i] = &twin
+	}
+	// Running out of steps proves nothing, and nor does finding an order.
+	_, v, _ := c.search(m, m.Start(), blurred, windowSteps)
+	if v == nil {
+		return nil
+	}
+	return &Violation{Culprit: ops[slices.Index(blurred, v.Culprit)], Reason: v.Reason, Window: ops}
+}
