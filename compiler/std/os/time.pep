@@ -22,13 +22,34 @@ export struct Duration {
     is_zero(): bool { return _nanoseconds == 0; }
 
     +(other: Duration): Duration { return from_nanoseconds(_nanoseconds + other._nanoseconds); }
-    -(other: Duration): Duration { return from_nanoseconds(_nanoseconds - other._nanoseconds); }
-    *(factor: ulong): Duration { return from_nanoseconds(_nanoseconds * factor); }
-    /(divisor: ulong): Duration { return from_nanoseconds(_nanoseconds / divisor); }
+    *(times: ulong): Duration { return from_nanoseconds(_nanoseconds * times); }
+    /(parts: ulong): Duration { return from_nanoseconds(_nanoseconds / parts); }
+
+    -(other: Duration): Duration {
+        if (other._nanoseconds > _nanoseconds) { __fail("a Duration cannot be negative"); }
+        return from_nanoseconds(_nanoseconds - other._nanoseconds);
+    }
 
     compare(other: Duration): int { return _nanoseconds.compare(other._nanoseconds); }
 
-    to_string(): String { return $"{_nanoseconds}ns"; }
+    # In the largest unit that it reaches, without trailing zeros.
+    to_string(): String {
+        if (is_zero()) { return "0s"; }
+        var unit: ulong = 1000000000;
+        var names = ["s", "ms", "µs", "ns"];
+        while (unit > _nanoseconds) {
+            unit /= 1000;
+            names.remove_at(0);
+        }
+        var text = $"{_nanoseconds / unit}";
+        var rest = _nanoseconds % unit;
+        if (rest > 0) { text += "."; }
+        while (rest > 0) {
+            text += $"{rest * 10 / unit}";
+            rest = rest * 10 % unit;
+        }
+        return text + names[0];
+    }
 }
 
 export extend Duration with Comparable, ToString;

@@ -2,8 +2,9 @@
 
 export struct BitSet {
     var _words: ulong[] = Array<ulong>(); # the last is never 0
+    var _capacity: int; # stays 0 unless the program asks for it
 
-    construct() {}
+    construct(capacity: int = 0) { reserve(capacity); }
 
     [Implicit]
     construct(items: int[]) {
@@ -19,6 +20,7 @@ export struct BitSet {
     }
 
     var is_empty: bool { get { return _words.is_empty; } }
+    var capacity: int { get { return _capacity; } }
 
     _word(at: ulong): ulong { return _words.count > at ? _words[at] : 0; }
 
@@ -26,25 +28,30 @@ export struct BitSet {
         if (word == _word(at)) { return; }
         _words.resize(_words.count.max(at + 1), 0);
         _words[at] = word;
+        reserve(_words.count * 64);
         while (!_words.is_empty && _words.last() == 0) { _words.pop(); }
     }
 
     _flip(member: int) { _store(member / 64, _word(member / 64) ^ ((1 as ulong) << (member % 64))); }
 
-    reserve(n: ulong) {}
-    clear() { _words.clear(); }
-    contains(key: int): bool { return key >= 0 && ((_word(key / 64) >> (key % 64)) & 1) == 1; }
+    reserve(capacity: int) {
+        if (0 > capacity) { __fail("BitSet capacity is negative"); }
+        if (__uses("BitSet.capacity")) { _capacity = _capacity.max((capacity + 63) / 64 * 64); }
+    }
 
-    insert(key: int): bool {
-        if (0 > key) { __fail("BitSet insert of a negative value"); }
-        if (contains(key)) { return false; }
-        _flip(key);
+    clear() { _words.clear(); }
+    contains(n: int): bool { return n >= 0 && ((_word(n / 64) >> (n % 64)) & 1) == 1; }
+
+    insert(n: int): bool {
+        if (0 > n) { __fail("BitSet insert of a negative value"); }
+        if (contains(n)) { return false; }
+        _flip(n);
         return true;
     }
 
-    remove(key: int): bool {
-        if (!contains(key)) { return false; }
-        _flip(key);
+    remove(n: int): bool {
+        if (!contains(n)) { return false; }
+        _flip(n);
         return true;
     }
 
@@ -59,10 +66,22 @@ export struct BitSet {
     difference(other: BitSet): BitSet { return _combined(other, (a, b) => a & ~b); }
     symmetric_difference(other: BitSet): BitSet { return _combined(other, (a, b) => a ^ b); }
 
-    union_with(other: BitSet) { _words = union(other)._words; }
-    intersect_with(other: BitSet) { _words = intersection(other)._words; }
-    difference_with(other: BitSet) { _words = difference(other)._words; }
-    symmetric_difference_with(other: BitSet) { _words = symmetric_difference(other)._words; }
+    union_with(other: BitSet) { _become(union(other)); }
+    intersect_with(other: BitSet) { _become(intersection(other)); }
+    difference_with(other: BitSet) { _become(difference(other)); }
+    symmetric_difference_with(other: BitSet) { _become(symmetric_difference(other)); }
+
+    _become(other: BitSet) {
+        _words = other._words.clone();
+        reserve(other._capacity);
+    }
+
+    copy(): BitSet {
+        var made = BitSet();
+        made._become(this);
+        register_copy(this, made);
+        return made;
+    }
 
     is_subset(other: BitSet): bool { return difference(other).is_empty; }
     is_disjoint(other: BitSet): bool { return intersection(other).is_empty; }
@@ -72,6 +91,8 @@ export struct BitSet {
     iterate(): BitSetIterator { return BitSetIterator(this); }
 }
 
+export extend BitSet with Copyable<BitSet>;
+
 export hash<BitSet>(value: BitSet): u64 { return hash(value._words); }
 
 [Value]
@@ -80,7 +101,7 @@ export struct BitSetIterator {
     var _next: ulong;
     var _progress: _Progress;
 
-    construct(members: BitSet) { _set = members; }
+    construct(source: BitSet) { _set = source; }
 
     next(): bool {
         while (_progress != _Progress.After && _set._words.count > _next / 64) {
@@ -97,7 +118,7 @@ export struct BitSetIterator {
     }
 
     current(): int {
-        _require_current(_progress, "BitSetIterator");
+        if (_progress != _Progress.During) { __fail("BitSetIterator.current() without a member"); }
         return _next - 1;
     }
 }

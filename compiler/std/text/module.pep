@@ -1,20 +1,14 @@
 # Conversions between Strings and encoded bytes.
 
-const _REPLACEMENT: uint = 0xfffd;
-
 export struct Utf8 {
     static encode(text: String): u8[] { return text.bytes(); }
 
-    static decode(bytes: u8[]): String? {
-        if (!is_valid(bytes)) { return Optional<String>.Empty; }
-        return _some(_string_of_bytes(bytes));
-    }
-
+    static decode(bytes: u8[]): String? { return _strictly(_utf8_code_points(bytes)); }
     static decode_lossy(bytes: u8[]): String { return _from_code_points(_utf8_code_points(bytes)); }
+    static is_valid(bytes: u8[]): bool { return !_utf8_code_points(bytes).contains(-1); }
 
-    static is_valid(bytes: u8[]): bool { return find_invalid(bytes).is_empty(); }
-
-    static find_invalid(bytes: u8[]): ulong? {
+    static find_invalid(value: String): ulong? {
+        var bytes = value.bytes();
         var at: ulong = 0;
         while (at != bytes.count) {
             var (point, size) = _read_utf8(bytes, at);
@@ -24,17 +18,24 @@ export struct Utf8 {
         return Optional<ulong>.Empty;
     }
 
-    static append_code_point(bytes: u8[], code_point: uint) {
-        if (code_point > 0x10ffff || _is_surrogate(code_point)) { code_point = _REPLACEMENT; }
+    static code_point_at(value: String, offset: ulong): (uint, ulong) {
+        if (offset >= value.size) { __fail("Utf8.code_point_at offset out of bounds"); }
+        var (point, size) = _read_utf8(_part(value._text, offset, value.size.min(offset + 4)).bytes(), 0);
+        if (point == -1) { __fail("Utf8.code_point_at found invalid UTF-8"); }
+        return (point, size);
+    }
+
+    static append_code_point(out: u8[], code_point: uint) {
+        if (code_point > 0x10ffff || _is_surrogate(code_point)) { __fail("Utf8.append_code_point needs a Unicode scalar value"); }
         if (code_point <= 0x7f) {
-            bytes.append(code_point);
+            out.append(code_point);
             return;
         }
         var more = 1 + (code_point > 0x7ff) + (code_point > 0xffff);
-        bytes.append((0xff80 >> more) | (code_point >> (6 * more)));
+        out.append((0xff80 >> more) | (code_point >> (6 * more)));
         while (more > 0) {
             more--;
-            bytes.append(0x80 | ((code_point >> (6 * more)) & 0x3f));
+            out.append(0x80 | ((code_point >> (6 * more)) & 0x3f));
         }
     }
 }
@@ -84,7 +85,7 @@ _is_surrogate(point: int): bool { return point >= 0xd800 && point <= 0xdfff; }
 
 _from_code_points(points: int[]): String {
     var bytes = Array<u8>();
-    for (var point in points) { Utf8.append_code_point(bytes, point); }
+    for (var point in points) { Utf8.append_code_point(bytes, point == -1 ? 0xfffd : point); }
     return _string_of_bytes(bytes);
 }
 
