@@ -106,6 +106,16 @@ func oneArgument(what string) cobra.PositionalArgs {
 	}
 }
 
+// someArguments checks that a command has at least one argument, called what in the message.
+func someArguments(what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("expected a %s", what)
+		}
+		return nil
+	}
+}
+
 // programAndArguments checks the arguments of a command used as FILE [-- ARGS].
 func programAndArguments(cmd *cobra.Command, args []string) error {
 	own := args

@@ -21,6 +21,9 @@ import (
 
 func main() { os.Exit(execute(newRoot(), os.Args[1:])) }
 
+// taggedCommands are those that exist only under a build tag.
+var taggedCommands []func() *cobra.Command
+
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pepcheck",
@@ -39,8 +42,13 @@ Exit status: 0 verified or clean, 1 bug found, 2 bad input or usage,
 		DisableAutoGenTag: true,
 	}
 	root.AddCommand(
+		newLinearizeCommand(),
+		newCheckCommand(),
 		newVersionCommand(),
 	)
+	for _, newCommand := range taggedCommands {
+		root.AddCommand(newCommand())
+	}
 	return root
 }
 

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pepcheck/compiler"
+	"pepcheck/compiler/source"
+	"pepcheck/reports"
+	"pepcheck/result"
+)
+
+func newCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check PATH...",
+		Short: "Report compile errors, thread-safety errors and lock-order warnings",
+		Long: `Check compiles each Pepper file, and each one under a folder, without running it.
+
+A comment '# pepcheck: ignore CODE' silences a warning on its line.`,
+		Example: `  pepcheck check bank.pep
+  pepcheck check src/ --deny-warnings --format sarif > pepcheck.sarif`,
+		Args:              someArguments("file or folder"),
+		ValidArgsFunction: pepperFiles,
+	}
+	flags := newCompileFlags(cmd)
+	out := newOutput(cmd, reports.SARIF, reports.JUnit)
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		files, err := findPepperFiles(paths)
+		if err != nil {
+			return badInput(err)
+		}
+		var all []source.Diagnostic
+		for _, file := range files {
+			_, diagnostics := compiler.Check(file, flags.options)
+			all = append(all, diagnostics...)
+		}
+		report := result.Diagnosed(flags.judge(distinct(all)))
+		report.Program = strings.Join(paths, " ")
+		return out.show(&report)
+	}
+	return cmd
+}
+
+// findPepperFiles replaces each folder among paths with the Pepper files under
+// it, leaving out hidden ones. Any other path is left for the compiler to judge.
+func findPepperFiles(paths []string) ([]string, error) {
+	var files []string
+	for _, root := range paths {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			files = append(files, root)
+			continue
+		}
+		before := len(files)
+		err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+			switch hidden := path != "." && strings.HasPrefix(filepath.Base(path), "."); {
+			case err != nil:
+				return fmt.Errorf("in %s: %w", root, err)
+			case hidden && entry.IsDir():
+				return fs.SkipDir
+			case !hidden && !entry.IsDir() && filepath.Ext(path) == ".pep":
+				files = append(files, filepath.Join(root, path))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(files) == before {
+			return nil, fmt.Errorf("there is no .pep file under %s", root)
+		}
+	}
+	return files, nil
+}
+
+// distinct drops repeated diagnostics: a module is compiled with each file that imports it.
+func distinct(diagnostics []source.Diagnostic) []source.Diagnostic {
+	type key struct {
+		at      source.Position
+		message string
+	}
+	seen := map[key]bool{}
+	var kept []source.Diagnostic
+	for _, d := range diagnostics {
+		k := key{d.Span.Position(), d.Message}
+		if path, err := filepath.Abs(k.at.Path); err == nil {
+			k.at.Path = path
+		}
+		if !seen[k] {
+			seen[k], kept = true, append(kept, d)
+		}
+	}
+	return kept
+}
