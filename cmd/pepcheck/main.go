@@ -44,6 +44,7 @@ Exit status: 0 verified or clean, 1 bug found, 2 bad input or usage,
 	root.AddCommand(
 		newLinearizeCommand(),
 		newCheckCommand(),
+		newExploreCommand(),
 		newVersionCommand(),
 	)
 	for _, newCommand := range taggedCommands {

@@ -55,6 +55,11 @@ func (o *output) show(r *result.Report) error {
 	})
 }
 
+// showRejected is show for a program that did not compile.
+func (o *output) showRejected(program string, diagnostics []source.Diagnostic) error {
+	return o.show(&result.Report{Program: program, Verdict: result.Rejected, Diagnostics: diagnostics})
+}
+
 // showSuite is show for the results of tests.
 func (o *output) showSuite(s *result.Suite) error {
 	return o.emit(s, func(w io.Writer, opts reports.Options) error {

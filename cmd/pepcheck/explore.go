@@ -1,0 +1,47 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"pepcheck/reports"
+)
+
+func newExploreCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explore FILE [-- ARGS]",
+		Short: "Search a program's schedules for a bug, or prove that there is none",
+		Long: `Explore runs a program under every schedule of its threads, and looks for
+deadlocks, livelocks, failed assertions and panics. The verdict is a bug, with a
+schedule that replays it; verified, which is a proof; or inconclusive, when a
+budget ran out or you pressed Ctrl-C.
+
+The program writes no real file and opens no real socket.`,
+		Example: `  pepcheck explore bank.pep
+  pepcheck explore server.pep --endless --time 10m -- --workers 2
+  pepcheck explore queue.pep --all --html report.html`,
+		Args:              programAndArguments,
+		ValidArgsFunction: pepperFiles,
+	}
+	flags := newSearchFlags(cmd)
+	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := flags.prepare(cmd); err != nil {
+			return err
+		}
+		ctx, stop := interruptible(cmd.Context())
+		defer stop()
+		program, diagnostics := flags.compile(args[0])
+		if program == nil {
+			return out.showRejected(args[0], diagnostics)
+		}
+		report, err := flags.explore(ctx, subject{program: program, args: args[1:], warnings: diagnostics})
+		if report.Verdict == "" {
+			return err
+		}
+		report.Diagnostics = append(diagnostics, report.Diagnostics...)
+		return cmp.Or(err, out.show(&report))
+	}
+	return cmd
+}

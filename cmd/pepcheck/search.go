@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"pepcheck/checker"
+	"pepcheck/compiler/ir"
+	"pepcheck/compiler/source"
+	"pepcheck/reports"
+	"pepcheck/result"
+	"pepcheck/sched"
+)
+
+const (
+	maxJobs  = 1024
+	maxCPUs  = 1024
+	maxStdin = 64 << 20
+)
+
+// searchFlags are the flags of every command that explores schedules.
+type searchFlags struct {
+	*compileFlags
+	search   checker.Options
+	out      string
+	stdin    string
+	progress *reports.Progress
+}
+
+func newSearchFlags(cmd *cobra.Command) *searchFlags {
+	s := &searchFlags{compileFlags: newCompileFlags(cmd)}
+	o, flags := &s.search, cmd.Flags()
+	choiceFlag(cmd, &o.Strategy, "strategy", "how to search", checker.Auto, checker.States, checker.DPOR, checker.Sample)
+	choiceFlag(cmd, &o.Config.Memory, "memory", "atomics are release/acquire, as in Pepper, or sequentially consistent",
+		sched.ReleaseAcquire, sched.Sequential)
+	choiceFlag(cmd, &o.Config.Clock, "clock", "timers fire at any moment, or only when no thread can run", sched.AnyClock, sched.IdleClock)
+	durationFlag(cmd, &o.Time, "time", time.Minute, "stop as inconclusive after this long")
+	sizeFlag(cmd, &o.MaxMemory, "max-memory", minMemory, "stop as inconclusive at this much memory (default half of what is available)")
+	countFlag(cmd, &o.Jobs, "jobs", 0, maxJobs, "cores to search on (default all)")
+	flags.Uint64Var(&o.Seed, "seed", 1, "seed `N` of the random choices in sampling")
+	countFlag(cmd, &o.Config.CPUs, "cpus", 2, maxCPUs, "what logical_cpus() answers")
+	flags.BoolVar(&o.All, "all", false, "go on after a bug, and report each distinct one")
+	flags.BoolVar(&o.Outcomes, "outcomes", false, "as --all, and list each distinct output and exit status")
+	flags.BoolVar(&o.Config.Endless, "endless", false, "the program is not meant to end")
+	flags.StringVar(&s.out, "out", ".pepcheck", "write schedules into `DIR`")
+	_ = cmd.MarkFlagDirname("out")
+	flags.StringVar(&s.stdin, "stdin", "", "the program's standard input is `FILE` (default empty)")
+	pairsFlag(cmd, &o.Config.Env, "env", "", "", "set a variable in the program's environment (repeatable)")
+	return s
+}
+
+// prepare fills in what the flags left to the machine. A command calls it once, before explore.
+func (s *searchFlags) prepare(cmd *cobra.Command) (err error) {
+	o := &s.search
+	o.All = o.All || o.Outcomes
+	if o.Jobs == 0 {
+		o.Jobs = runtime.GOMAXPROCS(0)
+	}
+	if o.MaxMemory == 0 {
+		o.MaxMemory = defaultMaxMemory()
+	}
+	if s.stdin != "" {
+		if o.Config.Stdin, err = readAtMost(s.stdin, maxStdin); err != nil {
+			return badInput(fmt.Errorf("--stdin: %w", err))
+		}
+	}
+	s.progress = newProgress(cmd)
+	return nil
+}
+
+func readAtMost(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
+	}
+	return data, err
+}
+
+// A subject is a compiled program, ready to be explored.
+type subject struct {
+	program  *ir.Program
+	test     string              // the [Test] function that stands for main, if any
+	args     []string            // without the program's name
+	warnings []source.Diagnostic // the compiler's, which point the search at likely deadlocks
+}
+
+// explore searches a subject's schedules. A report with a verdict is worth
+// showing even beside an error, which then says that a schedule was not saved.
+func (s *searchFlags) explore(ctx context.Context, sub subject) (result.Report, error) {
+	path := sub.program.Files[0].Path
+	o := s.search
+	o.Config.Args = append([]string{strings.TrimSuffix(filepath.Base(path), ".pep")}, sub.args...)
+	for _, d := range sub.warnings {
+		if d.Code == "lock-order" {
+			o.Suspects = append(o.Suspects, d.Span)
+			for _, note := range d.Notes {
+				o.Suspects = append(o.Suspects, note.Span)
+			}
+		}
+	}
+	if s.progress != nil {
+		label := strings.TrimSpace("exploring " + path + " " + sub.test)
+		o.Progress = func(stats result.Stats) { s.progress.Update(label, stats) }
+		defer s.progress.Clear()
+	}
+
+	report, err := checker.Explore(ctx, sub.program, o)
+	report.Program, report.Files = path, sub.program.Files
+	if source.HasErrors(s.judge(report.Diagnostics)) && report.Verdict != result.Bug {
+		report.Verdict = result.Rejected
+	}
+	return report, err
+}
