@@ -122,11 +122,12 @@ func TestOtherModelsAgreeWithPorcupine(t *testing.T) {
 }
 
 func TestLongChannelsTakeLinearWork(t *testing.T) {
-	for _, capacity := range []int{0, 1, 4, 16, 200} {
+	for _, capacity := range []int{0, 1, 4, 16, 64, 200} {
 		for _, shape := range []workload{
 			{methods: traffic},
 			{methods: traffic, stall: 2000},
 			{methods: []Method{Send, Send, Send, Receive, Receive}, stall: 200},
+			{methods: append([]Method{Send}, traffic...)},
 			{methods: traffic, values: 1},
 			{methods: traffic, values: 100},
 		} {

@@ -51,7 +51,12 @@ type item struct {
 	value    valueID
 	sender   callID // the k-th to return, or noCall if there are too few
 	receiver callID // likewise
-	optional bool   // only a pending send speaks for it
+
+	// Of the items that are surely ahead of it, the last to leave, and of those
+	// surely behind it, the first to be in. Each is the item itself if none says more.
+	ahead, behind itemID
+
+	optional bool // only a pending send speaks for it
 }
 
 // A fifo is the history of a channel or queue, indexed for the dedicated checks.
@@ -128,6 +133,7 @@ func newFIFO(m Model, ops []*Op) *fifo {
 		}
 	}
 	q.pairItems(len(ids))
+	q.findNeighbours()
 	return q
 }
 
@@ -187,7 +193,7 @@ func (q *fifo) pairItems(values int) {
 	for v := range q.values {
 		q.values[v].first = itemID(len(q.items))
 		for range q.values[v].count {
-			q.items = append(q.items, item{unknown, unknown, valueID(v), noCall, noCall, true})
+			q.items = append(q.items, item{in: unknown, out: unknown, value: valueID(v), sender: noCall, receiver: noCall, optional: true})
 		}
 	}
 	q.eachMove(q.byCall, func(id callID, c call, k itemID) {
@@ -205,6 +211,53 @@ func (q *fifo) pairItems(values int) {
 			it.out.to, it.receiver = c.to, id
 		}
 	})
+}
+
+// findNeighbours sets each item's ahead and behind. One item is surely ahead of
+// another if it is in before the other is sent, or out before the other can be.
+func (q *fifo) findNeighbours() {
+	type bound struct {
+		at   tick
+		item itemID
+	}
+	// First, for each tick, the last to leave of the items that are in by then.
+	bounds := make([]bound, q.never+1)
+	for i := range q.items {
+		if s := q.surelyIn(&q.items[i]); s.to > bounds[s.from].at {
+			bounds[s.from] = bound{s.to, itemID(i)}
+		}
+	}
+	for t := tick(1); t <= q.never; t++ {
+		if bounds[t-1].at > bounds[t].at {
+			bounds[t] = bounds[t-1]
+		}
+	}
+	for i := range q.items {
+		it := &q.items[i]
+		if it.ahead = itemID(i); bounds[it.in.from].at > q.surelyIn(it).to {
+			it.ahead = bounds[it.in.from].item
+		}
+	}
+	// Then, for each tick, the first to be in of the items that stay until then.
+	for t := range bounds {
+		bounds[t].at = q.never
+	}
+	for i := range q.items {
+		if s := q.surelyIn(&q.items[i]); s.from < bounds[s.to].at {
+			bounds[s.to] = bound{s.from, itemID(i)}
+		}
+	}
+	for t := q.never; t > 0; t-- {
+		if bounds[t].at < bounds[t-1].at {
+			bounds[t-1] = bounds[t]
+		}
+	}
+	for i := range q.items {
+		it := &q.items[i]
+		if it.behind = itemID(i); it.receiver != noCall && bounds[it.out.to].at < q.surelyIn(it).from {
+			it.behind = bounds[it.out.to].item
+		}
+	}
 }
 
 // start is the tick at which a call starts, and finish that at which it returns.
@@ -240,6 +293,11 @@ func (q *fifo) surelyIn(it *item) span {
 		leaves = min(leaves, q.start(q.pendingReceive(0)))
 	}
 	return span{min(it.in.to, it.out.to), max(leaves, it.in.from)}
+}
+
+// heldIn widens surelyIn by what the item's neighbours imply.
+func (q *fifo) heldIn(it *item) span {
+	return span{q.surelyIn(&q.items[it.behind]).from, q.surelyIn(&q.items[it.ahead]).to}
 }
 
 // maybeIn is the gaps outside which it is not inside, in any legal order.

@@ -9,7 +9,7 @@ import (
 // The patterns extend those of Henzinger, Sezgin and Vafeiadis (2013) for queues
 // to capacity and closing. Finding none proves nothing.
 func (q *fifo) refute() *Violation {
-	for _, pattern := range []func() *Violation{q.unsent, q.againstClose, q.overtaken, q.miscounted} {
+	for _, pattern := range []func() *Violation{q.unsent, q.againstClose, q.overtaken, q.overfull, q.miscounted} {
 		if v := pattern(); v != nil {
 			return v
 		}
@@ -66,26 +66,9 @@ func (q *fifo) againstClose() *Violation {
 
 // overtaken finds an item that went in after another, and left before it.
 func (q *fifo) overtaken() *Violation {
-	// stays[t] is the last to leave of the items that are surely in by tick t.
-	type stay struct {
-		until tick
-		item  itemID
-	}
-	stays := make([]stay, q.never+1)
-	for i := range q.items {
-		if s := q.surelyIn(&q.items[i]); s.to > stays[s.from].until {
-			stays[s.from] = stay{s.to, itemID(i)}
-		}
-	}
-	for t := 1; t < len(stays); t++ {
-		if stays[t-1].until > stays[t].until {
-			stays[t] = stays[t-1]
-		}
-	}
 	for i := range q.items {
 		it := &q.items[i]
-		if ahead := stays[it.in.from]; it.out.to < ahead.until {
-			first := &q.items[ahead.item]
+		if first := &q.items[it.ahead]; first != it && it.out.to < q.surelyIn(first).to {
 			reason := "overtook " + q.show(first) + ", which was sent earlier and "
 			if first.receiver == noCall {
 				return q.violation(it.receiver, reason+"never received", []*item{first, it})
@@ -96,17 +79,38 @@ func (q *fifo) overtaken() *Violation {
 	return nil
 }
 
-// miscounted finds more items inside than fit, or a call that saw a number of
-// items which there cannot have been at any time during it.
+// overfull finds more items inside than fit.
+func (q *fifo) overfull() *Violation {
+	capacity := q.model.Capacity
+	if capacity == 0 {
+		return nil
+	}
+	at := tick(slices.IndexFunc(q.census(q.heldIn), func(n int32) bool { return int(n) > capacity }))
+	if at < 0 {
+		return nil
+	}
+	inside := q.itemsDuring(span{at, at + 1}, q.heldIn)
+	last := slices.MaxFunc(inside, func(a, b *item) int { return int(q.surelyIn(a).from - q.surelyIn(b).from) })
+	items := slices.Clone(inside)
+	for _, it := range inside {
+		if s := q.surelyIn(it); s.from > at {
+			items = append(items, &q.items[it.behind])
+		}
+		if s := q.surelyIn(it); s.to <= at {
+			items = append(items, &q.items[it.ahead])
+		}
+	}
+	if q.surelyIn(last).from > at {
+		last = &q.items[last.behind]
+	}
+	return q.violation(last.sender, fmt.Sprintf("put %d values in a channel of capacity %d", len(inside), capacity), items)
+}
+
+// miscounted finds a call that saw a number of items which there cannot have been
+// at any time during it.
 func (q *fifo) miscounted() *Violation {
 	capacity := q.model.Capacity
-	least := q.census(q.surelyIn)
-	if t := slices.IndexFunc(least, func(n int32) bool { return capacity > 0 && int(n) > capacity }); t >= 0 {
-		inside := q.itemsDuring(span{tick(t), tick(t + 1)}, q.surelyIn)
-		last := slices.MaxFunc(inside, func(a, b *item) int { return int(q.surelyIn(a).from - q.surelyIn(b).from) })
-		return q.violation(last.sender, fmt.Sprintf("put %d values in a channel of capacity %d", len(inside), capacity), inside)
-	}
-	nextEmpty := nextWhere(least, func(n int) bool { return n == 0 })
+	nextEmpty := nextWhere(q.census(q.surelyIn), func(n int) bool { return n == 0 })
 	nextFull := nextWhere(q.census(q.maybeIn), func(n int) bool { return n >= capacity })
 	for _, id := range q.byReturn {
 		switch c := q.calls[id]; {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"pepcheck/result"
 	"pepcheck/sched"
 )
@@ -21,27 +23,23 @@ func (out Outcome) Report(h *History) result.Report {
 		report.Program = h.File.Path
 	}
 	if report.Complete {
-		report.Covered = []string{fmt.Sprintf("%s on %s", plural(h.Len(), "operation"), plural(len(h.Objects), "object"))}
+		report.Reason = "the history is linearizable"
+		report.Covered = []string{fmt.Sprintf("%s on %s", english.Plural(h.Len(), "operation", ""), english.Plural(len(h.Objects), "object", ""))}
 	} else {
 		report.Verdict = result.Inconclusive
 		report.Reason = out.Undecided[0].String()
 		if more := len(out.Undecided) - 1; more > 0 {
-			report.Reason += ", and " + plural(more, "other object")
+			report.Reason += ", and " + english.Plural(more, "other object", "")
 		}
 		report.Advice = []string{"raise --time or --max-memory, or record fewer clients at once, with distinct values"}
 	}
 	for _, v := range out.Violations {
-		report.Verdict = result.Bug
+		if report.Verdict = result.Bug; report.Complete {
+			report.Reason = ""
+		}
 		report.Findings = append(report.Findings, v.Finding(report.Program))
 	}
 	return report
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 func (u Undecided) String() string {
@@ -56,7 +54,7 @@ func (u Undecided) String() string {
 
 // String says in one sentence what is wrong.
 func (v *Violation) String() string {
-	return fmt.Sprintf("%s %s is not linearizable: %s by client %s %s",
+	return fmt.Sprintf("in %s %s, %s by client %s %s",
 		v.Object.Model.Kind, quote(v.Object.Name), excerpt(v.Culprit.String()), excerpt(v.Culprit.Client), v.Reason)
 }
 

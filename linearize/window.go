@@ -46,7 +46,6 @@ func (q *fifo) project(items []*item, wanted func(callID) bool) []*Op {
 // refuteNear has porcupine check ever wider projections around a tick, and
 // returns the first violation. Finding none proves nothing.
 func (c *checker) refuteNear(q *fifo, at tick) *Violation {
-	tractable := true
 	for radius := tick(2); radius <= maxRadius && radius < q.never; radius *= 2 {
 		near := span{at - radius, at + radius}
 		// Widen it to cover whole the calls that need every item around them.
@@ -63,39 +62,9 @@ func (c *checker) refuteNear(q *fifo, at tick) *Violation {
 		if len(ops) > 8*maxRadius {
 			return nil
 		}
-		if v := c.refuteCounts(q.model, ops); v != nil {
+		if _, v, err := c.search(q.model, q.model.Start(), ops, windowSteps); v != nil || err != nil {
 			return v
-		}
-		// Once values make a window too hard, they make each wider one so.
-		if tractable {
-			_, v, err := c.search(q.model, q.model.Start(), ops, windowSteps)
-			if v != nil {
-				return v
-			}
-			tractable = err == nil
 		}
 	}
 	return nil
-}
-
-// refuteCounts checks ops as if all their values were the same. That can only
-// make them more legal, and it leaves porcupine no orders of items to try.
-func (c *checker) refuteCounts(m Model, ops []*Op) *Violation {
-	const same Value = "0"
-	blurred := make([]*Op, len(ops))
-	for i, op := range ops {
-		twin := *op
-		if twin.Args[0] != None {
-			twin.Args[0] = same
-		} else if twin.Result != None {
-			twin.Result = same
-		}
-		blurred[i] = &twin
-	}
-	// Running out of steps proves nothing, and nor does finding an order.
-	_, v, _ := c.search(m, m.Start(), blurred, windowSteps)
-	if v == nil {
-		return nil
-	}
-	return &Violation{Culprit: ops[slices.Index(blurred, v.Culprit)], Reason: v.Reason, Window: ops}
 }

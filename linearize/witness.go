@@ -52,6 +52,7 @@ type hunt struct {
 	due      chain[callID] // by return time, without any pending call
 	awaited  chain[itemID] // received but not yet sent, by the time they must leave
 
+	exits      []span // for each slot, when its item can leave, going by counts alone
 	slots      []slot
 	head       int      // slots[head:] are inside
 	furthest   int      // the greatest that head has been
@@ -86,8 +87,36 @@ func newHunt(q *fifo) *hunt {
 		}
 	})
 	h.unplaced, h.due = newChain(len(q.calls), ids), newChain(len(q.calls), q.byReturn)
-	h.awaited = newChain(len(q.items), awaited)
+	h.awaited, h.exits = newChain(len(q.items), awaited), q.exits()
 	return h
+}
+
+// exits bounds when the n-th item to go in leaves, whichever item that is. It has
+// to make room for the one that comes a capacity later, and to stay for each call
+// that could only have found the channel full with it inside.
+func (q *fifo) exits() []span {
+	exits := slices.Repeat([]span{{0, q.never}}, len(q.items)+1)
+	capacity := q.model.Capacity
+	if capacity == 0 {
+		return exits
+	}
+	n := capacity
+	for t, in := range q.census(func(it *item) span { return span{q.heldIn(it).from, q.never} }) {
+		for ; n < int(in); n++ {
+			exits[n-capacity].to = tick(t)
+		}
+	}
+	started := q.census(func(it *item) span { return span{it.in.from, q.never} })
+	for _, c := range q.calls {
+		if c.role == sawNoRoom && c.to < q.start(q.firstClose) {
+			oldest := max(0, int(started[c.to])-capacity)
+			exits[oldest].from = max(exits[oldest].from, c.from)
+		}
+	}
+	for i := 1; i < len(exits); i++ {
+		exits[i].from = max(exits[i].from, exits[i-1].from)
+	}
+	return exits
 }
 
 // witness returns a legal order of q's calls, less the pending ones that it does
@@ -213,10 +242,14 @@ func (h *hunt) options() []callID {
 // addSends offers the sends whose item would not hold up one that must leave
 // before it, those that can leave soonest first.
 func (h *hunt) addSends(wantFull bool) {
-	limit := h.never
+	exit, limit := h.exits[len(h.slots)], h.never
 	if first := h.awaited.first(); first != h.awaited.end {
 		limit = h.items[first].out.to
 	}
+	if limit < exit.from {
+		return
+	}
+	limit = min(limit, exit.to)
 	for _, id := range h.sends {
 		needless := h.ops[id].Pending && h.items[h.nextItem(id)].receiver == noCall && !wantFull
 		if !needless && h.leaves(id) <= limit {
