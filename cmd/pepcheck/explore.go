@@ -27,11 +27,11 @@ The program writes no real file and opens no real socket.`,
 	flags := newSearchFlags(cmd)
 	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, stop := interruptible(cmd.Context())
+		defer stop()
 		if err := flags.prepare(cmd); err != nil {
 			return err
 		}
-		ctx, stop := interruptible(cmd.Context())
-		defer stop()
 		program, diagnostics := flags.compile(args[0])
 		if program == nil {
 			return out.showRejected(args[0], diagnostics)
