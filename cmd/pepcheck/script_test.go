@@ -56,7 +56,7 @@ func scriptStatus(ts *testscript.TestScript, negated bool, args []string) {
 }
 
 // field PATH VALUE expects standard output to be one JSON value that has VALUE
-// at PATH, such as findings.0.kind. A VALUE of $NAME instead sets that variable.
+// at PATH, such as findings.0.kind. A VALUE of >NAME instead sets that variable.
 func scriptField(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) != 2 {
 		ts.Fatalf("usage: field PATH VALUE")
@@ -76,7 +76,7 @@ func scriptField(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	got := string(value)
 	_ = json.Unmarshal(value, &got) // a string loses its quotes
-	if name, set := strings.CutPrefix(args[1], "$"); set {
+	if name, set := strings.CutPrefix(args[1], ">"); set {
 		ts.Setenv(name, got)
 	} else if got != args[1] {
 		ts.Fatalf("%s is %s, want %s", args[0], got, args[1])
