@@ -131,7 +131,7 @@ func TestLongChannelsTakeLinearWork(t *testing.T) {
 			{methods: traffic, values: 1},
 			{methods: traffic, values: 100},
 		} {
-			t.Run(fmt.Sprint(capacity, shape.methods, shape.stall, shape.values), func(t *testing.T) {
+			t.Run(fmt.Sprintf("%d,%v,%d,%d", capacity, shape.methods, shape.stall, shape.values), func(t *testing.T) {
 				shape.model, shape.clients, shape.ops = Model{Kind: Channel, Capacity: capacity}, 8, 20_000
 				o := shape.run(rand.New(rand.NewPCG(3, 3)))
 				c := &checker{ctx: t.Context()}

@@ -22,6 +22,12 @@ type event struct {
 	at      record
 }
 
+// startsEDN reports whether text opens with a comment, a tag or a map with a
+// keyword, perhaps inside a vector or list.
+func startsEDN(text string) bool {
+	return regexp.MustCompile(`^([\[(]\s*)?(;|#[\w./]+\s*\{|\{\s*:)`).MatchString(text)
+}
+
 // readEDN reads a sequence of maps, bare or in a vector, tagged or not.
 func (r *reader) readEDN() {
 	text := r.history.File.Text
@@ -163,9 +169,10 @@ func (p *pairing) add(e event, now int64) (err error) {
 		op.Method = 0 // it did not happen
 	case e.Type == "ok":
 		op.Pending, op.Return = false, now
-		if op.Method == CompareExchange {
+		switch op.Method {
+		case CompareExchange:
 			op.Result = True
-		} else if op.Method == Load {
+		case Load:
 			var value any
 			_, value, err = p.keyAndValue(e)
 			op.Result = ednValue(value)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -52,7 +51,7 @@ func Parse(file *source.File) (*History, []source.Diagnostic) {
 		r.fail(record{}, errNotUTF8)
 	case first.text == "":
 		r.fail(first, errors.New("the history is empty"))
-	case regexp.MustCompile(`^([\[(]\s*)?(;|#[\w.]+/?\w*\s*\{|\{\s*:)|^[\[(]$`).MatchString(first.text):
+	case startsEDN(file.Text[first.offset:]):
 		r.readEDN()
 	case first.text[0] != '{' && strings.Contains(file.Text, ":invoke"):
 		r.readLog()

@@ -59,6 +59,7 @@ func TestLimits(t *testing.T) {
 	const start = `{"object": "x", "model": "register", "initial": `
 	for text, want := range map[string]string{
 		"":                                 "the history is empty",
+		"[\n{\"object\": 1}\n]":            "each line must be one JSON object",
 		"\xff\xfe{\x00":                    "not UTF-8",
 		start + "\"\xe9\"}":                "not UTF-8",
 		start + strings.Repeat("[", 1000):  "nested more than",
