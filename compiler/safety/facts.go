@@ -1,0 +1,201 @@
+package safety
+
+import (
+	"slices"
+
+	"pepcheck/compiler/source"
+	"pepcheck/compiler/types"
+)
+
+// facts say what a call does to regions. A function has one slot for each
+// operand, the receiver first, and then one for its result, or one for each
+// element if that is a tuple.
+type facts struct {
+	operands int
+	slots    []slot
+}
+
+type slot struct {
+	class   int  // the first slot that ends up in the same region
+	escaped bool // of a result: code that we cannot follow may reach it
+
+	// These two only explain.
+	kept  *step       // of an operand: where it joins its class
+	stale source.Span // of a result: a return whose value is not fresh
+}
+
+func (f facts) equal(other facts) bool {
+	return slices.EqualFunc(f.slots, other.slots, func(a, b slot) bool { return a.class == b.class && a.escaped == b.escaped })
+}
+
+// operands returns a function's receiver, if it has one, and its parameters.
+func operands(f *types.Func) []*types.Local {
+	if f.This == nil {
+		return f.Params
+	}
+	return append([]*types.Local{f.This}, f.Params...)
+}
+
+// noFacts are those of a function that keeps nothing and returns a fresh value.
+func noFacts(f *types.Func) facts {
+	n, results := len(operands(f)), 1
+	if f.Result != nil && f.Result.Kind == types.Tuple {
+		results = len(f.Result.Fields)
+	}
+	slots := make([]slot, n+results)
+	for i := range slots {
+		slots[i].class = i
+	}
+	return facts{n, slots}
+}
+
+func (a *analysis) intrinsicFacts(f *types.Func) facts {
+	facts := noFacts(f)
+	results := facts.slots[facts.operands:]
+	switch f.Name {
+	case "__buffer_set", "__buffer_push":
+		facts.slots[facts.operands-1].class = 0
+	case "__buffer_copy":
+		if a.isConfined(f.TypeArgs[0]) {
+			facts.slots[2].class = 0
+		}
+	case "copy", "__default", "__buffer_new", "__timer_new":
+	default:
+		// The result comes out of the first operand. If other threads can reach
+		// that, as they can a lock or a cell, the result is anybody's.
+		for i := range results {
+			if facts.operands > 0 && a.isConfined(f.Params[0].Type) {
+				results[i].class = 0
+			} else {
+				results[i].escaped = true
+			}
+		}
+	}
+	return facts
+}
+
+// A returned is the value of one return statement.
+type returned struct {
+	value value
+	at    source.Span
+}
+
+// infer walks the function's body and returns its facts.
+func (w *walker) infer() facts {
+	f, old := w.fn.Func, w.fn.facts
+	regions := make([]*region, len(old.slots))
+	for i := range regions {
+		regions[i] = newRegion()
+	}
+	for i, p := range operands(f) {
+		// A [Move] argument is new, and a [Locked] one is checked where it is written.
+		if !p.Locked {
+			regions[i].given = !p.Move
+			w.declare(p, value{region: regions[i]})
+		}
+	}
+	w.declareCaptures(f)
+	w.block(f.Body)
+	if f.Kind == types.Constructor {
+		w.returns = append(w.returns, returned{value{region: regions[0]}, f.Span})
+	}
+
+	learnt := facts{old.operands, make([]slot, len(regions))}
+	if !f.Attributes.Has("__Fresh") {
+		w.gatherResults(regions[old.operands:], learnt.slots[old.operands:])
+	}
+	// Facts only grow, which is what ends the search for a fixed point.
+	for i, s := range old.slots {
+		unite(regions[s.class], regions[i])
+	}
+	for i, r := range regions {
+		s, root := &learnt.slots[i], r.root()
+		s.class = slices.IndexFunc(regions, func(other *region) bool { return other.root() == root })
+		s.escaped = i >= old.operands && (old.slots[i].escaped || root.escaped || root.lock != nil)
+		s.kept = root.reason
+	}
+	return learnt
+}
+
+func (w *walker) declareCaptures(f *types.Func) {
+	for _, c := range f.Captures {
+		w.declare(c, value{region: unknownRegion()})
+	}
+}
+
+func (w *walker) gatherResults(regions []*region, slots []slot) {
+	for i := range regions {
+		part := func(r returned) value {
+			if len(regions) == 1 {
+				return r.value
+			}
+			return r.value.part(i)
+		}
+		if n := slices.IndexFunc(w.returns, func(r returned) bool { return part(r).find(isForeign) != nil }); n >= 0 {
+			slots[i].stale = w.returns[n].at
+		}
+		for _, r := range w.returns {
+			part(r).each(func(root *region) { unite(regions[i], root) })
+		}
+	}
+}
+
+// factsOf returns a callee's facts, and asks for another walk if they grow.
+func (w *walker) factsOf(f *types.Func) facts {
+	callee := w.function(f)
+	if n := len(callee.callers); n == 0 || callee.callers[n-1] != w.fn {
+		callee.callers = append(callee.callers, w.fn)
+	}
+	return callee.facts
+}
+
+// apply does to the operands what a call of f does, and returns its result.
+func (w *walker) apply(f *types.Func, call types.Expr, args []types.Expr, values []value) value {
+	confined := w.isConfined(call.Type())
+	if !confined && !twoAreConfined(values) {
+		return value{}
+	}
+	facts := w.factsOf(f)
+	classes := make([]value, len(facts.slots))
+	for i, s := range facts.slots[:facts.operands] {
+		if !values[i].isSafe() {
+			classes[s.class] = w.link(classes[s.class], values[i], args[i], s.kept)
+		}
+	}
+	if !confined {
+		return value{}
+	}
+	results := make([]value, len(facts.slots)-facts.operands)
+	for i, s := range facts.slots[facts.operands:] {
+		if len(results) > 1 && !w.isConfined(f.Result.Fields[i].Type) {
+			continue
+		}
+		classes[s.class] = w.resultFrom(classes[s.class], call, s.escaped)
+		results[i] = classes[s.class]
+	}
+	if len(results) == 1 {
+		return results[0]
+	}
+	return value{parts: results}
+}
+
+func twoAreConfined(values []value) bool {
+	isConfined := func(v value) bool { return !v.isSafe() }
+	first := slices.IndexFunc(values, isConfined)
+	return first >= 0 && slices.ContainsFunc(values[first+1:], isConfined)
+}
+
+// resultFrom returns the one region of a result that shares objects with the
+// given operands, and perhaps with code that we cannot follow.
+func (w *walker) resultFrom(operands value, call types.Expr, escaped bool) value {
+	result := w.link(operands, value{}, call, nil)
+	switch {
+	case result.region != nil:
+		root := result.region.root()
+		root.escaped = root.escaped || escaped
+		return result
+	case escaped:
+		return value{region: unknownRegion()}
+	}
+	return value{region: newRegion()}
+}
