@@ -143,6 +143,15 @@ func (w *Word) Exchange(t *Thread, at *Site, v uint64) uint64 {
 	return w.bits.Swap(v)
 }
 
+// Replace is Exchange, but need not acquire.
+func (w *Word) Replace(t *Thread, at *Site, v uint64) uint64 {
+	if t.actor != nil {
+		old, _ := w.access(t, at, access{op: sched.Update, relaxed: true, write: func(uint64) uint64 { return v }})
+		return old
+	}
+	return w.bits.Swap(v)
+}
+
 // Add adds v, and returns the old value.
 func (w *Word) Add(t *Thread, at *Site, v uint64) uint64 {
 	if t.actor != nil {
@@ -300,6 +309,15 @@ func (p *Pointer) Load(t *Thread, at *Site) unsafe.Pointer {
 		return p.Box.Load(t, at)
 	}
 	return atomic.LoadPointer(&p.value)
+}
+
+// Store sets the value.
+func (p *Pointer) Store(t *Thread, at *Site, v unsafe.Pointer) {
+	if t.actor != nil {
+		p.Box.Store(t, at, v)
+		return
+	}
+	atomic.StorePointer(&p.value, v)
 }
 
 // Replace is Exchange, but need not acquire.

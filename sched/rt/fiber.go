@@ -9,14 +9,14 @@ type Fiber struct {
 	yield  func(struct{}) bool
 }
 
-// NewFiber makes a fiber that will run body.
-func (t *Thread) NewFiber(name []byte, body func(*Thread)) *Fiber {
+// NewFiber makes a fiber that will invoke function.
+func (t *Thread) NewFiber(at *Site, name []byte, function Body) *Fiber {
 	f := &Fiber{name: string(name)}
 	own := &Thread{Locals: t.Locals, token: newToken(), tid: t.tid, actor: t.actor, carrier: t.carrier, fiber: f}
 	// A fiber that never finishes is not stopped: that would run Pepper code.
 	f.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
 		f.yield = yield
-		own.run(body)
+		own.run(func(t *Thread) { function.Invoke(t, at, 1) })
 	})
 	return f
 }

@@ -70,9 +70,15 @@ func (t *Thread) run(body func(*Thread)) {
 	body(t)
 }
 
-// Spawn starts a thread that runs body.
-func (t *Thread) Spawn(at *Site, name []byte, body func(*Thread)) *Thread {
+// A Body is a Pepper function value without parameters or a result.
+type Body interface {
+	Invoke(t *Thread, at *Site, depth int32)
+}
+
+// Spawn starts a thread that invokes function.
+func (t *Thread) Spawn(at *Site, name []byte, function Body) *Thread {
 	child := newThread(string(name), at)
+	body := func(t *Thread) { function.Invoke(t, at, 1) }
 	if a := t.actor; a != nil {
 		a.begin(operation{Op: sched.Spawn, At: at, Object: &child.label})
 		a.start(child, func(t *Thread) {

@@ -17,6 +17,28 @@ func Bit(b bool) uint64 {
 	return 0
 }
 
+// Keep returns x if ok, and otherwise null.
+func Keep[T any](x T, ok bool) (kept T) {
+	if ok {
+		return x
+	}
+	return kept
+}
+
+// Swap stores v, and returns what was there.
+func Swap[T any](place *T, v T) (old T) {
+	old, *place = *place, v
+	return old
+}
+
+// TextOfBytes returns a run of bytes as a text.
+func TextOfBytes(items []byte, start, end uint64) []byte { return prim.TextOfBytes(items[start:end]) }
+
+// Copy copies a run of elements. The runs may overlap.
+func Copy[T any](to []T, at uint64, from []T, start, count uint64) {
+	copy(to[at:], from[start:start+count])
+}
+
 // IdentityHash hashes a reference. Addresses differ from run to run, so under
 // the deterministic scheduler all references hash alike, as in the checker.
 func (t *Thread) IdentityHash(reference any) uint64 {
