@@ -7,7 +7,11 @@ package compiler
 
 import (
 	"pepcheck/compiler/ir"
+	"pepcheck/compiler/load"
+	"pepcheck/compiler/lower"
 	"pepcheck/compiler/source"
+	"pepcheck/compiler/std"
+	"pepcheck/compiler/types"
 )
 
 // Options are the settings of one compilation. The zero value is the default.
@@ -21,6 +25,8 @@ type Options struct {
 type Unit struct {
 	Files []*source.File // the user's files, entry file first
 	Tests []Test         // in source order; empty without Options.Test
+
+	program *types.Program
 }
 
 // A Test is a [Test] function.
@@ -29,26 +35,55 @@ type Test struct {
 	Span        source.Span
 	ShouldPanic bool
 	PanicText   string // what the panic's message must contain
+
+	function *types.Func
 }
 
 // Check loads the program whose entry file is at path, and checks it.
 func Check(path string, options Options) (*Unit, []source.Diagnostic) {
-	return nil, unwired()
+	return check(path, options.config())
 }
 
 // CheckSource is Check for an entry file that is held in memory.
 func CheckSource(path, text string, options Options) (*Unit, []source.Diagnostic) {
-	return nil, unwired()
+	config := options.config()
+	config.Sources = map[string]string{path: text}
+	return check(path, config)
+}
+
+func (o Options) config() load.Config {
+	return load.Config{Include: o.Include, Defines: o.Defines, Test: o.Test, Library: std.Files}
+}
+
+func check(path string, config load.Config) (*Unit, []source.Diagnostic) {
+	loaded, diagnostics := load.Load(path, config)
+	if loaded == nil {
+		return nil, diagnostics
+	}
+	program, more := types.Check(loaded)
+	diagnostics = append(diagnostics, more...)
+	if source.HasErrors(diagnostics) {
+		return nil, diagnostics
+	}
+	unit := &Unit{Files: program.Files, program: program}
+	for _, test := range program.Tests {
+		unit.Tests = append(unit.Tests, Test{test.Func.Name, test.Func.Span, test.ShouldPanic, test.PanicText, test.Func})
+	}
+	return unit, diagnostics
 }
 
 // Main lowers the program that runs the unit's main function.
 func (u *Unit) Main() (*ir.Program, []source.Diagnostic) {
-	return nil, unwired()
+	if u.program.Main == nil {
+		message := "'" + u.Files[0].Path + "' has no 'main' function"
+		return nil, []source.Diagnostic{{Severity: source.Error, Code: "type", Message: message}}
+	}
+	return lower.Program(u.program, u.program.Main), nil
 }
 
 // Test lowers the program that runs one of u.Tests and exits with status 0.
 func (u *Unit) Test(test Test) (*ir.Program, []source.Diagnostic) {
-	return nil, unwired()
+	return lower.Program(u.program, test.function), nil
 }
 
 // Compile is Check and then Main.
@@ -67,8 +102,4 @@ func lowerMain(unit *Unit, diagnostics []source.Diagnostic) (*ir.Program, []sour
 	}
 	program, more := unit.Main()
 	return program, append(diagnostics, more...)
-}
-
-func unwired() []source.Diagnostic {
-	return []source.Diagnostic{{Severity: source.Error, Code: "unsupported", Message: "the front end is not connected yet"}}
 }
