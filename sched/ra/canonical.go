@@ -130,3 +130,8 @@ func (m *Memory) Decode(words []uint32) {
 		*view = append(*view, next(next(1)[0])...)
 	}
 }
+
+// Releases reports whether reading the newest write of x can teach a thread anything.
+func (m *Memory) Releases(x Location) bool {
+	return len(m.writes[x][len(m.writes[x])-1].view.Trimmed()) > 0
+}

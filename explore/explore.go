@@ -1,0 +1,161 @@
+// Package explore holds what the searches have in common: the task that they are
+// given, and the record of what they find. Each search is a package below it.
+//
+//   - plain enumerates exact states one kernel operation at a time. It is the
+//     oracle that the others are tested against.
+//   - states covers the same behaviours with memoised, fused steps, either by
+//     storing states or by dynamic partial-order reduction.
+//   - sample runs random schedules, and proves nothing.
+//
+// None of them knows Pepper's syntax; they see only sched/vm.
+package explore
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"pepcheck/compiler/source"
+	"pepcheck/result"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// A Task is one program to search. Several searches may work on it at once.
+type Task struct {
+	Program  *vm.Program
+	Config   sched.Config
+	All      bool // go on after a bug
+	Outcomes bool // and record each way in which the program ends
+	Seed     uint64
+	MaxHeap  uint64        // see vm.Options
+	Suspects []source.Span // lock acquisitions worth aiming at
+
+	// Searches add to these as they go.
+	States, Transitions, Executions atomic.Int64
+
+	mu       sync.Mutex
+	bugs     map[string]sched.Run
+	order    []string
+	outcomes map[result.Outcome]bool
+	waiting  map[source.Span]bool
+}
+
+// A Search works on a task. It returns nil only if it covered every behaviour;
+// otherwise ErrStopped, the cause of ctx, or what else ended it, such as a *vm.Limit.
+type Search func(ctx context.Context, task *Task) error
+
+type stopped struct{}
+
+func (stopped) Error() string { return "the search stopped at the first bug" }
+
+// ErrStopped says that a search ended because it found a bug.
+var ErrStopped error = stopped{}
+
+// Options returns the settings for a machine that works on t until ctx ends.
+func (t *Task) Options(ctx context.Context) vm.Options {
+	return vm.Options{Config: t.Config, MaxHeap: t.MaxHeap, Interrupt: func() error {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return nil
+	}}
+}
+
+// Key identifies a bug by its kind and places: where a thread fails, or where
+// threads wait or spin. Their order and number do not matter.
+func Key(kind sched.Kind, places ...source.Span) string {
+	var names []string
+	for _, place := range places {
+		names = append(names, place.Position().String())
+	}
+	slices.Sort(names)
+	return fmt.Sprint(kind, " ", strings.Join(slices.Compact(names), " "))
+}
+
+// Known reports whether a bug has been recorded, so that its run is not needed.
+func (t *Task) Known(key string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, known := t.bugs[key]
+	return known
+}
+
+// Found records a bug, and returns ErrStopped unless the search should go on.
+//
+// The run ends with the Fail step of an assertion or panic; in a state that is
+// Stalled or has a WaitCycle; or with a Cycle that restores the Fingerprint and
+// has no spurious wakeup, for a livelock or a stuck thread of an endless program.
+func (t *Task) Found(key string, run sched.Run) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if _, known := t.bugs[key]; !known && (t.All || t.Outcomes || len(t.order) == 0) {
+		if t.bugs == nil {
+			t.bugs = map[string]sched.Run{}
+		}
+		t.bugs[key], t.order = run, append(t.order, key)
+	}
+	if t.All || t.Outcomes {
+		return nil
+	}
+	return ErrStopped
+}
+
+// Keys returns the keys of the bugs found so far, in the order they were found.
+func (t *Task) Keys() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.order)
+}
+
+// Run returns the run that shows a bug.
+func (t *Task) Run(key string) sched.Run {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.bugs[key]
+}
+
+// Ended records that the program can exit in this way, if Outcomes is set.
+func (t *Task) Ended(outcome result.Outcome) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.outcomes == nil {
+		t.outcomes = map[result.Outcome]bool{}
+	}
+	if t.Outcomes {
+		t.outcomes[outcome] = true
+	}
+}
+
+// Endings returns the recorded outcomes, sorted.
+func (t *Task) Endings() []result.Outcome {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(t.outcomes), func(a, b result.Outcome) int {
+		return cmp.Or(cmp.Compare(a.Stdout, b.Stdout), cmp.Compare(a.Exit, b.Exit))
+	})
+}
+
+// LeftWaiting records that a thread can be blocked at this place when main returns.
+func (t *Task) LeftWaiting(place source.Span) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.waiting == nil {
+		t.waiting = map[source.Span]bool{}
+	}
+	t.waiting[place] = true
+}
+
+// Waiting returns the places recorded by LeftWaiting, in source order.
+func (t *Task) Waiting() []source.Span {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(t.waiting), func(a, b source.Span) int {
+		return cmp.Or(cmp.Compare(a.Position().Path, b.Position().Path), cmp.Compare(a.Start, b.Start))
+	})
+}

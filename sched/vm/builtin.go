@@ -1,0 +1,273 @@
+package vm
+
+import (
+	"math"
+
+	"pepcheck/compiler/ir"
+	"pepcheck/sched/prim"
+)
+
+// A builtin is an intrinsic that is not a step. It must not move the stack.
+type builtin struct {
+	run     func(m *machine, args []word) word
+	changes bool // it changes objects that were there before
+}
+
+type builtinKey struct {
+	op     ir.Intrinsic
+	name   string // of the Math function
+	detail int    // index of the label, or of Note's type
+}
+
+// labelIntrinsic does what an ir.Label says.
+const labelIntrinsic ir.Intrinsic = "label"
+
+type builtinFunc = func(m *machine, a []word) word
+
+func makeBuiltin(key builtinKey) builtin {
+	switch key.op {
+	case ir.Math:
+		f := prim.Math(key.name)
+		return builtin{run: func(_ *machine, a []word) word {
+			return math.Float64bits(f(math.Float64frombits(a[0]), math.Float64frombits(a[1]), math.Float64frombits(a[2])))
+		}}
+	case ir.Note:
+		return builtin{run: func(m *machine, a []word) word {
+			if m.noting != nil && m.probe == 0 {
+				m.noting(m.noted[key.detail], a)
+			}
+			return 0
+		}}
+	case labelIntrinsic:
+		return builtin{changes: true, run: func(m *machine, a []word) word {
+			if inHeap(a[0]) && m.heap[a[0]+identity]&lowHalf == 0 {
+				m.heap[a[0]+identity] |= word(key.detail)
+			}
+			return 0
+		}}
+	}
+	for _, group := range []func(ir.Intrinsic) builtinFunc{textBuiltin, readingBuiltin} {
+		if run := group(key.op); run != nil {
+			return builtin{run: run}
+		}
+	}
+	if run := changingBuiltin(key.op); run != nil {
+		return builtin{run: run, changes: true}
+	}
+	panic("vm: unknown intrinsic " + string(key.op))
+}
+
+func (m *machine) freshText(text []byte) word { return m.newText(text, len(text)) }
+
+func textBuiltin(op ir.Intrinsic) builtinFunc {
+	switch op {
+	case ir.TextSize:
+		return func(m *machine, a []word) word { return word(len(m.text(a[0]))) }
+	case ir.TextByte:
+		return func(m *machine, a []word) word { return word(m.text(a[0])[a[1]]) }
+	case ir.TextSlice:
+		return func(m *machine, a []word) word { return m.newText(prim.TextSlice(m.text(a[0]), a[1], a[2]), 0) }
+	case ir.TextConcat:
+		return func(m *machine, a []word) word { return m.freshText(prim.TextConcat(m.text(a[0]), m.text(a[1]))) }
+	case ir.TextAppend:
+		return func(m *machine, a []word) word {
+			start, end := m.text(a[0]), m.text(a[1])
+			text := prim.TextAppend(start, end)
+			if cap(text) == cap(start) {
+				return m.newText(text, 0)
+			}
+			return m.freshText(text)
+		}
+	case ir.TextEqual:
+		return func(m *machine, a []word) word { return truth(prim.TextEqual(m.text(a[0]), m.text(a[1]))) }
+	case ir.TextCompare:
+		return func(m *machine, a []word) word { return word(prim.TextCompare(m.text(a[0]), m.text(a[1]))) }
+	case ir.TextFind:
+		return func(m *machine, a []word) word { return word(prim.TextFind(m.text(a[0]), m.text(a[1]), a[2])) }
+	case ir.TextFindLast:
+		return func(m *machine, a []word) word { return word(prim.TextFindLast(m.text(a[0]), m.text(a[1]))) }
+	case ir.TextHash:
+		return func(m *machine, a []word) word { return prim.TextHash(m.text(a[0])) }
+	case ir.TextLength:
+		return func(m *machine, a []word) word { return prim.TextLength(m.text(a[0])) }
+	case ir.TextOfBytes:
+		return func(m *machine, a []word) word {
+			text := make([]byte, a[2]-a[1])
+			for i, b := range m.elements(a[0], a[1], a[2]-a[1]) {
+				text[i] = byte(b)
+			}
+			return m.freshText(text)
+		}
+	case ir.TextOfLong:
+		return func(m *machine, a []word) word { return m.freshText(prim.TextOfLong(int64(a[0]))) }
+	case ir.TextOfUlong:
+		return func(m *machine, a []word) word { return m.freshText(prim.TextOfUlong(a[0], int32(a[1]))) }
+	case ir.TextOfFloat:
+		return func(m *machine, a []word) word {
+			return m.freshText(prim.TextOfFloat(math.Float64frombits(a[0]), int32(a[1]), int32(a[2])))
+		}
+	case ir.ParseFloat:
+		return func(m *machine, a []word) word { return math.Float64bits(prim.ParseFloat(m.text(a[0]), int32(a[1]))) }
+	}
+	return nil
+}
+
+func readingBuiltin(op ir.Intrinsic) builtinFunc {
+	switch op {
+	case ir.FloatBits, ir.FloatOfBits:
+		return func(_ *machine, a []word) word { return a[0] }
+	case ir.LeadingZeros:
+		return func(_ *machine, a []word) word { return word(prim.LeadingZeros(a[0])) }
+	case ir.CountOnes:
+		return func(_ *machine, a []word) word { return word(prim.CountOnes(a[0])) }
+	case ir.IdentityHash, ir.Entropy:
+		return func(*machine, []word) word { return 0 }
+	case ir.RefCount:
+		return (*machine).refCount
+	case ir.CopyFind:
+		return func(m *machine, a []word) word { return m.copyIndex()[a[0]] }
+	case ir.LockHeld:
+		return func(m *machine, a []word) word { return truth(m.findHold(a[0], markLock) != 0) }
+	case ir.LockValue:
+		return func(m *machine, a []word) word { return m.heap[m.heap[m.findHold(a[0], markLock)]+linkValue] }
+	case ir.Marked:
+		return func(m *machine, a []word) word { return truth(m.findHold(a[0], a[1]) != 0) }
+	case ir.Peek:
+		return func(m *machine, a []word) word { return m.object(a[0])[ownedValue] }
+	case ir.TimerNew:
+		return func(m *machine, a []word) word { return m.newTimer(a[0]) }
+	case ir.TimerFired:
+		return func(m *machine, a []word) word { return truth(m.object(a[0])[timerLeft] == 0) }
+	case ir.CPUs:
+		return func(m *machine, _ []word) word { return word(m.options.Config.CPUs) }
+	case ir.ArgumentSize:
+		return func(m *machine, _ []word) word { return word(len(m.options.Config.Args)) }
+	case ir.Argument:
+		return func(m *machine, a []word) word { return m.newText(prim.Text(m.options.Config.Args[a[0]]), 0) }
+	case ir.FiberNew:
+		return func(m *machine, a []word) word {
+			stack, fiber := m.newStack(m.startFiber, a[0]), m.allocate(m.own.fiber)
+			m.heap[fiber+fiberStack], m.heap[fiber+fiberName] = stack, a[1]
+			return fiber
+		}
+	}
+	return nil
+}
+
+func changingBuiltin(op ir.Intrinsic) builtinFunc {
+	switch op {
+	case ir.BufferResize:
+		return func(m *machine, a []word) word { m.resize(a[0], a[1]); return 0 }
+	case ir.BufferPush:
+		return func(m *machine, a []word) word { copy(m.extend(a[0], 1), a[1:]); return 0 }
+	case ir.BufferCopy:
+		return func(m *machine, a []word) word {
+			copy(m.elements(a[0], a[1], a[4]), m.elements(a[2], a[3], a[4]))
+			return 0
+		}
+	case ir.BufferAddText:
+		return func(m *machine, a []word) word {
+			text := m.text(a[1])
+			added := m.extend(a[0], word(len(text)))
+			for i, b := range text {
+				added[i] = word(b)
+			}
+			return 0
+		}
+	case ir.CopyBegin:
+		return func(m *machine, _ []word) word { m.heap[m.thread+threadCopyDepth]++; return 0 }
+	case ir.CopyEnd:
+		return func(m *machine, _ []word) word {
+			if m.heap[m.thread+threadCopyDepth]--; m.heap[m.thread+threadCopyDepth] == 0 {
+				m.heap[m.thread+threadCopies], m.copies = 0, nil
+			}
+			return 0
+		}
+	case ir.CopyRecord:
+		return func(m *machine, a []word) word {
+			if m.heap[m.thread+threadCopyDepth] > 0 {
+				m.copyIndex()[a[0]] = a[1]
+				m.link(m.thread+threadCopies, a[0], a[1], 0)
+			}
+			return 0
+		}
+	case ir.LockSwap:
+		return func(m *machine, a []word) word {
+			value := &m.heap[m.heap[m.findHold(a[0], markLock)]+linkValue]
+			old := *value
+			*value = a[1]
+			return old
+		}
+	case ir.Mark:
+		return func(m *machine, a []word) word { m.hold(a[0], 0, a[1]); return 0 }
+	case ir.Unmark:
+		return func(m *machine, a []word) word { m.unhold(a[0], a[1]); return 0 }
+	}
+	return nil
+}
+
+// refCount refuses to read a count that other threads can change: the read is
+// no step, so the search would not try it at every moment.
+func (m *machine) refCount(a []word) word {
+	if !m.counted(a[0]) {
+		return 0
+	}
+	if !inHeap(a[0]) {
+		m.limit("the reference count of an object that threads share is read")
+	}
+	return m.heap[a[0]+identity] & lowHalf
+}
+
+// copyIndex returns the copies that the running deep copy has made, by original.
+func (m *machine) copyIndex() map[word]word {
+	if m.copies == nil {
+		m.copies = map[word]word{}
+		for link := m.heap[m.thread+threadCopies]; link != 0; link = m.heap[link+linkNext] {
+			if original := m.heap[link+linkObject]; m.copies[original] == 0 {
+				m.copies[original] = m.heap[link+linkValue]
+			}
+		}
+	}
+	return m.copies
+}
+
+// elements returns the words of count elements of a buffer.
+func (m *machine) elements(buffer, start, count word) []word {
+	if count == 0 {
+		return nil
+	}
+	data := m.object(buffer)[bufferData]
+	stride := word(m.layoutAt(data).size)
+	return m.heap[data+arrayStart : data+word(sizeOf(m.heap[data]))][start*stride : (start+count)*stride]
+}
+
+// extend adds count zero elements to a buffer, and returns their words.
+func (m *machine) extend(buffer, count word) []word {
+	length := m.object(buffer)[bufferLength]
+	m.resize(buffer, length+count)
+	return m.elements(buffer, length, count)
+}
+
+func (m *machine) resize(ref, length word) {
+	buffer := m.address(ref)
+	l, data := m.layoutAt(buffer).array, m.heap[buffer+bufferData]
+	m.checkSize(length)
+	size, used := arrayStart+length*word(l.size), word(arrayStart)
+	if data != 0 {
+		used = word(sizeOf(m.heap[data]))
+	}
+	if data == 0 || size > m.heap[data+arrayCapacity] {
+		m.checkSize(size)
+		capacity := max(size, 2*used)
+		grown := m.reserve(int(capacity))
+		if data != 0 {
+			copy(m.heap[grown:], m.heap[data:data+used])
+		}
+		data = grown
+		m.heap[data+arrayCapacity] = capacity
+	} else if size > used {
+		clear(m.heap[data+used : data+size])
+	}
+	m.heap[data] = header(l, int(size))
+	m.heap[buffer+bufferLength], m.heap[buffer+bufferData] = length, data
+}

@@ -1,0 +1,108 @@
+package vm
+
+import (
+	"encoding/binary"
+	"sync"
+)
+
+// An object is private, and part of its owner's image, until two owners can
+// reach it. Then it is published, and references to it become a Name. If it can
+// no longer change, the name stands for its contents; otherwise for a Slot.
+
+// A Name identifies a published object or a thread.
+type Name uint32
+
+// A Slot is a place in the state vector, for one thread or shared object.
+type Slot int32
+
+// The fixed slots.
+const (
+	NoSlot     Slot = -1
+	MainSlot   Slot = 0
+	OutputSlot Slot = 1 // what has been printed, if Guess.Outputs is set
+)
+
+type nameEntry struct {
+	layout   *layout
+	words    []word // the contents, if it has no slot
+	slot     Slot
+	immortal bool // a module variable always leads to it
+}
+
+func (p *Program) entry(ref word) *nameEntry { return p.names.at(uint32(ref)) }
+
+// A Family is the names that one class of threads gives to one kind of object.
+// A new object gets the first that the state does not use, so a loop that makes
+// and drops objects comes back to the same state.
+type Family struct {
+	space   *Space
+	like    nameEntry
+	label   label
+	threads bool
+
+	mu      sync.Mutex
+	members table[Member]
+}
+
+// A Member is one name of a Family.
+type Member struct {
+	Name Name
+	Slot Slot // NoSlot if the object cannot change
+}
+
+// Member returns the name with this index.
+func (f *Family) Member(index int) Member {
+	if index < f.Size() {
+		return f.members.at(uint32(index))
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for f.Size() <= index {
+		entry := f.like
+		p := f.space.program
+		p.naming.Lock()
+		name := Name(p.names.add(&entry))
+		if entry.words == nil {
+			info := SlotInfo{Family: f, Immortal: entry.immortal, Thread: f.threads, Atomic: entry.layout.shape == shapeAtomic, name: name}
+			entry.slot = Slot(f.space.slots.add(info))
+		}
+		p.naming.Unlock()
+		f.members.add(Member{name, entry.slot})
+	}
+	return f.members.at(uint32(index))
+}
+
+// Size returns how many names the family has given out so far.
+func (f *Family) Size() int { return int(f.members.filled.Load()) }
+
+// SlotInfo says what a slot is for.
+type SlotInfo struct {
+	Family   *Family // nil for the fixed slots
+	Immortal bool
+	Thread   bool
+	Atomic   bool
+	name     Name
+}
+
+// Slot describes a slot.
+func (s *Space) Slot(slot Slot) SlotInfo { return s.slots.at(uint32(slot)) }
+
+// Slots returns how many slots there are so far.
+func (s *Space) Slots() int { return int(s.slots.filled.Load()) }
+
+// family returns the one Family with this key, which fill completes if it is new.
+func (s *Space) family(key []word, fill func(*Family)) *Family {
+	bytes := make([]byte, 0, 8*len(key))
+	for _, w := range key {
+		bytes = binary.LittleEndian.AppendUint64(bytes, w)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.families[string(bytes)]
+	if f == nil {
+		f = &Family{space: s, like: nameEntry{slot: NoSlot}}
+		fill(f)
+		s.families[string(bytes)] = f
+	}
+	return f
+}

@@ -1,0 +1,165 @@
+package vm
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"pepcheck/sched"
+	"pepcheck/sched/ra"
+)
+
+// A Snapshot is a saved World. It never changes, and any World of the same
+// program and options can Restore it.
+type Snapshot struct {
+	heap, records  []word
+	globals        word
+	memory, exact  []uint32 // the histories and views: without and with the counts of merged writes
+	ids            []sched.ThreadID
+	started        sched.ThreadID
+	objects        []objectInfo
+	locations      ra.Location
+	serials        int32
+	stdout, stderr []byte
+	ended          bool
+}
+
+// Snapshot saves the world, after putting it in canonical form. That merges some
+// writes, so record later steps through Unmerged.
+func (w *World) Snapshot() *Snapshot {
+	w.trim()
+	w.memory.Merge()
+	w.thread = 0
+	exact := w.compact(toSave)
+	return &Snapshot{
+		heap: slices.Clone(w.heap), records: slices.Clone(w.records), globals: w.globals,
+		exact: exact, memory: w.encodeMemory(firstLocations(w.locations), firstHolders(len(w.objects)), false),
+		ids: slices.Clone(w.ids), started: w.started,
+		objects: slices.Clone(w.objects), locations: w.locations, serials: w.serials,
+		stdout: slices.Clip(w.stdout), stderr: slices.Clip(w.stderr), ended: w.ended,
+	}
+}
+
+// Restore puts the world back to s.
+func (w *World) Restore(s *Snapshot) {
+	w.heap, w.records, w.globals = append(w.heap[:0], s.heap...), append(w.records[:0], s.records...), s.globals
+	w.memory.Decode(s.exact)
+	w.ids, w.started = append(w.ids[:0], s.ids...), s.started
+	w.objects, w.locations, w.serials = append(w.objects[:0], s.objects...), s.locations, s.serials
+	w.stdout, w.stderr, w.ended = s.stdout, s.stderr, s.ended
+	w.texts, w.textBytes, w.collectAt = nil, 0, max(minimumHeap, 3*len(w.heap))
+	w.thread, w.parent, w.child, w.inAction, w.probe = 0, 0, 0, false, 0
+}
+
+// Key is equal for two snapshots only if they have the same futures. Threads
+// correspond by their place in World.Threads. What was printed is left out.
+func (s *Snapshot) Key() string {
+	key := make([]byte, 0, 2*len(s.heap)+2*len(s.memory))
+	key = binary.AppendUvarint(key, word(len(s.records))<<1|truth(s.ended))
+	key = binary.AppendUvarint(key, word(len(s.heap)))
+	for _, w := range s.heap {
+		key = binary.AppendUvarint(binary.AppendUvarint(key, w&lowHalf), w>>32)
+	}
+	for _, object := range s.objects {
+		key = append(key, byte(truth(object.location != noLocation)))
+	}
+	for _, w := range s.memory {
+		key = binary.AppendUvarint(key, word(w))
+	}
+	return string(key)
+}
+
+// Fingerprint identifies the state apart from output, views and old writes: what
+// must be the same before and after the cycle of a livelock. It changes nothing.
+func (w *World) Fingerprint() [16]byte {
+	c := &w.copier
+	c.begin(toSave)
+	c.forward(w.globals, 0)
+	for _, record := range w.records {
+		c.forward(record, 0)
+	}
+	c.scan()
+	w.eachObject(c.out, func(at int, l *layout) {
+		if l.numbered() {
+			c.out[at+identity] &= lowHalf
+		}
+	})
+	return hashWords(c.out).Bytes()
+}
+
+func (w *World) trim() {
+	threads := make([]ra.Holder, len(w.records))
+	for i, record := range w.records {
+		threads[i] = w.number(record)
+	}
+	w.memory.Trim(threads)
+}
+
+func (w *World) collect() {
+	w.trim()
+	w.compact(toCollect)
+}
+
+// compact drops what nothing reaches, and numbers the rest in the order of the
+// copy. It returns the encoded memory.
+func (w *World) compact(purpose purpose) []uint32 {
+	c := &w.copier
+	c.begin(purpose)
+	w.globals = c.forward(w.globals, 0)
+	for i, record := range w.records {
+		w.records[i] = c.forward(record, 0)
+	}
+	c.forwardRunning()
+
+	objects, holders := make([]objectInfo, 1, len(w.objects)), make([]ra.Holder, 1, len(w.objects))
+	var locations []ra.Location
+	for i := 0; ; i++ {
+		if c.scan(); i == len(c.sources) {
+			break
+		}
+		source := c.sources[i]
+		if !w.layoutAt(source).numbered() {
+			continue
+		}
+		number := ra.Holder(w.heap[source+identity] >> 32)
+		info := objectInfo{serial: w.objects[number].serial, location: noLocation}
+		if x := w.objects[number].location; number != 0 && x != noLocation && w.keepsHistory(x) {
+			info.location = ra.Location(len(locations))
+			locations = append(locations, x)
+			for age := range w.memory.Len(x) {
+				w.memory.SetValue(x, age, c.forward(w.memory.Value(x, age), 0))
+			}
+		}
+		at := c.moved[source]&lowHalf + identity
+		c.out[at] = c.out[at]&lowHalf | word(len(objects))<<32
+		objects, holders = append(objects, info), append(holders, number)
+	}
+	c.flip()
+	exact := w.encodeMemory(locations, holders, true)
+	w.memory.Decode(exact)
+	w.objects, w.locations = objects, ra.Location(len(locations))
+	return exact
+}
+
+// keepsHistory reports whether x has more than its newest write. If it has not,
+// every thread has read that write or a later one, but perhaps without acquiring
+// its view, so that must be empty too.
+func (w *World) keepsHistory(x ra.Location) bool { return w.memory.Len(x) > 1 || w.memory.Releases(x) }
+
+func (w *World) encodeMemory(locations []ra.Location, holders []ra.Holder, counts bool) []uint32 {
+	words := w.memory.AppendWrites(nil, locations, counts)
+	for _, h := range holders {
+		words = w.memory.AppendView(words, h, locations)
+	}
+	return words
+}
+
+func firstLocations(n ra.Location) []ra.Location { return sequence[ra.Location](int(n)) }
+func firstHolders(n int) []ra.Holder             { return sequence[ra.Holder](n) }
+
+func sequence[T ra.Location | ra.Holder](n int) []T {
+	all := make([]T, n)
+	for i := range all {
+		all[i] = T(i)
+	}
+	return all
+}

@@ -1,0 +1,311 @@
+package vm
+
+import (
+	"slices"
+
+	"pepcheck/sched"
+)
+
+// An Env answers all that a step asks of the state that it starts from. Equal
+// answers give equal outcomes, which is what lets the search memoise.
+type Env interface {
+	// Part returns what is in a slot.
+	Part(slot Slot) *Part
+	// Visible returns one of the writes in the history of a Weak atomic.
+	Visible(slot Slot) *Part
+	// Choose returns a number below n.
+	Choose(n int) int
+	// Fresh returns the first index, from this one on, that the state does not use.
+	Fresh(family *Family, from int) int
+}
+
+// An Outcome is the effect of one fused step.
+type Outcome struct {
+	// A blocked thread waits for the holders of Marks on Awaited, if that is a
+	// slot, or for TimeLeft nanoseconds, if that is not 0.
+	Blocked  bool
+	Awaited  Slot
+	Marks    uint32
+	TimeLeft uint64
+
+	// Joins lists threads that must all have finished, or the step is blocked
+	// instead. The step frees their slots.
+	Joins []Slot
+
+	Limit    *Limit // the step could not be completed
+	Spurious bool   // it begins with a spurious wakeup
+	Ops      int    // the kernel operations in it
+
+	Thread   *Part
+	Changes  []Change // of shared objects, new ones and new threads included
+	Stored   *Part    // what it adds to the history of its Weak atomic; not in Changes
+	Notifies []Notify
+	Printed  string
+	Drops    bool // some slot may no longer be reachable
+
+	Touched []Slot // every shared object that it reads or changes, atomics aside
+	Events  []Effect
+	Nested  [][2]Slot // it takes the second lock while it holds the first, which it also took
+}
+
+// A Change puts a part in a slot.
+type Change struct {
+	Slot Slot
+	Part *Part
+}
+
+// A Notify wakes one or all of the threads that are Asleep on a condition.
+type Notify struct {
+	Condition Slot
+	All       bool
+}
+
+// An Effect is what the memory model, and the checks of a Guess, see of an operation.
+type Effect struct {
+	Kind   EffectKind
+	Order  Order  // Synchronises
+	Access Access // Accesses
+	Moved  bool   // Accesses: it was fused on the guess that the atomic is guarded
+	Slot   Slot
+	Locks  []Slot // Accesses: the locks held
+}
+
+// EffectKind classifies an Effect.
+type EffectKind uint8
+
+// The kinds of effect.
+const (
+	Synchronises EffectKind = iota
+	Accesses
+	Spawns
+	Tries    // a try_lock
+	Observes // its place among other threads' steps matters, but it passes no views
+)
+
+// A Stepper computes steps. It is not safe for concurrent use.
+type Stepper struct {
+	machine
+	space *Space
+	guess *Guess
+
+	env     Env
+	outcome Outcome
+	class   word
+	booting bool
+	roots   []root
+	fusion  fusion
+	taken   map[*Family]int // the next index to try in this step
+	printed []byte
+
+	images []word // the result of a split, one image after another
+	relocs []int32
+	recent [1 << 12]*Part
+	found  map[Name]bool
+	work   []word
+}
+
+// A root is a shared object or new thread that the step has in its heap.
+type root struct {
+	slot   Slot
+	object word
+	owner  word  // word 0 of its image
+	before *Part // nil if it is new
+	weak   bool
+	end    [2]int // of its image and relocations, after a split
+}
+
+// NewStepper returns a stepper that fuses what guess allows.
+func (s *Space) NewStepper(guess *Guess) *Stepper {
+	stepper := &Stepper{space: s, guess: guess, taken: map[*Family]int{}, found: map[Name]bool{}}
+	stepper.init(s.program, s.options, stepper)
+	stepper.leaks = &leaks{space: s}
+	stepper.copier.named = map[word]word{}
+	return stepper
+}
+
+// Boot runs the program as far as it is deterministic and has one thread. The
+// outcome's Changes are the first state, with Thread in MainSlot. Call it before
+// any Step in this space, and not beside one.
+func (s *Stepper) Boot(env Env) *Outcome {
+	s.reset(env, word(MainSlot))
+	s.heap, s.frozen, s.booting = s.heap[:1], nil, true
+	defer func() { s.booting = false }()
+	s.attempt(func() {
+		s.boot()
+		s.runLocal()
+		s.fuse(false)
+		s.pause()
+		s.space.globals = s.publish(s.globals, true)
+		s.split()
+	})
+	return &s.outcome
+}
+
+// Step runs a thread that is Running. The outcome, and the slices in it, are
+// valid until the stepper is next used.
+func (s *Stepper) Step(thread *Part, env Env) *Outcome {
+	s.reset(env, thread.image[0])
+	s.attempt(func() {
+		s.begin(thread)
+		if s.fuse(true); s.outcome.Blocked {
+			return
+		}
+		s.pause()
+		s.split()
+		s.outcome.Drops = s.outcome.Drops || s.outcome.Thread.Status == Finished || drops(thread, s.outcome.Thread)
+	})
+	for _, r := range s.roots {
+		if r.before != nil && !s.space.Slot(r.slot).Atomic {
+			s.touch(r.slot)
+		}
+	}
+	return &s.outcome
+}
+
+func (s *Stepper) attempt(step func()) {
+	var err error
+	defer func() {
+		if err != nil {
+			s.outcome.Limit = err.(*Limit)
+		}
+		s.outcome.Printed = string(s.printed)
+	}()
+	defer catchLimit(&err)
+	step()
+}
+
+func (s *Stepper) reset(env Env, class word) {
+	o := &s.outcome
+	*o = Outcome{
+		Awaited: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0],
+		Touched: o.Touched[:0], Events: o.Events[:0], Nested: o.Nested[:0],
+	}
+	s.env, s.class, s.roots, s.printed = env, class, s.roots[:0], s.printed[:0]
+	s.fusion = fusion{taken: s.fusion.taken[:0], locks: s.fusion.locks[:0]}
+	s.parent, s.child, s.inAction = 0, 0, false
+	if len(s.taken) > 0 {
+		clear(s.taken)
+		clear(s.copier.named)
+	}
+}
+
+// begin makes a thread's image the heap, and enters the thread.
+func (s *Stepper) begin(thread *Part) {
+	s.heap, s.texts, s.textBytes = append(s.heap[:0], thread.image...), s.texts[:0], 0
+	s.collectAt = max(minimumHeap, 3*len(s.heap))
+	if s.globals != s.space.globals {
+		s.globals = s.space.globals
+		s.frozen = s.entry(s.globals).words
+	}
+	s.enter(1)
+}
+
+func (s *Stepper) locate(name word) word {
+	slot := s.entry(name).slot
+	if slot == NoSlot {
+		s.limit("a [Shared] object is changed after its constructor has returned")
+	}
+	for i := range s.roots {
+		if s.roots[i].slot == slot {
+			return s.roots[i].object
+		}
+	}
+	r := root{slot: slot, owner: word(slot), weak: s.guess.Histories && s.guess.Of(slot).Weak && s.pending() <= sched.CompareExchange && s.target() == name}
+	if r.weak {
+		r.before = s.env.Visible(slot)
+	} else {
+		r.before = s.env.Part(slot)
+	}
+	shift := word(len(s.heap) - 1)
+	s.heap = append(s.heap, r.before.image[1:]...)
+	for _, at := range r.before.relocs {
+		s.heap[shift+word(at)] += shift
+	}
+	r.object = shift + 1
+	s.roots = append(s.roots, r)
+	return r.object
+}
+
+func (s *Stepper) slotOf(ref word) Slot {
+	if ref&tagMask != tagName {
+		return NoSlot
+	}
+	return s.entry(ref).slot
+}
+
+func (s *Stepper) record(effect Effect) { s.outcome.Events = append(s.outcome.Events, effect) }
+
+func (s *Stepper) touch(slot Slot) {
+	if slot != NoSlot && !slices.Contains(s.outcome.Touched, slot) {
+		s.outcome.Touched = append(s.outcome.Touched, slot)
+	}
+}
+
+func (s *Stepper) synchronise(object word, order Order) {
+	if slot := s.slotOf(object); slot != NoSlot {
+		s.record(Effect{Kind: Synchronises, Slot: slot, Order: order})
+		if order != Acquire|Release && s.layoutOf(object).shape != shapeLock {
+			s.record(Effect{Kind: Observes, Slot: slot})
+		}
+	}
+}
+
+func (s *Stepper) source(atomic word, _ int32) word { return s.address(atomic) }
+
+func (s *Stepper) accessed(atomic word, _ int32, access Access, value []word) {
+	copy(s.valueAt(s.address(atomic)), value)
+	if slot := s.slotOf(atomic); slot != NoSlot {
+		locks := s.heldLocks()
+		s.record(Effect{Kind: Accesses, Slot: slot, Access: access, Locks: locks, Moved: len(locks) > 0 && !s.guess.Of(slot).Unguarded})
+	}
+}
+
+// heldLocks returns the shared locks that the running thread holds.
+func (s *Stepper) heldLocks() []Slot {
+	start := len(s.fusion.locks)
+	for object, mark := range holds(s.heap, s.thread) {
+		if slot := s.slotOf(object); mark == markLock && slot != NoSlot {
+			s.fusion.locks = append(s.fusion.locks, slot)
+		}
+	}
+	return s.fusion.locks[start:len(s.fusion.locks):len(s.fusion.locks)]
+}
+
+func (s *Stepper) joined(handle word) { s.outcome.Joins = append(s.outcome.Joins, s.slotOf(handle)) }
+
+func (s *Stepper) notify(condition word, all bool, _ int32) {
+	if slot := s.slotOf(condition); slot != NoSlot {
+		s.outcome.Notifies = append(s.outcome.Notifies, Notify{slot, all})
+	}
+}
+
+func (s *Stepper) print(stream word, text []byte) {
+	if s.guess.Outputs && stream == 1 {
+		s.printed = append(s.printed, text...)
+		s.checkSize(word(len(s.printed)) / 8)
+		s.touch(OutputSlot)
+		s.record(Effect{Kind: Observes, Slot: OutputSlot})
+	}
+}
+
+func (s *Stepper) collect() {
+	c := &s.copier
+	c.begin(toCollect)
+	s.globals = c.forward(s.globals, 0)
+	c.forwardRunning()
+	for i := range s.roots {
+		s.roots[i].object = c.forward(s.roots[i].object, 0)
+	}
+	c.scan()
+	c.flip()
+}
+
+// drops reports whether before refers to a slot that after does not.
+func drops(before, after *Part) bool {
+	for _, slot := range before.Slots {
+		if _, kept := slices.BinarySearch(after.Slots, slot); !kept {
+			return true
+		}
+	}
+	return false
+}

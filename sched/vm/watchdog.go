@@ -1,0 +1,73 @@
+package vm
+
+import (
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+)
+
+// pollInterval is how many loop passes and calls go by between polls.
+const pollInterval = 1 << 12
+
+// A watchdog notices when a thread's own state repeats, by comparing it with a
+// checkpoint that moves ever more rarely (Brent 1980).
+type watchdog struct {
+	looks     int
+	registers xxh3.Uint128 // of the checkpoint's stack, without its references
+	whole     xxh3.Uint128
+}
+
+func hashWords(words []word) xxh3.Uint128 {
+	return xxh3.Hash128(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words)))
+}
+
+// repeats reports whether the running thread, which has just been paused, is as
+// it was at an earlier call.
+func (w *watchdog) repeats(m *machine) bool {
+	saved := m.heap[m.heap[m.thread+threadStack]:]
+	registers := hashWords(saved[stackStart+saved[stackRefs] : sizeOf(saved[0])])
+	w.looks++
+	checkpoint := w.looks&(w.looks-1) == 0
+	if !checkpoint && registers != w.registers {
+		return false
+	}
+	m.copier.begin(toCompare)
+	m.copier.take(m.thread)
+	m.copier.scan()
+	whole := hashWords(m.copier.out)
+	if whole == w.whole {
+		return true
+	}
+	if checkpoint {
+		w.registers, w.whole = registers, whole
+	}
+	return false
+}
+
+// poll does the housekeeping of a long stretch of local code.
+func (m *machine) poll() {
+	m.fuel = pollInterval
+	m.checkInterrupt()
+	if m.inAction {
+		return // it may yet have to start again from registers that are not live
+	}
+	m.pause()
+	if m.watchdog.repeats(m) {
+		m.end(statusSpinning, 0)
+		return
+	}
+	m.fuel += len(m.copier.out) + 4*int(m.depth) // so that polls take a fixed share of the time
+	if m.crowded() {
+		m.host.collect()
+		m.enter(m.thread)
+	}
+}
+
+func (m *machine) checkInterrupt() {
+	if m.options.Interrupt == nil {
+		return
+	}
+	if err := m.options.Interrupt(); err != nil {
+		panic(&Limit{Reason: "a thread was still running here without meeting another", Span: m.userSpan(), Err: err})
+	}
+}
