@@ -45,6 +45,8 @@ Exit status: 0 verified or clean, 1 bug found, 2 bad input or usage,
 		newLinearizeCommand(),
 		newCheckCommand(),
 		newExploreCommand(),
+		newRunCommand(),
+		newBuildCommand(),
 		newVersionCommand(),
 	)
 	for _, newCommand := range taggedCommands {

@@ -130,6 +130,10 @@ func (f *function) index(operand ir.Operand) string {
 }
 
 func (f *function) store(s *ir.Store) {
+	if local := s.Place.Local; local != nil && !local.ByRef && len(s.Place.Path) == 0 {
+		f.compute(local, f.value(s.Src))
+		return
+	}
 	place := f.place(s.Place)
 	if c, ok := s.Src.(*ir.Const); ok && c.Type.Kind.IsReference() && c.Static == nil && len(s.Place.Path) > 0 {
 		// Collections clear their stamp at each change. It is nearly always null

@@ -110,12 +110,12 @@ func Alive(x any) bool {
 	return !ok || object.Counter().Static || object.Counter().References() != 0
 }
 
-// Upgrade adds a reference to x and reports true, unless x is under construction
-// or has been dropped.
+// Upgrade adds a reference to x and reports true, unless x has no count, is under
+// construction or has been dropped.
 func Upgrade(t *Thread, at *Site, x any) bool {
 	object, ok := x.(Counted)
-	if !ok || object.Counter().Static {
-		return true
+	if !ok {
+		return false
 	}
 	c := object.Counter()
 	if a := t.actor; a != nil && c.Shared {

@@ -27,7 +27,7 @@ type scheduler struct {
 	countViews map[*Count]lazyView
 
 	now    uint64 // the virtual clock
-	ticked uint64 // the time that Tick steps have passed
+	ticked uint64 // its reading after the last Tick; readings by Now alone fire no timer
 
 	taken   int // steps so far
 	steps   []sched.Step

@@ -1,8 +1,6 @@
 package rt
 
 import (
-	"math"
-	"math/bits"
 	"time"
 
 	"pepcheck/sched"
@@ -11,39 +9,32 @@ import (
 // A Timer is a limit on waiting. It belongs to the thread that made it.
 type Timer struct {
 	deadline uint64 // on the clock that Now reads
-	fired    bool
-
-	// due is the deadline in the time that Tick steps have passed, which leaves out
-	// the nanoseconds of Now.
-	due uint64
+	instant  bool   // it was made for 0 milliseconds
+	fired    bool   // in a step
 }
 
 var started = time.Now()
 
 func realNow() uint64 { return uint64(time.Since(started)) }
 
-// after returns now plus some milliseconds, or the end of time.
-func after(now, milliseconds uint64) uint64 {
-	high, nanoseconds := bits.Mul64(milliseconds, uint64(time.Millisecond))
-	sum, carry := bits.Add64(now, nanoseconds, 0)
-	if high != 0 || carry != 0 {
-		return math.MaxUint64
-	}
-	return sum
-}
+// longestTimer is 146 years in milliseconds, which keeps deadlines from wrapping.
+const longestTimer = uint64(forever / 2 / time.Millisecond)
 
 // NewTimer returns a timer that is due some milliseconds from now.
 func (t *Thread) NewTimer(milliseconds uint64) *Timer {
-	if a := t.actor; a != nil {
-		return &Timer{deadline: after(a.now, milliseconds), due: after(a.ticked, milliseconds)}
+	timer := &Timer{deadline: min(milliseconds, longestTimer) * uint64(time.Millisecond), instant: milliseconds == 0}
+	if t.actor != nil {
+		timer.deadline += t.actor.now
+	} else {
+		timer.deadline += realNow()
 	}
-	return &Timer{deadline: after(realNow(), milliseconds)}
+	return timer
 }
 
 // Fired reports whether the timer has fired.
 func (timer *Timer) Fired(t *Thread) bool {
-	if t.actor != nil {
-		return timer.fired
+	if a := t.actor; a != nil {
+		return timer.fired || a.config.Clock == sched.IdleClock && a.canFire(timer)
 	}
 	return timer.remaining() == 0
 }
@@ -53,7 +44,7 @@ func (timer *Timer) remaining() time.Duration {
 	if timer == nil {
 		return forever
 	}
-	return time.Duration(min(timer.deadline-min(timer.deadline, realNow()), uint64(forever)))
+	return time.Duration(timer.deadline - min(timer.deadline, realNow()))
 }
 
 // Sleep waits until the timer fires.
@@ -79,13 +70,13 @@ func (t *Thread) Now(at *Site) uint64 {
 	}
 	a.begin(operation{Op: sched.Now, At: at})
 	now := a.now
-	a.now = max(now, now+1)
+	a.now++
 	a.end()
 	return now
 }
 
 func (s *scheduler) canFire(timer *Timer) bool {
-	return s.config.Clock == sched.AnyClock || timer.due <= s.ticked
+	return s.config.Clock == sched.AnyClock || timer.instant || timer.deadline <= s.ticked
 }
 
 func (s *scheduler) fire(timer *Timer) {
@@ -97,7 +88,7 @@ func (s *scheduler) fire(timer *Timer) {
 // only when no thread can step, because an action shows its timer when refused.
 func (s *scheduler) firstTimer() (first *Timer) {
 	for _, a := range s.live {
-		if timer := a.Pending.timer; timer != nil && (first == nil || timer.due < first.due) {
+		if timer := a.Pending.timer; timer != nil && (first == nil || timer.deadline < first.deadline) {
 			first = timer
 		}
 	}
@@ -110,7 +101,8 @@ func (s *scheduler) tick() bool {
 	if first == nil {
 		return false
 	}
-	s.ticked = first.due
+	s.now = max(first.deadline, s.now+1)
+	s.ticked = s.now
 	s.log(sched.Step{Thread: sched.NoThread, Op: sched.Tick}, &operation{})
 	return true
 }

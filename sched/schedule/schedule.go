@@ -30,8 +30,12 @@ package schedule
 import (
 	"errors"
 	"fmt"
+	"hash/fnv"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"pepcheck/sched"
 )
@@ -52,7 +56,7 @@ type Schedule struct {
 	Program string
 	Hash    string   // of the program's sources
 	Include []string // folders searched for imports
-	Defines []string // build options
+	Defines []string // build options, as NAME=VALUE
 	Test    string   // the [Test] function that stands for main, if any
 
 	Config sched.Config
@@ -67,6 +71,25 @@ type Schedule struct {
 type Hint struct {
 	Line   int32  // in the user's source; 0 if unknown
 	Object string // the label of the object; "" if there is none
+}
+
+// Hash returns the Hash of a program with these sources, entry file first. Line
+// endings and byte order marks, which checkouts change, do not count.
+func Hash(sources ...string) string {
+	hash := fnv.New128a()
+	for _, text := range sources {
+		text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+		_, _ = fmt.Fprintf(hash, "%d:%s", len(text), text)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// JoinDefines returns build options in the form of Defines.
+func JoinDefines(options map[string]string) (defines []string) {
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		defines = append(defines, name+"="+options[name])
+	}
+	return defines
 }
 
 // Relative returns path in the form to store in the schedule file at
