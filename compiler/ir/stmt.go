@@ -83,7 +83,8 @@ type Unary struct {
 }
 
 // Convert is Dst = X between numbers, Bool and plain enums, or between an Object
-// type and an Any or Function that it is known to fit. Null stays null.
+// type and an Any or Function that it is known to fit, or from a `shared` Function
+// to the plain one. Null stays null.
 type Convert struct {
 	At
 	Dst *Local

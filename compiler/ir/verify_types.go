@@ -20,7 +20,7 @@ func (v *verifier) types(s Stmt) {
 			s.Op == Neg && (isWide(kind) || kind.IsFloat()), "the operator does not take %s", s.Dst.Type)
 	case *Convert:
 		from, to := s.X.OperandType(), s.Dst.Type
-		v.require(from.Kind < Text && to.Kind < Text || fits(from, to) || fits(to, from) || from.Kind == Any && to.Kind == Any ||
+		v.require(from.Kind < Text && to.Kind < Text || fits(from, to) || fits(to, from) ||
 			from.Kind == Function && to.Kind == Function && sameSignature(from.Params, from.Result, to),
 			"%s does not convert to %s", from, to)
 	case *Is:

@@ -22,6 +22,10 @@ type builder struct {
 type cleanup struct {
 	owner *ir.Local // the local that run releases, if that is all it does
 	run   func()
+
+	// operand marks the release of an argument, which does not wait for the end
+	// of the statement.
+	operand bool
 }
 
 // A label is a block that can be jumped out of.

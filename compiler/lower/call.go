@@ -50,6 +50,7 @@ func (f *function) namedArguments(a types.Arguments, mode func(i int) passing, n
 			f.name = name(i)
 		}
 		v := f.eval(a.Args[i])
+		depth := f.open()
 		switch m := mode(i); {
 		case m == given:
 			f.own(v)
@@ -59,6 +60,10 @@ func (f *function) namedArguments(a types.Arguments, mode func(i int) passing, n
 		default:
 			v = f.borrow(v)
 		}
+		if f.open() > depth {
+			// An inline receiver lasts to the end of the statement.
+			f.cleanups[depth].operand = mode(i) == lent || !v.t.Value
+		}
 		if local, ok := v.op.(*ir.Local); ok && f.assigned[local] && changedAfter(turn) {
 			v.op = f.snapshot(local)
 		}
@@ -66,6 +71,20 @@ func (f *function) namedArguments(a types.Arguments, mode func(i int) passing, n
 	}
 	f.name = outer
 	return args
+}
+
+// endCall releases the operands above depth, from the first. The temporaries that
+// they were read from stay in the enclosing scope.
+func (f *function) endCall(depth int) {
+	rest := f.cleanups[:depth]
+	for _, c := range slices.Clone(f.cleanups[depth:]) {
+		if c.operand {
+			c.run()
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	f.cleanups = rest
 }
 
 func isVariableRef(e types.Expr) bool {
@@ -103,7 +122,7 @@ func (f *function) callFunc(fn *types.Func, a types.Arguments) ir.Operand {
 	}, func(i int) string { return name(i - receivers) })
 	result := f.call(f.function(fn), this, withoutVoid(args)...)
 	f.labelResult(fn, result)
-	f.close(depth)
+	f.endCall(depth)
 	return result
 }
 
@@ -130,7 +149,7 @@ func (f *function) invoke(e *types.Invoke) ir.Operand {
 	depth := f.open()
 	args := f.arguments(types.Arguments{Args: slices.Concat([]types.Expr{e.F}, e.Args)}, always(lent))
 	result := f.define(f.typeOf(e.T), &ir.Invoke{At: f.here(), F: args[0], Args: withoutVoid(args[1:])})
-	f.close(depth)
+	f.endCall(depth)
 	return result
 }
 
@@ -146,7 +165,7 @@ func (f *function) dispatch(e *types.Dispatch) ir.Operand {
 		return lent
 	})
 	result := f.call(f.dispatcher(e.Method), nil, withoutVoid(args)...)
-	f.close(depth)
+	f.endCall(depth)
 	return result
 }
 

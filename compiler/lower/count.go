@@ -75,7 +75,7 @@ func (f *function) given(e types.Expr) ir.Operand {
 }
 
 func (f *function) releaseLater(local *ir.Local, t *types.Type) {
-	f.cleanups = append(f.cleanups, cleanup{local, func() { f.release(local, t) }})
+	f.cleanups = append(f.cleanups, cleanup{owner: local, run: func() { f.release(local, t) }})
 }
 
 func (f *function) retain(x ir.Operand, t *types.Type) {
@@ -85,7 +85,7 @@ func (f *function) retain(x ir.Operand, t *types.Type) {
 }
 
 func (f *function) release(x ir.Operand, t *types.Type) {
-	for _, p := range slices.Backward(f.references(x, t)) {
+	for _, p := range f.references(x, t) {
 		f.emit(&ir.Release{At: f.here(), X: f.load(p)})
 	}
 }
@@ -141,7 +141,10 @@ func (l *lowerer) addDrop(shape *layout) {
 // object needs its Release to synchronise, so those recurse.
 func (f *function) dropObject(shape *layout) {
 	var parts, links []leaf
-	for _, part := range slices.Backward(f.leaves(shape, f.reachesCounted, nil)) {
+	all := f.leaves(shape, f.reachesCounted, nil)
+	// Fields go from last to first, but the parts of an inline one from first to last.
+	slices.SortStableFunc(all, func(a, b leaf) int { return b.path[0].Field - a.path[0].Field })
+	for _, part := range all {
 		if part.t == shape.source {
 			links = append(links, part)
 		} else {

@@ -98,7 +98,9 @@ func (f *function) joined(t *types.Type, body func(dst *ir.Local)) ir.Operand {
 // discard evaluates e for its effects.
 func (f *function) discard(e types.Expr) {
 	depth := f.open()
-	f.borrow(f.eval(e))
+	if v := f.eval(e); v.hold == fresh {
+		f.release(v.op, v.t)
+	}
 	f.close(depth)
 }
 

@@ -107,7 +107,7 @@ func (f *function) with(s *types.With) {
 // exitScope calls a guard's exit, at the place where control leaves its block.
 func (f *function) exitScope(exit types.Expr) {
 	call := exit.(*types.Call)
-	f.callFunc(call.Func, call.Arguments)
+	f.callFunc(call.Func, call.Arguments) // its one operand is a variable, so it adds no cleanup
 }
 
 // choose runs then if cond holds, and otherwise the other, which may be nil.
