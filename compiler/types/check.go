@@ -1,11 +1,237 @@
 package types
 
 import (
+	"cmp"
+	"slices"
+
 	"pepcheck/compiler/load"
 	"pepcheck/compiler/source"
+	"pepcheck/compiler/syntax"
 )
+
+// Limits on what generics may grow into. Passing one ends the check.
+const (
+	maxTypeDepth = 64      // nesting of type arguments
+	maxTypeSize  = 4096    // names in one type, written out
+	maxNesting   = 1000    // definitions waiting on each other's inferred types
+	baseWork     = 4 << 20 // expressions and specialisations, plus workPerByte of source
+	workPerByte  = 16
+	instanceWork = 40 // what one specialisation counts for
+	maxErrors    = 100
+)
+
+// A checker holds the state of one run.
+type checker struct {
+	out         *Program
+	diagnostics []source.Diagnostic
+	reported    map[reportKey]bool
+	origin      *origin // why the code at hand is being checked
+	work        int     // left before the check gives up
+	nesting     int
+	errors      int
+	halted      bool
+
+	// dry is set while a constrained generic is checked once for all. Nothing is
+	// added to the program then, and only misuse of a constraint is reported.
+	dry bool
+
+	files      []*file
+	prelude    *file // a view of the library from no file in particular
+	exported   map[string][]*decl
+	library    map[string][]*decl
+	extensions map[extensionKey][]*extension
+
+	types        []*Type
+	interned     map[typeKey]*Type
+	members      map[memberKey]*member
+	conformances map[*Type][]conformance
+	labels       map[Expr][]syntax.Ident // of labelled tuple literals
+	text         *Type                   // __text
+	str          *Type                   // String
+	strConstant  *Type                   // StringConstant
+
+	queue     []*Func // used, but with bodies still to check
+	chores    []chore // run before the next body
+	laidOut   int     // how many of types have their fields
+	reached   map[string]bool
+	waiting   map[string][]*Func // functions whose __uses(name) has been false so far
+	mutations []mutation
+}
+
+// A chore is a check that was put off because it may need what is being built.
+type chore struct {
+	origin *origin
+	run    func()
+}
 
 // Check checks a loaded program. The result is nil if any diagnostic is an error.
 func Check(program *load.Program) (*Program, []source.Diagnostic) {
-	return nil, []source.Diagnostic{{Severity: source.Error, Code: "unsupported", Message: "type checking is not available yet"}}
+	c := newChecker(program)
+	c.checkProgram(program)
+	diagnostics := c.sortedDiagnostics()
+	if source.HasErrors(diagnostics) {
+		return nil, diagnostics
+	}
+	return c.out, diagnostics
+}
+
+func newChecker(program *load.Program) *checker {
+	c := &checker{
+		out:          &Program{Files: []*source.File{program.Entry.Syntax.Source}},
+		reported:     map[reportKey]bool{},
+		work:         baseWork,
+		exported:     map[string][]*decl{},
+		library:      make(map[string][]*decl, 512),
+		extensions:   map[extensionKey][]*extension{},
+		interned:     map[typeKey]*Type{},
+		members:      map[memberKey]*member{},
+		conformances: map[*Type][]conformance{},
+		labels:       map[Expr][]syntax.Ident{},
+		reached:      map[string]bool{},
+		waiting:      map[string][]*Func{},
+	}
+	for _, f := range program.Files {
+		text := f.Syntax.Source
+		c.work += workPerByte * len(text.Text)
+		if !text.Library && f != program.Entry {
+			c.out.Files = append(c.out.Files, text)
+		}
+	}
+	c.index(program)
+	return c
+}
+
+func (c *checker) checkProgram(program *load.Program) {
+	for _, f := range c.files {
+		if !f.library {
+			c.checkFile(f)
+		}
+	}
+	if !program.Test {
+		c.findMain(program.Entry)
+	}
+	c.drain()
+	if c.reached["set_panic_hook"] {
+		c.out.PanicHook = c.libraryFunc("__run_panic_hook")
+		c.drain()
+	}
+	c.inferMutation()
+	c.orderGlobals()
+	c.checkConstrainedGenerics()
+}
+
+// drain works until nothing that has been reached is left unchecked.
+func (c *checker) drain() {
+	for !c.halted {
+		switch {
+		case len(c.chores) > 0:
+			next := c.chores[0]
+			c.chores = c.chores[1:]
+			c.within(next.origin, next.run)
+		case c.laidOut < len(c.types):
+			c.laidOut++
+			c.finish(c.types[c.laidOut-1])
+		case len(c.queue) > 0:
+			// Depth first, so that endless specialisation soon meets the depth limit.
+			f := c.queue[len(c.queue)-1]
+			c.queue = c.queue[:len(c.queue)-1]
+			c.checkBody(f)
+		default:
+			return
+		}
+	}
+}
+
+func (c *checker) later(run func()) { c.chores = append(c.chores, chore{c.origin, run}) }
+
+func (c *checker) within(o *origin, run func()) {
+	saved := c.origin
+	c.origin = o
+	run()
+	c.origin = saved
+}
+
+// nested runs a check that the one at hand has to wait for.
+func (c *checker) nested(at source.Span, o *origin, run func()) {
+	if c.nesting++; c.nesting > maxNesting {
+		c.halt(at, "more than %d definitions depend on each other's inferred types; write the types out", maxNesting)
+	} else {
+		c.within(o, run)
+	}
+	c.nesting--
+}
+
+// spend reports whether the check may go on after this much more work.
+func (c *checker) spend(work int, at source.Span) bool {
+	if c.work -= work; c.work < 0 {
+		c.halt(at, "the program is too large after specialising its generics")
+	}
+	return !c.halted
+}
+
+// findMain makes Program.Main of the entry file's main.
+func (c *checker) findMain(entry *load.File) {
+	var mains []*Func
+	for _, f := range c.files {
+		if f.loaded != entry {
+			continue
+		}
+		for _, tp := range c.functions(c.lookup(f, "main")) {
+			if tp.generic() {
+				c.errorf(tp.syntax.Name.At, "'main' cannot be generic")
+				return
+			}
+			mains = append(mains, c.signature(tp))
+		}
+	}
+	if len(mains) == 0 {
+		c.errorf(source.Span{File: entry.Syntax.Source}, "the program has no 'main' function")
+		return
+	}
+	if len(mains) > 1 {
+		c.errorf(mains[1].Span, "a program has only one 'main'").note(mains[0].Span, "the other is declared here")
+		return
+	}
+	main := mains[0]
+	at := main.Span
+	if result := c.result(main, at); result.Kind != I32 && result.Kind != Invalid {
+		c.errorf(at, "'main' must return 'int', not '%s'", result)
+	}
+	switch {
+	case len(main.Params) == 0:
+		c.out.Main = main
+	case len(main.Params) == 1 && main.Params[0].Type == c.arrayOf(c.str, at):
+		c.out.Main = &Func{Name: "main", Span: at, Result: basic[I32], Library: true}
+		c.synthesise(c.out.Main, func(b *body) Expr { return b.emitCall(main, at, b.callLibrary("__arguments", at)) })
+	case main.Params[0].Type.Kind != Invalid:
+		c.errorf(at, "'main' must take no parameters, or one of type 'String[]'")
+	}
+}
+
+// orderGlobals lists the variables that were reached, in the order of their files.
+func (c *checker) orderGlobals() {
+	for _, f := range c.files {
+		for _, d := range f.variables {
+			if d.global != nil {
+				c.out.Globals = append(c.out.Globals, d.global)
+			}
+		}
+	}
+}
+
+func (c *checker) sortedDiagnostics() []source.Diagnostic {
+	order := map[*source.File]int{}
+	for i, f := range c.files {
+		order[f.loaded.Syntax.Source] = i
+	}
+	list := c.diagnostics
+	unsupported := func(d source.Diagnostic) bool { return d.Code == codeUnsupported }
+	if slices.ContainsFunc(list, unsupported) {
+		// What such a feature declares is missing, so other errors may be false.
+		list = slices.DeleteFunc(list, func(d source.Diagnostic) bool { return !unsupported(d) })
+	}
+	slices.SortStableFunc(list, func(a, b source.Diagnostic) int {
+		return cmp.Or(cmp.Compare(order[a.Span.File], order[b.Span.File]), cmp.Compare(a.Span.Start, b.Span.Start))
+	})
+	return list
 }

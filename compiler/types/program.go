@@ -32,6 +32,8 @@ type Global struct {
 	// Init is nil for the zero value, and a *Const if ThreadLocal. Uses of a
 	// constant whose Init is a *Const have been replaced by that value.
 	Init Expr
+
+	isConst bool
 }
 
 // FuncKind says where a function came from.

@@ -178,6 +178,8 @@ type Arm struct {
 	Guard    Expr
 	Body     *Block // in a Match
 	Value    Expr   // in a MatchExpr
+
+	bound []*Local
 }
 
 // A Pattern is a *Bind, *Parts or *Downcast.

@@ -30,6 +30,7 @@ const (
 	// The rest appear only while checking.
 	Invalid // of an expression whose error has been reported
 	null    // of `__null` before it is converted
+	pending // of a literal, closure or name that waits to learn its type from its use
 	opaque  // a constrained type parameter, while its generic is checked once for all
 )
 
@@ -114,7 +115,7 @@ func (a Attributes) Has(name string) bool {
 
 var basic = func() (types [opaque + 1]*Type) {
 	names := [...]string{"void", "bool", "char", "short", "int", "long", "byte", "ushort", "uint", "ulong", "float", "double",
-		Invalid: "<invalid>", null: "__null"}
+		Invalid: "<invalid>", null: "__null", pending: "<pending>"}
 	for kind, name := range names {
 		types[kind] = &Type{Kind: Kind(kind), Name: name}
 	}

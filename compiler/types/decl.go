@@ -1,0 +1,236 @@
+package types
+
+import (
+	"slices"
+	"strings"
+
+	"pepcheck/compiler/syntax"
+)
+
+// checkFile checks the declarations of a user's file, and the bodies of those
+// that are not generic.
+func (c *checker) checkFile(f *file) {
+	c.checkImports(f)
+	overloads := overloadSet{}
+	for _, d := range f.decls {
+		c.checkUnique(d)
+		switch s := d.Decl.(type) {
+		case *syntax.Func:
+			c.checkFunction(d, s, overloads)
+		case *syntax.Var:
+			c.checkAttributes(f, s.Attrs, onGlobal)
+			c.global(d, s.Name.At)
+		case *syntax.Struct, *syntax.Enum, *syntax.Trait:
+			c.checkType(d)
+		case *syntax.Alias:
+			c.checkAttributes(f, s.Attrs, onOther)
+			if len(s.TypeParams) == 0 {
+				c.instantiate(d, nil, nil, s.Name.At)
+			}
+		case *syntax.Republish:
+			if c.lookupPath(f, s.Path, nil) == nil {
+				c.errorf(s.Path.Span(), "use of undeclared identifier '%s'", s.Path)
+			}
+		case *syntax.StaticDecl:
+			c.unsupported(s.Name.At, featureReflection)
+		}
+		c.drain()
+	}
+	for _, x := range f.extensions {
+		c.checkExtension(x)
+		c.drain()
+	}
+}
+
+func (c *checker) checkImports(f *file) {
+	for _, imp := range f.imports {
+		for _, pick := range imp.Picks {
+			found := c.exports(imp.target, pick.Name.Text, nil)
+			if found == nil {
+				c.errorf(pick.Name.At, "'%s' exports nothing named '%s'", imp.target.loaded.Module.Name, pick.Name.Text).
+					suggest(pick.Name.At, pick.Name.Text, c.exportedNames(imp.target))
+				continue
+			}
+			for _, own := range f.own[pick.Alias.Text] {
+				if _, republished := own.Decl.(*syntax.Republish); !imp.Reexport && !republished && (!own.isFunc() || !found[0].isFunc()) {
+					c.errorf(pick.Alias.At, "'%s' is imported, but this file declares it too", pick.Alias.Text).
+						note(own.Head().Name.At, "declared here")
+				}
+			}
+		}
+	}
+}
+
+// checkUnique reports a second declaration of a name in one file or module.
+func (c *checker) checkUnique(d *decl) {
+	if _, republished := d.Decl.(*syntax.Republish); republished || d.name() == "" {
+		return
+	}
+	first := d.file.own[d.name()][0]
+	if _, republished := first.Decl.(*syntax.Republish); first == d || republished {
+		if first = d; d.Head().Visibility != syntax.Private {
+			first = d.file.module[d.name()][0]
+		}
+	}
+	if first != d && (!first.isFunc() || !d.isFunc()) {
+		c.redefinition(d.Head().Name, first.Head().Name)
+	}
+}
+
+func (c *checker) redefinition(name, first syntax.Ident) {
+	c.errorf(name.At, "redefinition of '%s'", name.Text).note(first.At, "'%s' is first declared here", name.Text)
+}
+
+// An overloadSet finds functions that repeat a signature.
+type overloadSet map[[2]string]*syntax.Func
+
+// addOverload adds s by its parameter types, if f has them, or else as they are written.
+func (c *checker) addOverload(set overloadSet, s *syntax.Func, f *Func) {
+	var signature strings.Builder
+	if f != nil {
+		if slices.Contains(paramTypes(f), invalid) {
+			return
+		}
+		signature.WriteString(listKey(paramTypes(f)))
+	} else {
+		for _, p := range s.TypeParams {
+			signature.WriteString("<" + p.Name.Text)
+			for _, bound := range p.Bounds {
+				signature.WriteString(":" + bound.Span().Text())
+			}
+		}
+		for _, p := range s.Params {
+			if signature.WriteString(","); p.Type != nil {
+				signature.WriteString(p.Type.Span().Text())
+			} else {
+				signature.WriteString(p.Name.Text)
+			}
+		}
+	}
+	key := [2]string{s.Name.Text, signature.String()}
+	if first := set[key]; first != nil {
+		c.redefinition(s.Name, first.Name)
+	} else {
+		set[key] = s
+	}
+}
+
+func (c *checker) checkFunction(d *decl, s *syntax.Func, overloads overloadSet) {
+	c.checkSignature(d.file, s, onFunction)
+	if s.Kind == syntax.Extern {
+		return
+	}
+	if len(s.TypeParams) > 0 && !d.override {
+		if c.addOverload(overloads, s, nil); s.Attrs.Has("Test") {
+			c.errorf(s.Name.At, "a test cannot be generic")
+		}
+		return
+	}
+	f := c.signature(d.function())
+	if d.override {
+		f.TypeArgs = c.overrideArgs(d)
+		c.checkOverride(d, f)
+	} else {
+		c.addOverload(overloads, s, f)
+	}
+	c.use(f, f.Span)
+	if s.Attrs.Has("Test") {
+		if len(f.Params) > 0 || c.result(f, f.Span).Kind != Void {
+			c.errorf(f.Span, "a test takes no parameters and returns nothing")
+		}
+		test := Test{Func: f}
+		if a := s.Attrs.Find("ShouldPanic"); a != nil {
+			test.ShouldPanic, test.PanicText = true, stringArg(a, 0)
+		}
+		c.out.Tests = append(c.out.Tests, test)
+	}
+}
+
+// checkOverride holds an override to the signature of a generic that it replaces.
+func (c *checker) checkOverride(d *decl, f *Func) {
+	for _, tp := range c.functions(c.lookup(d.file, f.Name)) {
+		if !slices.Contains(tp.overrides, d) {
+			continue
+		}
+		chosen := c.specialise(tp, f.TypeArgs, f.Span)
+		if chosen != f && chosen.template.isOverride() {
+			c.errorf(f.Span, "redefinition of '%s'", f).note(chosen.Span, "'%s' is first declared here", f)
+			return
+		}
+		if chosen == f {
+			e := tp.env.bind(paramNames(tp.syntax.TypeParams), f.TypeArgs)
+			if want := tp.syntax.Result; want != nil && c.resolve(e, want) != c.result(f, f.Span) {
+				c.errorf(f.Span, "override '%s' must return '%s', not '%s'", f, c.resolve(e, want), f.Result)
+			}
+			return
+		}
+	}
+	if !slices.Contains(paramTypes(f), invalid) {
+		c.errorf(f.Span, "override '%s' must have the parameters of the generic function it replaces", f)
+	}
+}
+
+// checkSignature applies the rules that need no types.
+func (c *checker) checkSignature(f *file, s *syntax.Func, where site) {
+	if s.Kind == syntax.Extern {
+		c.unsupported(s.Name.At, featureC)
+		return
+	}
+	c.checkAttributes(f, s.Attrs, where)
+	c.checkTypeParams(s.TypeParams)
+	c.checkParams(f, s.Params)
+}
+
+func (c *checker) checkParams(f *file, params []*syntax.Param) {
+	var seen map[string]syntax.Ident
+	if len(params) > 1 {
+		seen = make(map[string]syntax.Ident, len(params))
+	}
+	for _, p := range params {
+		c.checkAttributes(f, p.Attrs, onParam)
+		if first, ok := seen[p.Name.Text]; ok && p.Name.Text != "_" {
+			c.redefinition(p.Name, first)
+		} else if seen != nil {
+			seen[p.Name.Text] = p.Name
+		}
+		if bareName(p.Type) == "void" {
+			c.errorf(p.Type.Span(), "parameter '%s' cannot have type 'void'", p.Name.Text)
+		}
+	}
+}
+
+func (c *checker) checkTypeParams(params []*syntax.TypeParam) {
+	for i, p := range params {
+		if j := slices.IndexFunc(params, func(q *syntax.TypeParam) bool { return q.Name.Text == p.Name.Text }); j < i {
+			c.redefinition(p.Name, params[j].Name)
+		}
+		if i > 0 && p.Default == nil && params[i-1].Default != nil {
+			c.errorf(p.Name.At, "type parameter '%s' needs a default, since the one before it has one", p.Name.Text)
+		}
+	}
+}
+
+func (c *checker) checkExtension(x *extension) {
+	c.checkAttributes(x.file, x.syntax.Attrs, onOther)
+	if len(x.params) > 0 {
+		c.checkMembers(x.decl, nil)
+		return
+	}
+	t := c.resolve(x.file.env, x.syntax.Target)
+	if t.Kind == Invalid {
+		return
+	}
+	if t.Kind == PlainEnum && len(x.syntax.Traits) == 0 {
+		c.errorf(x.syntax.Target.Span(), "an extension of the plain enum '%s' must name a trait", t)
+	}
+	c.checkMembers(x.decl, t)
+	for _, conf := range c.conformancesOf(t) {
+		if conf.at.File != x.syntax.At.File || conf.at.Start < x.syntax.At.Start || conf.at.End > x.syntax.At.End {
+			continue
+		}
+		c.checkConformance(t, conf)
+		if !conf.trait.Library {
+			c.useMembers(conf.trait.decl, t, nil)
+		}
+	}
+}

@@ -1,0 +1,321 @@
+package types
+
+import (
+	"slices"
+	"strings"
+
+	"pepcheck/compiler/source"
+	"pepcheck/compiler/syntax"
+)
+
+// A member is all that one name means in one type.
+type member struct {
+	field    *Field // also the storage of a property
+	property *property
+	methods  []*template // static ones too, and the constructor of enumCase
+	enumCase *Case
+}
+
+// A property is a declared property of one type. An accessor without a body has
+// no template, unless it is a trait's requirement.
+type property struct {
+	*syntax.Property
+	get, set *template
+}
+
+type memberKey struct {
+	t    *Type
+	name string
+}
+
+func (m *member) exists() bool {
+	return m.field != nil || m.property != nil || m.methods != nil || m.enumCase != nil
+}
+
+// An extension is an `extend` declaration.
+type extension struct {
+	*decl
+	syntax *syntax.Extend
+	params []string // the names in its target that stand for any type
+}
+
+// An extensionKey is a target without its arguments.
+type extensionKey struct {
+	decl *decl
+	kind Kind // of a type that has no declaration
+}
+
+func (t *Type) extensionKey() extensionKey {
+	if t.decl != nil {
+		return extensionKey{decl: t.decl}
+	}
+	return extensionKey{kind: t.Kind}
+}
+
+func (c *checker) indexExtension(d *decl, s *syntax.Extend) {
+	x := &extension{decl: d, syntax: s}
+	var head *decl
+	var args []syntax.Type
+	switch target := s.Target.(type) {
+	case *syntax.NamedType:
+		head, args = c.single(c.lookupPath(d.file, target.Path, nil), target.At), target.Args
+	case *syntax.ArrayType:
+		head, args = c.single(c.lookup(c.prelude, "Array"), target.At), []syntax.Type{target.Elem}
+	case *syntax.OptionalType:
+		head, args = c.single(c.lookup(c.prelude, "Optional"), target.At), []syntax.Type{target.Elem}
+	}
+	c.collectParams(x, args)
+	key := extensionKey{decl: head}
+	if head == nil || !head.isType() || len(x.params) == 0 {
+		t := c.resolve(d.file.env, s.Target)
+		if t.Kind == Tuple || t.Kind == Function || t.Kind == Void {
+			c.errorf(s.Target.Span(), "'%s' cannot be extended", t)
+			return
+		}
+		key = t.extensionKey()
+	}
+	d.file.extensions = append(d.file.extensions, x)
+	c.extensions[key] = append(c.extensions[key], x)
+}
+
+func (c *checker) collectParams(x *extension, args []syntax.Type) {
+	for _, arg := range args {
+		if name := bareName(arg); name != "" && !c.isTypeName(x.file, name) {
+			x.params = append(x.params, name)
+		}
+		switch arg := arg.(type) {
+		case *syntax.NamedType:
+			c.collectParams(x, arg.Args)
+		case *syntax.TupleType:
+			c.collectParams(x, arg.Elems)
+		case *syntax.ArrayType:
+			c.collectParams(x, []syntax.Type{arg.Elem})
+		case *syntax.OptionalType:
+			c.collectParams(x, []syntax.Type{arg.Elem})
+		}
+	}
+}
+
+func (c *checker) isTypeName(f *file, name string) bool {
+	_, primitive := primitives[name]
+	return primitive || slices.ContainsFunc(c.lookup(f, name), (*decl).isType)
+}
+
+// applies returns the meaning of x's names as an extension of t, or nil.
+func (c *checker) applies(x *extension, t *Type) *env {
+	e := x.file.env.bind(x.params, make([]*Type, len(x.params)))
+	c.infer(e, x.syntax.Target, t)
+	if slices.Contains(e.types, nil) || c.resolve(e, x.syntax.Target) != t {
+		return nil
+	}
+	e.self = t
+	for i, bounds := range x.syntax.Bounds {
+		if i < len(t.Args) && c.unmetBound(t.Args[i], bounds, e) != "" {
+			return nil
+		}
+	}
+	return e
+}
+
+// member returns what a name means in t: its own members, its extensions', and
+// the default bodies of its traits.
+func (c *checker) member(t *Type, name string) *member {
+	key := memberKey{t, name}
+	if m := c.members[key]; m != nil {
+		return m
+	}
+	m := &member{}
+	c.members[key] = m
+	if t.decl != nil {
+		c.addParts(m, t, name)
+		c.addDecls(m, t, t.decl.named(name), t.env, nil)
+	}
+	for _, x := range c.extensions[t.extensionKey()] {
+		if decls := x.named(name); decls != nil {
+			if e := c.applies(x, t); e != nil {
+				c.addDecls(m, t, decls, e, x)
+			}
+		}
+	}
+	if name == "construct" {
+		if m.methods == nil && t.Kind == Struct {
+			m.methods = []*template{{syntax: madeUp(name, syntax.Constructor, t.Span), env: t.env, owner: t}}
+		}
+		return m
+	}
+	for _, conf := range c.conformancesOf(t) {
+		c.addDefaults(m, t, conf.trait, name)
+	}
+	if m.methods == nil {
+		c.addEnumMethod(m, t, name)
+	}
+	return m
+}
+
+// madeUp returns a declaration without parameters for a function that has no source.
+func madeUp(name string, kind syntax.FuncKind, at source.Span) *syntax.Func {
+	s := &syntax.Func{Kind: kind}
+	s.At, s.Name = at, ident(name, at)
+	return s
+}
+
+func ident(name string, at source.Span) syntax.Ident {
+	return syntax.Ident{Extent: syntax.Extent{At: at}, Text: name}
+}
+
+func typeName(name string, at source.Span) *syntax.NamedType {
+	return &syntax.NamedType{Extent: syntax.Extent{At: at}, Path: syntax.Path{ident(name, at)}}
+}
+
+// addParts adds the field or case with this name. It enters all of them on the
+// first call, so that a type with many is searched once.
+func (c *checker) addParts(m *member, t *Type, name string) {
+	if t.partsByName == nil {
+		c.declareParts(t)
+		t.partsByName = make(map[string]int, len(t.Fields)+len(t.Cases))
+		for i, f := range t.Fields {
+			t.partsByName[f.Name] = i
+		}
+		for i, k := range t.Cases {
+			t.partsByName[k.Name] = i
+		}
+	}
+	i, ok := t.partsByName[name]
+	switch {
+	case !ok:
+	case t.Cases == nil:
+		m.field = t.Fields[i]
+	default:
+		m.enumCase = t.Cases[i]
+		declared := t.decl.Decl.(*syntax.Enum).Cases[i]
+		s := &syntax.Func{Header: declared.Header, Static: true, Params: declared.Params, Result: typeName("this", declared.At)}
+		m.methods = []*template{{syntax: s, env: t.env, owner: t, enumCase: m.enumCase}}
+	}
+}
+
+func (c *checker) addDecls(m *member, t *Type, decls []syntax.Decl, e *env, x *extension) {
+	for _, d := range decls {
+		switch s := d.(type) {
+		case *syntax.Func:
+			m.methods = append(m.methods, &template{syntax: s, env: e, owner: t, extension: x})
+		case *syntax.Property:
+			if m.property == nil {
+				m.property = newProperty(s, t, e, x, m.field)
+			}
+		}
+	}
+}
+
+func newProperty(s *syntax.Property, t *Type, e *env, x *extension, storage *Field) *property {
+	accessor := func(a *syntax.Accessor) *template {
+		if a == nil || a.Body == nil && storage != nil {
+			return nil
+		}
+		f := &syntax.Func{Header: s.Header, Body: a.Body, Result: s.Type}
+		if a == s.Set {
+			f.Params = []*syntax.Param{{Extent: a.Extent, Name: ident("value", a.At), Type: s.Type}}
+			f.Result = typeName("void", a.At)
+		}
+		return &template{syntax: f, env: e, owner: t, extension: x, accessor: true, storage: storage}
+	}
+	return &property{s, accessor(s.Get), accessor(s.Set)}
+}
+
+// addDefaults adds the trait's bodies that t does not replace. An opaque type
+// gets the bare requirements too.
+func (c *checker) addDefaults(m *member, t, trait *Type, name string) {
+	for _, d := range trait.decl.named(name) {
+		e := trait.env.bind(nil, nil)
+		e.self, e.trait = t, trait
+		switch s := d.(type) {
+		case *syntax.Func:
+			tp := &template{syntax: s, env: e, owner: t}
+			replaced := func(own *template) bool { return own.env.trait != trait && c.sameParams(own, tp) }
+			if t.Kind == opaque || s.Body != nil && !slices.ContainsFunc(m.methods, replaced) {
+				m.methods = append(m.methods, tp)
+			}
+		case *syntax.Property:
+			if (t.Kind == opaque || s.Get.Body != nil) && !m.exists() {
+				m.property = newProperty(s, t, e, nil, nil)
+			}
+		}
+	}
+}
+
+// sameParams reports whether two functions could not be told apart by a call.
+// Generic ones are compared by their shape alone.
+func (c *checker) sameParams(a, b *template) bool {
+	if len(a.syntax.Params) != len(b.syntax.Params) || len(a.syntax.TypeParams) != len(b.syntax.TypeParams) {
+		return false
+	}
+	return a.generic() || slices.Equal(paramTypes(c.signature(a)), paramTypes(c.signature(b)))
+}
+
+// memberOf is member as the code of b sees it. The library's internals are hidden
+// from programs, and a program's extensions do not change the library's meaning.
+func (b *body) memberOf(t *Type, name string) *member {
+	m := b.member(t, name)
+	from := b.env.file
+	visible := func(tp *template) bool {
+		declared := tp.env.file
+		switch {
+		case declared.library:
+			return from.library || !strings.HasPrefix(name, "_")
+		case from.library:
+			return t.decl != nil && !t.Library || !m.methods[0].env.file.library
+		case tp.extension == nil || b.origin != nil || declared == from:
+			return true
+		}
+		visibility := tp.extension.syntax.Visibility
+		return visibility == syntax.Exported || visibility == syntax.Internal && declared.loaded.Module == from.loaded.Module
+	}
+	hidden := func(tp *template) bool { return !visible(tp) }
+	if t.Library && !from.library && m.methods == nil && strings.HasPrefix(name, "_") {
+		return &member{}
+	}
+	if !slices.ContainsFunc(m.methods, hidden) {
+		return m
+	}
+	seen := *m
+	if seen.methods = slices.DeleteFunc(slices.Clone(m.methods), hidden); len(seen.methods) == 0 {
+		seen.methods = nil
+	}
+	return &seen
+}
+
+// memberNames lists, for spelling hints, the names that t may have.
+func (c *checker) memberNames(t *Type) []string {
+	var names []string
+	add := func(d *decl) {
+		for _, m := range d.memberList() {
+			names = append(names, m.Head().Name.Text)
+		}
+	}
+	if t.decl != nil {
+		add(t.decl)
+	}
+	for _, k := range t.Cases {
+		names = append(names, k.Name)
+	}
+	for _, x := range c.extensions[t.extensionKey()] {
+		add(x.decl)
+	}
+	for _, conf := range c.conformancesOf(t) {
+		add(conf.trait.decl)
+	}
+	return names
+}
+
+func (b *body) noMember(t *Type, name syntax.Ident) Expr {
+	switch {
+	case t.Kind == opaque:
+		b.misuse(name.At, "no member named '%s' in the constraints of '%s'", name.Text, t)
+	case name.Text == "c_str" && t.Library:
+		b.unsupported(name.At, featurePointers)
+	default:
+		if r := b.errorf(name.At, "no member named '%s' in '%s'", name.Text, t); r != nil {
+			r.suggest(name.At, name.Text, b.memberNames(t))
+		}
+	}
+	return bad(name.At)
+}

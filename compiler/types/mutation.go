@@ -1,0 +1,143 @@
+package types
+
+import (
+	"fmt"
+
+	"pepcheck/compiler/source"
+)
+
+// An obstacle is why some storage cannot be changed.
+type obstacle struct {
+	what     string      // as in "cannot assign to const variable 'n'"
+	declared source.Span // of a const
+	name     string
+}
+
+// A mutation is a call on a [Value] receiver, which matters if the callee turns
+// out to change it.
+type mutation struct {
+	callee   *Func
+	caller   *Func // set if the receiver is part of the caller's own
+	obstacle obstacle
+	at       source.Span
+	origin   *origin
+}
+
+func constObstacle(kind, name string, declared source.Span) obstacle {
+	return obstacle{fmt.Sprintf("const %s '%s'", kind, name), declared, name}
+}
+
+func (r *report) explain(o obstacle) {
+	if o.declared.IsValid() {
+		r.note(o.declared, "'%s' declared const here", o.name)
+	}
+}
+
+// storage follows e through [Value]s to where it is stored. It reports whether
+// that is the receiver of the function at hand, and what forbids changing it.
+func (b *body) storage(e Expr) (own bool, o obstacle) {
+	temporary := obstacle{what: "a temporary value"}
+	switch e := e.(type) {
+	case *LocalRef:
+		switch l := e.Local; {
+		case l.snapshot:
+			return false, temporary
+		case l.source != nil:
+			return false, obstacle{what: fmt.Sprintf("'%s' because a closure captures it", l.Name)}
+		case l.Const:
+			return false, constObstacle("variable", l.Name, l.Span)
+		case l == b.fn.This && !l.Type.Value:
+			return false, obstacle{what: "'this'"}
+		}
+		return e.Local == b.fn.This, obstacle{}
+	case *GlobalRef:
+		if e.Global.isConst {
+			return false, constObstacle("variable", e.Global.Name, e.Global.Span)
+		}
+		return false, obstacle{}
+	case *FieldRef:
+		if e.X.Type().Value {
+			own, o = b.storage(e.X)
+		}
+		switch {
+		case e.X.Type().Kind == Tuple:
+			o = obstacle{what: "an element of a tuple"}
+		case e.Field.Const && (b.fn.Kind != Constructor || !isThis(e.X)):
+			o = constObstacle("field", e.Field.Name, e.Field.Span)
+		}
+		return own, o
+	}
+	return false, temporary
+}
+
+// assignable reports whether the place e may be assigned, and notes that it is.
+func (b *body) assignable(e Expr) bool {
+	at := e.Pos()
+	switch e := e.(type) {
+	case *LocalRef:
+		if l := e.Local; l.capturedAt.IsValid() && l.source == nil && !l.Const {
+			b.reportCaptured(l, at)
+			return false
+		} else if !l.assigned.IsValid() {
+			l.assigned = at
+		}
+	case *GlobalRef, *FieldRef:
+	default:
+		if !isBad(e) {
+			b.errorf(at, "cannot assign to this expression")
+		}
+		return false
+	}
+	own, o := b.storage(e)
+	if o.what != "" {
+		b.errorf(at, "cannot assign to %s", o.what).explain(o)
+		return false
+	}
+	b.fn.Mutates = b.fn.Mutates || own
+	return !isBad(e)
+}
+
+func (b *body) reportCaptured(l *Local, assignment source.Span) {
+	b.errorf(assignment, "cannot assign to '%s' because a closure captures it", l.Name).
+		note(l.capturedAt, "captured here; to keep changing '%s', capture a copy of it in a new variable", l.Name)
+}
+
+func (b *body) noteValueCall(f *Func, receiver Expr, at source.Span) {
+	own, o := b.storage(receiver)
+	m := mutation{callee: f, at: at, origin: b.origin}
+	if own {
+		m.caller = b.fn
+	}
+	if !inLibrary(at) {
+		m.obstacle = o
+	}
+	if !b.dry && (own || m.obstacle.what != "") {
+		b.mutations = append(b.mutations, m)
+	}
+}
+
+// inferMutation spreads Mutates from methods to those that call them on `this`,
+// and reports the calls that would change what cannot be changed.
+func (c *checker) inferMutation() {
+	calls := map[*Func][]*mutation{}
+	var work []*Func
+	for i := range c.mutations {
+		m := &c.mutations[i]
+		if m.callee.Mutates && calls[m.callee] == nil {
+			work = append(work, m.callee)
+		}
+		calls[m.callee] = append(calls[m.callee], m)
+	}
+	for i := 0; i < len(work); i++ {
+		for _, m := range calls[work[i]] {
+			if m.obstacle.what != "" {
+				c.within(m.origin, func() {
+					c.errorf(m.at, "'%s' changes its receiver, so it cannot be called on %s", m.callee.Name, m.obstacle.what).explain(m.obstacle)
+				})
+			} else if !m.caller.Mutates {
+				m.caller.Mutates = true
+				work = append(work, m.caller)
+			}
+		}
+	}
+}

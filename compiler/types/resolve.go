@@ -1,0 +1,429 @@
+package types
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+	"strconv"
+
+	"pepcheck/compiler/source"
+	"pepcheck/compiler/syntax"
+)
+
+// typeState is what only the checker knows of a type. That of the basic types,
+// which all runs share, is never written.
+type typeState struct {
+	id          uint32
+	depth, size int
+	decl        *decl
+	env         *env // in which its members are resolved
+	origin      *origin
+	elems       []*Type        // Tuple
+	labels      map[string]int // Tuple: where each label has been written; -1 if in several places
+	bounds      []*Type        // opaque: the traits it is known to conform to
+	partsByName map[string]int // index in Fields or Cases
+	layout      progress
+	unsafe      *Type // of a laid-out value: a part that is not thread-safe
+	broken      bool  // its arguments were refused, so its methods are not checked
+	copied      bool  // `copy` reaches it
+	copyable    bool  // known to hold nothing that `copy` refuses
+	implemented map[*Type]bool
+	downcasts   []*Type // Trait: the traits that its values are tested for
+	copyOrigin  *origin
+	equality    *Func // the derived ==
+}
+
+type progress uint8
+
+const (
+	notStarted progress = iota
+	started
+	finished
+)
+
+// An env gives the names in a declaration their meaning.
+type env struct {
+	file   *file
+	parent *env
+	names  []string // type parameters
+	types  []*Type
+	self   *Type // `this` as a type, inside members
+	trait  *Type // in a trait's default body
+}
+
+func (e *env) find(name string) *Type {
+	for ; e != nil; e = e.parent {
+		if i := slices.Index(e.names, name); i >= 0 && i < len(e.types) {
+			return e.types[i]
+		}
+	}
+	return nil
+}
+
+func (e *env) bind(names []string, types []*Type) *env {
+	return &env{file: e.file, parent: e, names: names, types: types, self: e.self, trait: e.trait}
+}
+
+func paramNames(params []*syntax.TypeParam) []string {
+	names := make([]string, len(params))
+	for i, p := range params {
+		names[i] = p.Name.Text
+	}
+	return names
+}
+
+var invalid = basic[Invalid]
+
+var primitives = map[string]Kind{
+	"void": Void, "bool": Bool, "char": I8, "short": I16, "int": I32, "long": I64,
+	"byte": U8, "ushort": U16, "uint": U32, "ulong": U64, "float": F32, "double": F64,
+	"i8": I8, "i16": I16, "i32": I32, "i64": I64, "u8": U8, "u16": U16, "u32": U32, "u64": U64, "f32": F32, "f64": F64,
+}
+
+// unsupportedNames are what the real prelude has and ours lacks.
+var unsupportedNames = map[string]string{
+	"__ptr": featurePointers, "unsafe_cast": featurePointers, "__caller_location": featurePointers,
+	"Handle": featureC, "reflect": featureReflection,
+}
+
+type typeKey struct {
+	decl   *decl
+	kind   Kind
+	shared bool
+	parts  string
+}
+
+func listKey(types []*Type) string {
+	key := make([]byte, 0, 32)
+	for _, t := range types {
+		key = binary.AppendUvarint(key, uint64(t.id)+uint64(t.Kind)<<32)
+	}
+	return string(key)
+}
+
+// intern returns the one type made of these parts. The second result is true if
+// it is new, and the caller must then fill it in.
+func (c *checker) intern(key typeKey, parts []*Type, at source.Span) (*Type, bool) {
+	key.parts = listKey(parts)
+	if t := c.interned[key]; t != nil {
+		return t, false
+	}
+	t := &Type{Kind: key.kind, Shared: key.shared}
+	for _, part := range parts {
+		if part.Kind == Invalid {
+			return invalid, false
+		}
+		t.depth, t.size = max(t.depth, part.depth+1), t.size+part.size+1
+	}
+	if t.depth > maxTypeDepth {
+		c.halt(at, "specialisations are nested more than %d deep", maxTypeDepth)
+	} else if t.size > maxTypeSize {
+		c.halt(at, "this type has more than %d parts", maxTypeSize)
+	}
+	if !c.spend(instanceWork, at) {
+		return invalid, false
+	}
+	c.types = append(c.types, t)
+	t.id = uint32(len(c.types))
+	c.interned[key] = t
+	return t, true
+}
+
+func (c *checker) tupleOf(elems []*Type, labels []syntax.Ident, at source.Span) *Type {
+	t, fresh := c.intern(typeKey{kind: Tuple}, elems, at)
+	if fresh {
+		t.Value, t.elems, t.labels = true, elems, map[string]int{}
+		for i, elem := range elems {
+			t.Fields = append(t.Fields, &Field{Name: strconv.Itoa(i), Index: i, Type: elem, Const: true})
+		}
+	}
+	if t.Kind == Tuple {
+		for i, label := range labels {
+			if known, ok := t.labels[label.Text]; ok && known != i {
+				i = -1
+			}
+			t.labels[label.Text] = i
+		}
+	}
+	return t
+}
+
+func (c *checker) functionOf(params []*Type, result *Type, shared bool, at source.Span) *Type {
+	parts := append(slices.Clip(params), result)
+	t, fresh := c.intern(typeKey{kind: Function, shared: shared}, parts, at)
+	if fresh {
+		t.Params, t.Result = params, result
+	}
+	return t
+}
+
+func (c *checker) arrayOf(elem *Type, at source.Span) *Type { return c.libraryType("Array", at, elem) }
+
+func (c *checker) libraryType(name string, at source.Span, args ...*Type) *Type {
+	d := c.single(c.lookup(c.prelude, name), at)
+	if d == nil {
+		c.halt(at, "the standard library lacks '%s'", name)
+		return invalid
+	}
+	return c.instantiate(d, args, nil, at)
+}
+
+// is reports whether t is a specialisation of the library's type of this name.
+func (t *Type) is(name string) bool { return t.Library && t.Name == name }
+
+func (c *checker) resolveAll(e *env, list []syntax.Type) []*Type {
+	if len(list) == 0 {
+		return nil
+	}
+	types := make([]*Type, len(list))
+	for i, s := range list {
+		types[i] = c.resolve(e, s)
+	}
+	return types
+}
+
+// resolve returns the type that s means.
+func (c *checker) resolve(e *env, s syntax.Type) *Type {
+	switch s := s.(type) {
+	case *syntax.NamedType:
+		return c.resolveNamed(e, s)
+	case *syntax.ArrayType:
+		return c.arrayOf(c.resolve(e, s.Elem), s.At)
+	case *syntax.OptionalType:
+		return c.libraryType("Optional", s.At, c.resolve(e, s.Elem))
+	case *syntax.TupleType:
+		c.checkLabelsDiffer(s.Labels)
+		return c.tupleOf(c.resolveAll(e, s.Elems), s.Labels, s.At)
+	case *syntax.FuncType:
+		if !s.Extern {
+			return c.functionOf(c.resolveAll(e, s.Params), c.resolve(e, s.Result), s.Shared, s.At)
+		}
+		c.unsupported(s.At, featureC)
+	case *syntax.PointerType:
+		c.unsupported(s.At, featurePointers)
+	case *syntax.LaneCount:
+		c.unsupported(s.At, featureSIMD)
+	}
+	return invalid
+}
+
+func (c *checker) checkLabelsDiffer(labels []syntax.Ident) {
+	seen := make(map[string]bool, len(labels))
+	for _, label := range labels {
+		if seen[label.Text] {
+			c.errorf(label.At, "duplicate tuple label '%s'", label.Text)
+		}
+		seen[label.Text] = true
+	}
+}
+
+// simpleType returns the type parameter, primitive or `this` with this name, or nil.
+func (e *env) simpleType(name string) *Type {
+	if t := e.find(name); t != nil {
+		return t
+	}
+	if kind, ok := primitives[name]; ok {
+		return basic[kind]
+	}
+	if name == "this" {
+		return e.self
+	}
+	return nil
+}
+
+func (c *checker) resolveNamed(e *env, s *syntax.NamedType) *Type {
+	name := s.Path.Last()
+	if t := e.simpleType(name.Text); t != nil && len(s.Path) == 1 {
+		if len(s.Args) > 0 {
+			c.errorf(s.At, "'%s' takes no type arguments", name.Text)
+			return invalid
+		}
+		return t
+	}
+	d := c.single(c.lookupPath(e.file, s.Path, nil), s.At)
+	switch {
+	case d != nil && d.isType():
+		return c.namedType(e, d, s.Args, s.At)
+	case name.Text == "Tuple" && len(s.Args) > 1:
+		return c.tupleOf(c.resolveAll(e, s.Args), nil, s.At)
+	case unsupportedNames[name.Text] != "":
+		c.unsupported(s.At, unsupportedNames[name.Text])
+	case len(s.Path) == 1:
+		r := c.errorf(name.At, "unknown type name '%s'", name.Text)
+		c.hintName(r, e.file, name.At, name.Text, slices.Collect(maps.Keys(primitives)))
+	case e.file.qualifiers[s.Path[0].Text] != nil:
+		if r := c.errorf(name.At, "unknown type name '%s'", s.Path); r != nil {
+			r.suggest(name.At, name.Text, c.exportedNames(e.file.qualifiers[s.Path[0].Text]))
+		}
+	default:
+		c.errorf(s.At, "unknown type name '%s'", s.Path)
+	}
+	return invalid
+}
+
+// namedType returns the type that d declares, with arguments written in e.
+func (c *checker) namedType(e *env, d *decl, args []syntax.Type, at source.Span) *Type {
+	c.warnDeprecated(d.Head(), at)
+	if params, _ := d.typeParams(); len(args) == 0 && len(params) > 0 && e.self != nil && e.self.decl == d {
+		return e.self
+	}
+	return c.instantiate(d, c.resolveAll(e, args), args, at)
+}
+
+// instantiate specialises a type or alias. Written, if not nil, is where args are.
+func (c *checker) instantiate(d *decl, args []*Type, written []syntax.Type, at source.Span) *Type {
+	params, _ := d.typeParams()
+	if len(args) > len(params) || len(args) < len(params) && params[len(args)].Default == nil {
+		c.errorf(at, "wrong number of type arguments for '%s': expected %d, have %d", d.name(), len(params), len(args))
+		return invalid
+	}
+	alias, isAlias := d.Decl.(*syntax.Alias)
+	if isAlias || len(args) < len(params) {
+		if d.busy {
+			c.errorf(d.Head().Name.At, "type '%s' is defined in terms of itself", d.name())
+			return invalid
+		}
+		d.busy = true
+		defer func() { d.busy = false }()
+		inner := d.file.env.bind(paramNames(params), slices.Clip(args))
+		for _, p := range params[len(args):] {
+			t := invalid
+			if p.Default != nil {
+				t = c.resolve(inner, p.Default)
+			}
+			inner.types = append(inner.types, t)
+		}
+		args = inner.types
+		if isAlias {
+			return c.expandAlias(d, alias, inner, at)
+		}
+	}
+	t, fresh := c.intern(typeKey{decl: d}, args, at)
+	if fresh {
+		c.declareType(t, d, args, at)
+		if len(args) > 0 {
+			c.later(func() { c.checkTypeArgs(t, written, at) })
+		}
+	}
+	return t
+}
+
+func (c *checker) expandAlias(d *decl, alias *syntax.Alias, inner *env, at source.Span) *Type {
+	key := typeKey{decl: d, parts: listKey(inner.types)}
+	t := c.interned[key]
+	if t == nil {
+		t = c.resolve(inner, alias.Type)
+		c.interned[key] = t
+		c.later(func() { c.checkBounds(alias.TypeParams, inner, d.name(), nil, at) })
+	}
+	return t
+}
+
+func (c *checker) declareType(t *Type, d *decl, args []*Type, at source.Span) {
+	head := d.Head()
+	params, _ := d.typeParams()
+	t.Name, t.Args, t.Span, t.Library = head.Name.Text, args, head.Name.At, d.file.library
+	t.Value, t.Shared, t.Isolated = head.Attrs.Has("Value"), head.Attrs.Has("Shared"), head.Attrs.Has("Isolated")
+	t.Attributes = internalAttributes(head.Attrs)
+	t.decl = d
+	t.env = d.file.env.bind(paramNames(params), args)
+	t.env.self = t
+	if t.Library || len(args) > 0 {
+		t.origin = &origin{at, t, c.origin}
+	}
+	switch s := d.Decl.(type) {
+	case *syntax.Trait:
+		t.Kind = Trait
+	case *syntax.Enum:
+		t.Kind = PlainEnum
+		if slices.ContainsFunc(s.Cases, func(k *syntax.Case) bool { return len(k.Params) > 0 }) {
+			t.Kind = Enum
+		}
+	default:
+		t.Kind = Struct
+		if t.Attributes.Has("__Builtin") {
+			t.Kind = Builtin
+		}
+	}
+}
+
+func (c *checker) checkTypeArgs(t *Type, written []syntax.Type, at source.Span) {
+	params, _ := t.decl.typeParams()
+	t.broken = !c.checkBounds(params, t.env, t.Name, written, at)
+	if message, ok := t.Attributes["__StructOnly"]; ok && t.Args[0].Kind != Struct && !t.broken {
+		t.broken = true
+		c.fail(codeSharing, argumentSpan(written, 0, at), "%s", message)
+	}
+}
+
+func argumentSpan(written []syntax.Type, i int, otherwise source.Span) source.Span {
+	if i < len(written) {
+		return written[i].Span()
+	}
+	return otherwise
+}
+
+// checkBounds reports the first argument in e that fails its parameter's constraints.
+func (c *checker) checkBounds(params []*syntax.TypeParam, e *env, generic string, written []syntax.Type, at source.Span) bool {
+	for i, p := range params {
+		if bound := c.unmetBound(e.types[i], p.Bounds, e); bound != "" {
+			c.reportBound(argumentSpan(written, i, at), e.types[i], bound, p.Name.Text, generic)
+			return false
+		}
+	}
+	return true
+}
+
+func (c *checker) reportBound(at source.Span, t *Type, bound, param, generic string) {
+	const format = "'%s' does not conform to %s, required by '%s' in '%s'"
+	switch {
+	case t.Kind == opaque:
+		c.misuse(at, format, t, bound, param, generic)
+	case bound == sharedBound:
+		c.fail(codeSharing, at, format, t, bound, param, generic).explainUnsafe(t)
+	default:
+		c.errorf(at, format, t, bound, param, generic)
+	}
+}
+
+const sharedBound = "'Shared'"
+
+func isSharedBound(s syntax.Type) bool { return bareName(s) == "Shared" }
+
+// bareName returns the name that s consists of, or "".
+func bareName(s syntax.Type) string {
+	if named, ok := s.(*syntax.NamedType); ok && len(named.Path) == 1 && len(named.Args) == 0 {
+		return named.Path[0].Text
+	}
+	return ""
+}
+
+// unmetBound describes the first of bounds that t does not meet, or returns "".
+func (c *checker) unmetBound(t *Type, bounds []syntax.Type, e *env) string {
+	for _, s := range bounds {
+		if isSharedBound(s) {
+			if !c.threadSafe(t) {
+				return sharedBound
+			}
+		} else if trait := c.resolveTrait(e, s); trait.Kind == Trait && !c.meets(t, trait) {
+			return "trait '" + trait.String() + "'"
+		}
+	}
+	return ""
+}
+
+func (c *checker) resolveTrait(e *env, s syntax.Type) *Type {
+	t := c.resolve(e, s)
+	if t.Kind != Trait {
+		c.errorf(s.Span(), "'%s' is not a trait", t)
+		return invalid
+	}
+	return t
+}
+
+func writtenLabels(s syntax.Type) []syntax.Ident {
+	if tuple, ok := s.(*syntax.TupleType); ok {
+		return tuple.Labels
+	}
+	return nil
+}
