@@ -8,7 +8,9 @@ package compiler
 import (
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/load"
+	"pepcheck/compiler/lockorder"
 	"pepcheck/compiler/lower"
+	"pepcheck/compiler/safety"
 	"pepcheck/compiler/source"
 	"pepcheck/compiler/std"
 	"pepcheck/compiler/types"
@@ -25,6 +27,10 @@ type Options struct {
 type Unit struct {
 	Files []*source.File // the user's files, entry file first
 	Tests []Test         // in source order; empty without Options.Test
+
+	// Suspects are the lock acquisitions that may take part in a deadlock, also
+	// those whose warnings are silenced.
+	Suspects []source.Span
 
 	program *types.Program
 }
@@ -61,11 +67,16 @@ func check(path string, config load.Config) (*Unit, []source.Diagnostic) {
 		return nil, diagnostics
 	}
 	program, more := types.Check(loaded)
+	if program != nil {
+		more = append(more, safety.Check(program)...)
+	}
 	diagnostics = append(diagnostics, more...)
 	if source.HasErrors(diagnostics) {
 		return nil, diagnostics
 	}
-	unit := &Unit{Files: program.Files, program: program}
+	locks := lockorder.Analyze(program)
+	diagnostics = append(diagnostics, locks.Warnings...)
+	unit := &Unit{Files: program.Files, Suspects: locks.Suspects, program: program}
 	for _, test := range program.Tests {
 		unit.Tests = append(unit.Tests, Test{test.Func.Name, test.Func.Span, test.ShouldPanic, test.PanicText, test.Func})
 	}
