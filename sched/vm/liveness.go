@@ -51,7 +51,12 @@ func (p *Program) canWait(f *function, pc int32) bool {
 	case opKernel, opRelease, opUpgrade, opLoop, opCall, opInvoke, opDrop:
 		return true
 	}
-	return pc == f.entry || p.code[pc-1].op == opResume || p.code[pc-1].op == opSuspend
+	if pc == f.entry {
+		return true
+	}
+	// A parent is saved after its Spawn, while the child runs its first local code.
+	before := &p.code[pc-1]
+	return before.op == opResume || before.op == opSuspend || before.op == opKernel && before.kernelOp() == sched.Spawn
 }
 
 // analyse finds f's live registers. Bit 2r of a set says that register r is
