@@ -79,6 +79,7 @@ type Step struct {
 	Remark string `json:"remark,omitempty"` // "stale", "spurious" or "timeout"
 	Takes  bool   `json:"takes,omitempty"`  // the thread holds Object from here on
 	Frees  bool   `json:"frees,omitempty"`  // and no longer from here
+	Lock   string `json:"lock,omitempty"`   // stands for Object in Takes and Frees, where that is a condition
 	State  string `json:"state,omitempty"`  // Object's contents afterwards
 }
 

@@ -77,6 +77,7 @@ type site struct {
 	function *function
 	span     source.Span // in the user's code; zero within the library
 	call     *ir.Func    // the outermost library function that it is part of, or calls
+	within   *ir.Func    // the function whose statement it is, even if that was inlined
 }
 
 // An instr works on registers, which count from the frame pointer. Below the

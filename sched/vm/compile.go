@@ -255,6 +255,7 @@ func (c *compiler) move(to, from int32, words []bool) {
 }
 
 func (c *compiler) at(span source.Span) {
+	c.site.within = c.scope.source
 	if !c.scope.source.Library && span.IsValid() && !span.File.Library {
 		c.site.span, c.site.call = span, nil
 	}

@@ -17,6 +17,7 @@ type Object struct {
 type Operation struct {
 	Op     sched.Op
 	Call   *ir.Func // the library function that the user's code called, if any
+	Within *ir.Func // the library function that holds the operation itself
 	Span   source.Span
 	Object Object         // for Wait and Wake, the condition
 	Lock   Object         // for Wait and Wake, its lock
@@ -27,17 +28,28 @@ type Operation struct {
 // An Event is what a traced step did.
 type Event struct {
 	Value    string // what it wrote, printed or noted
+	Operand  string // the arguments of an update or compare_exchange
 	Result   string // what it read
 	Newest   string // if the read was stale, the value that it missed
 	Failed   bool   // a compare_exchange read something else
 	TimedOut bool
+
+	State  string // what its object holds afterwards, if that can be shown
+	Growth int    // the change in a channel's length, or in a semaphore's or latch's count
+	Closed bool   // its object is a closed channel
+}
+
+// A Held is a lock that a thread holds, or a cell that it has marked.
+type Held struct {
+	Object
+	Mark uint32 // the library's, for a cell
 }
 
 // A ThreadInfo says where a thread came from.
 type ThreadInfo struct {
 	Name   string // what the program called it; may be empty
 	Label  string // the variable or collection that its handle was made for; may be empty
-	Body   string // the outermost function of the user's on its stack, when last seen
+	Body   string // the first function that the user named and it was seen in; may be empty
 	Parent sched.ThreadID
 	Span   source.Span // of the spawn
 }
@@ -45,13 +57,56 @@ type ThreadInfo struct {
 type tracer struct {
 	event   Event
 	threads []ThreadInfo
+	made    []Object
+	scanned word // the heap before this offset has no object that made lacks
+	target  word // the object of the step under way
+	count   int  // and its count before the step
 }
 
-// Trace makes the world record what Event and Thread return. Call it before the
-// first step, and do not Restore afterwards.
+// Trace makes the world record what Event, Made and Thread return. Call it
+// before the first step, and do not Restore afterwards.
 func (w *World) Trace() {
 	w.tracer = &tracer{threads: []ThreadInfo{{Name: "main", Parent: sched.NoThread}}}
 	w.noting = func(t *ir.Type, value []word) { w.tracer.event.Value = w.format(t, value, formatDepth) }
+	w.tracer.scan(w)
+}
+
+// Made returns the locks, conditions, atomics and cells that a traced world has
+// had, in the order they were made.
+func (w *World) Made() []Object { return w.tracer.made }
+
+// scan gives the objects that are new their serials, which therefore follow the
+// order of allocation.
+func (t *tracer) scan(w *World) {
+	before := max(t.scanned, 1) - 1
+	w.eachObject(w.heap[before:], func(at int, l *layout) {
+		object := before + word(at)
+		if l.shape >= shapeCondition && l.shape != shapeThread && w.objects[w.number(object)].serial == 0 {
+			t.made = append(t.made, w.describe(object))
+		}
+	})
+	t.scanned = word(len(w.heap))
+}
+
+func (t *tracer) begin(w *World) {
+	if t.target = w.target(); !inHeap(t.target) {
+		t.target = 0
+	}
+	t.count = w.contents(t.target).count
+	if op := w.pending(); op == sched.Update || op == sched.CompareExchange {
+		elem, operands := w.layoutAt(t.target).typ.Elem, w.stack[w.fp+w.code[w.pc].c:]
+		t.event.Operand = w.format(elem, operands, formatDepth)
+		if op == sched.CompareExchange {
+			t.event.Operand += ", " + w.format(elem, operands[w.width(elem):], formatDepth)
+		}
+	}
+}
+
+func (t *tracer) end(w *World, step sched.Step) {
+	t.event.TimedOut = w.timedOut || step.Op == sched.Rouse && step.Choice == sched.TimedOut
+	after := w.contents(t.target)
+	t.event.State, t.event.Growth, t.event.Closed = w.formatContents(after), after.count-t.count, after.closed
+	t.scan(w)
 }
 
 // Event describes the latest step of a traced world.
@@ -63,25 +118,24 @@ func (w *World) Thread(t sched.ThreadID) ThreadInfo {
 	info := &w.tracer.threads[t]
 	if w.focus(t) {
 		info.Label = w.labels[w.heap[w.thread+identity]&lowHalf].name
-		if body := w.body(); body != nil {
-			info.Body = body.source.Name
+		if info.Body == "" {
+			info.Body = w.body()
 		}
 	}
 	return *info
 }
 
-// body returns the outermost function on the running stack that the user wrote
-// and named, or failing that the outermost that they wrote.
-func (m *machine) body() (body *function) {
+// body returns the outermost function on the running stack that the user wrote and named.
+func (m *machine) body() (name string) {
 	if m.status() != statusRunning {
-		return nil
+		return ""
 	}
 	for pc := range m.frames {
-		if f := m.sites[pc].function; m.sites[pc].span.IsValid() && (body == nil || !isClosure(f.source)) {
-			body = f
+		if f := m.sites[pc].function.source; m.sites[pc].span.IsValid() && f != nil && !f.Library && !isClosure(f) {
+			name = f.Short
 		}
 	}
-	return body
+	return name
 }
 
 func isClosure(f *ir.Func) bool { return len(f.Params) > 0 && f.Params[0].Type.Invoke == f }
@@ -115,7 +169,7 @@ func (w *World) Describe(t sched.ThreadID) Operation {
 	if w.status() != statusRunning {
 		return o
 	}
-	o.Call = w.sites[w.userPC()].call
+	o.Call, o.Within = w.sites[w.userPC()].call, w.sites[w.pc].within
 	switch _, second := w.operands(); o.Op {
 	case sched.Join:
 		o.Thread = sched.ThreadID(w.objects[w.number(w.target())].serial)
@@ -130,14 +184,21 @@ func (w *World) Describe(t sched.ThreadID) Operation {
 }
 
 // Holds returns the locks that t holds and the cells that it has marked, newest first.
-func (w *World) Holds(t sched.ThreadID) (objects []Object) {
+func (w *World) Holds(t sched.ThreadID) (held []Held) {
 	if w.focus(t) {
-		for object := range holds(w.heap, w.thread) {
-			objects = append(objects, w.describe(object))
+		for object, mark := range holds(w.heap, w.thread) {
+			held = append(held, Held{w.describe(object), uint32(mark)})
 		}
 	}
-	return objects
+	return held
 }
+
+// TimedOut reports whether the step just taken was an action that gave up waiting.
+// Ready and Moves change the answer.
+func (w *World) TimedOut() bool { return w.timedOut }
+
+// Sleeps reports whether t, one of Threads, waits on a condition and has not been notified.
+func (w *World) Sleeps(t sched.ThreadID) bool { return w.focus(t) && w.asleep() }
 
 func (w *World) describe(object word) Object {
 	if !inHeap(object) {

@@ -40,7 +40,7 @@ func (m *machine) format(t *ir.Type, value []word, depth int) string {
 		return "null"
 	case kind == ir.Function:
 		return "a function"
-	case kind > ir.Buffer:
+	case kind > ir.Buffer, value[0]&tagMask == tagPin:
 		return t.Name
 	}
 	l, object := m.layoutOf(value[0]), m.object(value[0])
@@ -107,4 +107,83 @@ func (p *Program) width(t *ir.Type) (words int) {
 		words += p.width(f.Type)
 	}
 	return words
+}
+
+// The contents of a kernel object. Those of a cell are found by the names of the
+// fields in the library's channel and counters.
+type contents struct {
+	typ    *ir.Type // of value; nil if there is nothing to show
+	value  []word
+	queue  bool // value is the first node of a list
+	count  int
+	closed bool
+}
+
+func (m *machine) contents(object word) (c contents) {
+	if object == 0 {
+		return c
+	}
+	switch l := m.layoutAt(object); l.shape {
+	case shapeAtomic:
+		c.typ, c.value = l.typ.Elem, m.valueAt(object)
+	case shapeLock:
+		if value := m.heap[object+ownedValue:][:1]; inHeap(value[0]) && m.layoutAt(value[0]).typ != nil {
+			c.typ, c.value = m.layoutAt(value[0]).typ, value
+			if c.typ.Kind == ir.Record {
+				c.value = m.heap[value[0]+1:]
+			}
+		}
+	case shapeCell:
+		state := m.heap[object+ownedValue]
+		if t, left := m.field(state, "left"); t != nil {
+			c.typ, c.value, c.count = t, left, int(left[0])
+		} else if t, head := m.field(state, "head"); t != nil {
+			_, count := m.field(state, "count")
+			_, closed := m.field(state, "closed")
+			c = contents{typ: t, value: head, queue: true, count: int(count[0]), closed: closed[0] != 0}
+		} else if t, held := m.field(state, "held"); t != nil {
+			c.typ, c.value = m.field(held[0], "value")
+		}
+	}
+	return c
+}
+
+// field returns the type and the words of an object's field, or nil.
+func (m *machine) field(object word, name string) (*ir.Type, []word) {
+	if !inHeap(object) || m.layoutAt(object).typ == nil {
+		return nil, nil
+	}
+	l := m.layoutAt(object)
+	value := m.heap[object+1+truth(l.counted):]
+	for _, f := range l.typ.Fields {
+		if f.Name == name {
+			return f.Type, value
+		}
+		value = value[m.width(f.Type):]
+	}
+	return nil, nil
+}
+
+func (m *machine) formatContents(c contents) string {
+	if c.typ == nil {
+		return ""
+	}
+	if !c.queue {
+		return m.format(c.typ, c.value, formatDepth)
+	}
+	var items []string
+	for node := c.value[0]; node != 0; {
+		t, value := m.field(node, "value")
+		if t == nil || len(items) == formatItems {
+			items = append(items, "... "+strconv.Itoa(c.count)+" in all")
+			break
+		}
+		_, next := m.field(node, "next")
+		items, node = append(items, m.format(t, value, formatDepth-1)), next[0]
+	}
+	text := "[" + strings.Join(items, ", ") + "]"
+	if c.closed {
+		text += ", closed"
+	}
+	return text
 }

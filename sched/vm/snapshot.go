@@ -109,6 +109,9 @@ func (w *World) compact(purpose purpose) []uint32 {
 		w.records[i] = c.forward(record, 0)
 	}
 	c.forwardRunning()
+	if t := w.tracer; t != nil {
+		t.target, t.scanned = c.forward(t.target, 0), 0
+	}
 
 	objects, holders := make([]objectInfo, 1, len(w.objects)), make([]ra.Holder, 1, len(w.objects))
 	var locations []ra.Location

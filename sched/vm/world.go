@@ -251,12 +251,15 @@ func (w *World) Step(step sched.Step) (err error) {
 			w.collect()
 		}
 		w.focus(step.Thread)
+		if w.tracer != nil {
+			w.tracer.begin(w)
+		}
 		if !w.advance(step.Choice) {
 			panic("vm: a step was taken that is not enabled")
 		}
 		w.pause()
 		if w.tracer != nil {
-			w.tracer.event.TimedOut = w.timedOut || step.Op == sched.Rouse && step.Choice == sched.TimedOut
+			w.tracer.end(w, step)
 		}
 		if step.Op == sched.Finish {
 			i := slices.Index(w.ids, step.Thread)

@@ -1,0 +1,208 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pepcheck/result"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// Explain confirms that run ends in a bug of its kind, and returns that as a
+// finding without a Schedule. The error is a *vm.Limit, or says that the run is
+// no witness, which is a fault of whoever made it.
+func Explain(program *vm.Program, options vm.Options, run sched.Run) (result.Finding, error) {
+	n, err := newNarrator(program, options)
+	if err != nil {
+		return result.Finding{}, err
+	}
+	found, err := n.confirm(run, n.take)
+	if err != nil {
+		return result.Finding{}, fmt.Errorf("confirming the %s: %w", run.Kind, err)
+	}
+	return n.finding(found), nil
+}
+
+// finding tells the run so far, which ends in b.
+func (n *narrator) finding(b *bug) result.Finding {
+	blocked := make([]vm.Operation, 0, len(b.threads))
+	if !n.world.Ended() {
+		for _, t := range b.threads {
+			blocked = append(blocked, n.blockedAt(t))
+		}
+	}
+	names := n.names()
+	run := n.run(names)
+	f := result.Finding{Kind: b.kind, Steps: run.Steps, Cycle: run.Cycle, Output: run.Output, Needs: n.needs(names)}
+	for i, op := range blocked {
+		f.Waits = append(f.Waits, n.wait(b.threads[i], op, names))
+		f.Waits[i].InCycle = slices.Contains(b.cycle, b.threads[i])
+	}
+	switch b.kind {
+	case sched.Deadlock:
+		f.Message, f.Location = deadlockSummary(f.Waits, names.threadList(b.cycle))
+		if run.Cycle > 0 {
+			f.Message += ", while the program runs on"
+		}
+	case sched.Livelock:
+		f.Message, f.Location = livelockSummary(run.Steps[len(run.Steps)-run.Cycle:])
+	default:
+		f.Message, f.Location = b.failure.Message, run.Steps[len(run.Steps)-1].Location
+	}
+	return f
+}
+
+// blockedAt describes the operation that t cannot take, and notes what it mentions.
+func (n *narrator) blockedAt(t sched.ThreadID) vm.Operation {
+	op := n.world.Describe(t)
+	n.thread(t).looks = 0
+	n.look(t)
+	n.mention(op.Object)
+	n.mention(op.Lock)
+	return op
+}
+
+func (n *narrator) wait(t sched.ThreadID, op vm.Operation, names *names) result.Wait {
+	w := result.Wait{
+		Thread: names.thread(t, op.Fiber), Op: callName(op), Object: names.objects[op.Object.Serial],
+		Location: n.locate(t, op.Span), For: names.threadList(n.world.WaitsFor(t)),
+	}
+	switch {
+	case op.Op == sched.Join:
+		w.Object = names.threads[op.Thread]
+	case op.Op == sched.Wake && !n.world.Sleeps(t):
+		w.Op, w.Object = "lock", names.objects[op.Lock.Serial]
+	case op.Op == sched.Action && op.Object.Serial == 0:
+		w.Object = "select"
+	}
+	for _, h := range n.thread(t).holds {
+		w.Holds = append(w.Holds, result.Hold{Object: names.objects[h.Serial], Location: h.since})
+	}
+	return w
+}
+
+// deadlockSummary returns one line on a deadlock, and the place to look at first.
+func deadlockSummary(waits []result.Wait, cycle []string) (string, result.Location) {
+	if len(cycle) > 0 {
+		inCycle := slices.DeleteFunc(slices.Clone(waits), func(w result.Wait) bool { return !w.InCycle })
+		at := inCycle[max(slices.IndexFunc(inCycle, isRoot), 0)].Location
+		switch len(cycle) {
+		case 1:
+			return cycle[0] + " waits for itself in " + waitCall(inCycle[0]), at
+		case 2:
+			return series(cycle) + " wait for each other", at
+		}
+		return series(cycle) + " wait for each other in a cycle", at
+	}
+	// The others only wait for these.
+	roots := slices.DeleteFunc(slices.Clone(waits), func(w result.Wait) bool { return len(w.For) > 0 })
+	if len(roots) == 0 {
+		roots = waits
+	}
+	var calls []string
+	callers := map[string][]string{}
+	for _, w := range roots {
+		call := waitCall(w)
+		if callers[call] == nil {
+			calls = append(calls, call)
+		}
+		callers[call] = append(callers[call], w.Thread)
+	}
+	for i, call := range calls {
+		if who := callers[call]; i == 0 {
+			calls[i] = series(who) + " " + verb(who, "waits", "wait") + " for ever in " + call
+		} else {
+			calls[i] = series(who) + " in " + call
+		}
+	}
+	if len(calls) > maxListed {
+		calls = append(calls[:maxListed-1], "others elsewhere")
+	}
+	return strings.Join(calls, ", "), roots[0].Location
+}
+
+func isRoot(w result.Wait) bool { return w.Op != "join" }
+
+func waitCall(w result.Wait) string {
+	if w.Object == "" {
+		return w.Op + "()"
+	}
+	return w.Object + "." + w.Op + "()"
+}
+
+func livelockSummary(cycle []result.Step) (string, result.Location) {
+	var threads []string
+	seen := map[string]bool{}
+	at := cycle[0].Location
+	for _, s := range slices.Backward(cycle) {
+		if s.Object != "" && s.Op != "unlock" {
+			at = s.Location
+		}
+	}
+	for _, s := range cycle {
+		if !seen[s.Thread] && s.Thread != clockName {
+			seen[s.Thread], threads = true, append(threads, s.Thread)
+		}
+	}
+	return series(threads) + " " + verb(threads, "loops", "loop") + " for ever, and the program can never end", at
+}
+
+// needs says which of a run's steps went in a way that people do not expect.
+func (n *narrator) needs(names *names) (sentences []string) {
+	type place struct {
+		remark string
+		result.Location
+	}
+	said := map[place]bool{}
+	for _, e := range n.entries {
+		at := place{e.step.Remark, e.step.Location}
+		if at.remark == "" || said[at] {
+			continue
+		}
+		said[at] = true
+		who, object := names.thread(e.thread, e.fiber), names.objects[e.object]
+		where := fmt.Sprintf(" at %s:%d", at.File, at.Line)
+		var sentence string
+		switch {
+		case at.remark == remarkSpurious:
+			sentence = "this needs a spurious wakeup: " + who + " wakes from " + object + where +
+				" although no thread notified it, so a wait must be in a loop that tests its condition"
+		case at.remark == remarkTimeout && n.idleClock:
+			sentence = "this needs a timeout: the time of " + who + " runs out" + where + ", when no other thread can run"
+		case at.remark == remarkTimeout:
+			sentence = "this needs a timeout: the time of " + who + " runs out" + where +
+				"; with --clock idle, time passes only when no thread can run"
+		case e.step.Result == "":
+			sentence = "this needs a reordered write: the store of " + who + " to " + object + where +
+				" takes effect before the store of " + e.newest + ", which it has not seen; release/acquire atomics allow that"
+		default:
+			sentence = "this needs a stale read: " + who + " reads " + e.read + " from " + object + where +
+				" after " + e.newest + " was stored; release/acquire atomics allow that"
+		}
+		sentences = append(sentences, sentence)
+	}
+	return sentences
+}
+
+// maxListed is the most names in one sentence.
+const maxListed = 4
+
+// series joins names as in "a, b and c".
+func series(names []string) string {
+	if len(names) > maxListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed-1], ", "), len(names)-maxListed+1)
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+func verb(subjects []string, singular, plural string) string {
+	if len(subjects) == 1 {
+		return singular
+	}
+	return plural
+}

@@ -1,0 +1,188 @@
+package trace
+
+import (
+	"slices"
+
+	"pepcheck/compiler/source"
+	"pepcheck/result"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// A narrator takes steps in a traced world, and writes down those that the user
+// would recognise. Threads and objects get their names only at the end, when it
+// is known which need numbers.
+type narrator struct {
+	witness
+	idleClock bool
+
+	entries []entry
+	threads []*threadStory // by ThreadID
+	objects map[int]vm.Object
+	output  []byte // standard output and standard error, as they interleave
+	steps   int    // kernel steps so far
+
+	cycleFrom int    // the index of the cycle's first entry
+	unshown   *entry // the cycle's first step, if that was not worth showing
+}
+
+// An entry is a step that still lacks its names.
+type entry struct {
+	step         result.Step
+	thread       sched.ThreadID
+	fiber        string
+	other        sched.ThreadID // the thread that it starts or joins, or NoThread
+	object, lock int            // serials
+	read, newest string         // of a stale access
+	kernel       int            // the index of its last kernel step
+}
+
+type threadStory struct {
+	vm.ThreadInfo
+	looks int
+	last  source.Span
+	holds []hold // oldest first
+}
+
+type hold struct {
+	vm.Held
+	since result.Location
+}
+
+func newNarrator(program *vm.Program, options vm.Options) (*narrator, error) {
+	world, err := vm.NewWorld(program, options)
+	if err != nil {
+		return nil, err
+	}
+	world.Trace()
+	return &narrator{
+		witness:   witness{world: world, endless: options.Config.Endless},
+		idleClock: options.Config.Clock == sched.IdleClock,
+		objects:   map[int]vm.Object{},
+	}, nil
+}
+
+func (n *narrator) thread(t sched.ThreadID) *threadStory {
+	for id := sched.ThreadID(len(n.threads)); id <= t; id++ {
+		info := n.world.Thread(id)
+		n.threads = append(n.threads, &threadStory{ThreadInfo: info, last: info.Span})
+	}
+	return n.threads[t]
+}
+
+// maxLooks bounds how often a thread's stack is walked in search of a name.
+const maxLooks = 8
+
+// look learns more about where t came from.
+func (n *narrator) look(t sched.ThreadID) {
+	if story := n.thread(t); story.looks < maxLooks {
+		story.looks++
+		story.ThreadInfo = n.world.Thread(t)
+	}
+}
+
+func (n *narrator) mention(object vm.Object) int {
+	if object.Serial != 0 {
+		n.objects[object.Serial] = object
+	}
+	return object.Serial
+}
+
+// locate returns the place of span, or where t last was in the user's code.
+func (n *narrator) locate(t sched.ThreadID, span source.Span) result.Location {
+	story := n.thread(t)
+	if span.IsValid() {
+		story.last = span
+	}
+	return location(story.last)
+}
+
+func location(span source.Span) result.Location {
+	at := span.Position()
+	return result.Location{File: at.Path, Line: at.Line, Column: at.Column}
+}
+
+// take takes a step that is enabled.
+func (n *narrator) take(step sched.Step) error {
+	if !n.inCycle {
+		n.cycleFrom = len(n.entries)
+	} else if n.taken == 0 {
+		n.cycleFrom, n.unshown = len(n.entries), nil
+	}
+	e := entry{thread: step.Thread, other: sched.NoThread, kernel: n.steps}
+	n.steps++
+	if step.Op == sched.Tick {
+		e.step.Op = step.Op.String()
+		if last := len(n.entries) - 1; last >= 0 {
+			e.step.Location = n.entries[last].step.Location
+		}
+		n.entries = append(n.entries, e)
+		return n.step(step)
+	}
+
+	n.look(step.Thread)
+	op := n.world.Describe(step.Thread)
+	e.fiber, e.step.Location = op.Fiber, n.locate(step.Thread, op.Span)
+	switch step.Op {
+	case sched.Spawn:
+		e.other = sched.ThreadID(n.world.Started())
+	case sched.Join:
+		e.other = op.Thread
+	}
+	if err := n.step(step); err != nil {
+		return err
+	}
+	event := n.world.Event()
+	switch step.Op {
+	case sched.Spawn:
+		n.look(e.other)
+	case sched.Print:
+		n.output = append(n.output, event.Value...)
+	case sched.Lock, sched.TryLock, sched.Unlock, sched.Wait, sched.Wake, sched.Action:
+		n.trackHolds(&e)
+	}
+	if phrase(&e, step, op, event) {
+		e.object, e.lock = n.mention(op.Object), n.mention(op.Lock)
+		n.entries = append(n.entries, e)
+	} else if n.taken == 1 {
+		n.unshown = &e
+	}
+	return nil
+}
+
+// trackHolds notes the lock that a step has taken or given up.
+func (n *narrator) trackHolds(e *entry) {
+	story := n.thread(e.thread)
+	now := slices.DeleteFunc(n.world.Holds(e.thread), func(h vm.Held) bool { return h.Mark == markWaitingWriter })
+	switch before := len(story.holds); {
+	case len(now) > before:
+		n.mention(now[0].Object)
+		story.holds, e.step.Takes = append(story.holds, hold{now[0], e.step.Location}), true
+	case len(now) < before:
+		kept := 0
+		for kept < len(now) && story.holds[kept].Held == now[len(now)-1-kept] {
+			kept++
+		}
+		story.holds, e.step.Frees = slices.Delete(story.holds, kept, kept+1), true
+	}
+}
+
+// run returns the steps so far under their names.
+func (n *narrator) run(names *names) *result.Run {
+	if n.inCycle && n.cycleFrom == len(n.entries) && n.unshown != nil {
+		n.entries = append(n.entries, *n.unshown)
+	}
+	run := &result.Run{Steps: make([]result.Step, len(n.entries)), Output: string(n.output)}
+	if n.taken > 0 {
+		run.Cycle = len(n.entries) - n.cycleFrom
+	}
+	for i := range n.entries {
+		e, s := &n.entries[i], &run.Steps[i]
+		*s = e.step
+		s.Thread, s.Object, s.Lock = names.thread(e.thread, e.fiber), names.objects[e.object], names.objects[e.lock]
+		if e.other != sched.NoThread {
+			s.Object = names.threads[e.other]
+		}
+	}
+	return run
+}

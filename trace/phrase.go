@@ -1,0 +1,150 @@
+package trace
+
+import (
+	"strconv"
+	"strings"
+
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// This file is all that the package knows of how the library is written: which
+// of its functions hold kernel operations, and what each means to its caller.
+
+const (
+	remarkStale    = "stale"
+	remarkSpurious = "spurious"
+	remarkTimeout  = "timeout"
+)
+
+// markWaitingWriter is the mark on an RwLock of a writer that does not hold it yet.
+const markWaitingWriter = 4
+
+// maxPrinted is the most characters of a print that its step shows.
+const maxPrinted = 60
+
+// callName returns the library call that an operation is part of.
+func callName(op vm.Operation) string {
+	call := ""
+	if op.Call != nil {
+		call = op.Call.Short
+	}
+	switch op.Op {
+	case sched.Unlock, sched.Spawn, sched.Finish, sched.Exit, sched.Fail, sched.Spin, sched.Release:
+		return op.Op.String()
+	case sched.Action:
+		switch within := op.Within.Short; {
+		case within == "_end_read", within == "_end_write":
+			return "unlock"
+		case within == "_publish":
+			return "finish"
+		case within == "release":
+			return within
+		case within == "_take" && call == "next":
+			return "receive"
+		}
+	}
+	if call == "" || call == "construct" {
+		return op.Op.String()
+	}
+	return call
+}
+
+// phrase fills in what a step did, and reports whether it is worth showing. The
+// library's own bookkeeping is not, nor all but the telling step of a call.
+func phrase(e *entry, step sched.Step, op vm.Operation, event vm.Event) bool {
+	s := &e.step
+	s.Op, s.State = callName(op), event.State
+	if event.TimedOut && step.Op != sched.Sleep {
+		s.Remark = remarkTimeout
+	} else if vm.IsSpurious(step) {
+		s.Remark = remarkSpurious
+	}
+	switch step.Op {
+	case sched.Load, sched.Store, sched.Update, sched.CompareExchange:
+		return phraseAtomic(e, step.Op, op, event)
+	case sched.Action:
+		return phraseAction(e, op, event)
+	case sched.Lock:
+		if op.Within.Short == "_sleep_until" {
+			s.Op = "lock"
+		}
+	case sched.TryLock:
+		s.Result = strconv.FormatBool(s.Takes)
+	case sched.Wake, sched.Rouse:
+		s.Op = "wake"
+	case sched.Print:
+		s.Value = strings.TrimSuffix(event.Value, "\n")
+		if text := []rune(s.Value); len(text) > maxPrinted {
+			s.Value = string(text[:maxPrinted]) + "..."
+		}
+		s.Value = strconv.Quote(s.Value)
+	case sched.Choose:
+		s.Result = strconv.Itoa(int(step.Choice))
+	case sched.Release:
+		return false
+	}
+	return true
+}
+
+func phraseAtomic(e *entry, kind sched.Op, op vm.Operation, event vm.Event) bool {
+	s := &e.step
+	s.Value, s.Result, e.read, e.newest = event.Value, event.Result, event.Result, event.Newest
+	if event.Newest != "" && (kind == sched.Store || event.Newest != event.Result) {
+		s.Remark = remarkStale
+	}
+	switch {
+	case kind == sched.CompareExchange && event.Failed:
+		s.Value, s.Result = event.Operand, "false, found "+event.Result
+	case kind == sched.CompareExchange:
+		s.Value, s.Result = event.Operand, "true"
+	case kind == sched.Update:
+		s.Value = event.Operand
+	}
+	// A Thread has flags of its own, for join and is_finished.
+	return s.Remark != "" || op.Call != nil && s.Op != "join" && s.Op != "spawn" && op.Span.IsValid()
+}
+
+func phraseAction(e *entry, op vm.Operation, event vm.Event) bool {
+	s := &e.step
+	selecting := s.Op == "wait" || s.Op == "wait_for" || s.Op == "try_wait"
+	switch op.Within.Short {
+	case "_put":
+		s.Value = event.Value
+		if selecting {
+			s.Op = "send"
+		}
+		if event.Growth == 0 || s.Op == "try_send" {
+			s.Result = strconv.FormatBool(event.Growth != 0)
+		}
+		return !selecting || event.Growth != 0 || op.Call.Short == "try_wait"
+	case "_take":
+		if s.Op == "try_acquire" {
+			s.Result = strconv.FormatBool(event.Growth != 0)
+			break
+		}
+		if s.Result = event.Value; event.Growth == 0 {
+			s.Result = "empty"
+			if event.Closed {
+				s.Result = "closed"
+			}
+		}
+		if selecting {
+			s.Op = "receive"
+			return event.Growth != 0 || event.Closed || op.Call.Short == "try_wait"
+		}
+	case "_watch":
+		return event.TimedOut
+	case "is_closed":
+		s.Result = strconv.FormatBool(event.Closed)
+	case "_outlast":
+		s.Op = "wake"
+	case "_begin_read", "_begin_write":
+		if strings.HasPrefix(s.Op, "try_") {
+			s.Result = strconv.FormatBool(s.Takes)
+		} else if !s.Takes {
+			s.Result = "waits" // and from here on keeps new readers out
+		}
+	}
+	return true
+}
