@@ -1,0 +1,31 @@
+# Range, and the methods of every Iterator.
+show<S>(items: S): String {
+    var text = "[";
+    for (var item in items) { text += $" {item}"; }
+    return text + " ]";
+}
+
+main(): int {
+    var range = 1..4;
+    print($"{show(range)} {range.start} {range.end} {range.inclusive} {range.is_empty} {range.contains(4)} {(1..>4).contains(4)}"); # out: [ 1 2 3 ] 1 4 false false false true
+    print($"{show(3..1)} {(2..2).is_empty} {(2..>2).is_empty} {show(2147483646..>2147483647)}"); # out: [ ] true false [ 2147483646 2147483647 ]
+    range.next();
+    print($"{range.current()} {range.count()} {show(range.to_array())} {range.current()}"); # out: 1 2 [ 2 3 ] 1
+
+    var numbers = [3, 1, 4, 1, 5].iterate();
+    print(show(numbers.map((n) => n * 2).filter((n) => n > 2))); # out: [ 6 8 10 ]
+    print(show(numbers.take(2).enumerate())); # out: [ (0, 3) (1, 1) ]
+    print(show(numbers.skip(3).chain(7..9))); # out: [ 1 5 7 8 ]
+    print($"{show(numbers.zip("ab".iterate()))} {show(numbers.skip(9))}"); # out: [ (3, a) (1, b) ] [ ]
+    print($"{numbers.fold("", (text, n) => text + to_string(n))} {numbers.sum()} {numbers.sum<double>()} {(0..0).sum()}"); # out: 31415 14 14.0 0
+    print($"{numbers.any((n) => n > 4)} {numbers.all((n) => n > 1)} {(0..0).all((n) => false)} {numbers.find((n) => n > 3).value()}"); # out: true false true 4
+    print($"{numbers.min().value()} {numbers.max().value()} {(0..0).max().is_empty()}"); # out: 1 5 true
+
+    var pulled = Array<int>();
+    var logged = (0..9).map((n: int): int => {
+        pulled.append(n);
+        return n;
+    });
+    print($"{logged.take(2).count()} {show(pulled)}"); # out: 2 [ 0 1 ]
+    return 0;
+}
