@@ -227,7 +227,7 @@ func (c *compiler) construct(s *ir.New) {
 	}
 	l := c.layoutOf(t)
 	if s.Fields == nil {
-		open := t.Kind == ir.Object && len(t.Fields) > 0 && (t.Shared || t.Counted)
+		open := t.Kind == ir.Object && (t.Shared || t.Counted)
 		c.emit(instr{op: opNew, k: uint8(truth(open)), a: to, c: l.id}, 1)
 		return
 	}
