@@ -9,6 +9,16 @@ import (
 	"pepcheck/compiler/types"
 )
 
+// Budgets that keep the number of holdings linear in the number of frames.
+const (
+	maxGates            = 16
+	maxHoldingsPerFrame = 128
+
+	// A lock is forgotten under this many others. Its edges to deeper locks would
+	// add no cycle that the edges between the levels do not make already.
+	maxInnerLocks = 4
+)
+
 // A gate is a lock that is certainly held.
 type gate struct {
 	lock   *object
@@ -18,7 +28,7 @@ type gate struct {
 // exclusive reports whether two threads cannot hold these sets of gates at once.
 func exclusive(a, b []gate) bool {
 	return slices.ContainsFunc(a, func(x gate) bool {
-		return slices.ContainsFunc(b, func(y gate) bool { return x.lock == y.lock && !(x.shared && y.shared) })
+		return slices.ContainsFunc(b, func(y gate) bool { return x.lock == y.lock && (!x.shared || !y.shared) })
 	})
 }
 
@@ -26,6 +36,7 @@ func exclusive(a, b []gate) bool {
 type holding struct {
 	lock  *event // that acquired it; nil for the holding that only tracks gates
 	gates []gate // held on every path on which lock is
+	inner int    // how many callees on the path have taken locks of their own
 
 	frame  *frame
 	caller *holding // one of those paths; nil in the frame that acquired it
@@ -98,13 +109,16 @@ func (p *propagation) keyOf(lock *event) holdingKey {
 
 // reach records that a frame can be entered with the caller's holding.
 func (p *propagation) reach(f *frame, caller *holding) {
-	if !f.matters {
+	if !f.matters || caller.lock != nil && caller.inner > maxInnerLocks {
 		return
 	}
 	key := p.keyOf(caller.lock)
 	key.frame = f
 	gates := caller.gates
 	if known := p.at[key]; known == nil {
+		if f.holdings++; f.holdings > maxHoldingsPerFrame && caller.lock != nil {
+			return
+		}
 		p.order = append(p.order, key)
 	} else {
 		gates = slices.DeleteFunc(slices.Clone(known.gates), func(g gate) bool { return !slices.Contains(caller.gates, g) })
@@ -112,7 +126,7 @@ func (p *propagation) reach(f *frame, caller *holding) {
 			return
 		}
 	}
-	p.at[key] = &holding{caller.lock, gates, f, caller}
+	p.at[key] = &holding{caller.lock, gates, caller.inner, f, caller}
 	p.queue = append(p.queue, key)
 }
 
@@ -125,7 +139,7 @@ func (p *propagation) visit(entry *holding, found func(cover)) {
 			continue
 		}
 		here := *entry
-		here.gates = slices.Clone(entry.gates)
+		here.gates = slices.Clip(entry.gates)
 		var own []*event
 		for s := e.held; s != nil; s = s.outer {
 			for _, guard := range s.guards.all() {
@@ -134,15 +148,18 @@ func (p *propagation) visit(entry *holding, found func(cover)) {
 				}
 				own = append(own, guard.origin)
 				certain := gate{guard.origin.objects.only(), guard.origin.shared}
-				if certain.lock != nil && s.guards.only() != nil && !slices.Contains(here.gates, certain) {
+				if certain.lock != nil && s.guards.only() != nil && len(here.gates) < maxGates && !slices.Contains(here.gates, certain) {
 					here.gates = append(here.gates, certain)
 				}
 			}
 		}
+		if len(own) > 0 {
+			here.inner++
+		}
 		found(cover{&here, e})
 		if entry.lock == nil {
 			for _, lock := range own {
-				found(cover{&holding{lock, here.gates, entry.frame, nil}, e})
+				found(cover{&holding{lock: lock, gates: here.gates, frame: entry.frame}, e})
 			}
 		}
 	}
@@ -159,7 +176,7 @@ func (e *event) route() (r route) {
 	for field, ok := x.(*types.FieldRef); ok; field, ok = x.(*types.FieldRef) {
 		r.field, x = cmp.Or(r.field, field.Field), field.X
 	}
-	if ref, ok := x.(*types.LocalRef); ok && (ref.Local == e.frame.fn.This || slices.Contains(e.frame.fn.Params, ref.Local)) {
+	if ref, ok := x.(*types.LocalRef); ok && e.frame.fn != nil && (ref.Local == e.frame.fn.This || slices.Contains(e.frame.fn.Params, ref.Local)) {
 		r.parameter = true
 		return r
 	}

@@ -79,6 +79,8 @@ type frame struct {
 	callers []*event // the first made the frame
 	repeats bool     // it may run more than once
 	matters bool     // it may acquire or wait, itself or in a callee
+
+	holdings int // how many it has been entered with
 }
 
 // An event is something that a frame does.

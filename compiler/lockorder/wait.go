@@ -122,7 +122,7 @@ func (all threads) blocker(c cover, o *object) (need, awaited *event) {
 
 // blocks reports whether the held lock makes another thread's event wait.
 func (c cover) blocks(e *event) bool {
-	return e.acquires() && !(e.shared && c.lock.shared) && e.objects.overlaps(c.lock.objects)
+	return e.acquires() && (!e.shared || !c.lock.shared) && e.objects.overlaps(c.lock.objects)
 }
 
 // neededToFinish finds an acquisition of the held lock in a thread, or in one that it joins.

@@ -111,7 +111,7 @@ func (w *walker) infer() facts {
 	for i, r := range regions {
 		s, root := &learnt.slots[i], r.root()
 		s.class = slices.IndexFunc(regions, func(other *region) bool { return other.root() == root })
-		s.escaped = i >= old.operands && (old.slots[i].escaped || root.escaped || root.lock != nil)
+		s.escaped = i >= old.operands && (old.slots[i].escaped || root.escaped)
 		s.kept = root.reason
 	}
 	return learnt
@@ -131,7 +131,7 @@ func (w *walker) gatherResults(regions []*region, slots []slot) {
 			}
 			return r.value.part(i)
 		}
-		if n := slices.IndexFunc(w.returns, func(r returned) bool { return part(r).find(isForeign) != nil }); n >= 0 {
+		if n := slices.IndexFunc(w.returns, func(r returned) bool { return part(r).find(outlivesCall) != nil }); n >= 0 {
 			slots[i].stale = w.returns[n].at
 		}
 		for _, r := range w.returns {

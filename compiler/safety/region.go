@@ -113,8 +113,12 @@ func (v value) find(fits func(*region) bool) (found *region) {
 
 func isLocked(r *region) bool { return r.lock != nil }
 
+// outlivesCall reports whether the caller or unknown code can reach a root. A
+// lock does not count: what is returned joined it, if at all, on another path.
+func outlivesCall(r *region) bool { return r.given || r.escaped }
+
 // isForeign reports whether something outside the function can reach a root.
-func isForeign(r *region) bool { return r.given || r.escaped || r.lock != nil }
+func isForeign(r *region) bool { return outlivesCall(r) || isLocked(r) }
 
 // link unites a value with the place where it is stored, and returns what both
 // now are. Where that would breach a lock it blames the expression x instead.

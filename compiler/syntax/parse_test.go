@@ -147,6 +147,7 @@ func TestMistakes(t *testing.T) {
 	for code, want := range map[string][2]string{
 		"x = 1 y;":                  {" y;", "expected ';'"},
 		"f(i < n, j > k);":          {"k)", "expected ')'"},
+		"# old\rx = 1;":             {"import", "CR line endings"},
 		"x = 1_000;":                {"1_000", "invalid number"},
 		"x = 0b11;":                 {"0b11", "invalid number"},
 		"x = 1.5f;":                 {"1.5f", "invalid floating-point"},

@@ -33,6 +33,9 @@ func Parse(src *source.File) (*File, []source.Diagnostic) {
 	case !utf8.ValidString(src.Text):
 		at := firstInvalidByte(src.Text)
 		p.failAt(at, at+1, "file is not valid UTF-8; save it in that encoding")
+	case !strings.Contains(src.Text, "\n") && strings.Contains(strings.TrimSpace(src.Text), "\r"):
+		// One comment would silently swallow the rest of the file.
+		p.failAt(0, 0, "file has CR line endings; save it with LF or CRLF")
 	default:
 		p.topLevel()
 	}

@@ -49,7 +49,7 @@ func compare(t *testing.T, path, text string, got []source.Diagnostic) {
 		wanted := marker.Split(line, -1)[1:]
 		for j, match := range marker.FindAllStringSubmatch(line, -1) {
 			kind, want := match[1], strings.TrimSpace(wanted[j])
-			found := -1
+			var found int
 			if kind == "note" {
 				found = slices.IndexFunc(notes, func(n source.Note) bool { return strings.Contains(n.Message, want) })
 			} else if found = slices.IndexFunc(got, func(d source.Diagnostic) bool {

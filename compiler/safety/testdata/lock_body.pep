@@ -89,6 +89,15 @@ free_to_cross(text: String, seen: String[]): (String, ulong) {
     }
 }
 
+file_next(): Result<ulong> {
+    with (var list = titles.lock()) {
+        list.append(inbox.receive()?);
+        return Result<ulong>.Ok(list.count);
+    }
+}
+
+report(results: async.Channel<Result<ulong>>) { results.send(file_next()); }
+
 # Facts reach through recursion and through every implementation of a trait.
 even(list: String[], text: String, n: int) { if (n > 0) { odd(list, text, n - 1); } }
 odd(list: String[], text: String, n: int) { even(list, text, n); list.append(text); }
