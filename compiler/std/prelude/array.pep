@@ -191,6 +191,7 @@ export struct Array<T> {
         __copy_begin();
         register_copy(this, made);
         for (var i in 0..count) { made.append(copy(this[i])); }
+        made._stamp = copy(_stamp); # a view that is copied with its array stays valid
         __copy_end();
         return made;
     }

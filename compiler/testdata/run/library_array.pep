@@ -73,6 +73,7 @@ views() {
     print($"{middle.binary_search(3).value()} {middle.binary_search_by((n) => n - 4).value()} {middle.lower_bound(9)} {middle.upper_bound(2)}"); # out: 1 2 3 1
     print(show(a.chunks(2).map((piece) => show(piece)))); # out: [ [ 1 2 ] [ 3 4 ] [ 5 ] ]
     print(show(a.windows(4).map((piece) => show(piece)))); # out: [ [ 1 2 3 4 ] [ 2 3 4 5 ] ]
+    print(show(copy(middle))); # out: [ 2 3 4 ]
     a.extend_from(left);
 
     var part = a.mutable_slice(1, 5);

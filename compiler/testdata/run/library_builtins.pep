@@ -55,3 +55,12 @@ main(): int {
     print("after the exit");
     return 1;
 }
+---
+# The deprecated spellings still work.
+import hint;
+
+main() {
+    print($"{Optional<int>.some(1).is_some()} {Optional<int>.none().is_none()} {"a".clone()}"); # out: true true a
+    print($"{hint.likely(true)} {hint.unlikely(false)} {arguments().count}"); # out: true false 1
+    exit(3); # exit: 3
+}

@@ -70,3 +70,38 @@ main(): int {
     selecting();
     return 0;
 }
+---
+# Channels of nothing, of inline values, and of shared objects with a destructor.
+import [Channel, Select, Thread, ThreadBody] from async;
+
+[Shared]
+struct Ticket {
+    const number: int;
+    construct(this.number = 0) {}
+    destruct { print($"drop {number}"); }
+}
+
+main() {
+    var ticks = Channel<void>();
+    ticks.send();
+    print($"{ticks.receive().is_ok()} {ticks.try_receive().is_ok()}"); # out: true false
+
+    var pairs = Channel<(int, String)>();
+    pairs.send((1, "one"));
+    print(pairs.receive().value()); # out: (1, one)
+
+    var tickets = Channel<Ticket>(1);
+    var select = Select<int>();
+    select.send(tickets, Ticket(1), (): int => 0);
+    select.receive(tickets, (ticket: Ticket): int => ticket.number);
+    print(select.wait().value() + select.wait().value()); # out: drop 1 # out: 1
+
+    var work = Channel<ThreadBody>();
+    var worker = Thread.spawn(() => {
+        for (var job in work) { job(); }
+    });
+    var ticket = Ticket(2);
+    work.send(() => { print(ticket.number); }); # out: 2
+    work.close();
+    worker.join();
+} # out: drop 2

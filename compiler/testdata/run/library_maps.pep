@@ -80,3 +80,26 @@ main(): int {
     print($"{a == b} {hash(a) == hash(b)} {a.is_subset(b)}"); # out: true true true
     return 0;
 }
+---
+# Keys of each kind, in tables long enough to be hashed.
+enum Suit { Red, Black }
+
+struct Token {}
+
+[Equatable]
+struct Point {
+    var x: int;
+    construct(this.x = 0) {}
+}
+
+distinct<K>(key: (int) => K): int {
+    var keys = HashSet<K>();
+    for (var i in 0..80) { keys.insert(key(i % 40)); }
+    return copy(keys).count;
+}
+
+main() {
+    print(distinct((i: int) => (i / 2, i % 2 == 0 ? Suit.Red : Suit.Black))); # out: 40
+    print($"{distinct((i: int) => Token())} {distinct((i: int) => Point(i))}"); # out: 80 40
+    print($"{distinct((i: int) => [$"{i}"])} {distinct((i: int) => i / 4.0)} {distinct((i: int) => Optional<int>.Value(i))}"); # out: 40 40 40
+}

@@ -25,6 +25,7 @@ integers() {
     print($"{n.compare(2)} {n.min(2)} {n.max(2)} {n.clamp(0, 9)} {n.abs()} {top.abs()} {c.wrapping_add(1).abs()} {(n as short).abs()}"); # out: -1 -5 2 0 5 9223372036854775807 127 5
     var bits: ushort = 0x01f0;
     var zero: uint = 0;
+    print($"{c.compare(1)} {(n as short).compare(-5)} {top.compare(0)} {b.compare(1)} {bits.compare(999)} {zero.compare(0)}"); # out: -1 0 1 1 -1 0
     print($"{bits.leading_zeros()} {bits.trailing_zeros()} {bits.count_ones()} {bits.count_zeros()} {zero.leading_zeros()} {zero.trailing_zeros()} {n.count_ones()}"); # out: 7 4 5 11 32 32 31
     print($"{bits.swap_bytes():x} {bits.reverse_bits():x} {bits.rotate_left(24):x} {bits.rotate_right(5):x} {bits.rotate_left(16):x}"); # out: f001 f80 f001 800f 1f0
     print($"{classes('7')} {classes('f')} {classes('Z')} {classes('\t')} {classes('!')} {classes(200)}"); # out: 1101000001101 0111010001101 0011100001101 0000001100011 0000000011101 0000000000000

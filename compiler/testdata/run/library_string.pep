@@ -34,6 +34,7 @@ main(): int {
     print($"{GREETING == owned} {owned == GREETING} {GREETING == "héllo"} {GREETING.upper()} {GREETING.iterate().count()}"); # out: false false true HéLLO 5
     print($"{GREETING < owned} {GREETING <= owned} {GREETING > owned} {GREETING >= owned} {owned > GREETING}"); # out: true true false false true
     print($"{GREETING < "z"} {GREETING <= "z"} {GREETING > "z"} {GREETING >= "z"}"); # out: true true false false
+    print(GREETING); # out: héllo
 
     var builder = StringBuilder(4);
     var before = builder.append("é").append("b").to_string();
