@@ -25,11 +25,18 @@ func newCompileFlags(cmd *cobra.Command) *compileFlags {
 
 // compile returns the program at path, or nil if a diagnostic rejects it.
 func (c *compileFlags) compile(path string) (*ir.Program, []source.Diagnostic) {
-	program, diagnostics := compiler.Compile(path, c.options)
-	if source.HasErrors(c.judge(diagnostics)) {
-		return nil, diagnostics
-	}
+	_, program, diagnostics := c.compileUnit(path)
 	return program, diagnostics
+}
+
+// compileUnit is compile for a caller that also needs what the front end found.
+func (c *compileFlags) compileUnit(path string) (*compiler.Unit, *ir.Program, []source.Diagnostic) {
+	unit, diagnostics := compiler.Check(path, c.options)
+	if source.HasErrors(c.judge(diagnostics)) {
+		return nil, nil, diagnostics
+	}
+	program, more := unit.Main()
+	return unit, program, append(diagnostics, more...)
 }
 
 // judge turns warnings into errors, in place, if the user asked for that.

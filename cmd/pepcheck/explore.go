@@ -32,11 +32,11 @@ The program writes no real file and opens no real socket.`,
 		if err := flags.prepare(cmd); err != nil {
 			return err
 		}
-		program, diagnostics := flags.compile(args[0])
+		unit, program, diagnostics := flags.compileUnit(args[0])
 		if program == nil {
 			return out.showRejected(args[0], diagnostics)
 		}
-		report, err := flags.explore(ctx, subject{program: program, args: args[1:], warnings: diagnostics})
+		report, err := flags.explore(ctx, subject{program: program, args: args[1:], suspects: unit.Suspects})
 		if report.Verdict == "" {
 			return err
 		}

@@ -92,9 +92,9 @@ func readAtMost(path string, limit int) ([]byte, error) {
 // A subject is a compiled program, ready to be explored.
 type subject struct {
 	program  *ir.Program
-	test     string              // the [Test] function that stands for main, if any
-	args     []string            // without the program's name
-	warnings []source.Diagnostic // the compiler's, which point the search at likely deadlocks
+	test     string        // the [Test] function that stands for main, if any
+	args     []string      // without the program's name
+	suspects []source.Span // the unit's
 }
 
 // explore searches a subject's schedules. A report with a verdict is worth
@@ -103,14 +103,7 @@ func (s *searchFlags) explore(ctx context.Context, sub subject) (result.Report, 
 	path := sub.program.Files[0].Path
 	o := s.search
 	o.Config.Args = append([]string{strings.TrimSuffix(filepath.Base(path), ".pep")}, sub.args...)
-	for _, d := range sub.warnings {
-		if d.Code == "lock-order" {
-			o.Suspects = append(o.Suspects, d.Span)
-			for _, note := range d.Notes {
-				o.Suspects = append(o.Suspects, note.Span)
-			}
-		}
-	}
+	o.Suspects = sub.suspects
 	if s.progress != nil {
 		label := strings.TrimSpace("exploring " + path + " " + sub.test)
 		o.Progress = func(stats result.Stats) { s.progress.Update(label, stats) }
