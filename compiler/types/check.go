@@ -133,9 +133,11 @@ func (c *checker) drain() {
 			c.finish(c.types[c.laidOut-1])
 		case len(c.queue) > 0:
 			// Depth first, so that endless specialisation soon meets the depth limit.
-			f := c.queue[len(c.queue)-1]
-			c.queue = c.queue[:len(c.queue)-1]
+			last := len(c.queue) - 1
+			f := c.queue[last]
+			c.queue = c.queue[:last]
 			c.checkBody(f)
+			slices.Reverse(c.queue[last:]) // its callees, in source order
 		default:
 			return
 		}

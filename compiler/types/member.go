@@ -83,16 +83,7 @@ func (c *checker) collectParams(x *extension, args []syntax.Type) {
 		if name := bareName(arg); name != "" && !c.isTypeName(x.file, name) {
 			x.params = append(x.params, name)
 		}
-		switch arg := arg.(type) {
-		case *syntax.NamedType:
-			c.collectParams(x, arg.Args)
-		case *syntax.TupleType:
-			c.collectParams(x, arg.Elems)
-		case *syntax.ArrayType:
-			c.collectParams(x, []syntax.Type{arg.Elem})
-		case *syntax.OptionalType:
-			c.collectParams(x, []syntax.Type{arg.Elem})
-		}
+		c.collectParams(x, typeParts(arg))
 	}
 }
 

@@ -77,9 +77,6 @@ func (c *checker) checkMembers(d *decl, t *Type) {
 	implicit := false
 	for _, m := range d.memberList() {
 		name := m.Head().Name
-		if strings.HasPrefix(name.Text, "__") {
-			c.errorf(name.At, "a member's name cannot begin with '__'")
-		}
 		first, _ := d.named(name.Text)[0].(*syntax.Func)
 		s, isFunc := m.(*syntax.Func)
 		if other := d.named(name.Text)[0]; other != m && (first == nil || !isFunc || first.Static != s.Static) {

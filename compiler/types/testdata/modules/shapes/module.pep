@@ -1,0 +1,5 @@
+export * from "square";
+
+export enum Kind { Round, Flat }
+count(): int { return SIDES; }
+export count as corners;

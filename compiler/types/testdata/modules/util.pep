@@ -1,0 +1,1 @@
+export twice(n: int): int { return n * 2; }

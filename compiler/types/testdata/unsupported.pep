@@ -1,0 +1,14 @@
+# Each feature that is not supported is named once, and hides the errors that may follow from it.
+
+extern int abs(int n); # error: C calls are not supported
+extern int getpid();
+
+struct Vector<T, N> {}
+
+uses() {
+    var p: __ptr<int>; # error: raw pointers are not supported
+    var q = unsafe_cast<long>(p);
+    var v: Vector<int, 4>; # error: SIMD vectors are not supported
+    static { const SIZE = 1; } # error: compile-time reflection
+    print(abs(SIZE));
+}
