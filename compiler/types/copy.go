@@ -43,8 +43,8 @@ func (u *uncopyable) message(whole *Type) string {
 
 // copyBehindTrait prepares to copy a t that is known only at run time.
 func (c *checker) copyBehindTrait(t *Type) {
-	if problem := c.copyProblem(t); problem != nil {
-		t.Uncopyable = problem.message(t)
+	if c.copyProblem(t) != nil {
+		t.Uncopyable = fmt.Sprintf("cannot copy the '%s' behind a trait value, which is not trivially copyable", t)
 	} else {
 		c.markCopied(t, c.origin.at)
 	}

@@ -82,7 +82,7 @@ func TestCopyBehindTrait(t *testing.T) {
 		main() { var x: Thing = File(); var y = copy(x); }`, false)
 	held := lastValue(p).Type().Implementers
 	slices.SortFunc(held, func(a, b *Type) int { return strings.Compare(a.Name, b.Name) })
-	if file := held[0]; !strings.Contains(file.Uncopyable, "has a destructor") || file.Destructor == nil {
+	if file := held[0]; !strings.Contains(file.Uncopyable, "not trivially copyable") || file.Destructor == nil {
 		t.Errorf("File has Uncopyable %q and Destructor %v", file.Uncopyable, file.Destructor)
 	}
 	if list := held[1]; list.Uncopyable != "" || list.Fields[0].Type.CopyHook == nil {
