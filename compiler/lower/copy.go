@@ -143,6 +143,9 @@ func (f *function) shallowCopy(x ir.Operand, shape *layout) ir.Operand {
 		fields = append(fields, f.load(field(f.root(x), i)))
 	}
 	made := f.construct(shape.ir, fields...)
+	if fields == nil && shape.ir.Counted {
+		f.emit(&ir.Seal{At: f.here(), X: made})
+	}
 	f.builtin(ir.CopyRecord, nil, x, made)
 	f.relinkLater(made, shape.source)
 	return made

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -59,6 +60,9 @@ func (f *function) expr(e types.Expr) (ir.Operand, hold) {
 		return f.define(f.typeOf(e.T), &ir.Unary{At: f.here(), Op: e.Op, X: x, Wrap: e.Wrap}), free
 	case *types.Binary:
 		args := f.arguments(types.Arguments{Args: []types.Expr{e.X, e.Y}}, always(inspected))
+		if known := compareConstants(e.Op, args[0], args[1]); known != nil {
+			return known, free
+		}
 		f.locate(e.OpSpan)
 		return f.define(f.typeOf(e.T), &ir.Binary{At: f.here(), Op: e.Op, X: args[0], Y: args[1], Wrap: e.Wrap}), free
 	case *types.Assign:
@@ -83,6 +87,21 @@ func (f *function) expr(e types.Expr) (ir.Operand, hold) {
 		}), fresh
 	}
 	panic(fmt.Sprintf("lower: unexpected expression %T", e))
+}
+
+// compareConstants returns the result of comparing two constant integers, or nil
+// for any other operation. The type checker has folded their arithmetic.
+func compareConstants(op ir.Operator, x, y ir.Operand) *ir.Const {
+	a, _ := x.(*ir.Const)
+	b, _ := y.(*ir.Const)
+	if a == nil || b == nil || !a.Type.Kind.IsInteger() || op < ir.Eq || op > ir.Ge {
+		return nil
+	}
+	order := cmp.Compare(a.Bits, b.Bits)
+	if a.Type.Kind.IsSigned() {
+		order = cmp.Compare(int64(a.Bits), int64(b.Bits))
+	}
+	return boolean([...]bool{ir.Eq: order == 0, ir.Ne: order != 0, ir.Lt: order < 0, ir.Le: order <= 0, ir.Gt: order > 0, ir.Ge: order >= 0}[op])
 }
 
 // joined returns a temporary that each path through body assigns.

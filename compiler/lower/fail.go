@@ -19,7 +19,7 @@ func (f *function) fail(message ir.Operand, assertion bool) {
 		}
 		f.call(f.function(hook), nil, message, text(location))
 	}
-	if f.library {
+	if f.library && (f.source == nil || f.source.Kind != types.Adapter) {
 		assertion = strings.HasPrefix(f.fn.Short, "expect_")
 	}
 	f.emit(&ir.Fail{At: f.here(), Message: message, Assertion: assertion})
@@ -38,18 +38,14 @@ func (f *function) message(e types.Expr) ir.Operand {
 	return out
 }
 
-// assert builds its message only on failure, if all that could be told from
-// building it anyway is the evaluation of some numbers.
+// assert evaluates its message in any case, as far as a program can tell: where
+// it can, it evaluates only the holes, and joins them on failure.
 func (f *function) assert(e *types.Call) {
 	cond, message := e.Args[0], e.Args[1]
-	var numbers []types.Expr
-	deferred := onlyFormats(message, &numbers)
+	holes, deferred := onlyFormats(message)
 	reordered := e.Order != nil && e.Order[0] != 0
-	if deferred && len(numbers) == 0 {
-		f.block(func(holds *label) {
-			f.branch(cond, true, holds)
-			f.fail(f.message(message), true)
-		})
+	if deferred && len(holes) == 0 {
+		f.choose(cond, func() {}, func() { f.fail(f.message(message), true) })
 		return
 	}
 	var holds, words ir.Operand
@@ -57,8 +53,8 @@ func (f *function) assert(e *types.Call) {
 		holds = f.settle(f.given(cond))
 	}
 	if deferred {
-		for _, number := range numbers {
-			put(&f.early, number, f.settle(f.given(number)))
+		for _, hole := range holes {
+			put(&f.early, hole, f.settle(f.given(hole)))
 		}
 	} else {
 		words = f.message(message)
@@ -74,28 +70,37 @@ func (f *function) assert(e *types.Call) {
 	})
 }
 
-// onlyFormats reports whether e is text that the library joins from literals and
-// from numbers, and lists the numbers in order.
-func onlyFormats(e types.Expr, numbers *[]types.Expr) bool {
+// onlyFormats reports whether e does no more than write numbers and texts into a
+// new String or text, and returns those that are not constant, in order.
+func onlyFormats(e types.Expr) (holes []types.Expr, ok bool) {
 	var operands types.Arguments
 	switch e := e.(type) {
 	case *types.Const:
-		return !e.T.IsReference()
+		return nil, !e.T.IsReference()
 	case *types.Make:
-		operands = e.Arguments
-	case *types.Call:
-		if name := e.Func.Name; e.Func.Library && e.T.Library && e.T.Name == "String" && (name == "+" || name == "to_string" || name == "__string") {
+		if e.T.Library && e.T.Name == "String" {
 			operands = e.Arguments
 		}
-	}
-	if kind := e.Type().Kind; kind == types.Bool || kind.IsNumber() {
-		*numbers = append(*numbers, e)
-		return true
-	}
-	for _, operand := range operands.Args {
-		if !onlyFormats(operand, numbers) {
-			return false
+	case *types.FieldRef:
+		if e.X.Type().Library && e.X.Type().Name == "String" {
+			operands.Args = []types.Expr{e.X}
+		}
+	case *types.Call:
+		switch e.Func.Name {
+		case "__text_concat", "to_string", "+":
+			if e.Func.Library && e.T.Library {
+				operands = e.Arguments
+			}
 		}
 	}
-	return operands.Args != nil && operands.Order == nil && e.Type().Library
+	ok = operands.Args != nil && operands.Order == nil
+	for _, operand := range operands.Args {
+		more, formats := onlyFormats(operand)
+		holes, ok = append(holes, more...), ok && formats
+	}
+	if ok {
+		return holes, true
+	}
+	t := e.Type()
+	return []types.Expr{e}, t.Kind == types.Bool || t.Kind.IsNumber() || isBuiltin(t, "__text")
 }

@@ -153,6 +153,9 @@ func (t *tidier) fuse(body []ir.Stmt) []ir.Stmt {
 			if move, ok := s.(*ir.Move); ok && t.retarget(out[n-1], move) {
 				continue
 			}
+			if branch, ok := s.(*ir.If); ok {
+				t.invert(out[n-1], branch)
+			}
 			if load, ok := out[n-1].(*ir.Load); ok && t.lengthen(load, s) {
 				out = out[:n-1]
 			}
@@ -194,6 +197,20 @@ func lastWrites(s ir.Stmt, l *ir.Local) (slots []**ir.Local) {
 		}
 	}
 	return slots
+}
+
+// invert saves a jump over an empty Then, by testing for the opposite in prev.
+func (t *tidier) invert(prev ir.Stmt, branch *ir.If) {
+	test, ok := prev.(*ir.Binary)
+	if !ok || len(branch.Then) > 0 || branch.Cond != test.Dst || !t.isCarrier(test.Dst) || test.X.OperandType().Kind.IsFloat() {
+		return
+	}
+	for _, pair := range [...][2]ir.Operator{{ir.Eq, ir.Ne}, {ir.Lt, ir.Ge}, {ir.Gt, ir.Le}} {
+		if i := slices.Index(pair[:], test.Op); i >= 0 {
+			test.Op, branch.Then, branch.Else = pair[1-i], branch.Else, nil
+			return
+		}
+	}
 }
 
 // lengthen makes the place in s start where load reads its root from.
