@@ -106,7 +106,8 @@ func (f *function) callFunc(fn *types.Func, a types.Arguments) ir.Operand {
 	depth := f.open()
 	name := f.argumentNames(fn, a.Args)
 	var this *ir.Place
-	if fn.Mutates && fn.Kind == types.Method {
+	// A [Value] receiver is its storage, so it shows what the arguments do to it.
+	if fn.Kind == types.Method && (fn.Mutates || fn.This.Type.Value && len(fn.Params) > 0 && isPlace(a.Args[0])) {
 		this = f.storageOf(a.Args[0])
 		a = withoutReceiver(a)
 	}
@@ -120,13 +121,16 @@ func (f *function) callFunc(fn *types.Func, a types.Arguments) ir.Operand {
 		}
 		return lent
 	}, func(i int) string { return name(i - receivers) })
+	if this != nil && !fn.Mutates {
+		args, this = slices.Insert(args, 0, f.load(*this)), nil
+	}
 	result := f.call(f.function(fn), this, withoutVoid(args)...)
 	f.labelResult(fn, result)
 	f.endCall(depth)
 	return result
 }
 
-// storageOf returns the place that a method may change as its receiver.
+// storageOf returns the place that a method has as its [Value] receiver.
 func (f *function) storageOf(e types.Expr) *ir.Place {
 	if !isPlace(e) {
 		copied := f.snapshot(f.own(f.eval(e)))

@@ -18,6 +18,7 @@ struct Tally {
         n += more;
         return n;
     }
+    plus(more: int): int { return n + more; }
 }
 
 say(n: int): int {
@@ -57,6 +58,7 @@ main() {
     var tally = Tally();
     print(tally.n + tally.add(2) + tally.n); # out: 4
     print(tally.add(tally.add(1)));       # out: 6
+    print(tally.plus(tally.add(1)));      # out: 14
 
     var a = 1;
     var b = 2;
