@@ -13,7 +13,7 @@ type Guess struct {
 	Slots      []SlotGuess
 	Asymmetric map[*Family]bool // threads that cannot swap slots
 	Distinct   bool             // no threads can
-	Histories  bool             // Weak atomics are read through Env.Visible
+	Gated      bool             // only a step's first operation can wait
 	Outputs    bool             // the order of what is printed matters
 	Unfused    bool             // each operation on a shared object starts a step
 }
@@ -23,7 +23,7 @@ type SlotGuess struct {
 	Tried     bool // a lock whose holder a try_lock can see
 	Split     bool // a lock that may be part of a cycle in the lock order
 	Unguarded bool // an atomic that no one lock protects
-	Weak      bool // an atomic whose accesses can race
+	Weak      bool // an atomic whose accesses can race, and which is read through Env.Visible
 }
 
 // Of returns the guess about a slot.
@@ -167,7 +167,7 @@ func (s *Stepper) classify() mover {
 		}
 	case sched.Action:
 		if s.code[s.pc].l == actionWatch {
-			return nonMover
+			return opensStep
 		}
 	case sched.Now:
 		first = s.clock()
@@ -194,17 +194,19 @@ func (s *Stepper) classifyShared(op sched.Op, object, second word) mover {
 	}
 	switch guess := s.guess.Of(slot); {
 	case op <= sched.CompareExchange:
-		if guess.Weak && s.guess.Histories {
-			return opensStep
+		if guess.Weak {
+			return firstOp
 		} else if !guess.Unguarded && len(s.heldLocks()) > 0 {
 			return bothMover
 		}
 	case op == sched.Lock || op == sched.Wake:
-		if guess.Split && s.fusion.shared {
+		if (guess.Split || s.guess.Gated) && s.fusion.shared {
 			return endsStep
 		} else if !guess.Tried {
 			return rightMover
 		}
+	case op == sched.Action && s.guess.Gated:
+		return opensStep
 	case op == sched.Unlock && !guess.Tried:
 		return leftMover
 	case (op == sched.NotifyOne || op == sched.NotifyAll) && s.findHold(second, markLock) != 0:
@@ -234,8 +236,17 @@ func (s *Stepper) take() bool {
 	first, second := s.operands()
 	var choice int32
 	switch op {
+	case sched.Action:
+		if s.code[s.pc].l == actionWatch {
+			o.Tangled = true
+		} else if !s.fusion.shared {
+			o.Gate = s.slotOf(first)
+		}
 	case sched.Lock, sched.Wake:
 		lock := s.wanted()
+		if !s.fusion.shared {
+			o.Gate = s.slotOf(lock)
+		}
 		if op == sched.Wake {
 			o.Spurious = o.Spurious || s.asleep()
 			s.touch(s.slotOf(first))
@@ -268,6 +279,7 @@ func (s *Stepper) take() bool {
 	case sched.NotifyOne, sched.NotifyAll:
 		slot := s.slotOf(first)
 		if s.touch(slot); slot != NoSlot && s.findHold(second, markLock) == 0 {
+			o.Tangled = true // it can turn a spurious wakeup into a real one
 			s.record(Effect{Kind: Observes, Slot: slot})
 		}
 	case sched.Choose:

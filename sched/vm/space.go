@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"pepcheck/compiler/source"
 	"pepcheck/sched"
 )
 
@@ -35,7 +36,7 @@ type Space struct {
 // NewSpace returns an empty space.
 func NewSpace(p *Program, options Options) *Space {
 	s := &Space{program: p, options: options, families: map[string]*Family{}, late: map[fieldKey]word{}, seen: map[fieldKey]word{}}
-	s.parts.add(&Part{}) // PartID 0: the slot is empty
+	s.parts.add(&Part{Asleep: NoSlot, Joining: NoSlot}) // PartID 0: the slot is empty
 	s.slots.add(SlotInfo{Thread: true, Immortal: true})
 	s.slots.add(SlotInfo{Immortal: true})
 	return s
@@ -63,9 +64,10 @@ type Part struct {
 	Hash [2]uint64 // of the image, which includes its slot or class
 	ID   PartID
 
-	Status Status
-	Asleep Slot   // the condition that the thread sleeps on, or NoSlot
-	Holds  []Hold // the thread's locks and marks
+	Status  Status
+	Asleep  Slot   // the condition that the thread sleeps on, or NoSlot
+	Joining Slot   // the thread that it waits to join, or NoSlot
+	Holds   []Hold // the thread's locks and marks
 
 	Names []Name // the names it refers to that are not immortal, sorted
 	Slots []Slot // the slots among them
@@ -110,7 +112,7 @@ func (s *Stepper) internShared(hash [2]uint64, image []word, relocs []int32) *Pa
 	defer shard.Unlock()
 	part := shard.parts[hash]
 	if part == nil {
-		part = &Part{Hash: hash, Asleep: NoSlot, image: slices.Clone(image), relocs: slices.Clone(relocs)}
+		part = &Part{Hash: hash, Asleep: NoSlot, Joining: NoSlot, image: slices.Clone(image), relocs: slices.Clone(relocs)}
 		s.summarise(part)
 		space.numbering.Lock()
 		part.ID = PartID(space.Parts())
@@ -141,8 +143,12 @@ func (s *Stepper) summarise(part *Part) {
 		part.Status = Spinning
 	case statusRunning:
 		part.Status = Running
-		if s.code[savedPC(part.image[record[threadStack]:])].kernelOp() == sched.Exit {
+		saved := part.image[record[threadStack]:]
+		switch pc := savedPC(saved); s.code[pc].kernelOp() {
+		case sched.Exit:
 			part.Status = Exiting
+		case sched.Join:
+			part.Joining = s.slotOf(saved[stackStart+slices.Index(s.frameAt(pc).refs, s.code[pc].b)])
 		}
 	default:
 		part.Status = Failing
@@ -155,7 +161,7 @@ func (s *Stepper) summarise(part *Part) {
 	}
 }
 
-func savedPC(saved []word) word { return saved[stackStart+saved[stackRefs]+2] }
+func savedPC(saved []word) int32 { return int32(saved[stackStart+saved[stackRefs]+2]) }
 
 func (s *Stepper) findNames(part *Part) {
 	clear(s.found)
@@ -228,4 +234,10 @@ func (s *Stepper) ExitStatus(thread *Part) int {
 	s.begin(thread)
 	status, _ := s.operands()
 	return int(int32(status))
+}
+
+// Place returns where a thread that has not finished is in the user's code.
+func (s *Stepper) Place(thread *Part) source.Span {
+	s.begin(thread)
+	return s.userSpan()
 }

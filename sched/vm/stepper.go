@@ -34,6 +34,8 @@ type Outcome struct {
 
 	Limit    *Limit // the step could not be completed
 	Spurious bool   // it begins with a spurious wakeup
+	Gate     Slot   // the lock or cell that its first operation can wait for, or NoSlot
+	Tangled  bool   // whether it can go on depends on more than that
 	Ops      int    // the kernel operations in it
 
 	Thread   *Part
@@ -62,12 +64,13 @@ type Notify struct {
 
 // An Effect is what the memory model, and the checks of a Guess, see of an operation.
 type Effect struct {
-	Kind   EffectKind
-	Order  Order  // Synchronises
-	Access Access // Accesses
-	Moved  bool   // Accesses: it was fused on the guess that the atomic is guarded
-	Slot   Slot
-	Locks  []Slot // Accesses: the locks held
+	Kind     EffectKind
+	Order    Order  // Synchronises
+	Access   Access // Accesses
+	Compares bool   // Accesses: a compare_exchange, which may read an old value even where it would otherwise succeed
+	Moved    bool   // Accesses: it was fused on the guess that the atomic is guarded
+	Slot     Slot
+	Locks    []Slot // Accesses: the locks held
 }
 
 // EffectKind classifies an Effect.
@@ -177,7 +180,7 @@ func (s *Stepper) attempt(step func()) {
 func (s *Stepper) reset(env Env, class word) {
 	o := &s.outcome
 	*o = Outcome{
-		Awaited: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0],
+		Awaited: NoSlot, Gate: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0],
 		Touched: o.Touched[:0], Events: o.Events[:0], Nested: o.Nested[:0],
 	}
 	s.env, s.class, s.roots, s.printed = env, class, s.roots[:0], s.printed[:0]
@@ -210,11 +213,14 @@ func (s *Stepper) locate(name word) word {
 			return s.roots[i].object
 		}
 	}
-	r := root{slot: slot, owner: word(slot), weak: s.guess.Histories && s.guess.Of(slot).Weak && s.pending() <= sched.CompareExchange && s.target() == name}
+	r := root{slot: slot, owner: word(slot), weak: s.guess.Of(slot).Weak && s.code[s.pc].op == opKernel}
 	if r.weak {
 		r.before = s.env.Visible(slot)
 	} else {
 		r.before = s.env.Part(slot)
+	}
+	if r.before.ID == 0 {
+		s.limit("a shared object is used that the state does not have")
 	}
 	shift := word(len(s.heap) - 1)
 	s.heap = append(s.heap, r.before.image[1:]...)
@@ -256,7 +262,10 @@ func (s *Stepper) accessed(atomic word, _ int32, access Access, value []word) {
 	copy(s.valueAt(s.address(atomic)), value)
 	if slot := s.slotOf(atomic); slot != NoSlot {
 		locks := s.heldLocks()
-		s.record(Effect{Kind: Accesses, Slot: slot, Access: access, Locks: locks, Moved: len(locks) > 0 && !s.guess.Of(slot).Unguarded})
+		s.record(Effect{
+			Kind: Accesses, Slot: slot, Access: access, Compares: s.pending() == sched.CompareExchange,
+			Locks: locks, Moved: len(locks) > 0 && !s.guess.Of(slot).Unguarded,
+		})
 	}
 }
 
