@@ -96,7 +96,7 @@ func (b *body) declares(t *Type) bool {
 
 func (b *body) stored(value Expr, t *Type) Expr {
 	return b.coerce(value, t, func() *report {
-		return b.errorf(value.Pos(), "cannot assign a value of type '%s' to a target of type '%s'", b.describeType(value), t)
+		return b.operandError(value.Pos(), value.Type(), "cannot assign a value of type '%s' to a target of type '%s'", b.describeType(value), t)
 	})
 }
 
@@ -122,7 +122,8 @@ func (b *body) checkCycle(place, value Expr) {
 	field, _ := place.(*FieldRef)
 	closure, _ := value.(*Closure)
 	if field != nil && closure != nil && isThis(field.X) && !field.X.Type().Value && slices.ContainsFunc(closure.Captures, isThis) {
-		b.errorf(value.Pos(), "cannot store a function that captures 'this' in a field of 'this': the object would never be freed")
+		b.errorf(value.Pos(), "storing a closure that captures 'this' in field '%s' of 'this' creates a reference cycle that is never freed",
+			field.Field.Name)
 	}
 }
 

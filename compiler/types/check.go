@@ -80,8 +80,6 @@ func newChecker(program *load.Program) *checker {
 		out:          &Program{Files: []*source.File{program.Entry.Syntax.Source}},
 		reported:     map[reportKey]bool{},
 		work:         baseWork,
-		exported:     map[string][]*decl{},
-		library:      make(map[string][]*decl, 512),
 		extensions:   map[extensionKey][]*extension{},
 		interned:     map[typeKey]*Type{},
 		members:      map[memberKey]*member{},

@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"pepcheck/compiler/internal/expect"
 	"pepcheck/compiler/load"
 	"pepcheck/compiler/source"
 	"pepcheck/compiler/std"
@@ -40,59 +39,22 @@ func render(diagnostics ...source.Diagnostic) string {
 	return out.String()
 }
 
-// An expectation is a comment on the line of a diagnostic: "# error: TEXT" or
-// "# warning: TEXT", then any number of "# note: TEXT". Each TEXT is part of a message.
-var expectation = regexp.MustCompile(` # (error|warning): (.*)`)
-
 // TestFiles checks each program in testdata, which is a file or a folder with a
-// main.pep, against its expectations. The tree of a correct one is verified.
+// main.pep, against the comments in it. The tree of a correct one is verified.
 func TestFiles(t *testing.T) {
-	files, _ := filepath.Glob("testdata/*.pep")
-	folders, _ := filepath.Glob("testdata/*/main.pep")
-	for _, entry := range append(files, folders...) {
-		t.Run(strings.TrimPrefix(filepath.ToSlash(entry), "testdata/"), func(t *testing.T) {
-			loaded, diagnostics := load.Load(entry, load.Config{Library: std.Files, Test: true})
+	for _, pattern := range []string{"testdata/*.pep", "testdata/*/main.pep"} {
+		expect.Files(t, pattern, func(t *testing.T, path, _ string) []source.Diagnostic {
+			loaded, diagnostics := load.Load(path, load.Config{Library: std.Files, Test: true})
 			if loaded == nil {
-				t.Fatalf("cannot load:\n%s", render(diagnostics...))
+				return diagnostics
 			}
 			program, diagnostics := Check(loaded)
-			for _, f := range loaded.Files {
-				if text := f.Syntax.Source; !text.Library {
-					diagnostics = meetExpectations(t, text, diagnostics)
-				}
-			}
-			if len(diagnostics) > 0 {
-				t.Errorf("unexpected:\n%s", render(diagnostics...))
-			}
 			if program != nil {
 				verify(t, program)
 			}
+			return diagnostics
 		})
 	}
-}
-
-// meetExpectations returns the diagnostics that the file does not expect.
-func meetExpectations(t *testing.T, f *source.File, diagnostics []source.Diagnostic) []source.Diagnostic {
-	for n, line := range strings.Split(f.Text, "\n") {
-		want := expectation.FindStringSubmatch(strings.TrimSuffix(line, "\r"))
-		if want == nil {
-			continue
-		}
-		texts := strings.Split(want[2], " # note: ")
-		i := slices.IndexFunc(diagnostics, func(d source.Diagnostic) bool {
-			lacks := func(text string) bool {
-				return !slices.ContainsFunc(d.Notes, func(n source.Note) bool { return strings.Contains(n.Message, text) })
-			}
-			return d.Span.File == f && d.Span.Position().Line == n+1 && string(d.Severity) == want[1] &&
-				strings.Contains(d.Message, texts[0]) && !slices.ContainsFunc(texts[1:], lacks)
-		})
-		if i < 0 {
-			t.Errorf("%s:%d: missing%s", f.Path, n+1, want[0])
-		} else {
-			diagnostics = slices.Delete(diagnostics, i, i+1)
-		}
-	}
-	return diagnostics
 }
 
 // TestLibrary checks every function of the library, which programs reach only in

@@ -146,11 +146,12 @@ func (b *body) onlyFunction(e *funcRef) *Func {
 	if len(e.templates) > 1 {
 		return nil
 	}
-	return b.instanceFor(e, e.templates[0], nil)
+	return b.instanceFor(e, e.templates[0], nil, nil)
 }
 
-// instanceFor specialises tp from e's type arguments and the parameter types wanted.
-func (b *body) instanceFor(e *funcRef, tp *template, params []*Type) *Func {
+// instanceFor specialises tp from e's type arguments and the signature wanted.
+// Result may be nil.
+func (b *body) instanceFor(e *funcRef, tp *template, params []*Type, result *Type) *Func {
 	generics := tp.syntax.TypeParams
 	switch {
 	case len(e.typeArgs) > len(generics):
@@ -165,6 +166,9 @@ func (b *body) instanceFor(e *funcRef, tp *template, params []*Type) *Func {
 		}
 	}
 	inferred := b.inferCall(tp, e.typeArgs, args)
+	if result != nil && tp.syntax.Result != nil {
+		b.infer(inferred, tp.syntax.Result, result)
+	}
 	if b.refuseTypeArgs(tp, inferred, &call{name: e.Span}) != nil {
 		return nil
 	}
@@ -172,10 +176,10 @@ func (b *body) instanceFor(e *funcRef, tp *template, params []*Type) *Func {
 }
 
 // selectFunction returns the overload with exactly these parameters, or nil.
-func (b *body) selectFunction(e *funcRef, params []*Type) *Func {
+func (b *body) selectFunction(e *funcRef, params []*Type, result *Type) *Func {
 	var found *Func
 	for _, tp := range e.templates {
-		if f := b.instanceFor(e, tp, params); f != nil && slices.Equal(e.paramsOf(f), params) {
+		if f := b.instanceFor(e, tp, params, result); f != nil && slices.Equal(e.paramsOf(f), params) {
 			if !tp.generic() {
 				return f
 			}
@@ -190,7 +194,7 @@ func (b *body) selectFunction(e *funcRef, params []*Type) *Func {
 // functionValue converts a function's name to the function type t.
 func (b *body) functionValue(e *funcRef, t *Type) Expr {
 	at := e.Span
-	target := b.selectFunction(e, t.Params)
+	target := b.selectFunction(e, t.Params, t.Result)
 	if target == nil || b.valueType(target, at) != t.Result {
 		return bad(at)
 	}

@@ -88,8 +88,9 @@ func (c *checker) opaqueArgs(params []*syntax.TypeParam, outer *env) []*Type {
 }
 
 // misuse reports a use of a constrained parameter that its constraints do not allow.
-func (c *checker) misuse(at source.Span, format string, args ...any) {
-	if !inLibrary(at) && c.nesting == 0 && !slices.Contains(args, any(invalid)) {
-		c.emit(source.Error, codeType, at, fmt.Sprintf(format, args...))
+func (c *checker) misuse(at source.Span, format string, args ...any) *report {
+	if inLibrary(at) || c.nesting > 0 || slices.Contains(args, any(invalid)) {
+		return nil
 	}
+	return c.emit(source.Error, codeType, at, fmt.Sprintf(format, args...))
 }

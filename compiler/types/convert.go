@@ -63,7 +63,7 @@ func (b *body) directRank(e Expr, t *Type) rank {
 		if t.Kind != Function {
 			return noConversion
 		}
-		f := b.selectFunction(e, t.Params)
+		f := b.selectFunction(e, t.Params, t.Result)
 		return fitsIf(f != nil && (b.valueType(f, e.Span) == t.Result || b.valueType(f, e.Span) == invalid), exact)
 	case *Const:
 		if e.origin == fromLiteral && from.Kind.IsInteger() && t.Kind.IsInteger() {
@@ -196,6 +196,10 @@ func (b *body) mismatch(e Expr, t *Type, complain func() *report) {
 	case from.Kind == Function && t.Kind == Function && t.Shared && from.Result == t.Result && slices.Equal(from.Params, t.Params):
 		r.Code = codeSharing
 		r.note(source.Span{}, "a plain function value never becomes 'shared'; declare it with the type '%s'", t)
+	case t.Kind == Trait && (from.Kind == Struct || from.Kind == Enum):
+		r.note(from.Span, "'%s' does not conform to trait '%s'; declare it with 'extend %s with %s'", from, t, from, t)
+	case t.Kind == Trait && b.conforms(from, t):
+		r.note(source.Span{}, "only structs and enums whose cases carry values can be trait values")
 	case t.is("Optional") && from == t.Args[0]:
 		r.note(source.Span{}, "wrap it: '%s.Value(...)'", t)
 	}
@@ -204,7 +208,7 @@ func (b *body) mismatch(e Expr, t *Type, complain func() *report) {
 // initial converts the first value of a variable, field or parameter.
 func (b *body) initial(e Expr, t *Type, what, name string) Expr {
 	return b.coerce(e, t, func() *report {
-		return b.errorf(e.Pos(), "cannot initialize %s '%s' of type '%s' with a value of type '%s'", what, name, t, b.describeType(e))
+		return b.operandError(e.Pos(), e.Type(), "cannot initialize %s '%s' of type '%s' with a value of type '%s'", what, name, t, b.describeType(e))
 	})
 }
 
@@ -273,7 +277,7 @@ func (b *body) settledType(e Expr) *Type {
 	switch e := e.(type) {
 	case *pendingClosure:
 		p := e.syntax.Params[slices.Index(e.params, nil)]
-		b.errorf(p.Name.At, "cannot infer the type of closure parameter '%s'", p.Name.Text)
+		b.errorf(p.Name.At, "cannot infer the type of parameter '%s'; write it: (%[1]s: Type) => ...", p.Name.Text)
 	case *funcRef:
 		b.errorf(e.Span, "'%s' is overloaded or generic, so it needs an expected function type", e.templates[0].name())
 	default:

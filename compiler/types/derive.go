@@ -33,7 +33,7 @@ func (c *checker) addEnumMethod(m *member, t *Type, name string) {
 	result := typeName("Result", t.Span)
 	result.Args = []syntax.Type{typeName("this", t.Span)}
 	s.Static, s.Result = true, result
-	m.methods = []*template{c.derivedTemplate(t, s, (*body).fromValue, "long")}
+	m.methods = []*template{c.derivedTemplate(t, s, (*body).fromValue, t.Repr.Name)}
 }
 
 func isEnumMethod(kind Kind, name string) bool {
@@ -61,7 +61,7 @@ func (b *body) fromValue() Expr {
 	f, at := b.fn, b.fn.Span
 	match := &MatchExpr{Typed: Typed{at, f.Result}, Subject: ref(f.Params[0], at)}
 	for _, k := range b.layOut(f.Owner).Cases {
-		test := compare(ir.Eq, ref(f.Params[0], at), integer(uint64(k.Value), I64, at), at)
+		test := b.operate(ident("==", at), ref(f.Params[0], at), integer(uint64(k.Value), f.Owner.Repr.Kind, at), at)
 		found := b.caseOf(f.Result, "Ok", at, b.makeCase(f.Owner, k, at, Arguments{}))
 		match.Arms = append(match.Arms, &Arm{Patterns: []Pattern{&Bind{Test: test}}, Value: found})
 	}

@@ -51,8 +51,8 @@ func (b *body) textOf(e Expr, spec *syntax.FormatSpec) Expr {
 	if e.Type() != b.str && e.Type() != b.strConstant {
 		e = b.callLibrary("to_string", at, e)
 	}
-	if isBad(e) {
-		return e
+	if e.Type() != b.str && e.Type() != b.strConstant {
+		return bad(at) // a faulty override, which is reported where it is declared
 	}
 	return b.fieldOf(e, b.member(e.Type(), "_text").field, at)
 }

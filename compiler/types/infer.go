@@ -161,7 +161,7 @@ func (b *body) inferFromFunction(e *env, pattern *syntax.FuncType, arg Expr) {
 	params := b.resolveAll(e, pattern.Params)
 	switch {
 	case closure == nil:
-		if f := b.selectFunction(arg.(*funcRef), params); f != nil {
+		if f := b.selectFunction(arg.(*funcRef), params, nil); f != nil {
 			b.infer(e, pattern.Result, b.valueType(f, arg.Pos()))
 		}
 	case closure.result != nil:

@@ -300,7 +300,7 @@ func (c *checker) memberNames(t *Type) []string {
 func (b *body) noMember(t *Type, name syntax.Ident) Expr {
 	switch {
 	case t.Kind == opaque:
-		b.misuse(name.At, "no member named '%s' in the constraints of '%s'", name.Text, t)
+		b.misuse(name.At, "no member named '%s' in '%s'", name.Text, t).note(t.Span, "'%s' offers only what its constraints declare", t)
 	case name.Text == "c_str" && t.Library:
 		b.unsupported(name.At, featurePointers)
 	default:

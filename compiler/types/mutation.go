@@ -99,7 +99,8 @@ func (b *body) assignable(e Expr) bool {
 
 func (b *body) reportCaptured(l *Local, assignment source.Span) {
 	b.errorf(assignment, "cannot assign to '%s' because a closure captures it", l.Name).
-		note(l.capturedAt, "captured here; to keep changing '%s', capture a copy of it in a new variable", l.Name)
+		note(l.capturedAt, "captured here; a closure keeps a copy, so the variable must not change").
+		note(source.Span{}, "copy '%s' to a new variable, and let the closure use that", l.Name)
 }
 
 func (b *body) noteValueCall(f *Func, receiver Expr, at source.Span) {

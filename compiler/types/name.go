@@ -1,6 +1,8 @@
 package types
 
 import (
+	"strings"
+
 	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
 )
@@ -92,7 +94,11 @@ func (b *body) load(e Expr) Expr {
 		}
 	case *typeRef:
 		if e.of.Kind == Struct {
-			return &funcRef{Typed: e.Typed, templates: b.member(e.of, "construct").methods}
+			templates, k := b.member(e.of, "construct").methods, &call{at: e.Span, name: e.Span}
+			if strings.HasSuffix(e.Span.Text(), ">") && b.accepts(templates, k) {
+				return b.callAny(templates, k) // `Box<int>` alone is a call, if it can be one
+			}
+			return &funcRef{Typed: e.Typed, templates: templates}
 		}
 		b.errorf(e.Span, "'%s' is a type, not a value", e.of)
 		return bad(e.Span)
@@ -202,7 +208,7 @@ func (b *body) ownMember(x *syntax.Name, called bool) Expr {
 	}
 	m := b.memberOf(self, x.Text)
 	switch {
-	case m.enumCase != nil && b.lookup(b.env.file, x.Text) != nil:
+	case m.enumCase != nil && !called && b.lookup(b.env.file, x.Text) != nil:
 	case m.methods != nil && (called || m.field == nil && m.property == nil):
 		return &funcRef{untyped(x.At), m.methods, nil, x, b.resolveAll(b.env, x.TypeArgs), x.TypeArgs}
 	case m.exists() && x.TypeArgs == nil:
@@ -279,7 +285,8 @@ func (b *body) selector(x *syntax.Member, called bool) Expr {
 	switch {
 	case m.methods != nil && (called || m.field == nil && m.property == nil):
 		if t.Kind == opaque && m.methods[0].env.trait != m.methods[len(m.methods)-1].env.trait {
-			b.misuse(x.Name.At, "'%s' is declared by two constraints of '%s'", x.Name.Text, t)
+			b.misuse(x.Name.At, "'%s' is declared by both '%s' and '%s'; call it through one of them",
+				x.Name.Text, m.methods[0].env.trait, m.methods[len(m.methods)-1].env.trait)
 		}
 		return &funcRef{untyped(x.At), m.methods, receiver, nil, b.resolveAll(b.env, x.TypeArgs), x.TypeArgs}
 	case !m.exists():

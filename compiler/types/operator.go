@@ -64,12 +64,13 @@ func (b *body) truth(e Expr) Expr {
 	case b.methods(t, "!!") != nil:
 		return b.callMethod(e, "!!", at)
 	}
-	r := b.errorf(at, "a value of type '%s' cannot be a condition", t)
+	advice := ""
 	if t.IsReference() {
-		r.note(source.Span{}, "to test for null, write '!== __null'")
+		advice = ": declare '!!(): bool' on it, or compare with '__null'"
 	} else if t.is("Result") {
-		r.note(source.Span{}, "test it with 'is_ok()'")
+		advice = ": test it with 'is_ok()'"
 	}
+	b.operandError(at, t, "'%s' cannot be used as a condition%s", t, advice)
 	return bad(at)
 }
 
@@ -96,10 +97,10 @@ func (b *body) unary(x *syntax.Unary) Expr {
 	return e
 }
 
+// operandError reports that a value of type t cannot be used so.
 func (b *body) operandError(at source.Span, t *Type, format string, args ...any) *report {
 	if t.Kind == opaque {
-		b.misuse(at, format, args...)
-		return nil
+		return b.misuse(at, format, args...)
 	}
 	return b.errorf(at, format, args...)
 }

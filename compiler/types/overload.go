@@ -3,6 +3,7 @@ package types
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
@@ -98,7 +99,11 @@ func (b *body) reportNoMatch(name string, candidates []candidate, k *call) {
 			return
 		}
 	}
-	r := b.errorf(k.name, "no matching function for call to '%s'", name)
+	format := "no matching function for call to '%s'"
+	if candidates[0].template.syntax.Kind == syntax.Constructor {
+		format = "no matching constructor for initialization of '%s'"
+	}
+	r := b.errorf(k.name, format, name)
 	for _, one := range candidates {
 		r.note(one.template.syntax.Name.At, "candidate %s: %s", describe(one.template), fmt.Sprintf(one.refusal.format, one.refusal.args...))
 	}
@@ -112,7 +117,7 @@ func describe(tp *template) string {
 			text += ", "
 		}
 		text += p.Name.Text
-		if tp.plain != nil {
+		if tp.plain != nil && tp.plain.Params[i].Type.Kind != Invalid {
 			text += ": " + tp.plain.Params[i].Type.String()
 		} else if p.Type != nil {
 			text += ": " + p.Type.Span().Text()
@@ -239,8 +244,9 @@ func (b *body) refuseTypeArgs(tp *template, e *env, k *call) *refusal {
 	if slices.Contains(e.types, invalid) {
 		return refuse(k.name, "%s", invalid)
 	}
-	if i := slices.Index(e.types, nil); i >= 0 {
-		return refuse(k.name, "cannot infer type argument '%s' of '%s'", e.names[i], tp.name())
+	if slices.Contains(e.types, nil) {
+		return refuse(k.name, "cannot infer the type arguments of '%s' from its arguments; write them: %[1]s<%s>(...)",
+			tp.name(), strings.Join(e.names, ", "))
 	}
 	for i, p := range tp.syntax.TypeParams {
 		if bound := b.unmetBound(e.types[i], p.Bounds, e); bound != "" {

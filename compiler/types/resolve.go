@@ -354,6 +354,10 @@ func (c *checker) checkTypeArgs(t *Type, written []syntax.Type, at source.Span) 
 		t.broken = true
 		c.fail(codeSharing, argumentSpan(written, 0, at), "%s", message)
 	}
+	if t.is("Weak") && !t.Args[0].IsReference() {
+		t.broken = true
+		c.errorf(argumentSpan(written, 0, at), "'%s' is not a reference type, so there can be no weak reference to it", t.Args[0])
+	}
 }
 
 func argumentSpan(written []syntax.Type, i int, otherwise source.Span) source.Span {
@@ -378,7 +382,7 @@ func (c *checker) reportBound(at source.Span, t *Type, bound, param, generic str
 	const format = "'%s' does not conform to %s, required by '%s' in '%s'"
 	switch {
 	case t.Kind == opaque:
-		c.misuse(at, format, t, bound, param, generic)
+		c.misuse(at, format, t, bound, param, generic).note(t.Span, "add the constraint to '%s' here", t)
 	case bound == sharedBound:
 		c.fail(codeSharing, at, format, t, bound, param, generic).explainUnsafe(t)
 	default:

@@ -104,9 +104,12 @@ func (d *decl) named(name string) []syntax.Decl {
 func (c *checker) index(program *load.Program) {
 	scopes := make(map[*load.File]*file, len(program.Files))
 	modules := map[*load.Module]map[string][]*decl{}
+	libraryFiles := slices.DeleteFunc(slices.Clone(program.Files), func(f *load.File) bool { return !f.Module.Library })
+	c.library = make(map[string][]*decl, declCount(libraryFiles))
+	c.exported = make(map[string][]*decl, declCount(program.Prelude.Files)/2)
 	for _, loaded := range program.Files {
 		if modules[loaded.Module] == nil {
-			modules[loaded.Module] = map[string][]*decl{}
+			modules[loaded.Module] = make(map[string][]*decl, declCount(loaded.Module.Files))
 		}
 		f := newFile(loaded, modules[loaded.Module])
 		scopes[loaded] = f
@@ -139,6 +142,14 @@ func (c *checker) index(program *load.Program) {
 			}
 		}
 	}
+}
+
+func declCount(files []*load.File) int {
+	n := 0
+	for _, f := range files {
+		n += len(f.Syntax.Decls)
+	}
+	return n
 }
 
 func newFile(loaded *load.File, module map[string][]*decl) *file {

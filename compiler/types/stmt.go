@@ -152,7 +152,8 @@ func (b *body) returnStmt(s *syntax.Return) {
 
 func (b *body) returnValue(e Expr) Expr {
 	return b.coerce(e, b.fn.Result, func() *report {
-		return b.errorf(e.Pos(), "cannot return a value of type '%s' from a function that returns '%s'", b.describeType(e), b.fn.Result)
+		return b.operandError(e.Pos(), e.Type(), "cannot return a value of type '%s' from a function that returns '%s'",
+			b.describeType(e), b.fn.Result)
 	})
 }
 

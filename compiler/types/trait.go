@@ -31,7 +31,8 @@ func (c *checker) conformancesOf(t *Type) []conformance {
 			continue
 		}
 		for _, s := range x.syntax.Traits {
-			if trait := c.resolveTrait(e, s); trait.Kind == Trait {
+			trait := c.resolveTrait(e, s)
+			if trait.Kind == Trait && !slices.ContainsFunc(list, func(conf conformance) bool { return conf.trait == trait }) {
 				list = append(list, conformance{trait, s.Span()})
 			}
 		}

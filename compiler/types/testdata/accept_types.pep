@@ -62,6 +62,8 @@ enum Tree<T> {
     is_leaf(): bool { return this is Leaf; }
 }
 
+enum Json { Null, String(text: String), static of(text: String): Json { return String(text); } }
+
 const TOP = 9;
 
 enums(tree: Tree<int>, n: byte, text: String): int {
@@ -120,6 +122,8 @@ traits() {
     print(match (sized) { Named(n) => n.name(), else => "" });
     print(Box<int>(first(1..3)).doubled());
     var v = Version();
+    var maker: () => Disk = fresh;
+    var list: int[] = Array<int>;
     print($"{v.max(v)} {v <= v} {[v: 1].count} {copy(sized).is_big()}");
     var all = [v];
     all.sort();

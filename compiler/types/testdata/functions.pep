@@ -27,7 +27,7 @@ calls() {
     scale(by = 2, 1); # error: a positional argument cannot follow a named one
     wide(1); # error: call to 'wide' is ambiguous
     wide("x"); # error: no matching function for call to 'wide' # note: 'wide(n: long)' # note: 'wide(n: ulong)'
-    var n: int = make(); # error: cannot infer type argument 'T' of 'make'
+    var n: int = make(); # error: cannot infer the type arguments of 'make' from its arguments; write them: make<T>(...)
     n(); # error: a value of type 'int' cannot be called
     circular();
     old(); # warning: 'old' is deprecated: use scale [deprecated]
@@ -36,12 +36,12 @@ calls() {
 
 struct Button {
     var action: () => void;
-    wire() { action = () => { wire(); }; } # error: cannot store a function that captures 'this' in a field of 'this'
+    wire() { action = () => { wire(); }; } # error: storing a closure that captures 'this' in field 'action' of 'this' creates a reference cycle
 }
 
 closures() {
     var any = wide; # error: 'wide' is overloaded or generic
-    var f = (x) => x; # error: cannot infer the type of closure parameter 'x'
+    var f = (x) => x; # error: cannot infer the type of parameter 'x'; write it: (x: Type) => ...
     var g: (int) => int = (x: long) => 1; # error: with a value of type '(long) => _'
     g(x = 1); # error: a function value takes no named arguments
     var before = 0;

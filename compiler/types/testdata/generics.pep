@@ -15,7 +15,7 @@ extend int with Counted { count(): int { return this; } }
 
 struct Shelf<T: Sized> {
     var item: T;
-    peek() { print(item.secret); } # error: no member named 'secret' in the constraints of 'T'
+    peek() { print(item.secret); } # error: no member named 'secret' in 'T' # note: offers only what its constraints declare
 }
 
 measure<T: Sized>(x: T): int { return x.size(); }
@@ -26,7 +26,8 @@ once<T: Named, U: Sized & Named>(x: T, y: U) {
     var made = T(); # error: cannot construct 'T'
     measure(x); # error: 'T' does not conform to trait 'Sized', required by 'T' in 'measure'
     var shelf: Shelf<T>; # error: 'T' does not conform to trait 'Sized', required by 'T' in 'Shelf'
-    y.size(); # error: 'size' is declared by two constraints of 'U'
+    y.size(); # error: 'size' is declared by both 'Sized' and 'Named'
+    var disk: Disk = x; # error: cannot initialize variable 'disk' of type 'Disk' with a value of type 'T'
     var sum = x + x; # error: invalid operands to '+'
 }
 
@@ -37,7 +38,8 @@ uses(sized: Sized) {
     measure(sized); # error: 'Sized' does not conform to trait 'Sized'
     var shelf = Shelf<Cloud>(); # error: 'Cloud' does not conform to trait 'Sized', required by 'T' in 'Shelf'
     var bare = Shelf(); # error: wrong number of type arguments for 'Shelf': expected 1, have 0
-    var number: Counted = 1; # error: cannot initialize variable 'number'
+    var number: Counted = 1; # error: cannot initialize variable 'number' # note: only structs and enums
+    sized = Cloud(); # error: cannot assign a value of type 'Cloud' # note: extend Cloud with Sized
     Sized.unit(); # error: 'unit' cannot be called through a value of trait 'Sized'
     var disk = sized as Disk; # error: cannot cast a value of type 'Sized' to 'Disk' # note: as?
     var cloud = sized is Cloud; # error: 'Cloud' does not conform to trait 'Sized'

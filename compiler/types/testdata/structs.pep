@@ -60,6 +60,7 @@ values(points: Point[]) {
     points[0].shift(); # error: cannot be called on a temporary value
     const holder = Holder();
     holder.line.shift();
+    var weak: Weak<Line>; # error: 'Line' is not a reference type
     var same = line === line; # error: invalid operands to '==='
 }
 
