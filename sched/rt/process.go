@@ -44,7 +44,7 @@ var ending sync.Mutex
 
 func (t *Thread) fail(kind sched.Kind, p Panic) {
 	if a := t.actor; a != nil {
-		a.begin(operation{Op: sched.Fail, At: p.At})
+		a.begin(operation{Op: sched.Fail, At: p.At, message: p.Message})
 		a.record()
 		a.failed(kind, p)
 	}

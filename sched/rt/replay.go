@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pepcheck/sched"
+	"pepcheck/sched/prim"
 	"pepcheck/sched/rt/outcome"
 	"pepcheck/sched/schedule"
 )
@@ -64,6 +65,7 @@ func (r *replay) advance(s *scheduler) {
 	if reason == "" {
 		return
 	}
+	r.allowForInlining(s, r.Steps[i].Thread)
 	if s.muted {
 		reason = "the cycle does not repeat: " + reason
 	}
@@ -94,6 +96,27 @@ func (r *replay) take(s *scheduler, step sched.Step) string {
 		return s.wait(a).String()
 	}
 	return ""
+}
+
+// allowForInlining ends the run if the schedule ends in a thread's failure, and
+// that thread overflows its stack a little sooner or later than recorded. The two
+// back ends inline different calls, and so count the depth differently.
+func (r *replay) allowForInlining(s *scheduler, thread sched.ThreadID) {
+	const longRun = sched.MaxDepth / 64
+	if r.Kind != sched.Panic || s.taken < longRun || r.Steps[len(r.Steps)-1] != (sched.Step{Thread: thread, Op: sched.Fail}) {
+		return
+	}
+	a := s.actors[thread]
+	s.muted = true
+	for range len(r.Steps) {
+		choices := s.choices(a, false)
+		if a.Finished || a.Pending.Op == sched.Fail || a.Pending.Op == sched.Exit || len(choices) == 0 || !s.attempt(a, choices[0]) {
+			break
+		}
+	}
+	if s.muted = false; a.Pending.message == prim.StackOverflow {
+		s.attempt(a, 0)
+	}
 }
 
 // conclude judges the state at the end of the schedule.

@@ -87,6 +87,7 @@ type operation struct {
 	timer     *Timer     // Sleep, Rouse, and an Action that was refused
 	refusal   refusal    // Action
 	options   int32      // Choose
+	message   string     // Fail
 	location  *location  // the atomic operations
 	access    access
 }
