@@ -175,7 +175,7 @@ func (p *player) check(t sched.ThreadID) {
 			p.reached = found != nil && slices.Equal(found.places(w), p.goal.places)
 		}
 	default:
-		if fail := (sched.Step{Thread: t, Op: sched.Fail}); p.pending(t) == sched.Fail {
+		if fail := (sched.Step{Thread: t, Op: sched.Fail}); pending(w, t) == sched.Fail {
 			failure := w.Failure(t)
 			if failure.Kind == p.goal.kind && failure.Span == p.goal.places[0] {
 				p.take(fail)
@@ -183,15 +183,6 @@ func (p *player) check(t sched.ThreadID) {
 			}
 		}
 	}
-}
-
-// pending returns the next operation of t; Finish if it has taken that.
-func (p *player) pending(t sched.ThreadID) sched.Op {
-	if _, running := slices.BinarySearch(p.world.Threads(), t); !running {
-		return sched.Finish
-	}
-	op, _ := p.world.Pending(t)
-	return op
 }
 
 // play follows a plan, and then lets each thread run until it blocks. It reports

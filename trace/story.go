@@ -1,0 +1,138 @@
+package trace
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"pepcheck/result"
+	"pepcheck/sched"
+	"pepcheck/sched/schedule"
+	"pepcheck/sched/vm"
+)
+
+// A Story is a run, with or without a bug, told so that one can move about in it.
+// It is not safe for concurrent use.
+type Story struct {
+	Run     sched.Run
+	Steps   []result.Step   // as a report numbers them
+	Kernel  []int           // for each of Steps, its index in Run.Steps
+	Threads []string        // by ThreadID
+	Finding *result.Finding // nil if the run shows no bug
+	Stuck   []sched.ThreadID
+	Exit    *int // the status, if the program ends normally
+
+	program *vm.Program
+	config  sched.Config
+	names   *names
+}
+
+// Tell takes the steps of a run, and finds out for itself what bug it shows.
+func Tell(ctx context.Context, program *vm.Program, config sched.Config, run sched.Run) (*Story, error) {
+	n, err := newNarrator(program, Options(ctx, config))
+	if err != nil {
+		return nil, err
+	}
+	s := &Story{Run: run, program: program, config: config}
+	_, err = n.confirm(run, func(step sched.Step) error {
+		if step.Op == sched.Exit {
+			s.Exit = new(n.world.ExitStatus(step.Thread))
+		}
+		return n.take(step)
+	})
+	if err != nil && !errors.Is(err, errNoBug) {
+		return nil, err
+	}
+	if found := n.bug(); found != nil {
+		s.Finding, s.Run.Kind, s.Stuck = new(n.finding(found)), found.kind, found.culprits(n.world)
+		s.names, s.Steps = n.names(), s.Finding.Steps
+	} else {
+		s.names, s.Run.Kind = n.names(), ""
+		s.Steps = n.run(s.names).Steps
+	}
+	s.Threads = s.names.threads
+	for _, e := range n.entries {
+		s.Kernel = append(s.Kernel, e.kernel)
+	}
+	return s, nil
+}
+
+// culprits returns the bug's threads, with those to look at first at the front.
+func (b *bug) culprits(w *vm.World) []sched.ThreadID {
+	if b.kind != sched.Deadlock {
+		return b.threads
+	}
+	rank := func(t sched.ThreadID) (rank int) {
+		if b.cycle != nil && !slices.Contains(b.cycle, t) {
+			rank += 2
+		}
+		if pending(w, t) == sched.Join || b.cycle == nil && len(w.WaitsFor(t)) > 0 {
+			rank++
+		}
+		return rank
+	}
+	return slices.SortedStableFunc(slices.Values(b.threads), func(t, u sched.ThreadID) int { return rank(t) - rank(u) })
+}
+
+// A Standing is where a thread that has not finished is between two steps.
+type Standing struct {
+	ID      sched.ThreadID
+	Blocked bool
+	result.Wait
+}
+
+// Call returns the thread's next operation as the user wrote it.
+func (s Standing) Call() string { return waitCall(s.Wait) }
+
+// Standings returns where the threads are after some of the run's kernel steps.
+func (s *Story) Standings(ctx context.Context, taken int) ([]Standing, error) {
+	n, err := newNarrator(s.program, Options(ctx, s.config))
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range s.Run.Steps[:taken] {
+		if err := n.take(step); err != nil {
+			return nil, err
+		}
+		n.entries = n.entries[:0]
+	}
+	threads := slices.Clone(n.world.Threads())
+	for _, t := range threads {
+		n.blockedAt(t)
+	}
+	// The whole run may never come to an object that a thread waits for here.
+	names := &names{threads: s.Threads, objects: n.objectNames()}
+	for serial, name := range s.names.objects {
+		names.objects[serial] = name
+	}
+	var all []Standing
+	cycle := n.world.WaitCycle()
+	for _, t := range threads {
+		standing := Standing{t, !n.world.Ready(t), n.wait(t, n.world.Describe(t), names)}
+		standing.InCycle = slices.Contains(cycle, t)
+		all = append(all, standing)
+	}
+	return all, nil
+}
+
+// Hints returns what a schedule records of each step of a run beside the step itself.
+func Hints(program *vm.Program, options vm.Options, run sched.Run) ([]schedule.Hint, error) {
+	w, err := vm.NewWorld(program, options)
+	if err != nil {
+		return nil, err
+	}
+	hints := make([]schedule.Hint, 0, len(run.Steps))
+	x := witness{world: w}
+	_, err = x.confirm(sched.Run{Steps: run.Steps}, func(step sched.Step) error {
+		var op vm.Operation
+		if step.Thread != sched.NoThread {
+			op = w.Describe(step.Thread)
+		}
+		hints = append(hints, schedule.Hint{Line: int32(op.Span.Position().Line), Object: op.Object.Label})
+		return w.Step(step)
+	})
+	if !errors.Is(err, errNoBug) {
+		return nil, err
+	}
+	return hints, nil
+}
