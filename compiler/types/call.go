@@ -19,7 +19,7 @@ func (b *body) call(x *syntax.Call) Expr {
 		k.name = member.Name.At.To(member.At)
 	}
 	for i, arg := range x.Args {
-		k.args[i] = b.operand(arg.Value)
+		k.args[i] = b.notVoid(b.operand(arg.Value))
 		if arg.Name.Text != "" {
 			if k.names == nil {
 				k.names = make([]syntax.Ident, len(x.Args))

@@ -213,7 +213,7 @@ func (b *body) functionValue(e *funcRef, t *Type) Expr {
 		made.Captures = []Expr{receiver}
 	}
 	for _, p := range target.Params {
-		if (p.Move || p.Locked) && !b.threadSafe(p.Type) {
+		if (p.Move || p.Locked || target.Intrinsic && target.Name == "move") && !b.threadSafe(p.Type) {
 			b.fail(codeSharing, at, "'%s' cannot be a function value, since each call must be checked for its parameter '%s'", target.Name, p.Name)
 		}
 	}

@@ -67,7 +67,7 @@ func (b *body) directRank(e Expr, t *Type) rank {
 		return fitsIf(f != nil && (b.valueType(f, e.Span) == t.Result || b.valueType(f, e.Span) == invalid), exact)
 	case *Const:
 		if e.origin == fromLiteral && from.Kind.IsInteger() && t.Kind.IsInteger() {
-			if _, holds := fitBig(e.big(), t.Kind); holds {
+			if adapts(e, t) {
 				return promotion
 			}
 			if from.Kind == U64 && e.Span.Text()[0] != '0' {
@@ -187,7 +187,7 @@ func (b *body) mismatch(e Expr, t *Type, complain func() *report) {
 		}
 	}
 	if from.Kind == Void {
-		b.errorf(e.Pos(), "cannot use the result of a 'void' call as a value")
+		b.errorf(e.Pos(), voidAsValue)
 		return
 	}
 	r := complain()
@@ -281,6 +281,10 @@ func (b *body) settledType(e Expr) *Type {
 	case *funcRef:
 		b.errorf(e.Span, "'%s' is overloaded or generic, so it needs an expected function type", e.templates[0].name())
 	default:
+		if list, ok := e.(*pendingList); ok && len(list.elems) == 0 && !list.pairs {
+			b.errorf(e.Pos(), "empty array literal has no element type; declare the variable's type or write 'Array<T>()'")
+			break
+		}
 		b.errorf(e.Pos(), "cannot infer a type for '%s'; write the type out", e.Pos().Text())
 	}
 	return invalid
@@ -300,9 +304,16 @@ func (b *body) inferred(e Expr, isConst bool) Expr {
 	if _, literal := e.(*pendingString); literal && isConst {
 		return b.convert(e, b.strConstant)
 	}
-	e = b.settle(e)
+	return b.notVoid(b.settle(e))
+}
+
+const voidAsValue = "cannot use the result of a 'void' call as a value"
+
+// notVoid refuses a void value, except in a specialisation, where a type argument
+// may have made it so.
+func (b *body) notVoid(e Expr) Expr {
 	if e.Type().Kind == Void && b.origin == nil {
-		b.errorf(e.Pos(), "cannot use the result of a 'void' call as a value")
+		b.errorf(e.Pos(), voidAsValue)
 		return bad(e.Pos())
 	}
 	return e

@@ -103,7 +103,7 @@ func (b *body) literal(x syntax.Expr) Expr {
 func (b *body) operands(list []syntax.Expr) (elems []Expr, ok bool) {
 	elems, ok = make([]Expr, len(list)), true
 	for i, x := range list {
-		elems[i] = b.operand(x)
+		elems[i] = b.notVoid(b.operand(x))
 		ok = ok && !isBad(elems[i])
 	}
 	return elems, ok
@@ -224,15 +224,28 @@ func (b *body) bounds(x *syntax.Range) (low, high Expr) {
 	low, high = b.value(x.Low), b.value(x.High)
 	for _, bound := range []Expr{low, high} {
 		if !bound.Type().Kind.IsInteger() {
-			b.errorf(bound.Pos(), "the bounds of a range must be integers, not '%s'", bound.Type())
+			b.errorf(bound.Pos(), "range bounds must be integers, not '%s'", bound.Type())
 			return bad(x.At), bad(x.At)
 		}
 	}
 	t := low.Type()
-	if t != high.Type() {
-		t = commonType(t, high.Type())
+	switch other := high.Type(); {
+	case t == other || adapts(high, t) && !adapts(low, other):
+	case adapts(low, other):
+		t = other
+	default:
+		t = commonType(t, other)
 	}
 	return b.convert(low, t), b.convert(high, t)
+}
+
+// adapts reports whether e is an integer literal that the integer type t holds.
+func adapts(e Expr, t *Type) bool {
+	k, ok := e.(*Const)
+	if ok = ok && k.origin == fromLiteral; ok {
+		_, ok = fitBig(k.big(), t.Kind)
+	}
+	return ok
 }
 
 func (b *body) rangeValue(x *syntax.Range) Expr {

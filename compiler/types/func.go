@@ -102,7 +102,11 @@ func (c *checker) overrideArgs(d *decl) []*Type {
 func (c *checker) signature(tp *template) *Func {
 	if tp.plain == nil {
 		tp.plain = &Func{}
-		c.declareFunc(tp.plain, tp, tp.env)
+		from := c.origin
+		if tp.owner != nil && tp.owner.decl != nil {
+			from = tp.owner.origin
+		}
+		c.within(from, func() { c.declareFunc(tp.plain, tp, tp.env) })
 	}
 	return tp.plain
 }

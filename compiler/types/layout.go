@@ -105,6 +105,7 @@ func (c *checker) fieldType(t *Type, f *Field) *Type {
 		case f.value != nil:
 			b := c.newBody(&Func{Library: t.Library}, t.env)
 			b.barrier = outsideBody
+			b.declare(&Local{Name: "this", Type: t, Span: f.Span})
 			found = b.inferred(b.operand(f.value), f.Const).Type()
 		default:
 			c.errorf(f.Span, "field '%s' needs a type or an initializer", f.Name)

@@ -111,17 +111,14 @@ func (b *body) counting(r *syntax.Range) (cond, item Expr, advance []Stmt) {
 // iterating sets up a loop that follows the iterator protocol.
 func (b *body) iterating(source Expr) (cond, item Expr) {
 	at := source.Pos()
-	_, stored := source.(*LocalRef)
-	if _, field := source.(*FieldRef); field {
-		_, o := b.storage(source)
-		stored = o.what == ""
-	}
+	variable, stored := source.(*LocalRef)
+	stored = stored && variable.Local.source == nil // then it is advanced in place
 	if b.methods(source.Type(), "iterate") != nil {
 		source, stored = b.callMethod(source, "iterate", at), false
 	}
 	t := source.Type()
 	if b.methods(t, "next") == nil || b.methods(t, "current") == nil {
-		b.operandError(at, t, "cannot iterate over a value of type '%s': it needs 'iterate()', or 'next()' and 'current()'", t)
+		b.operandError(at, t, "type '%s' is not iterable: implement Iterable<T> (iterate()) or Iterator<T> (next() and current())", t)
 		return bad(at), bad(at)
 	}
 	if !stored || !t.Value {

@@ -73,6 +73,9 @@ func (c *checker) indexExtension(d *decl, s *syntax.Extend) {
 			return
 		}
 		key = t.extensionKey()
+	} else if _, isAlias := head.Decl.(*syntax.Alias); isAlias {
+		c.errorf(s.Target.Span(), "the generic alias '%s' cannot be extended; extend the type that it names", head.name())
+		return
 	}
 	d.file.extensions = append(d.file.extensions, x)
 	c.extensions[key] = append(c.extensions[key], x)

@@ -166,7 +166,13 @@ func (one *candidate) place(k *call) *refusal {
 	tp := one.template
 	params := tp.syntax.Params
 	erased := func(i int) bool {
-		return len(k.args) < len(params) && one.f != nil && one.f.Params[i].Type.Kind == Void
+		if len(k.args) == len(params) {
+			return false
+		}
+		if one.f != nil {
+			return one.f.Params[i].Type.Kind == Void
+		}
+		return tp.env.bind(paramNames(tp.syntax.TypeParams), k.typeArgs).find(bareName(params[i].Type)) == basic[Void]
 	}
 	wrongCount := func(format string, expected int) *refusal {
 		why := refuse(k.name, format, tp.name(), expected, len(k.args))

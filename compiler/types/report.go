@@ -121,6 +121,9 @@ func (c *checker) emit(severity source.Severity, code string, at source.Span, me
 			user = user.parent
 		}
 		if user != nil {
+			if t, ok := user.what.(*Type); ok && t.broken {
+				return nil // it follows from the arguments that were refused
+			}
 			d.Span = user.at
 			d.Notes = chainNotes(chain, user)
 			if at.IsValid() {

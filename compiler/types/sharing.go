@@ -122,13 +122,12 @@ func (b *body) checkCaptures(closure *Closure) {
 			continue
 		}
 		at := closure.Captures[i].Pos()
-		var r *report
 		if closure.Func.Kind == Adapter {
-			r = b.fail(codeSharing, at, "method '%s' passed as '%s' is bound to a value of type '%s', which is not thread-safe", closure.Func.Name, closure.T, l.Type)
-			r.explainUnsafe(l.Type)
+			b.fail(codeSharing, at, "method '%s' passed as '%s' is bound to a value of type '%s', which is not thread-safe",
+				closure.Func.Name, closure.T, l.Type).explainUnsafe(l.Type)
 			continue
 		}
-		r = b.fail(codeSharing, at, "closure passed as '%s' captures '%s' of type '%s', which is not thread-safe", closure.T, l.Name, l.Type)
+		r := b.fail(codeSharing, at, "closure passed as '%s' captures '%s' of type '%s', which is not thread-safe", closure.T, l.Name, l.Type)
 		r.note(l.Span, "capture a thread-safe value instead, such as an 'async.Atomic<T>' or a '[Shared]' struct")
 		if !l.Type.Library {
 			r.explainUnsafe(l.Type)

@@ -12,6 +12,9 @@ func (c *checker) checkType(d *decl) {
 	head := d.Head()
 	params, _ := d.typeParams()
 	c.checkTypeParams(params)
+	if _, builtin := primitives[d.name()]; builtin {
+		c.errorf(head.Name.At, "redefinition of the built-in type '%s'", d.name())
+	}
 	value := head.Attrs.Has("Value")
 	switch s := d.Decl.(type) {
 	case *syntax.Struct:

@@ -35,3 +35,8 @@ export trait Scoped<T> {
     enter(): T;
     exit();
 }
+
+extend Array<T> with Iterable<T>;
+extend String with Iterable<String>;
+extend HashMap<K, V> with Iterable<(K, V)>;
+extend HashSet<K> with Iterable<K>;

@@ -35,6 +35,11 @@ loops(items: int[]): int {
         }
     }
     for (var b in (0 as byte)..>(255 as byte)) { var same: byte = b; }
+    var top: byte = 255;
+    var narrow: Range<byte> = 250..>top;
+    var wide: Range<long> = 0..4294967296;
+    var source: Iterable<int> = items;
+    for (var n in source) {}
     var stored = 1..4;
     for (var n in stored) { break; }
     for (var (key, value) in ["a": 1]) { print("{0}={1:>3}", key, value); }

@@ -2,6 +2,7 @@
 
 struct Tank {
     var level = 0;
+    var spare = level + 1;
     const label: String;
     var id: int { get; } = 7;
     var rate: int { get; set { field = value.max(0); } } = 5;
@@ -132,7 +133,10 @@ traits() {
 half(n: int): Result<int> { return n % 2 == 0 ? Result<int>.Ok(n / 2) : Result<int>.err("odd"); }
 nothing(): Result<void> { return Result<void>.Ok; }
 
+ignore<T>(value: T) {}
+
 results(maybe: int?): Result<void> {
+    ignore<void>();
     nothing()?;
     var sum = half(half(4)?)? + 1;
     while (half(sum)? > 1) { sum--; }

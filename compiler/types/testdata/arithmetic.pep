@@ -29,5 +29,5 @@ conversions(ints: int[], gear: Gear, maybe: int?) {
     var negative = -gear; # error: invalid operand to unary '-'
     if (Plain()) {} # error: 'Plain' cannot be used as a condition: declare '!!(): bool' on it
     var arms = n > 0 ? 1 : "one"; # error: this arm has type 'String', but the first has type 'int'
-    var range = 0..1.5; # error: the bounds of a range must be integers
+    var range = 0..1.5; # error: range bounds must be integers
 }

@@ -44,7 +44,9 @@ threads() {
     var body = () => {};
     async.Thread.spawn(body); # error: cannot pass a value of type '() => void' # note: never becomes 'shared'
     var atomic = async.Atomic<String>(); # error: 'String' does not conform to 'Shared', required by 'T' in 'Atomic'
+    with (async.RwLock<Plain>(Plain()).read()) {} # error: 'Plain' does not conform to 'Shared', required by 'T' in 'RwLock'
     var mutex = async.Mutex<int>(0); # error: async.Atomic
     async.ThreadLocal<String>().get(); # error: is reached through 'with
+    var mover: (String) => String = move; # error: 'move' cannot be a function value
     var send = async.Channel<String>().send; # error: 'send' cannot be a function value
 }

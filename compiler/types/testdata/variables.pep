@@ -6,6 +6,10 @@ type Cycle = Cycle[]; # error: type 'Cycle' is defined in terms of itself
 struct Twice {}
 struct Twice {} # error: redefinition of 'Twice'
 
+struct long {} # error: redefinition of the built-in type 'long'
+type List<T> = T[];
+extend List<T> {} # error: the generic alias 'List' cannot be extended
+
 nothing() {}
 
 names(count: int) {
@@ -20,6 +24,7 @@ names(count: int) {
     var s: Strng; # error: unknown type name 'Strng' # note: did you mean 'String'?
     s.anything(s + 1)[0] = 2;
     var v = nothing(); # error: cannot use the result of a 'void' call as a value
+    print([nothing()]); # error: cannot use the result of a 'void' call as a value
     var none = __null; # error: cannot infer a type for '__null'
     var t = int; # error: 'int' is a type, not a value
     1 = 2; # error: cannot assign to this expression
@@ -33,7 +38,7 @@ control() {
         continue inner; # error: no enclosing loop is labelled 'inner'
         var f = () => { break outer; }; # error: no enclosing loop is labelled 'outer'
     }
-    for (var x in 3) {} # error: cannot iterate over a value of type 'int'
+    for (var x in 3) {} # error: type 'int' is not iterable
     const fixed = 0..3;
     for (var x in fixed) {} # error: 'next' changes its receiver, so it cannot be called on const variable 'fixed'
     with (3) {} # error: 'with' needs a value that has an 'enter()' method
@@ -49,7 +54,7 @@ tuples() {
     print(t.2); # error: no element 2 in '(int, int)'
     print(t.z); # error: no member named 'z' in '(int, int)'
     var (a, b, c) = t; # error: cannot destructure a value of type '(int, int)' into 3 parts
-    var empty = []; # error: cannot infer a type for '[]'
+    var empty = []; # error: empty array literal has no element type
     var mixed = [1, "two"]; # error: cannot use a value of type 'String' as an element of type 'int'
     print([1].count()); # error: 'count' is a field or property of type 'ulong', not a method
     print([1].cont); # error: no member named 'cont' in 'Array<int>' # note: did you mean 'count'?
