@@ -3,13 +3,128 @@ package checker
 import (
 	"context"
 	"errors"
+	"time"
 
 	"pepcheck/compiler/ir"
+	"pepcheck/compiler/source"
+	"pepcheck/explore"
 	"pepcheck/result"
+	"pepcheck/sched/vm"
+	"pepcheck/trace"
 )
+
+var errTime = errors.New("the time budget ran out")
+
+const leftWaiting = "left-waiting"
 
 // Explore searches the program's schedules until it has a verdict, a budget runs
 // out or ctx ends. An error from options.Save is returned beside the full report.
-func Explore(_ context.Context, _ *ir.Program, _ Options) (result.Report, error) {
-	return result.Report{}, errors.New("no search is linked in")
+func Explore(ctx context.Context, program *ir.Program, options Options) (result.Report, error) {
+	started := time.Now()
+	report := result.Report{Verdict: result.Inconclusive}
+	compiled, err := vm.Compile(program)
+	if err != nil {
+		report.Reason = err.Error()
+		return report, nil
+	}
+	task := &explore.Task{
+		Program: compiled, Config: options.Config, All: options.All, Outcomes: options.Outcomes,
+		Seed: options.Seed, MaxHeap: options.MaxMemory / 8 / uint64(max(1, options.Jobs)), Suspects: options.Suspects,
+	}
+
+	searching, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if options.Time > 0 {
+		var stop context.CancelFunc
+		searching, stop = context.WithTimeoutCause(searching, options.Time, errTime)
+		defer stop()
+	}
+	stopProgress := reportProgress(task, started, options.Progress)
+	end := runSearches(searching, task, options)
+	stopProgress()
+
+	report.Complete, report.Outcomes = end.err == nil, task.Endings()
+	report.Assumptions = assumptions(compiled, options)
+	for _, place := range task.Waiting() {
+		if !place.Ignores(leftWaiting) {
+			report.Diagnostics = append(report.Diagnostics, source.Diagnostic{
+				Severity: source.Warning, Code: leftWaiting, Span: place,
+				Message: "a thread can still be waiting here when main returns",
+			})
+		}
+	}
+	report.Findings, err = findings(ctx, task, options)
+	switch {
+	case len(report.Findings) > 0:
+		report.Verdict = result.Bug
+	case err != nil:
+		report.Complete, report.Reason = false, err.Error()
+	case report.Complete:
+		report.Verdict, report.Covered = result.Verified, covered(end, options)
+	}
+	if !report.Complete && !errors.Is(end.err, explore.ErrStopped) && err == nil {
+		explainEnd(&report, end, options)
+	}
+	report.Stats = end.stats(task)
+	report.Stats.Seconds = time.Since(started).Seconds()
+	return report, err
+}
+
+// findings confirms, shrinks and saves each bug. That goes on after Ctrl-C, so
+// that nothing found is lost; only the shrinking stops.
+func findings(ctx context.Context, task *explore.Task, options Options) (found []result.Finding, failure error) {
+	machine := task.Options(context.WithoutCancel(ctx))
+	type identity struct {
+		result.Location
+		message string
+	}
+	seen := map[identity]bool{}
+	for _, key := range task.Keys() {
+		run := trace.Shrink(ctx, task.Program, machine, task.Run(key))
+		finding, err := trace.Explain(task.Program, machine, run)
+		if err != nil {
+			return found, err
+		}
+		if seen[identity{finding.Location, finding.Message}] {
+			continue
+		}
+		seen[identity{finding.Location, finding.Message}] = true
+		if options.Save != nil {
+			finding.Schedule, err = options.Save(run, finding)
+			failure = errors.Join(failure, err)
+		}
+		found = append(found, finding)
+	}
+	return found, failure
+}
+
+// reportProgress calls show until the function that it returns is called.
+func reportProgress(task *explore.Task, started time.Time, show func(result.Stats)) (stop func()) {
+	if show == nil {
+		return func() {}
+	}
+	quit, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		ticker := time.NewTicker(200 * time.Millisecond)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-quit:
+				return
+			case <-ticker.C:
+				stats := counts(task)
+				stats.Seconds = time.Since(started).Seconds()
+				show(stats)
+			}
+		}
+	}()
+	return func() {
+		close(quit)
+		<-done
+	}
+}
+
+func counts(task *explore.Task) result.Stats {
+	return result.Stats{States: task.States.Load(), Transitions: task.Transitions.Load(), Executions: task.Executions.Load()}
 }

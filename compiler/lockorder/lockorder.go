@@ -93,7 +93,7 @@ func processes(program *types.Program) (groups [][]*types.Func) {
 func (r *Result) warn(code string, at *event, message string, notes []source.Note, involved ...*event) {
 	silenced := false
 	for _, e := range involved {
-		silenced = silenced || ignores(e.at, code)
+		silenced = silenced || e.at.Ignores(code)
 		if e.acquires() {
 			r.Suspects = append(r.Suspects, e.at)
 		}
@@ -101,16 +101,6 @@ func (r *Result) warn(code string, at *event, message string, notes []source.Not
 	if !silenced {
 		r.Warnings = append(r.Warnings, source.Diagnostic{Severity: source.Warning, Code: code, Span: at.at, Message: message, Notes: notes})
 	}
-}
-
-// ignores reports whether the line has a comment "# pepcheck: ignore CODE".
-// Several codes may be listed.
-func ignores(at source.Span, code string) bool {
-	comments := strings.Split(at.File.Line(at.Position().Line), "#")[1:]
-	return slices.ContainsFunc(comments, func(comment string) bool {
-		words := strings.Fields(strings.NewReplacer(",", " ", ":", ": ").Replace(comment))
-		return len(words) > 2 && words[0] == "pepcheck:" && words[1] == "ignore" && slices.Contains(words[2:], code)
-	})
 }
 
 func note(e *event, format string, args ...any) source.Note {

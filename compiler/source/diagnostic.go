@@ -1,5 +1,10 @@
 package source
 
+import (
+	"slices"
+	"strings"
+)
+
 // Severity says whether a diagnostic rejects the program.
 type Severity string
 
@@ -33,4 +38,17 @@ func HasErrors(diagnostics []Diagnostic) bool {
 		}
 	}
 	return false
+}
+
+// Ignores reports whether the line has a comment "# pepcheck: ignore CODE".
+// Several codes may be listed.
+func (s Span) Ignores(code string) bool {
+	if !s.IsValid() {
+		return false
+	}
+	comments := strings.Split(s.File.Line(s.Position().Line), "#")[1:]
+	return slices.ContainsFunc(comments, func(comment string) bool {
+		words := strings.Fields(strings.NewReplacer(",", " ", ":", ": ").Replace(comment))
+		return len(words) > 2 && words[0] == "pepcheck:" && words[1] == "ignore" && slices.Contains(words[2:], code)
+	})
 }

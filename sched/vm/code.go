@@ -46,6 +46,7 @@ func (p *Program) Uses(op ir.Intrinsic) bool { return p.intrinsics[op] }
 type Limit struct {
 	Reason string
 	Span   source.Span // the user's code that was running, if known
+	Long   bool        // one stretch of local code had run for a long time
 	Err    error       // what Options.Interrupt returned, if that was the cause
 }
 

@@ -9,6 +9,9 @@ import (
 // pollInterval is how many loop passes and calls go by between polls.
 const pollInterval = 1 << 12
 
+// longStretch is how many polls make local code worth naming when a budget runs out.
+const longStretch = 1 << 8
+
 // A watchdog notices when a thread's own state repeats, by comparing it with a
 // checkpoint that moves ever more rarely (Brent 1980).
 type watchdog struct {
@@ -68,6 +71,6 @@ func (m *machine) checkInterrupt() {
 		return
 	}
 	if err := m.options.Interrupt(); err != nil {
-		panic(&Limit{Reason: "a thread was still running here without meeting another", Span: m.userSpan(), Err: err})
+		panic(&Limit{Reason: "a thread was still running here without meeting another", Span: m.userSpan(), Long: m.watchdog.looks > longStretch, Err: err})
 	}
 }

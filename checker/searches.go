@@ -1,0 +1,163 @@
+package checker
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"pepcheck/explore"
+	"pepcheck/explore/sample"
+	"pepcheck/explore/states"
+	"pepcheck/result"
+)
+
+// An ending is how one search ended.
+type ending struct {
+	strategy Strategy
+	err      error // nil if it covered everything
+	summary  states.Summary
+}
+
+func (e *ending) stats(task *explore.Task) result.Stats {
+	stats := counts(task)
+	if e.err == nil { // what the proof took, without the other searches and failed guesses
+		stats = result.Stats{States: e.summary.States, Transitions: e.summary.Transitions, Executions: e.summary.Executions}
+	}
+	stats.Strategy, stats.Collision = string(e.strategy), e.summary.Collision
+	return stats
+}
+
+// A contender is one search and the turns that it runs in.
+type contender struct {
+	ending
+	search explore.Search
+	turn   *explore.Turn
+	crash  any
+}
+
+// Under Auto the state search has this head start, in units of work, since it
+// settles most programs within it. The others then get these shares of the work,
+// where each of its workers has 1; DPOR adjusts its own by how well it does.
+const (
+	headStart     = 2_000_000
+	reductionPart = 0.5
+	samplingPart  = 0.05
+)
+
+var errSettled = errors.New("another search reached the verdict")
+
+// runSearches runs the strategy's searches until one settles the matter or all have ended.
+func runSearches(ctx context.Context, task *explore.Task, options Options) *ending {
+	jobs, cores := max(1, options.Jobs), explore.NewCores()
+	room := newBudget(options.MaxMemory).room
+	var contenders []*contender
+	enter := func(strategy Strategy, turn *explore.Turn) *contender {
+		c := &contender{ending: ending{strategy: strategy}, turn: turn}
+		contenders = append(contenders, c)
+		return c
+	}
+	stateSearch := func(c *contender) explore.Search {
+		turns := []*explore.Turn{c.turn}
+		for len(turns) < jobs {
+			turns = append(turns, cores.Spare(1))
+		}
+		return states.Search(states.Options{Jobs: jobs, Turns: turns, Room: room, Summary: &c.summary})
+	}
+	reduction := func(c *contender) explore.Search {
+		return states.DPOR(states.Options{Turns: []*explore.Turn{c.turn}, Room: room, Summary: &c.summary})
+	}
+
+	switch options.Strategy {
+	case States:
+		c := enter(States, cores.Queue(1, 0))
+		c.search = stateSearch(c)
+	case DPOR:
+		c := enter(DPOR, cores.Queue(1, 0))
+		c.search = func(ctx context.Context, task *explore.Task) error {
+			if err := reduction(c)(ctx, task); !errors.Is(err, states.ErrUnsuited) {
+				return err
+			}
+			c.strategy = States
+			return stateSearch(c)(ctx, task)
+		}
+	case Sample:
+		for job := range jobs {
+			c := enter(Sample, cores.Queue(1, 0))
+			c.search = sampling(c.turn, job, jobs, 1)
+		}
+	default:
+		c := enter(States, cores.Queue(1, 0))
+		c.search = stateSearch(c)
+		c = enter(DPOR, cores.Queue(reductionPart, headStart))
+		c.search = late(reduction(c))
+		c = enter(Sample, cores.Queue(samplingPart, headStart))
+		c.search = late(sampling(c.turn, 0, 1, samplingPart))
+	}
+	return race(ctx, task, cores, jobs, contenders)
+}
+
+// late skips a search if the matter was settled before it got a core.
+func late(search explore.Search) explore.Search {
+	return func(ctx context.Context, task *explore.Task) error {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return search(ctx, task)
+	}
+}
+
+func race(ctx context.Context, task *explore.Task, cores *explore.Cores, jobs int, contenders []*contender) *ending {
+	ctx, settle := context.WithCancelCause(ctx)
+	defer settle(nil)
+	var winner *contender
+	var once sync.Once
+	var running sync.WaitGroup
+	for _, c := range contenders {
+		running.Go(func() {
+			c.turn.Take()
+			defer c.turn.Leave()
+			defer func() {
+				if c.crash = recover(); c.crash != nil {
+					settle(errSettled)
+				}
+			}()
+			if c.err = c.search(ctx, task); c.err == nil || errors.Is(c.err, explore.ErrStopped) {
+				once.Do(func() { winner = c })
+				settle(errSettled)
+			} else if c == contenders[0] && isFinal(c.err) {
+				settle(errSettled)
+			}
+		})
+	}
+	cores.Start(jobs)
+	running.Wait()
+	for _, c := range contenders {
+		if c.crash != nil {
+			panic(c.crash)
+		}
+	}
+	if winner == nil {
+		winner = contenders[0]
+	}
+	return &winner.ending
+}
+
+// isFinal reports whether what ended the state search leaves the others no hope of a proof.
+func isFinal(err error) bool { return !errors.Is(err, states.ErrMemory) }
+
+// sampling returns the search that samples one of several streams of schedules.
+// The longer no proof comes, the less likely one is, so its share grows.
+func sampling(turn *explore.Turn, part, parts int, weight float64) explore.Search {
+	const steps, stepWork, patience = 512, 400, 500
+	return func(ctx context.Context, task *explore.Task) error {
+		sampler, err := sample.New(ctx, task, sample.Options{Part: part, Parts: parts})
+		for round := 0; err == nil; round++ {
+			if round == patience {
+				turn.SetWeight(min(1, 4*weight))
+			}
+			err = sampler.Advance(steps)
+			turn.Spend(steps * stepWork)
+		}
+		return err
+	}
+}

@@ -1,0 +1,277 @@
+package states
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"pepcheck/explore"
+)
+
+// Search returns the search that stores states. It is breadth first, so its
+// witnesses are short and an infinite space does not hide a shallow bug.
+func Search(options Options) explore.Search {
+	return func(ctx context.Context, task *explore.Task) error {
+		return attempts(ctx, task, options, &guess{}, breadthFirst)
+	}
+}
+
+var errTooManyMoves = errors.New("a state has more than 65,536 successors")
+
+// breadth is what the workers of one attempt share.
+type breadth struct {
+	*attempt
+	visited  visited
+	frontier frontier
+	trail    trail
+}
+
+// A worker expands states in batches, so that the cache misses of their
+// successors' look-ups overlap.
+type worker struct {
+	*expander
+	shared *breadth
+	turn   *explore.Turn
+	trap   *trap
+
+	batch       []expanded
+	output      chunk
+	links       []link // the unused part of its block of the trail
+	number      uint32 // of the state that links[0] is for
+	transitions int64
+	unreported  [2]int64 // states and transitions
+	touched     uint64
+}
+
+type expanded struct {
+	state
+	number uint32
+	end    int // of its moves
+}
+
+const batchMoves = 192
+
+func breadthFirst(a *attempt) error {
+	b := &breadth{attempt: a}
+	b.visited.room, b.frontier.changed.L = a.options.Room, &b.frontier.mu
+	defer func() { free(b.visited.buckets) }()
+	workers := make([]*worker, max(1, a.options.Jobs))
+	for i := range workers {
+		workers[i] = &worker{shared: b}
+		if a.options.Turns != nil {
+			workers[i].turn = a.options.Turns[i]
+		}
+	}
+	if err := workers[0].seed(); err != nil {
+		return err
+	}
+
+	// Most programs are done before there is enough to share.
+	b.frontier.busy = 1
+	var others sync.WaitGroup
+	var failure any // a panic of another worker's, raised again here
+	workers[0].run(sync.OnceFunc(func() {
+		b.frontier.mu.Lock()
+		defer b.frontier.mu.Unlock()
+		for _, w := range workers[1:] {
+			b.frontier.busy++
+			others.Go(func() {
+				defer func() {
+					if r := recover(); r != nil {
+						b.frontier.stop(errCrashed)
+						b.frontier.mu.Lock()
+						defer b.frontier.mu.Unlock()
+						failure = r
+					}
+				}()
+				w.turn.Take()
+				defer w.turn.Leave()
+				w.run(func() {})
+			})
+		}
+	}))
+	if len(workers) > 1 {
+		workers[0].turn.Leave()
+		others.Wait()
+		workers[0].turn.Take()
+	}
+	if failure != nil {
+		panic(failure)
+	}
+
+	summary := a.options.Summary
+	*summary = Summary{States: b.visited.size.Load()}
+	for _, w := range workers {
+		summary.Transitions += w.transitions
+	}
+	summary.Collision = collisionChance(summary.States, len(workers[0].threadSlots))
+	return b.frontier.err
+}
+
+var errCrashed = errors.New("a worker panicked")
+
+func (w *worker) seed() error {
+	w.expander = w.shared.newExpander()
+	first := &w.first
+	if err := w.shared.visited.reserve(1); err != nil {
+		return err
+	}
+	w.shared.visited.insert(first.hash)
+	w.shared.visited.release(0)
+	number, err := w.link(0, 0)
+	w.output = append(append(w.output.header(uint32(len(first.parts)), uint32(len(first.memory)), number, first.hash), first.parts...), first.memory...)
+	w.unreported[0]++
+	return err
+}
+
+// run expands chunks until none is left. It calls share before it queues one.
+func (w *worker) run(share func()) {
+	if w.expander == nil {
+		w.expander = w.shared.newExpander()
+	}
+	defer w.report()
+	var c chunk
+	for count := 0; ; count++ {
+		if c = w.shared.frontier.next(c, &w.output, w.turn); c == nil {
+			return
+		}
+		err := w.expandChunk(c, share)
+		if err == nil {
+			err = w.check()
+		}
+		if err == nil && count%64 == 63 && !w.options.Room(0) {
+			err = ErrMemory
+		}
+		if err != nil {
+			w.shared.frontier.stop(err)
+			return
+		}
+		w.report()
+	}
+}
+
+func (w *worker) report() {
+	w.task.States.Add(w.unreported[0])
+	w.task.Transitions.Add(w.unreported[1])
+	w.transitions += w.unreported[1]
+	w.turn.Spend(w.work + moveWork*int(w.unreported[1]))
+	w.unreported, w.work = [2]int64{}, 0
+}
+
+func (w *worker) expandChunk(c chunk, share func()) error {
+	for len(c) > 0 {
+		w.tidy()
+		w.forget()
+		for w.batch = w.batch[:0]; len(c) > 0 && len(w.moves) < batchMoves; {
+			w.batch = append(w.batch, expanded{})
+			e, start := &w.batch[len(w.batch)-1], len(w.moves)
+			e.number, c = c.first(&e.state)
+			w.expand(&e.state)
+			if e.end = len(w.moves); e.end-start > mostMoves {
+				return errTooManyMoves
+			}
+			if !w.rises || w.remarkable() {
+				if err := w.examine(e); err != nil {
+					return err
+				}
+			}
+		}
+		if err := w.insertBatch(); err != nil {
+			return err
+		}
+		if len(w.output) >= chunkWords {
+			share()
+			w.output = w.shared.frontier.swap(w.output)
+		}
+	}
+	return nil
+}
+
+func (w *worker) examine(e *expanded) error {
+	routeHere := func() route { return w.shared.routeTo(e.number) }
+	if w.remarkable() {
+		if ends, err := w.judge(routeHere); ends || err != nil || w.rises {
+			return err
+		}
+	}
+	if w.trap == nil {
+		w.trap = w.newTrap()
+	}
+	err := w.trap.inspect(&e.state, routeHere)
+	w.work, w.trap.work = w.work+w.trap.work, 0
+	return err
+}
+
+// insertBatch queues the successors that are new.
+func (w *worker) insertBatch() (err error) {
+	visited, moves := &w.shared.visited, w.moves
+	unused := int64(len(moves))
+	if err := visited.reserve(unused); err != nil {
+		return err
+	}
+	var touched uint64
+	for i := range moves {
+		touched += visited.touch(moves[i].hash)
+	}
+	w.touched = touched
+	start := 0
+	for b := range w.batch {
+		from := &w.batch[b]
+		for i := start; i < from.end && err == nil; i++ {
+			if m := &moves[i]; visited.insert(m.hash) {
+				unused--
+				var number uint32
+				number, err = w.link(from.number, i-start)
+				w.queue(&from.state, m, number)
+			}
+		}
+		start = from.end
+	}
+	visited.release(unused)
+	w.unreported[0] += int64(len(moves)) - unused
+	w.unreported[1] += int64(len(moves))
+	return err
+}
+
+// link adds a state to the trail, and returns its number.
+func (w *worker) link(parent uint32, move int) (number uint32, err error) {
+	if len(w.links) == 0 {
+		if w.links, w.number, err = w.shared.trail.reserve(); err != nil {
+			return 0, err
+		}
+	}
+	w.links[0] = link{[2]uint16{uint16(parent), uint16(parent >> 16)}, uint16(move)}
+	w.links, w.number = w.links[1:], w.number+1
+	return w.number - 1, nil
+}
+
+func (w *worker) queue(from *state, m *move, number uint32) {
+	next := &w.next
+	next.memory = next.memory[:0]
+	w.apply(next, from, m)
+	w.output = append(append(w.output.header(uint32(len(next.parts)), uint32(len(next.memory)), number, m.hash), next.parts...), next.memory...)
+}
+
+// routeTo finds again how the search reached a state.
+func (b *breadth) routeTo(number uint32) (path route) {
+	x, routes := b.newExpander(), b.newRouteExpander()
+	at := &b.first
+	for _, index := range slices.Backward(b.trail.moves(number)) {
+		next := &state{}
+		for _, each := range []*expander{x, routes} {
+			each.tidy()
+			each.forget()
+			each.expand(at)
+		}
+		x.apply(next, at, &x.moves[index])
+		// The search leaves out moves that mirror others, so find this one among them all.
+		same := slices.IndexFunc(routes.moves, func(m move) bool {
+			var other state
+			routes.apply(&other, at, &m)
+			return m.thread == x.moves[index].thread && slices.Equal(other.parts, next.parts) && slices.Equal(other.memory, next.memory)
+		})
+		path, at = append(path, routes.turnOf(same)), next
+	}
+	return path
+}

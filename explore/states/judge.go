@@ -1,0 +1,145 @@
+package states
+
+import (
+	"slices"
+
+	"pepcheck/compiler/source"
+	"pepcheck/explore"
+	"pepcheck/result"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// A route leads from the first state to some state. Each turn picks among the
+// moves of one thread.
+type route []turn
+
+type turn struct {
+	thread vm.Slot
+	branch int
+}
+
+// A bug is what is wrong with a state.
+type bug struct {
+	kind    sched.Kind
+	key     string
+	threads []vm.Slot // the one that fails, or those that wait
+	cycle   int       // how many of the route's last turns repeat
+}
+
+// remarkable reports whether the state just expanded needs to be judged.
+func (x *expander) remarkable() bool { return x.ending || x.knotted || !x.progress || x.limit != nil }
+
+// judge records what the state just expanded shows: its failures, its deadlock
+// and its outcome. It reports whether a run can end there.
+func (x *expander) judge(routeHere func() route) (ends bool, err error) {
+	s, ends := x.from, x.ending
+	if x.limit != nil {
+		return true, x.limit
+	}
+	var bugs []bug
+	if x.ending {
+		for _, slot := range x.threadsOf(s) {
+			switch part := x.space.Part(s.parts[slot]); part.Status {
+			case vm.Failing:
+				failure := x.stepper.Failure(part)
+				bugs = append(bugs, bug{kind: failure.Kind, key: explore.Key(failure.Kind, failure.Span), threads: []vm.Slot{slot}})
+			case vm.Exiting:
+				x.noteExit(part)
+			}
+		}
+	}
+	if stuck := x.deadlocked(); stuck != nil {
+		bugs, ends = append(bugs, x.bugAt(sched.Deadlock, s, stuck)), true
+	}
+	for _, b := range bugs {
+		if err := x.report(b, routeHere); err != nil {
+			return true, err
+		}
+	}
+	return ends, nil
+}
+
+func (x *expander) bugAt(kind sched.Kind, s *state, threads []vm.Slot) bug {
+	var places []source.Span
+	for _, slot := range threads {
+		places = append(places, x.stepper.Place(x.space.Part(s.parts[slot])))
+	}
+	return bug{kind: kind, key: explore.Key(kind, places...), threads: threads}
+}
+
+func (x *expander) report(b bug, routeHere func() route) error {
+	if x.task.Known(b.key) {
+		return nil
+	}
+	run, err := x.witness(routeHere(), b)
+	if err != nil {
+		return err
+	}
+	return x.task.Found(b.key, run)
+}
+
+func (x *expander) noteExit(thread *vm.Part) {
+	if x.guess.Outputs {
+		x.task.Ended(result.Outcome{Stdout: x.stepper.Output(x.space.Part(x.from.at(vm.OutputSlot))), Exit: x.stepper.ExitStatus(thread)})
+	}
+	for _, b := range x.blocked {
+		if id := x.from.parts[b.thread]; b.step.TimeLeft == 0 && !x.leftWaiting[id] {
+			x.leftWaiting[id] = true
+			x.task.LeftWaiting(x.stepper.Place(x.space.Part(id)))
+		}
+	}
+}
+
+// deadlocked returns the threads in a cycle of waits, or all of them if nothing
+// can happen; otherwise nil.
+func (x *expander) deadlocked() []vm.Slot {
+	if x.knotted {
+		if cycle := x.waitCycle(); cycle != nil {
+			return cycle
+		}
+	}
+	if x.progress || x.ending {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(x.threadsOf(x.from)), func(slot vm.Slot) bool {
+		return x.space.Part(x.from.parts[slot]).Status != vm.Running
+	})
+}
+
+// A wait is an edge from a blocked thread to one without which it cannot go on.
+type wait struct{ from, to vm.Slot }
+
+func (x *expander) waitCycle() []vm.Slot {
+	s := x.from
+	x.waits = x.waits[:0]
+	for _, b := range x.blocked {
+		joining := x.space.Part(s.parts[b.thread]).Joining
+		for _, other := range x.blocked {
+			holds := func(h vm.Hold) bool { return h.Slot == b.step.Awaited && h.Mark&b.step.Marks != 0 }
+			if other.thread == joining || slices.ContainsFunc(x.space.Part(s.parts[other.thread]).Holds, holds) {
+				x.waits = append(x.waits, wait{b.thread, other.thread})
+			}
+		}
+	}
+	// Peel off the waits that lead nowhere; any that remain lead to a cycle.
+	for size := -1; size != len(x.waits); {
+		size = len(x.waits)
+		for i := size - 1; i >= 0; i-- {
+			if to := x.waits[i].to; !slices.ContainsFunc(x.waits, func(w wait) bool { return w.from == to }) {
+				x.waits = slices.Delete(x.waits, i, i+1)
+			}
+		}
+	}
+	if len(x.waits) == 0 {
+		return nil
+	}
+	return vm.FindCycle([]vm.Slot{x.waits[0].from}, func(from vm.Slot) (next []vm.Slot) {
+		for _, w := range x.waits {
+			if w.from == from {
+				next = append(next, w.to)
+			}
+		}
+		return next
+	})
+}

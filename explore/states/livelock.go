@@ -1,0 +1,173 @@
+package states
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// A livelock is a set of states that can be entered but not left, and holds no
+// end. Give every state a number, its potential. Such a set has a state of
+// greatest potential, from which no higher state can be reached. So only states
+// with no move upwards need a closer look, and that look can stop at the first
+// higher state. This needs no stored edges and no second pass.
+
+// A trap looks for a way out of one state, with an expander of its own.
+type trap struct {
+	*expander
+	states  []state
+	parents []int
+	seen    map[fingerprint]bool
+	escapes map[fingerprint]int64 // the highest potential known to be reachable
+	moved   map[vm.PartID]bool    // the thread parts that can take a step
+}
+
+const (
+	endReached = 1<<63 - 1
+
+	// Ways out that took more than worthRemembering states to find are kept, up to a point.
+	worthRemembering = 8
+	mostRemembered   = 1 << 18
+)
+
+func (a *attempt) newTrap() *trap {
+	return &trap{expander: a.newExpander(), seen: map[fingerprint]bool{}, escapes: map[fingerprint]int64{}, moved: map[vm.PartID]bool{}}
+}
+
+// inspect reports a livelock if no end and no higher state can be reached from s.
+func (t *trap) inspect(s *state, routeHere func() route) error {
+	closed, err := t.closed(s)
+	if !closed || err != nil {
+		return err
+	}
+	if t.facts.refute(t.guess) { // a wrong guess can hide the way out
+		return errRefuted
+	}
+	kind, threads := sched.Livelock, []vm.Slot(nil)
+	if t.task.Config.Endless {
+		kind = sched.Deadlock
+	}
+	for _, slot := range t.threadsOf(s) {
+		part := t.space.Part(s.parts[slot])
+		// To join a thread that is still at work is no more endless than that thread.
+		stuck := part.Status == vm.Running && !t.moved[part.ID] && part.Joining == vm.NoSlot
+		if kind == sched.Deadlock && stuck || kind == sched.Livelock && t.moved[part.ID] {
+			threads = append(threads, slot)
+		}
+	}
+	if threads == nil {
+		return nil
+	}
+	b := t.bugAt(kind, s, threads)
+	if t.task.Known(b.key) {
+		return nil
+	}
+	lasso, cycle := t.lasso(s)
+	b.cycle = cycle
+	return t.report(b, func() route { return append(routeHere(), lasso...) })
+}
+
+// closed searches breadth first from s, and reports whether it found no way out.
+func (t *trap) closed(s *state) (bool, error) {
+	t.tidy()
+	if len(t.seen) > 64 {
+		t.seen = map[fingerprint]bool{}
+	}
+	clear(t.seen)
+	clear(t.moved)
+	t.states, t.parents = t.states[:0], t.parents[:0]
+	t.add(-1, s.hash).copyFrom(s)
+	level := t.potential(s)
+	for i := 0; i < len(t.states); i++ {
+		if i%1024 == 1023 {
+			if err := t.check(); err != nil {
+				return false, err
+			} else if !t.options.Room(0) {
+				return false, ErrMemory
+			}
+		}
+		from := t.states[i]
+		t.forget()
+		t.expand(&from)
+		t.work += slowWork
+		if t.ending || t.limit != nil || t.deadlocked() != nil {
+			t.remember(i, endReached)
+			return false, nil
+		}
+		for j := range t.moves {
+			m := &t.moves[j]
+			if m.spurious() {
+				continue
+			}
+			if m.thread >= 0 {
+				t.moved[from.parts[m.thread]] = true
+			}
+			if t.seen[m.hash] {
+				continue
+			}
+			next := t.add(i, m.hash)
+			t.apply(next, &from, m)
+			if height := max(t.potential(next), t.escapes[m.hash]); height > level {
+				t.remember(i, height)
+				return false, nil
+			}
+		}
+	}
+	return true, nil
+}
+
+func (t *trap) add(parent int, hash fingerprint) *state {
+	t.seen[hash], t.parents = true, append(t.parents, parent)
+	t.states = slices.Grow(t.states, 1)[:len(t.states)+1] // reusing the storage of an earlier search
+	added := &t.states[len(t.states)-1]
+	added.memory = added.memory[:0]
+	return added
+}
+
+func (t *trap) remember(last int, height int64) {
+	if len(t.states) <= worthRemembering {
+		return
+	}
+	if len(t.escapes) > mostRemembered {
+		clear(t.escapes)
+	}
+	for i := last; i >= 0; i = t.parents[i] {
+		t.escapes[t.states[i].hash] = height
+	}
+}
+
+// lasso lets the threads take turns from s until the state repeats exactly. It
+// returns that route, and the length of the cycle at its end.
+func (t *trap) lasso(s *state) (path route, cycle int) {
+	defer func(keep bool) { t.keepTwins = keep }(t.keepTwins)
+	t.keepTwins = true
+	visited := map[string]int{}
+	for at, last := s.clone(), vm.NoSlot; ; {
+		key := binary.LittleEndian.AppendUint32(nil, uint32(last))
+		for _, word := range slices.Concat(at.parts, at.memory) {
+			key = binary.LittleEndian.AppendUint32(key, word)
+		}
+		if start, ok := visited[string(key)]; ok {
+			return path, len(path) - start
+		}
+		visited[string(key)] = len(path)
+		t.forget()
+		t.expand(at)
+		pick := slices.IndexFunc(t.moves, func(m move) bool { return m.thread > last && !m.spurious() })
+		if pick < 0 {
+			pick = slices.IndexFunc(t.moves, func(m move) bool { return !m.spurious() })
+		}
+		path, last = append(path, t.turnOf(pick)), t.moves[pick].thread
+		next := &state{}
+		t.apply(next, at, &t.moves[pick])
+		at = next
+	}
+}
+
+// turnOf describes one of the moves from the only state expanded since forget.
+func (x *expander) turnOf(index int) turn {
+	thread := x.moves[index].thread
+	return turn{thread, index - slices.IndexFunc(x.moves, func(m move) bool { return m.thread == thread })}
+}

@@ -1,0 +1,135 @@
+// Package states covers every behaviour of a program by composing memoised steps.
+//
+// A state is a vector of interned parts, one for each thread and shared object.
+// A step depends only on its thread's part and the few objects that it touches,
+// so the interpreter runs once for each such combination (memo.go), and the
+// search itself is table look-ups and an incremental hash (expand.go).
+//
+// Two searches run on those steps. Search stores a fingerprint of each state
+// (breadth.go) and decides livelock as it goes (livelock.go). DPOR stores nothing,
+// and runs one execution for each order of the steps that conflict (dpor.go).
+//
+// Both start from hopeful guesses: that steps can be fused, that threads which
+// look alike can swap places, that no load is ever stale. They check each guess
+// against what the steps do, and start again without any that fails (guess.go).
+// A bug found under a wrong guess is still a run of the program.
+package states
+
+import (
+	"context"
+	"errors"
+
+	"pepcheck/explore"
+	"pepcheck/result"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// Options are the settings of a search. The zero value uses one core and every
+// reduction.
+type Options struct {
+	Jobs  int
+	Turns []*explore.Turn // one for each job, if the cores are shared; the first is held throughout
+
+	// Room reports whether this many more bytes fit the memory budget; nil means always.
+	Room func(bytes uint64) bool
+
+	// Summary, if set, is filled in when the search ends.
+	Summary *Summary
+
+	// For tests, each reduction can be turned off.
+	NoFusion   bool
+	NoSymmetry bool
+	NoMonitor  bool // go straight from the test for one racing atomic to views
+	AllViews   bool // keep views for every shared atomic from the start
+}
+
+// A Summary describes the last attempt of a search.
+type Summary struct {
+	States, Transitions, Executions int64
+
+	Collision float64 // bound on the chance that two states had one fingerprint
+	Symmetric bool    // states that differ by swapping threads were merged
+	Views     bool    // stale reads were enumerated, as they could not be ruled out
+	Growth    func() []result.Growth
+}
+
+// ErrMemory says that the states outgrew the memory budget.
+var ErrMemory = errors.New("the states outgrew the memory budget")
+
+// errRefuted ends an attempt whose guess has failed.
+var errRefuted = errors.New("a guess was refuted")
+
+// An attempt is a search under one guess.
+type attempt struct {
+	ctx     context.Context
+	task    *explore.Task
+	options Options
+	space   *vm.Space
+	facts   *facts
+	guess   *guess
+	first   state
+	boot    int // the kernel operations before the first state
+}
+
+// attempts runs search under weaker and weaker guesses, until one holds.
+func attempts(ctx context.Context, task *explore.Task, options Options, first *guess, search func(*attempt) error) error {
+	if options.Summary == nil {
+		options.Summary = &Summary{}
+	}
+	if options.Room == nil {
+		options.Room = func(uint64) bool { return true }
+	}
+	first.Outputs, first.Unfused = task.Outcomes, options.NoFusion
+	first.Distinct = first.Distinct || options.NoSymmetry
+	first.sequential = task.Config.Memory == sched.Sequential
+	first.skipMonitor = first.skipMonitor || options.NoMonitor
+	first.allViews = options.AllViews && !first.sequential
+
+	a := &attempt{ctx: ctx, task: task, options: options, guess: first, space: vm.NewSpace(task.Program, task.Options(ctx))}
+	a.facts = newFacts(a.space)
+	defer func() {
+		options.Summary.Growth = a.space.Growth
+		options.Summary.Views = a.guess.tier == viewsTier
+		options.Summary.Symmetric = a.facts.symmetric(a.guess)
+	}()
+	for {
+		err := a.start()
+		if err == nil {
+			err = search(a)
+		}
+		if err != nil && !errors.Is(err, errRefuted) {
+			return err
+		}
+		if weaker := a.facts.revise(a.guess); weaker != nil {
+			a.guess = weaker
+		} else if race := a.space.Race(); race != nil {
+			return race
+		} else {
+			return err
+		}
+	}
+}
+
+// start computes the first state.
+func (a *attempt) start() error {
+	x := a.newExpander()
+	x.from = &state{}
+	outcome := x.stepper.Boot(x)
+	if outcome.Limit != nil {
+		return outcome.Limit
+	}
+	a.boot, a.first = outcome.Ops, x.firstState(outcome)
+	return nil
+}
+
+// check returns why the attempt should end now, if it should.
+func (a *attempt) check() error {
+	if a.ctx.Err() != nil {
+		return context.Cause(a.ctx)
+	}
+	if a.facts.refute(a.guess) {
+		return errRefuted
+	}
+	return nil
+}

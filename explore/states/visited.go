@@ -1,0 +1,165 @@
+package states
+
+import (
+	"math"
+	"math/bits"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// visited is a set of 96-bit fingerprints that workers share. A bucket is one
+// cache line, chosen by the fingerprint's high bits, so growing the table reads
+// and writes memory in order.
+type visited struct {
+	growing sync.RWMutex // held for reading around each batch of inserts
+	buckets []bucket
+	size    atomic.Int64
+	room    func(bytes uint64) bool
+}
+
+const bucketSize = 5
+
+type bucket struct {
+	high [bucketSize]atomic.Uint64 // 0 if free
+	low  [bucketSize]atomic.Uint32 // 0 until the inserter has written it
+	_    uint32
+}
+
+const (
+	bucketBytes  = uint64(unsafe.Sizeof(bucket{}))
+	firstBuckets = 1 << 10
+	fullPercent  = 80
+
+	// Up to this size the table grows fourfold, then twofold, and from eight times it by half.
+	smallBuckets = 1 << 18
+)
+
+var mapped atomic.Int64
+
+// Mapped returns how many bytes the searches hold outside Go's heap.
+func Mapped() uint64 { return uint64(mapped.Load()) }
+
+// collisionChance bounds the chance that two of n states share a fingerprint.
+// Of the 96 bits, two are forced to 1, and a sum can lose one more for each
+// doubling of the number of threads in the same state.
+func collisionChance(n int64, threads int) float64 {
+	return float64(n) * float64(n) * float64(threads) / math.Exp2(95)
+}
+
+func (v *visited) home(high uint64) uint64 {
+	index, _ := bits.Mul64(high, uint64(len(v.buckets)))
+	return index
+}
+
+// touch starts to load f's bucket. A batch of these overlaps their cache misses.
+func (v *visited) touch(f fingerprint) uint64 { return v.buckets[v.home(f[0])].high[0].Load() }
+
+// insert adds f, and reports whether it was new. The caller counts that in size.
+func (v *visited) insert(f fingerprint) bool {
+	high, low := f[0]|1, uint32(f[1]>>32)|1
+	for index := v.home(high); ; index++ {
+		if index == uint64(len(v.buckets)) {
+			index = 0
+		}
+		b := &v.buckets[index]
+		for i := range b.high {
+			found := b.high[i].Load()
+			if found == 0 {
+				if b.high[i].CompareAndSwap(0, high) {
+					b.low[i].Store(low)
+					return true
+				}
+				found = b.high[i].Load()
+			}
+			if found == high {
+				for b.low[i].Load() == 0 {
+					runtime.Gosched()
+				}
+				if b.low[i].Load() == low {
+					return false
+				}
+			}
+		}
+	}
+}
+
+// reserve locks the table for inserts, with space for this many more.
+func (v *visited) reserve(more int64) error {
+	for {
+		v.growing.RLock()
+		if v.fits(v.size.Add(more)) {
+			return nil
+		}
+		v.release(more)
+		if err := v.grow(more); err != nil {
+			return err
+		}
+	}
+}
+
+// release undoes reserve, and gives back the space that was not used.
+func (v *visited) release(unused int64) {
+	v.size.Add(-unused)
+	v.growing.RUnlock()
+}
+
+func (v *visited) fits(size int64) bool {
+	return size*100 <= int64(len(v.buckets))*bucketSize*fullPercent
+}
+
+func (v *visited) grow(more int64) error {
+	v.growing.Lock()
+	defer v.growing.Unlock()
+	if v.fits(v.size.Load() + more) {
+		return nil
+	}
+	old := v.buckets
+	size := max(firstBuckets, 4*len(old))
+	if len(old) >= 4*smallBuckets {
+		size = len(old) + len(old)/2
+	} else if len(old) >= smallBuckets {
+		size = 2 * len(old)
+	}
+	if !v.room(uint64(size-len(old)) * bucketBytes) {
+		return ErrMemory
+	}
+	grown, err := allocate[bucket](size)
+	if err != nil {
+		return ErrMemory
+	}
+	v.buckets = grown
+	const stride = 1 << 15 // one huge page
+	for start := 0; start < len(old); start += stride {
+		part := old[start:min(start+stride, len(old))]
+		v.rehash(part)
+		discard(part)
+	}
+	free(old)
+	return nil
+}
+
+// rehash moves entries in while no worker runs, so it needs no atomic writes.
+func (v *visited) rehash(old []bucket) {
+	type plainBucket struct {
+		high [bucketSize]uint64
+		low  [bucketSize]uint32
+		used uint32
+	}
+	to := unsafe.Slice((*plainBucket)(unsafe.Pointer(&v.buckets[0])), len(v.buckets))
+	for i := range old {
+		from := (*plainBucket)(unsafe.Pointer(&old[i]))
+		for j := 0; j < bucketSize && from.high[j] != 0; j++ {
+			index := v.home(from.high[j])
+			for to[index].used == bucketSize {
+				if index++; index == uint64(len(to)) {
+					index = 0
+				}
+			}
+			b := &to[index]
+			b.high[b.used], b.low[b.used] = from.high[j], from.low[j]
+			b.used++
+		}
+	}
+}
