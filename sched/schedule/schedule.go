@@ -92,6 +92,16 @@ func JoinDefines(options map[string]string) (defines []string) {
 	return defines
 }
 
+// SplitDefines undoes JoinDefines.
+func SplitDefines(defines []string) map[string]string {
+	options := make(map[string]string, len(defines))
+	for _, define := range defines {
+		name, value, _ := strings.Cut(define, "=")
+		options[name] = value
+	}
+	return options
+}
+
 // Relative returns path in the form to store in the schedule file at
 // schedulePath: with slashes, and from that file's folder where possible.
 func Relative(schedulePath, path string) string {
