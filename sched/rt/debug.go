@@ -1,39 +1,70 @@
 package rt
 
 import (
+	"math"
 	"time"
 
-	"pepcheck/sched"
 	"pepcheck/sched/rt/outcome"
 )
 
-// Debug is what a debugger reads and sets in a stopped program. A conditional
-// breakpoint costs a millisecond for each hit, so a debugger that wants to reach
-// a step sets StopAt, and breaks in onStop. It also breaks in onFailure and onEnd.
+// Debug is what a debugger reads and sets in a stopped program.
+//
+// A debugger needs a millisecond to test a breakpoint's condition, and a program
+// a nanosecond. So the program decides where to stop, and then calls onStop, where
+// the debugger has a breakpoint. It has two more, in onFailure and onEnd.
 //
 // The root frame of every thread and fiber is (*Thread).run, whose t leads to
 // its name (t.carrier.label), its marks and, under the deterministic scheduler,
-// its entry in Threads (t.actor).
+// its number (t.actor.ID).
 var Debug = struct {
 	Steps   int              // how many have been taken
-	Running sched.ThreadID   // the thread that runs, or ran last
 	Threads []*actor         // by ID
 	Outcome *outcome.Outcome // set before onFailure or onEnd
 
-	// StopAt has onStop called when Steps has this value, and every thread is at
-	// its next operation.
-	StopAt int
+	// Clock counts the moments at which the program can stop: the starts of lines,
+	// and the gaps between steps. One schedule always gives the same moments, so a
+	// debugger goes back by running it again up to an earlier reading.
+	Clock uint64
+	Token uint32 // of the thread or fiber that starts a line at this moment, or 0
 
-	// Steer takes the run from its policy for good. That thread steps while it can,
-	// and then Steer moves on to the next that can; every choice is the plainest.
-	Steer sched.ThreadID
+	StopClock uint64 // stop once Clock has reached this
+	StopSteps int    // stop between two steps, when Steps has this value
+	StopToken uint32 // stop when this thread or fiber starts a line,
+	StopDepth int32  // in a call that is no deeper than this
 
-	// Patience is added to the time after which replay gives up on local code. A
-	// debugger raises it while it steps through lines.
+	// Patience is added to the time after which replay gives up on local code,
+	// since each stop looks to the program like time that has passed.
 	Patience time.Duration
-}{StopAt: -1, Steer: sched.NoThread}
+}{StopClock: math.MaxUint64, StopSteps: -1}
 
-// onStop is called between two steps, when Debug.StopAt is reached.
+// Line is called before each line of a program that was built for a debugger.
+// The debugger sets marked if the line has a breakpoint.
+//
+//go:noinline
+func Line(t *Thread, depth int32, marked bool) {
+	a := t.actor
+	if a == nil {
+		return
+	}
+	if a.watched != nil && a.stretch.Load() != a.watched {
+		select {} // the run has gone on without this thread
+	}
+	Debug.Clock++
+	if marked || Debug.Clock >= Debug.StopClock || t.token == Debug.StopToken && depth <= Debug.StopDepth {
+		Debug.Token = t.token
+		onStop()
+	}
+}
+
+func (s *scheduler) debugStop() {
+	Debug.Clock++
+	if s.taken == Debug.StopSteps || Debug.Clock >= Debug.StopClock {
+		Debug.Token = 0
+		onStop()
+	}
+}
+
+// onStop is called at a moment that Debug asks for.
 //
 //go:noinline
 func onStop() {}
@@ -48,28 +79,3 @@ func onFailure() {}
 //
 //go:noinline
 func onEnd() {}
-
-func (s *scheduler) debugStop() {
-	if s.taken == Debug.StopAt {
-		onStop()
-	}
-}
-
-// debugSteer takes a step or ends the run if a debugger steers it.
-func (s *scheduler) debugSteer() bool {
-	if Debug.Steer < sched.Main {
-		return false
-	}
-	s.muted = false
-	for i := range s.actors {
-		a := s.actors[(int(Debug.Steer)+i)%len(s.actors)]
-		if choices := s.choices(a, false); !a.Finished && len(choices) > 0 && s.attempt(a, choices[0]) {
-			Debug.Steer = a.ID
-			return true
-		}
-	}
-	if !s.tick() {
-		s.deadlock()
-	}
-	return true
-}

@@ -144,7 +144,7 @@ const (
 
 func (r *replay) patience(s *scheduler, a *actor) time.Duration {
 	switch {
-	case s.taken < r.done[a.ID] || Debug.Steer != sched.NoThread:
+	case s.taken < r.done[a.ID]:
 		return 0
 	case r.spins[a.ID] || r.Kind == sched.Assertion || r.Kind == sched.Panic:
 		return shortPatience

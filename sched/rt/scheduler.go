@@ -132,9 +132,7 @@ func (s *scheduler) loop() {
 			continue
 		}
 		s.debugStop()
-		if !s.debugSteer() {
-			s.policy.advance(s)
-		}
+		s.policy.advance(s)
 	}
 }
 
@@ -151,10 +149,7 @@ func (s *scheduler) start(t *Thread, body func(*Thread)) {
 	Debug.Threads = s.actors
 }
 
-func (a *actor) wake() {
-	Debug.Running = a.ID
-	a.resume()
-}
+func (a *actor) wake() { a.resume() }
 
 // begin waits until the policy picks op, and returns its choice. A fiber calls
 // it too: a coroutine switch suspends whichever goroutine asks for it.
