@@ -174,7 +174,7 @@ func pageRunOf(f *result.Finding) pageRun {
 		s := &f.Steps[i]
 		step := pageStep{
 			Thread: index[s.Thread], Text: Visible(action(s) + remark(s)), pagePlace: pagePlaceOf(s.Location),
-			Object: Visible(s.Object), State: Visible(s.State), Takes: s.Takes, Frees: s.Frees,
+			Object: Visible(lockOf(s)), State: Visible(s.State), Takes: s.Takes, Frees: s.Frees,
 		}
 		if s.Op == "fail" {
 			step.Mark = "fail"

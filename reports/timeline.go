@@ -87,7 +87,7 @@ func (t *timeline) addRun(process int, name string, f *result.Finding) {
 			args["contents"] = s.State
 		}
 		add(s.Thread, i, event{Name: action(s) + remark(s), Category: "step", Phase: "X", Duration: stepMicros, Args: args})
-		h := hold{s.Thread, s.Object}
+		h := hold{s.Thread, lockOf(s)}
 		if s.Frees {
 			release(h, i+1)
 		}
@@ -104,7 +104,7 @@ func (t *timeline) addRun(process int, name string, f *result.Finding) {
 	}
 	for i := range f.Steps {
 		if s := &f.Steps[i]; s.Takes {
-			release(hold{s.Thread, s.Object}, end+blocked)
+			release(hold{s.Thread, lockOf(s)}, end+blocked)
 		}
 	}
 }
