@@ -5,7 +5,7 @@ import async;
 
 struct Account {
     var balance: int;
-    construct(this.balance) {}
+    construct(this.balance = 0) {}
 }
 
 const checking = async.Mutex<Account>(Account(100));

@@ -5,6 +5,8 @@
 //
 //   - output.go: --format, --html and --timeline, and a verdict's exit status;
 //   - compile.go: -I, -D and --deny-warnings;
+//   - search.go: the flags of a search, and running one;
+//   - schedules.go: saving a schedule, and compiling the program of one;
 //   - flags.go: flags that check their own values;
 //   - status.go: the errors by which a command picks its exit status;
 //   - interrupt.go: a context that Ctrl-C ends.
@@ -45,6 +47,7 @@ Exit status: 0 verified or clean, 1 bug found, 2 bad input or usage,
 		newLinearizeCommand(),
 		newCheckCommand(),
 		newExploreCommand(),
+		newReplayCommand(),
 		newRunCommand(),
 		newBuildCommand(),
 		newVersionCommand(),

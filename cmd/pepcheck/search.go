@@ -97,13 +97,21 @@ type subject struct {
 	suspects []source.Span // the unit's
 }
 
+// name returns what the program is called.
+func (s subject) name() string {
+	return strings.TrimSuffix(filepath.Base(s.program.Files[0].Path), ".pep")
+}
+
 // explore searches a subject's schedules. A report with a verdict is worth
 // showing even beside an error, which then says that a schedule was not saved.
 func (s *searchFlags) explore(ctx context.Context, sub subject) (result.Report, error) {
 	path := sub.program.Files[0].Path
 	o := s.search
-	o.Config.Args = append([]string{strings.TrimSuffix(filepath.Base(path), ".pep")}, sub.args...)
+	o.Config.Args = append([]string{sub.name()}, sub.args...)
 	o.Suspects = sub.suspects
+	o.Save = func(run sched.Run, _ result.Finding) (string, error) {
+		return s.saveSchedule(s.out, sub, o.Config, run)
+	}
 	if s.progress != nil {
 		label := strings.TrimSpace("exploring " + path + " " + sub.test)
 		o.Progress = func(stats result.Stats) { s.progress.Update(label, stats) }

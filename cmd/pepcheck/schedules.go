@@ -1,0 +1,92 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pepcheck/compiler"
+	"pepcheck/compiler/ir"
+	"pepcheck/compiler/source"
+	"pepcheck/sched"
+	"pepcheck/sched/schedule"
+	"pepcheck/sched/vm"
+	"pepcheck/trace"
+)
+
+// maxScheduleStem keeps a schedule's name within the 255 bytes that file systems
+// allow, also as a temporary file with a longer one.
+const maxScheduleStem = 160
+
+// saveSchedule writes a run of a subject into the folder out, and returns the file's
+// path. The name ends in a sum of the contents, so that searches which share a
+// folder do not overwrite each other's findings.
+func (c *compileFlags) saveSchedule(out string, sub subject, config sched.Config, run sched.Run) (string, error) {
+	machine, err := vm.Compile(sub.program)
+	if err != nil {
+		return "", err
+	}
+	// A bug that was found is saved even after Ctrl-C.
+	hints, err := trace.Hints(machine, trace.Options(context.Background(), config), run)
+	if err != nil {
+		return "", err
+	}
+	sibling := filepath.Join(out, schedule.Extension) // only the folder counts for relative paths
+	s := schedule.Schedule{
+		Program: schedule.Relative(sibling, sub.program.Files[0].Path), Hash: trace.SourceHash(sub.program),
+		Defines: schedule.JoinDefines(c.options.Defines), Test: sub.test, Config: config, Run: run, Hints: hints,
+	}
+	for _, folder := range c.options.Include {
+		s.Include = append(s.Include, schedule.Relative(sibling, folder))
+	}
+	var text bytes.Buffer
+	if err := s.Write(&text); err != nil {
+		return "", err
+	}
+	stem := strings.TrimSuffix(sub.name()+"-"+sub.test, "-")
+	stem = strings.ToValidUTF8(stem[:min(len(stem), maxScheduleStem)], "")
+	path := filepath.Join(out, fmt.Sprintf("%s-%s-%08x%s", stem, run.Kind, crc32.ChecksumIEEE(text.Bytes()), schedule.Extension))
+	if err := writeFile(path, func(w io.Writer) error { _, err := text.WriteTo(w); return err }); err != nil {
+		return "", err
+	}
+	return path, nil
+}
+
+// compileScheduled compiles the program of the schedule s, which was read from
+// path, or else the given entry file. It adds the schedule's -I and -D to the
+// flags' own, which win. The program is nil if a diagnostic rejects it.
+func (c *compileFlags) compileScheduled(path string, s *schedule.Schedule, entry string) (*ir.Program, []source.Diagnostic) {
+	if entry == "" {
+		entry = schedule.Resolve(path, s.Program)
+	}
+	for _, folder := range s.Include {
+		c.options.Include = append(c.options.Include, schedule.Resolve(path, folder))
+	}
+	defines := map[string]string{}
+	for _, define := range s.Defines {
+		name, value, _ := strings.Cut(define, "=")
+		defines[name] = value
+	}
+	maps.Copy(defines, c.options.Defines)
+	c.options.Defines, c.options.Test = defines, s.Test != ""
+	if s.Test == "" {
+		return c.compile(entry)
+	}
+	unit, diagnostics := compiler.Check(entry, c.options)
+	if source.HasErrors(c.judge(diagnostics)) {
+		return nil, diagnostics
+	}
+	i := slices.IndexFunc(unit.Tests, func(t compiler.Test) bool { return t.Name == s.Test })
+	if i < 0 {
+		message := fmt.Sprintf("the schedule is of the test '%s', which '%s' does not have", s.Test, entry)
+		return nil, append(diagnostics, source.Diagnostic{Severity: source.Error, Code: "input", Message: message})
+	}
+	program, more := unit.Test(unit.Tests[i])
+	return program, append(diagnostics, more...)
+}
