@@ -32,7 +32,7 @@ type contender struct {
 	ending
 	search explore.Search
 	turn   *explore.Turn
-	crash  any
+	crash  error
 }
 
 // Under Auto the state search has this head start, in units of work, since it
@@ -117,7 +117,7 @@ func race(ctx context.Context, task *explore.Task, cores *explore.Cores, jobs in
 			c.turn.Take()
 			defer c.turn.Leave()
 			defer func() {
-				if c.crash = recover(); c.crash != nil {
+				if c.crash = explore.Crashed(recover()); c.crash != nil {
 					settle(errSettled)
 				}
 			}()

@@ -15,6 +15,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -56,6 +57,15 @@ func (stopped) Error() string { return "the search stopped at the first bug" }
 
 // ErrStopped says that a search ended because it found a bug.
 var ErrStopped error = stopped{}
+
+// Crashed turns what recover returned into an error with the goroutine's stack,
+// for the goroutine that owns the search to panic with. It is nil for nil.
+func Crashed(recovered any) error {
+	if recovered == nil {
+		return nil
+	}
+	return fmt.Errorf("%v\n\n%s", recovered, debug.Stack())
+}
 
 // Options returns the settings for a machine that works on t until ctx ends.
 func (t *Task) Options(ctx context.Context) vm.Options {

@@ -70,7 +70,7 @@ func breadthFirst(a *attempt) error {
 	// Most programs are done before there is enough to share.
 	b.frontier.busy = 1
 	var others sync.WaitGroup
-	var failure any // a panic of another worker's, raised again here
+	crashes := make(chan error, len(workers))
 	workers[0].run(sync.OnceFunc(func() {
 		b.frontier.mu.Lock()
 		defer b.frontier.mu.Unlock()
@@ -78,11 +78,9 @@ func breadthFirst(a *attempt) error {
 			b.frontier.busy++
 			others.Go(func() {
 				defer func() {
-					if r := recover(); r != nil {
-						b.frontier.stop(errCrashed)
-						b.frontier.mu.Lock()
-						defer b.frontier.mu.Unlock()
-						failure = r
+					if crash := explore.Crashed(recover()); crash != nil {
+						b.frontier.stop(crash)
+						crashes <- crash
 					}
 				}()
 				w.turn.Take()
@@ -96,8 +94,8 @@ func breadthFirst(a *attempt) error {
 		others.Wait()
 		workers[0].turn.Take()
 	}
-	if failure != nil {
-		panic(failure)
+	if len(crashes) > 0 {
+		panic(<-crashes)
 	}
 
 	summary := a.options.Summary
@@ -108,8 +106,6 @@ func breadthFirst(a *attempt) error {
 	summary.Collision = collisionChance(summary.States, len(workers[0].threadSlots))
 	return b.frontier.err
 }
-
-var errCrashed = errors.New("a worker panicked")
 
 func (w *worker) seed() error {
 	w.expander = w.shared.newExpander()

@@ -103,7 +103,9 @@ func (x *expander) refersTo(name vm.Name) bool {
 		_, found := slices.BinarySearch(x.space.Part(id).Names, name)
 		return found
 	}
-	return slices.ContainsFunc(x.from.parts, refers) || x.guess.tier == viewsTier && slices.ContainsFunc(x.views.history(x.from), refers)
+	booted := len(x.from.parts) > 0
+	return slices.ContainsFunc(x.from.parts, refers) ||
+		x.guess.tier == viewsTier && booted && slices.ContainsFunc(x.views.history(x.from), refers)
 }
 
 // sweep empties the slots of x.next that no thread can reach.
