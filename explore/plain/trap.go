@@ -104,7 +104,8 @@ func (s *search) reportTrap(trap []*state) error {
 	s.world.Restore(trap[0].snapshot)
 	var stuck []sched.ThreadID
 	for place, t := range s.world.Threads()[:settled] {
-		if !moves[place] {
+		// A thread that joins another is stuck only if that one is.
+		if op, _ := s.world.Pending(t); !moves[place] && op != sched.Join {
 			stuck = append(stuck, t)
 		}
 	}

@@ -1,0 +1,40 @@
+package explore_test
+
+import (
+	"flag"
+	"testing"
+
+	"pepcheck/explore/gen"
+)
+
+var (
+	programs  = flag.Uint64("programs", 300, "how many generated programs to check")
+	firstSeed = flag.Uint64("seed", 0, "the seed of the first generated program")
+	maxStates = flag.Int("states", 4000, "skip generated programs with more states than this")
+)
+
+// TestGenerated holds each search to the oracle on random programs. A program that
+// fails is printed in the form that testdata takes. For a long run:
+//
+//	go test ./explore -run Generated -programs 10000 -timeout 0
+func TestGenerated(t *testing.T) {
+	var skipped uint64
+	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+		p := gen.New(seed)
+		t.Run(p.Name, func(t *testing.T) {
+			defer func() {
+				if t.Failed() {
+					t.Logf("the program:\n%s", p.Source)
+				} else if t.Skipped() {
+					skipped++
+				}
+			}()
+			s := compile(t, p)
+			s.crossCheck(t, s.enumerate(t, *maxStates))
+		})
+	}
+	t.Logf("%d of %d programs were too large to enumerate", skipped, *programs)
+	if *programs >= 100 && skipped > *programs/4 {
+		t.Error("that is too many")
+	}
+}

@@ -1,0 +1,161 @@
+package explore_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pepcheck/compiler"
+	"pepcheck/explore"
+	"pepcheck/explore/gen"
+	"pepcheck/explore/plain"
+	"pepcheck/explore/sample"
+	"pepcheck/explore/states"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+	"pepcheck/trace"
+)
+
+// provers are the searches that must agree with plain enumeration.
+var provers = []struct {
+	name   string
+	search explore.Search
+}{
+	{"states", states.Search(states.Options{})},
+	{"states on two cores", states.Search(states.Options{Jobs: 2})},
+	{"states without fusion", states.Search(states.Options{NoFusion: true})},
+	{"states without symmetry", states.Search(states.Options{NoSymmetry: true})},
+	{"states without the monitor", states.Search(states.Options{NoMonitor: true})},
+	{"states with all views", states.Search(states.Options{AllViews: true})},
+	{"dpor", states.DPOR(states.Options{})},
+}
+
+// A mode is how much a search is asked to find.
+type mode string
+
+const (
+	firstBug     mode = "first bug"
+	allBugs      mode = "all bugs"
+	withOutcomes mode = "outcomes"
+)
+
+// A subject is a compiled program.
+type subject struct {
+	program *vm.Program
+	config  sched.Config
+}
+
+func compile(t *testing.T, p gen.Program) subject {
+	t.Helper()
+	lowered, diagnostics := compiler.CompileSource(p.Name, p.Source, compiler.Options{})
+	if lowered == nil {
+		t.Fatalf("%s: %s", diagnostics[0].Span.Position(), diagnostics[0].Message)
+	}
+	program, err := vm.Compile(lowered)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return subject{program, p.Config}
+}
+
+// findings is what all searches must agree on. Where threads wait or spin is not
+// part of it, since a reduction may reach only some of the equivalent places.
+type findings struct {
+	Bugs     []string // the key of each failure, and the kind of each other bug
+	Outcomes []string
+}
+
+// search runs one search, and checks that its witnesses show what they claim.
+func (s subject) search(search explore.Search, m mode) (found findings, err error) {
+	// Only a search that has gone astray gets anywhere near this.
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	defer func() { // so that the program is still named
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	task := &explore.Task{Program: s.program, Config: s.config, All: m == allBugs, Outcomes: m == withOutcomes}
+	err = search(ctx, task)
+	for _, key := range task.Keys() {
+		run := task.Run(key)
+		finding, err := trace.Explain(s.program, task.Options(ctx), run)
+		if err != nil {
+			return found, fmt.Errorf("the witness of %s, %v: %w", key, run, err)
+		}
+		shown := fmt.Sprintf("%s %s:%d:%d", finding.Kind, finding.File, finding.Line, finding.Column)
+		if run.Kind == sched.Deadlock || run.Kind == sched.Livelock {
+			shown = string(finding.Kind)
+		} else if shown != key {
+			return found, fmt.Errorf("the witness of %s shows %s", key, shown)
+		}
+		found.Bugs = append(found.Bugs, shown)
+	}
+	slices.Sort(found.Bugs)
+	found.Bugs = slices.Compact(found.Bugs)
+	for _, outcome := range task.Endings() {
+		text := strings.Join(strings.Fields(outcome.Stdout), " ")
+		if outcome.Exit != 0 {
+			text += fmt.Sprintf("(exit %d)", outcome.Exit)
+		}
+		found.Outcomes = append(found.Outcomes, text)
+	}
+	return found, err
+}
+
+// within reports whether all that f has, all has too.
+func (f findings) within(all findings) bool {
+	subset := func(a, b []string) bool {
+		return !slices.ContainsFunc(a, func(s string) bool { return !slices.Contains(b, s) })
+	}
+	return subset(f.Bugs, all.Bugs) && subset(f.Outcomes, all.Outcomes)
+}
+
+// enumerate returns what the oracle finds, or skips a program that is too large.
+func (s subject) enumerate(t *testing.T, maxStates int) findings {
+	t.Helper()
+	truth, err := s.search(plain.Capped(maxStates), withOutcomes)
+	if errors.Is(err, plain.ErrTooLarge) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatalf("plain: %v", err)
+	}
+	return truth
+}
+
+// crossCheck holds every other search to what the oracle found.
+func (s subject) crossCheck(t *testing.T, truth findings) {
+	t.Helper()
+	for _, prover := range provers {
+		for _, m := range []mode{withOutcomes, allBugs, firstBug} {
+			want := truth
+			if m != withOutcomes {
+				want.Outcomes = nil
+			}
+			got, err := s.search(prover.search, m)
+			switch {
+			case errors.Is(err, states.ErrUnsuited), errors.Is(err, explore.ErrStopped) && len(got.Bugs) == 1:
+				if !got.within(want) {
+					t.Errorf("%s, %s: found %v, but there is only %v", prover.name, m, got, want)
+				}
+			case err != nil:
+				t.Errorf("%s, %s: %v", prover.name, m, err)
+			case !cmp.Equal(want, got):
+				t.Errorf("%s, %s (-plain +got):\n%s", prover.name, m, cmp.Diff(want, got))
+			}
+		}
+	}
+	got, err := s.search(sample.Search(sample.Options{Executions: 8}), withOutcomes)
+	if !errors.Is(err, sample.ErrExhausted) {
+		t.Errorf("sample: %v", err)
+	} else if !got.within(truth) {
+		t.Errorf("sample: found %v, but there is only %v", got, truth)
+	}
+}

@@ -1,0 +1,60 @@
+package explore_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"pepcheck/explore/gen"
+	"pepcheck/sched"
+)
+
+var setting = regexp.MustCompile(`(?m)^# (memory|clock|endless|bugs|outcomes): (.*)$`)
+
+// TestPrograms checks the oracle against the comments that open each program in
+// testdata, and the other searches against the oracle.
+//
+//	# memory: sc            (also clock and endless; the defaults are the command's)
+//	# bugs: deadlock panic  (the kinds that it has; none if left out)
+//	# outcomes: 1 2, 2 1    (what it can print; none if left out)
+func TestPrograms(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.pep")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no programs (%v)", err)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			settings := map[string]string{"memory": string(sched.ReleaseAcquire), "clock": string(sched.AnyClock)}
+			for _, match := range setting.FindAllStringSubmatch(string(text), -1) {
+				settings[match[1]] = strings.TrimSpace(match[2])
+			}
+			s := compile(t, gen.Program{Name: path, Source: string(text), Config: sched.Config{
+				Memory: sched.Memory(settings["memory"]), Clock: sched.Clock(settings["clock"]), Endless: settings["endless"] == "true", CPUs: 2,
+			}})
+			want := findings{Bugs: strings.Fields(settings["bugs"])}
+			if outcomes, ok := settings["outcomes"]; ok {
+				want.Outcomes = strings.Split(outcomes, ", ")
+			}
+
+			truth := s.enumerate(t, 0)
+			got := findings{Outcomes: truth.Outcomes}
+			for _, bug := range truth.Bugs {
+				got.Bugs = slices.Compact(append(got.Bugs, strings.Fields(bug)[0]))
+			}
+			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
+				t.Errorf("plain (-want +got):\n%s", diff)
+			}
+			s.crossCheck(t, truth)
+		})
+	}
+}
