@@ -62,6 +62,7 @@ func (b *body) callRef(callee *funcRef, k *call) Expr {
 	if one == nil {
 		return bad(k.at)
 	}
+	b.checkForwarding(b.env, k.written, one.template.syntax.TypeParams, one.f.Name)
 	switch tp := one.template; {
 	case !tp.needsReceiver():
 		if k.receiver != nil {

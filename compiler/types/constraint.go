@@ -21,8 +21,11 @@ func (c *checker) checkConstrainedGenerics() {
 			if d.isFunc() && !d.override {
 				c.checkOnce(d.function(), false)
 			} else if _, isTrait := d.Decl.(*syntax.Trait); d.isType() && !isTrait {
-				c.checkMembersOnce(d)
+				c.checkTypeOnce(d)
 			}
+		}
+		for _, x := range f.extensions {
+			c.checkExtensionOnce(x)
 		}
 	}
 }
@@ -31,15 +34,57 @@ func constrained(params []*syntax.TypeParam) bool {
 	return slices.ContainsFunc(params, func(p *syntax.TypeParam) bool { return len(p.Bounds) > 0 })
 }
 
-func (c *checker) checkMembersOnce(d *decl) {
+func (c *checker) checkTypeOnce(d *decl) {
 	params, _ := d.typeParams()
 	if len(params) > 0 && !constrained(params) {
 		return
 	}
-	t := c.instantiate(d, c.opaqueArgs(params, d.file.env), nil, d.Head().Name.At)
+	if t := c.instantiate(d, c.opaqueArgs(params, d.file.env), nil, d.Head().Name.At); t.decl == d {
+		c.checkMethodsOnce(d, t.env, nil)
+	}
+}
+
+// checkExtensionOnce gives each parameter the constraints of both the extension
+// and the type that it extends.
+func (c *checker) checkExtensionOnce(x *extension) {
+	target, _ := x.syntax.Target.(*syntax.NamedType)
+	if target == nil {
+		return
+	}
+	var args []*Type
+	if d := c.single(c.lookupPath(x.file, target.Path, nil), target.At); len(x.params) > 0 {
+		params, _ := d.typeParams()
+		if len(params) != len(target.Args) || len(params) != len(x.params) {
+			return
+		}
+		args = c.opaqueArgs(params, d.file.env)
+		var added []*syntax.TypeParam
+		for i, name := range x.params {
+			added = append(added, &syntax.TypeParam{Name: ident(name, target.Args[i].Span())})
+			if i < len(x.syntax.Bounds) {
+				added[i].Bounds = x.syntax.Bounds[i]
+			}
+		}
+		for i, more := range c.opaqueArgs(added, x.file.env) {
+			switch inherited := args[i]; {
+			case len(added[i].Bounds) == 0:
+			case len(params[i].Bounds) == 0 || more.Kind == Invalid:
+				args[i] = more
+			case inherited.Kind == opaque:
+				inherited.bounds, inherited.Shared = append(inherited.bounds, more.bounds...), inherited.Shared || more.Shared
+			}
+		}
+	}
+	e := x.file.env.bind(x.params, args)
+	if e.self = c.resolve(e, target); e.self.Kind != Invalid {
+		c.checkMethodsOnce(x.decl, e, x)
+	}
+}
+
+func (c *checker) checkMethodsOnce(d *decl, e *env, x *extension) {
 	for _, m := range d.memberList() {
-		if s, ok := m.(*syntax.Func); ok && t.decl == d && (len(params) > 0 || len(s.TypeParams) > 0) {
-			c.checkOnce(&template{syntax: s, env: t.env, owner: t}, len(params) > 0)
+		if s, ok := m.(*syntax.Func); ok {
+			c.checkOnce(&template{syntax: s, env: e, owner: e.self, extension: x}, len(e.names) > 0)
 		}
 	}
 }
@@ -50,7 +95,7 @@ func (c *checker) checkOnce(tp *template, inConstrained bool) {
 	}
 	f := &Func{TypeArgs: c.opaqueArgs(tp.syntax.TypeParams, tp.env)}
 	c.chores = nil
-	c.declareFunc(f, tp, tp.env.bind(paramNames(tp.syntax.TypeParams), f.TypeArgs))
+	c.declareFunc(f, tp, tp.env.bindParams(tp.syntax.TypeParams, f.TypeArgs))
 	c.checkBody(f)
 	for i := 0; i < len(c.chores); i++ {
 		c.chores[i].run()
@@ -60,7 +105,7 @@ func (c *checker) checkOnce(tp *template, inConstrained bool) {
 // opaqueArgs makes a type for each parameter. One without constraints is checked
 // for each specialisation instead, so here it is Invalid and allows anything.
 func (c *checker) opaqueArgs(params []*syntax.TypeParam, outer *env) []*Type {
-	e := outer.bind(paramNames(params), make([]*Type, len(params)))
+	e := outer.bindParams(params, make([]*Type, len(params)))
 	for i, p := range params {
 		if e.types[i] = invalid; len(p.Bounds) > 0 {
 			t := &Type{Kind: opaque, Name: p.Name.Text, Span: p.Name.At, Shared: slices.ContainsFunc(p.Bounds, isSharedBound)}
@@ -85,6 +130,33 @@ func (c *checker) opaqueArgs(params []*syntax.TypeParam, outer *env) []*Type {
 		}
 	}
 	return args
+}
+
+// checkForwarding refuses a type parameter without constraints that is written as
+// the argument of one that has some.
+func (c *checker) checkForwarding(e *env, args []syntax.Type, params []*syntax.TypeParam, generic string) bool {
+	for i, arg := range args[:min(len(args), len(params))] {
+		if len(params[i].Bounds) == 0 || e.file.library {
+			continue
+		}
+		if own := e.declaration(bareName(arg)); own != nil && len(own.Bounds) == 0 {
+			bound := params[i].Bounds[0].Span().Text()
+			message := fmt.Sprintf("'%s' does not conform to '%s', required by '%s' in '%s'", own.Name.Text, bound, params[i].Name.Text, generic)
+			c.emit(source.Error, codeType, arg.Span(), message).note(own.Name.At, "add the constraint: '%s: %s'", own.Name.Text, bound)
+			return false
+		}
+	}
+	return true
+}
+
+// declaration returns the type parameter with this name, or nil.
+func (e *env) declaration(name string) *syntax.TypeParam {
+	for ; e != nil; e = e.parent {
+		if i := slices.Index(e.names, name); i >= 0 && e.params != nil {
+			return e.params[i]
+		}
+	}
+	return nil
 }
 
 // misuse reports a use of a constrained parameter that its constraints do not allow.

@@ -148,6 +148,9 @@ func (c *checker) checkFunction(d *decl, s *syntax.Func, overloads overloadSet) 
 
 // checkOverride holds an override to the signature of a generic that it replaces.
 func (c *checker) checkOverride(d *decl, f *Func) {
+	if t := f.TypeArgs[0]; f.Name == "hash" && !t.Value && c.comparesByParts(t) {
+		c.errorf(f.Span, "[Equatable] type '%s' cannot have a 'hash' of its own", t)
+	}
 	for _, tp := range c.functions(c.lookup(d.file, f.Name)) {
 		if !slices.Contains(tp.overrides, d) {
 			continue
@@ -158,7 +161,7 @@ func (c *checker) checkOverride(d *decl, f *Func) {
 			return
 		}
 		if chosen == f {
-			e := tp.env.bind(paramNames(tp.syntax.TypeParams), f.TypeArgs)
+			e := tp.env.bindParams(tp.syntax.TypeParams, f.TypeArgs)
 			if want := tp.syntax.Result; want != nil && c.resolve(e, want) != c.result(f, f.Span) {
 				c.errorf(f.Span, "override '%s' must return '%s', not '%s'", f, c.resolve(e, want), f.Result)
 			}

@@ -125,7 +125,7 @@ func (c *checker) specialise(tp *template, args []*Type, at source.Span) *Func {
 	}
 	tp.instances[key] = f
 	c.within(&origin{at, f, c.origin}, func() {
-		c.declareFunc(f, tp, tp.env.bind(paramNames(tp.syntax.TypeParams), args))
+		c.declareFunc(f, tp, tp.env.bindParams(tp.syntax.TypeParams, args))
 	})
 	for _, d := range tp.overrides {
 		if slices.Equal(c.overrideArgs(d), args) {

@@ -66,7 +66,7 @@ func (c *checker) argumentsAs(d *decl, t *Type) []*Type {
 		return t.Args
 	}
 	if alias, ok := d.Decl.(*syntax.Alias); ok && !d.busy {
-		inner := d.file.env.bind(paramNames(alias.TypeParams), make([]*Type, len(alias.TypeParams)))
+		inner := d.file.env.bindParams(alias.TypeParams, make([]*Type, len(alias.TypeParams)))
 		d.busy = true
 		c.infer(inner, alias.Type, t)
 		d.busy = false
@@ -87,7 +87,7 @@ func (c *checker) argumentsAs(d *decl, t *Type) []*Type {
 // Arguments whose type is their own speak first, then literals, then functions.
 func (b *body) inferCall(tp *template, written []*Type, args []Expr) *env {
 	params := tp.syntax.TypeParams
-	e := tp.env.bind(paramNames(params), make([]*Type, len(params)))
+	e := tp.env.bindParams(params, make([]*Type, len(params)))
 	copy(e.types, written)
 	for round := range 3 {
 		for i, arg := range args {

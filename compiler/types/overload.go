@@ -172,7 +172,7 @@ func (one *candidate) place(k *call) *refusal {
 		if one.f != nil {
 			return one.f.Params[i].Type.Kind == Void
 		}
-		return tp.env.bind(paramNames(tp.syntax.TypeParams), k.typeArgs).find(bareName(params[i].Type)) == basic[Void]
+		return tp.env.bindParams(tp.syntax.TypeParams, k.typeArgs).find(bareName(params[i].Type)) == basic[Void]
 	}
 	wrongCount := func(format string, expected int) *refusal {
 		why := refuse(k.name, format, tp.name(), expected, len(k.args))

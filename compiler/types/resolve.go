@@ -47,8 +47,9 @@ type env struct {
 	parent *env
 	names  []string // type parameters
 	types  []*Type
-	self   *Type // `this` as a type, inside members
-	trait  *Type // in a trait's default body
+	params []*syntax.TypeParam // that declare names; nil in an extension
+	self   *Type               // `this` as a type, inside members
+	trait  *Type               // in a trait's default body
 }
 
 func (e *env) find(name string) *Type {
@@ -62,6 +63,12 @@ func (e *env) find(name string) *Type {
 
 func (e *env) bind(names []string, types []*Type) *env {
 	return &env{file: e.file, parent: e, names: names, types: types, self: e.self, trait: e.trait}
+}
+
+func (e *env) bindParams(params []*syntax.TypeParam, types []*Type) *env {
+	inner := e.bind(paramNames(params), types)
+	inner.params = params
+	return inner
 }
 
 func paramNames(params []*syntax.TypeParam) []string {
@@ -264,8 +271,12 @@ func (c *checker) resolveNamed(e *env, s *syntax.NamedType) *Type {
 // namedType returns the type that d declares, with arguments written in e.
 func (c *checker) namedType(e *env, d *decl, args []syntax.Type, at source.Span) *Type {
 	c.warnDeprecated(d.Head(), at)
-	if params, _ := d.typeParams(); len(args) == 0 && len(params) > 0 && e.self != nil && e.self.decl == d {
+	params, _ := d.typeParams()
+	if len(args) == 0 && len(params) > 0 && e.self != nil && e.self.decl == d {
 		return e.self
+	}
+	if !c.checkForwarding(e, args, params, d.name()) {
+		return invalid
 	}
 	return c.instantiate(d, c.resolveAll(e, args), args, at)
 }
@@ -285,7 +296,7 @@ func (c *checker) instantiate(d *decl, args []*Type, written []syntax.Type, at s
 		}
 		d.busy = true
 		defer func() { d.busy = false }()
-		inner := d.file.env.bind(paramNames(params), slices.Clip(args))
+		inner := d.file.env.bindParams(params, slices.Clip(args))
 		for _, p := range params[len(args):] {
 			t := invalid
 			if p.Default != nil {
@@ -326,7 +337,7 @@ func (c *checker) declareType(t *Type, d *decl, args []*Type, at source.Span) {
 	t.Value, t.Shared, t.Isolated = head.Attrs.Has("Value"), head.Attrs.Has("Shared"), head.Attrs.Has("Isolated")
 	t.Attributes = internalAttributes(head.Attrs)
 	t.decl = d
-	t.env = d.file.env.bind(paramNames(params), args)
+	t.env = d.file.env.bindParams(params, args)
 	t.env.self = t
 	if t.Library || len(args) > 0 {
 		t.origin = &origin{at, t, c.origin}

@@ -19,8 +19,13 @@ func (c *checker) conformancesOf(t *Type) []conformance {
 		return list
 	}
 	c.conformances[t] = nil // a condition may ask about t itself
+	add := func(conf conformance) {
+		if conf.trait.Kind == Trait && !slices.ContainsFunc(list, func(old conformance) bool { return old.trait == conf.trait }) {
+			list = append(list, conf)
+		}
+	}
 	for _, trait := range t.bounds {
-		list = append(list, conformance{trait: trait})
+		add(conformance{trait: trait})
 	}
 	for _, x := range c.extensions[t.extensionKey()] {
 		if len(x.syntax.Traits) == 0 {
@@ -31,10 +36,7 @@ func (c *checker) conformancesOf(t *Type) []conformance {
 			continue
 		}
 		for _, s := range x.syntax.Traits {
-			trait := c.resolveTrait(e, s)
-			if trait.Kind == Trait && !slices.ContainsFunc(list, func(conf conformance) bool { return conf.trait == trait }) {
-				list = append(list, conformance{trait, s.Span()})
-			}
+			add(conformance{c.resolveTrait(e, s), s.Span()})
 		}
 	}
 	c.conformances[t] = list

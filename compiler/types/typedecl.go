@@ -135,18 +135,23 @@ func (c *checker) useMembers(d *decl, t *Type, overloads overloadSet) {
 			// A trait's default body is checked for each type that gets it.
 			if tp.syntax.Body != nil && (t.Kind != Trait || tp.extension != nil) {
 				c.use(f, f.Span)
-				c.checkOperatorResult(f)
+				c.checkOperator(f)
 			}
 		}
 	}
 }
 
-func (c *checker) checkOperatorResult(f *Func) {
+func (c *checker) checkOperator(f *Func) {
 	switch f.Name {
 	case "==", "!=", "<", "<=", ">", ">=", "!", "!!":
 		if result := c.result(f, f.Span); result.Kind != Bool {
 			c.errorf(f.Span, "operator '%s' must return 'bool', not '%s'", f.Name, result)
 		}
+	}
+	if f.template.syntax.Kind == syntax.Operator && f.Name != "[]" && isArithmetic(f.Owner) && f.env.trait == nil &&
+		len(f.Params) == 1 && isArithmetic(f.Params[0].Type) {
+		c.errorf(f.Span, "operator '%s' of '%s' cannot take an operand of type '%s': the built-in operator applies",
+			f.Name, f.Owner, f.Params[0].Type)
 	}
 }
 

@@ -31,7 +31,17 @@ once<T: Named, U: Sized & Named>(x: T, y: U) {
     var sum = x + x; # error: invalid operands to '+'
 }
 
+extend Shelf<T: Named> {
+    both(): String { T.unit(); return item.label(); }
+    neither() { item.weigh(); } # error: no member named 'weigh' in 'T'
+}
+
+wrap<T>(item: T): Shelf<T> { return __null; } # error: 'T' does not conform to 'Sized', required by 'T' in 'Shelf' # note: add the constraint: 'T: Sized'
+forward<T>(item: T) { measure<T>(item); } # error: 'T' does not conform to 'Sized', required by 'T' in 'measure'
+
 uses(sized: Sized) {
+    forward(wrap(Disk()).item);
+    forward(Disk());
     loose(1);
     loose(2.5);
     measure(Cloud()); # error: 'Cloud' does not conform to trait 'Sized', required by 'T' in 'measure'

@@ -69,6 +69,10 @@ struct OnlyHash {}
 hash<OnlyHash>(value: OnlyHash): u64 { return 0; }
 hash<String>(value: String): u64 { return 0; } # error: redefinition of 'hash<String>'
 
+[Equatable] struct Derived {}
+hash<Derived>(value: Derived): u64 { return 0; } # error: [Equatable] type 'Derived' cannot have a 'hash' of its own
+extend int { +(other: long): int { return 0; } } # error: operator '+' of 'int' cannot take an operand of type 'long'
+
 keys() {
     HashSet<OnlyEqual>().insert(OnlyEqual()); # error: 'OnlyEqual' cannot be a key
     HashSet<OnlyHash>().insert(OnlyHash()); # error: 'OnlyHash' cannot be a key
