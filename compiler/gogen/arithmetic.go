@@ -29,6 +29,7 @@ func (f *function) binary(s *ir.Binary) {
 	case kind == ir.Bool:
 		f.compute(s.Dst, f.infix(s.X, logicalSymbols[op], s.Y))
 	case ir.And <= op && op <= ir.Xor, ir.Eq <= op && op <= ir.Ge:
+		f.noteNullTest(s)
 		f.compute(s.Dst, f.infix(s.X, symbols[op], s.Y))
 	case kind.IsFloat():
 		f.floating(s)

@@ -19,7 +19,7 @@ type form uint8
 
 const (
 	pure      form = iota // an expression without an effect
-	impure                // a call or an assignment
+	impure                // a call, or a statement if there is no result
 	thenValue             // a call on a kernel object, whose Value is the result
 )
 
@@ -75,18 +75,18 @@ var impureTemplates = map[ir.Intrinsic]string{
 	ir.CopyBegin:     "_t.CopyBegin()",
 	ir.CopyEnd:       "_t.CopyEnd()",
 	ir.CopyRecord:    "_t.CopyRecord($0, $1)",
-	ir.LockAcquire:   "$0.Acquire(_t, @)",
+	ir.LockAcquire:   "if !$0.Grab(_t, @) { $0.Acquire(_t, @) }",
 	ir.LockTry:       "$0.TryAcquire(_t, @)",
-	ir.LockRelease:   "$0.Release(_t, @)",
+	ir.LockRelease:   "if !$0.Free(_t) { $0.Release(_t, @) }",
 	ir.LockSwap:      "rt.Swap(&$0.Value, $1)",
 	ir.Wait:          "$0.Wait(_t, @, &$1.Lock, nil)",
 	ir.WaitUntil:     "$0.Wait(_t, @, &$1.Lock, $2)",
-	ir.NotifyOne:     "$0.Notify(_t, @, false)",
-	ir.NotifyAll:     "$0.Notify(_t, @, true)",
+	ir.NotifyOne:     "if !$0.Unheard(_t) { $0.Notify(_t, @, &$1.Lock, false) }",
+	ir.NotifyAll:     "if !$0.Unheard(_t) { $0.Notify(_t, @, &$1.Lock, true) }",
 	ir.Await:         nullableCell + ".Await(_t, $1, $2)",
 	ir.AwaitUntil:    nullableCell + ".AwaitUntil(_t, $1, $2)",
-	ir.Leave:         nullableCell + ".Leave(_t, $1)",
-	ir.Signal:        "$0.Signal($1, $2)",
+	ir.Leave:         "if _0 := " + nullableCell + "; !_0.Free(_t) { _0.Leave(_t, $1) }",
+	ir.Signal:        "if !$0.Unheard($1) { $0.Signal($1, $2) }",
 	ir.Watch:         "_t.Watch(@)",
 	ir.Unpeek:        "$0.Unpeek(_t)",
 	ir.Mark:          "$0.Mark(_t, @, $1)",
@@ -107,7 +107,7 @@ var impureTemplates = map[ir.Intrinsic]string{
 }
 
 var valueTemplates = map[ir.Intrinsic]string{
-	ir.Enter: "$0.Enter(_t, @)",
+	ir.Enter: "if !$0.Grab(_t) { $0.Enter(_t, @) }",
 	ir.Peek:  "$0.Peek(_t)",
 }
 
@@ -151,6 +151,8 @@ func (f *function) expand(code string, args []ir.Operand) string {
 		hole, text := fmt.Sprint("$", i), ""
 		switch kind := arg.OperandType().Kind; {
 		case !strings.Contains(code, hole):
+		case strings.Count(code, hole) > 1 && kind == ir.I32:
+			text = f.simple(arg)
 		case strings.Count(code, hole) > 1:
 			text = f.variable(arg)
 		case kind == ir.U64:

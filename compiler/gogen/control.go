@@ -38,24 +38,45 @@ func (f *function) control(s ir.Stmt) {
 	}
 }
 
+// A nullTest names the local that is not null if a condition is true, or false.
+type nullTest struct{ ifTrue, ifFalse *ir.Local }
+
+// noteNullTest records what a comparison with null says.
+func (f *function) noteNullTest(s *ir.Binary) {
+	x, _ := s.X.(*ir.Local)
+	if x == nil || !x.Type.Kind.IsReference() || isLocal(s.Y) || f.isNonNull(s.Y) || f.variables[s.Dst.ID].writes != 1 {
+		return
+	}
+	if s.Op == ir.Eq {
+		f.nullTests[s.Dst] = nullTest{ifFalse: x}
+	} else {
+		f.nullTests[s.Dst] = nullTest{ifTrue: x}
+	}
+}
+
 func (f *function) branch(s *ir.If) {
 	condition, then, otherwise := f.value(s.Cond), s.Then, s.Else
+	test := f.nullTests[s.Cond]
 	if len(then) == 0 {
 		condition, then, otherwise = expr{text: "!" + condition.operand()}, otherwise, nil
+		test.ifTrue, test.ifFalse = test.ifFalse, test.ifTrue
 	}
 	f.effect("if %s {", condition.text)
-	f.list(then)
+	f.list(then, test.ifTrue)
 	if len(otherwise) > 0 {
 		f.line("} else {")
-		f.list(otherwise)
+		f.list(otherwise, test.ifFalse)
 	}
 	f.line("}")
+	if endsInJump(then) {
+		f.prove(test.ifFalse)
+	}
 }
 
 func (f *function) block(s *ir.Block) {
 	f.unfoldAll()
 	if !s.Loop && !f.left[s] {
-		f.statements(s.Body)
+		f.statements(s.Body, nil)
 		return
 	}
 	f.blocks = append(f.blocks, &block{Block: s, header: len(f.lines)})
@@ -64,7 +85,7 @@ func (f *function) block(s *ir.Block) {
 	} else {
 		f.line("switch { default:")
 	}
-	f.list(s.Body)
+	f.list(s.Body, nil)
 	f.line("}")
 	f.blocks = f.blocks[:len(f.blocks)-1]
 }

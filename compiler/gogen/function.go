@@ -18,6 +18,7 @@ type function struct {
 	variables []variable              // by Local.ID
 	declared  map[ir.Stmt][]*ir.Local // before each statement
 	left      map[*ir.Block]bool      // by some Break
+	nullTests map[ir.Operand]nullTest // by condition
 	frames    int                     // how many frames a call from here counts for
 
 	lines       []line
@@ -70,7 +71,7 @@ const frameBudget = 4 << 10
 func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 	f := &function{
 		generator: g, Func: fn, variables: make([]variable, len(fn.Locals)),
-		declared: map[ir.Stmt][]*ir.Local{}, left: map[*ir.Block]bool{},
+		declared: map[ir.Stmt][]*ir.Local{}, left: map[*ir.Block]bool{}, nullTests: map[ir.Operand]nullTest{},
 	}
 	f.survey(fn.Body, nil, 0)
 	f.nameLocals()
@@ -85,7 +86,7 @@ func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 		params = append(params, f.nameOf(param)+" "+pointer+g.goType(param.Type))
 	}
 	f.lines = append(f.lines, line{0, fmt.Sprintf("func %s(%s)%s {", g.funcNames[fn.ID], strings.Join(params, ", "), g.resultType(fn.Result)), fn.Span})
-	f.list(fn.Body)
+	f.list(fn.Body, nil)
 	if !endsInJump(fn.Body) && fn.Result != nil {
 		f.line("\tpanic(\"unreachable\")")
 	}
@@ -310,8 +311,11 @@ func (f *function) isNonNull(operand ir.Operand) bool {
 	return operand.(*ir.Const).Static != nil
 }
 
-// prove notes that a local is not null for the rest of the current list.
+// prove notes that a local, if any, is not null for the rest of the current list.
 func (f *function) prove(local *ir.Local) {
+	if local == nil {
+		return
+	}
 	if v := &f.variables[local.ID]; v.writes == 1 && !v.nonNull {
 		v.nonNull, f.proved = true, append(f.proved, v)
 	}

@@ -29,7 +29,8 @@ import (
 
 // Options are the settings of one translation.
 type Options struct {
-	// Debug keeps every function and variable of the program, by inlining nothing.
+	// Debug keeps every function and variable of the program, by inlining nothing,
+	// and leaves each Buffer behind a pointer.
 	Debug bool
 
 	// Dir is the folder that relative source paths start from.
@@ -67,10 +68,11 @@ type Output struct {
 
 type generator struct {
 	Options
-	program *ir.Program
-	bodies  []*ir.Func // by Func.ID: what is translated for each function
-	needs   []need     // by Func.ID
-	output  Output
+	program  *ir.Program
+	bodies   []*ir.Func // by Func.ID: what is translated for each function
+	needs    []need     // by Func.ID
+	embedded map[field]bool
+	output   Output
 
 	scope       *scope
 	funcNames   []string
@@ -97,7 +99,7 @@ func Generate(program *ir.Program, options Options) *Output {
 		},
 	}
 	if !options.Debug {
-		g.bodies = inline(program)
+		g.bodies, g.embedded = inline(program), embeddedBuffers(program)
 	}
 	g.analyse()
 	g.name()

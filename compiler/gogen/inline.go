@@ -39,6 +39,9 @@ func (in *inliner) expand(fn *ir.Func) {
 	expanded.Locals = slices.Clone(fn.Locals)
 	c := &copier{inliner: in, into: &expanded, blocks: map[*ir.Block]*ir.Block{}}
 	expanded.Body = c.list(fn.Body, false)
+	if fn.Library {
+		expanded.Body = failOnNull(expanded.Body)
+	}
 
 	size, inlinable := 1, true
 	ir.Walk(expanded.Body, func(s ir.Stmt) {
@@ -58,6 +61,39 @@ func (in *inliner) expand(fn *ir.Func) {
 	if inlinable && size <= maxInlined {
 		in.sizes[fn.ID] = size
 	}
+}
+
+// failOnNull straightens the bounds check of a collection whose count is 0 if it
+// is null. It turns
+//
+//	if c { n = 0 } else { A }; outside = i >= n; if outside { fail }
+//
+// into
+//
+//	if c { fail }; A; outside = i >= n; if outside { fail }
+//
+// after which Go can see that its own bounds check is needless.
+func failOnNull(body []ir.Stmt) []ir.Stmt {
+	for i := 0; i+2 < len(body); i++ {
+		count, _ := body[i].(*ir.If)
+		compare, _ := body[i+1].(*ir.Binary)
+		check, _ := body[i+2].(*ir.If)
+		if count == nil || compare == nil || check == nil || len(count.Then) != 1 || len(check.Then) != 1 {
+			continue
+		}
+		move, _ := count.Then[0].(*ir.Move)
+		fail, _ := check.Then[0].(*ir.Fail)
+		if move == nil || fail == nil || isLocal(move.Src) || isLocal(fail.Message) {
+			continue
+		}
+		zero := move.Dst.Type.Kind == ir.U64 && move.Src.(*ir.Const).Bits == 0
+		if zero && compare.Op == ir.Ge && compare.Y == ir.Operand(move.Dst) && check.Cond == ir.Operand(compare.Dst) {
+			again := *fail
+			early := &ir.If{At: count.At, Cond: count.Cond, Then: []ir.Stmt{&again}}
+			body = slices.Concat(body[:i], []ir.Stmt{early}, count.Else, body[i+1:])
+		}
+	}
+	return body
 }
 
 // A copier copies the statements of one function, or of one inlined call.

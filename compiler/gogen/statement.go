@@ -9,15 +9,16 @@ import (
 	"pepcheck/sched/prim"
 )
 
-// list writes statements, one level further in.
-func (f *function) list(body []ir.Stmt) {
+// list writes statements one level further in. In them, nonNull, if any, is that.
+func (f *function) list(body []ir.Stmt, nonNull *ir.Local) {
 	f.indent++
-	f.statements(body)
+	f.statements(body, nonNull)
 	f.indent--
 }
 
-func (f *function) statements(body []ir.Stmt) {
+func (f *function) statements(body []ir.Stmt, nonNull *ir.Local) {
 	proved := len(f.proved)
+	f.prove(nonNull)
 	for _, s := range body {
 		f.stmt = s
 		for _, local := range f.declared[s] {
@@ -40,7 +41,11 @@ func (f *function) statement(s ir.Stmt) {
 		}
 		f.compute(s.Dst, f.value(s.Src))
 	case *ir.Load:
-		f.compute(s.Dst, expr{text: f.place(s.Place)})
+		if f.embedded[lastField(s.Place)] {
+			f.compute(s.Dst, compound("&%s", f.place(s.Place)))
+		} else {
+			f.compute(s.Dst, expr{text: f.place(s.Place)})
+		}
 	case *ir.Store:
 		f.store(s)
 	case *ir.Binary:
@@ -135,6 +140,10 @@ func (f *function) store(s *ir.Store) {
 		return
 	}
 	place := f.place(s.Place)
+	if f.embedded[lastField(s.Place)] {
+		f.effect("%s = *%s", place, f.value(s.Src).operand())
+		return
+	}
 	if c, ok := s.Src.(*ir.Const); ok && c.Type.Kind.IsReference() && c.Static == nil && len(s.Place.Path) > 0 {
 		// Collections clear their stamp at each change. It is nearly always null
 		// already, and testing that is cheaper than the collector's write barrier.

@@ -93,8 +93,12 @@ func (g *generator) declareTypes(w *bytes.Buffer) {
 func (g *generator) declareStruct(w *bytes.Buffer, t *ir.Type) {
 	name := g.typeNames[t.ID]
 	fmt.Fprintf(w, "\ntype %s struct {\n", name)
-	for i, field := range t.Fields {
-		fmt.Fprintf(w, "\t%s %s\n", g.fieldNames[t.ID][i], g.goType(field.Type))
+	for i, declared := range t.Fields {
+		goType := g.goType(declared.Type)
+		if g.embedded[field{t, i}] {
+			goType = g.typeNames[declared.Type.ID]
+		}
+		fmt.Fprintf(w, "\t%s %s\n", g.fieldNames[t.ID][i], goType)
 	}
 	if t.Kind == ir.Buffer {
 		fmt.Fprintf(w, "\tItems []%s\n", g.goType(t.Elem))

@@ -12,7 +12,7 @@ import (
 // that Select calls without a cell take a nil one.
 type Cell struct {
 	guard    mutex
-	wakes    [2]int32 // owed to each queue once the guard is free
+	owed     debt
 	watchers []*carrier
 	queues   [2]queue
 
@@ -39,6 +39,15 @@ func (c *Cell) Label(label *Label) {
 	labelOnce(&c.guard.Label, label)
 	labelOnce(&c.queues[0].Label, label)
 	labelOnce(&c.queues[1].Label, label)
+}
+
+// Grab is the part of Enter that Go can inline. If it reports false, the caller
+// must call Enter.
+func (c *Cell) Grab(t *Thread) bool { return t.actor == nil && c.guard.Word.CompareAndSwap(free, held) }
+
+// Free is to Leave what Grab is to Enter.
+func (c *Cell) Free(t *Thread) bool {
+	return t.actor == nil && c != nil && c.owed.n == 0 && c.guard.Word.CompareAndSwap(held, free)
 }
 
 // Enter starts an action.
@@ -81,7 +90,7 @@ func (c *Cell) await(t *Thread, queue, holders int32, timer *Timer) bool {
 	}
 	q := &c.queues[queue]
 	turn := q.enter()
-	c.unlock()
+	c.owed.pay(&c.guard)
 	signalled := q.sleep(turn, timer)
 	q.leave()
 	c.guard.lock()
@@ -123,29 +132,18 @@ func (r *refusal) count() (actions uint64) {
 // stands reports whether another attempt would be refused too, timers aside.
 func (r *refusal) stands() bool { return len(r.cells) > 0 && r.count() == r.actions }
 
+// Unheard reports whether Signal would do nothing.
+func (c *Cell) Unheard(queue int32) bool {
+	return c.queues[queue].waiters.Load() == 0 && len(c.watchers) == 0
+}
+
 // Signal tells one or all of those who await the queue, and every watcher, to
 // try again.
 func (c *Cell) Signal(queue int32, all bool) {
-	if c.queues[queue].waiters.Load() != 0 || len(c.watchers) != 0 {
-		c.signal(queue, all)
-	}
-}
-
-func (c *Cell) signal(queue int32, all bool) {
-	woken := int64(c.wakes[queue]) + int64(c.queues[queue].rouse(all))
-	c.wakes[queue] = int32(min(woken, int64(everyone)))
+	c.owed.add(&c.queues[queue], c.queues[queue].rouse(all))
 	for _, watcher := range c.watchers {
 		watcher.selects.wake(watcher.selects.rouse(true))
 	}
-}
-
-// unlock frees the guard before it wakes anyone, who would only block on it.
-func (c *Cell) unlock() {
-	wakes := c.wakes
-	c.wakes = [2]int32{}
-	c.guard.unlock()
-	c.queues[0].wake(wakes[0])
-	c.queues[1].wake(wakes[1])
 }
 
 // Leave ends an action.
@@ -156,7 +154,7 @@ func (c *Cell) Leave(t *Thread, order int32) {
 	case t.actor != nil:
 		t.actor.endAction(c, order)
 	case c != nil:
-		c.unlock()
+		c.owed.pay(&c.guard)
 	default:
 		t.unwatch()
 	}

@@ -14,16 +14,16 @@ const (
 	everyone int32         = math.MaxInt32
 )
 
-// How often a thread looks at a word before it sleeps on it. A sleep and its
-// wake cost microseconds, and what it waits for is often nanoseconds away.
-var lockSpins, queueSpins = spins(4), spins(2000)
+// How often, at most, a thread looks at a word before it sleeps on it. A sleep and
+// its wake cost microseconds, and what it waits for is often nanoseconds away. A
+// queue's spin outlasts a wake, so two threads that fell asleep get back in step.
+const lockSpins, queueSpins = 4, 1 << 16
 
-func spins(n int) int {
-	if runtime.NumCPU() == 1 {
-		return 0
-	}
-	return n
-}
+// Each spin that comes to nothing quarters the queue's next, until it spins no more;
+// after this many, it tries a full one again.
+const spinRetry = 256
+
+var cpus = runtime.NumCPU()
 
 func describe(h *header.Header, kind header.Kind, label *Label) {
 	h.Magic, h.Kind, h.Label = header.Magic, kind, label
@@ -45,7 +45,7 @@ func (m *mutex) lock() {
 }
 
 func (m *mutex) contend() {
-	for range lockSpins {
+	for i := 0; i < lockSpins && cpus > 1; i++ {
 		backOff()
 		if m.Word.Load() == free && m.Word.CompareAndSwap(free, held) {
 			return
@@ -83,6 +83,7 @@ type queue struct {
 	turn          atomic.Uint32 // counts the changes that had a waiter
 	waiters       atomic.Int32  // between enter and the end of sleep
 	unwoken       atomic.Int32  // never less than the sleepers that no wake is on its way to
+	misses        atomic.Uint32 // spins in a row that came to nothing
 }
 
 func (q *queue) enter() (turn uint32) {
@@ -95,11 +96,19 @@ func (q *queue) leave() { q.waiters.Add(-1) }
 // sleep waits for a change after turn, and reports false if the timer fired
 // first. The timer may be nil.
 func (q *queue) sleep(turn uint32, timer *Timer) bool {
-	for range queueSpins {
+	misses, spins := q.misses.Load(), queueSpins
+	if int(q.waiters.Load()) > cpus {
+		spins = 0 // it would keep the CPU from the thread that it waits for
+	}
+	for range spins >> (2 * (misses % spinRetry)) {
 		if q.turn.Load() != turn {
+			if misses != 0 {
+				q.misses.Store(0)
+			}
 			return true
 		}
 	}
+	q.misses.Add(1)
 	for q.turn.Load() == turn {
 		limit := timer.remaining()
 		if limit == 0 {
@@ -140,4 +149,30 @@ func (q *queue) wake(n int32) {
 	if n != 0 {
 		futexWake(&q.Header, n)
 	}
+}
+
+// A debt is a wake that waits for a mutex to be unlocked. Any sooner, the woken
+// thread would only block on that mutex.
+type debt struct {
+	queue *queue // nil if nothing is owed
+	n     int32
+}
+
+// add puts off the wake of n sleepers of q. The mutex must be held.
+func (d *debt) add(q *queue, n int32) {
+	switch {
+	case n == 0:
+	case d.queue == nil || d.queue == q:
+		d.queue, d.n = q, d.n+min(n, everyone-d.n)
+	default:
+		q.wake(n)
+	}
+}
+
+// pay unlocks m, and wakes who is owed.
+func (d *debt) pay(m *mutex) {
+	owed := *d
+	*d = debt{}
+	m.unlock()
+	owed.queue.wake(owed.n)
 }

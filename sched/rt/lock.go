@@ -14,6 +14,7 @@ type Lock struct {
 	// owner is the holder's token, or 0. Others read it without ordering, but only
 	// to compare it with their own token, which nobody else writes.
 	owner uint32
+	owed  debt
 
 	// These serve the deterministic scheduler only.
 	view   lazyView
@@ -30,6 +31,25 @@ func labelOnce(slot **Label, label *Label) {
 	if *slot == nil {
 		*slot = label
 	}
+}
+
+// Grab is the part of Acquire that Go can inline: on OS threads, it takes the lock
+// if it is free. If it reports false, the caller must call Acquire.
+func (l *Lock) Grab(t *Thread, at *Site) bool {
+	if t.actor != nil || !l.Word.CompareAndSwap(free, held) {
+		return false
+	}
+	l.own(t, at)
+	return true
+}
+
+// Free is to Release what Grab is to Acquire.
+func (l *Lock) Free(t *Thread) bool {
+	if t.actor != nil || l.owed.n != 0 {
+		return false
+	}
+	l.disown()
+	return l.Word.CompareAndSwap(held, free)
 }
 
 // Acquire waits until it has the lock.
@@ -54,18 +74,17 @@ func (l *Lock) acquireStep(t *Thread, at *Site, op sched.Op) {
 
 // TryAcquire takes the lock if it is free.
 func (l *Lock) TryAcquire(t *Thread, at *Site) bool {
-	if a := t.actor; a != nil {
-		a.begin(operation{Op: sched.TryLock, At: at, Object: l.Header.Label})
-		defer a.end()
-		if l.holder == nil {
-			l.take(t, at)
-			return true
-		}
-	} else if l.Word.CompareAndSwap(free, held) {
-		l.own(t, at)
-		return true
+	a := t.actor
+	if a == nil {
+		return l.Grab(t, at)
 	}
-	return false
+	a.begin(operation{Op: sched.TryLock, At: at, Object: l.Header.Label})
+	taken := l.holder == nil
+	if taken {
+		l.take(t, at)
+	}
+	a.end()
+	return taken
 }
 
 // Release unlocks.
@@ -77,7 +96,7 @@ func (l *Lock) Release(t *Thread, at *Site) {
 		return
 	}
 	l.disown()
-	l.unlock()
+	l.owed.pay(&l.mutex)
 }
 
 func (l *Lock) releaseStep(a *actor, at *Site) {
@@ -159,15 +178,21 @@ func (c *Condition) waitSteps(t *Thread, at *Site, l *Lock, timer *Timer) bool {
 	return choice != sched.TimedOut
 }
 
+// Unheard reports whether Notify would do nothing.
+func (c *Condition) Unheard(t *Thread) bool { return t.actor == nil && c.waiters.Load() == 0 }
+
 // Notify wakes one waiter, or all.
 //
 //go:noinline
-func (c *Condition) Notify(t *Thread, at *Site, all bool) {
-	if t.actor != nil {
+func (c *Condition) Notify(t *Thread, at *Site, l *Lock, all bool) {
+	switch {
+	case t.actor != nil:
 		c.notifyStep(t.actor, at, all)
-		return
+	case l.Held(t):
+		l.owed.add(&c.queue, c.rouse(all))
+	default:
+		c.wake(c.rouse(all))
 	}
-	c.wake(c.rouse(all))
 }
 
 func (c *Condition) notifyStep(a *actor, at *Site, all bool) {

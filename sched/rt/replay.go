@@ -146,7 +146,7 @@ func (r *replay) patience(s *scheduler, a *actor) time.Duration {
 	switch {
 	case s.taken < r.done[a.ID]:
 		return 0
-	case r.spins[a.ID] || r.Kind == sched.Assertion || r.Kind == sched.Panic:
+	case r.spins[a.ID] || r.Kind != sched.Deadlock && r.Kind != sched.Livelock:
 		return shortPatience
 	}
 	return longPatience

@@ -63,12 +63,20 @@ var (
 	arguments = os.Args
 )
 
+// A collection stops every OS thread twice, and Go starts one for each 4 MiB that
+// a small program allocates. The ballast makes that rarer. Nothing touches it, so
+// it takes no memory itself.
+const ballastSize = 16 << 20
+
 // Main runs p under the scheduler that PEP_SCHED names, and ends the process.
 func Main(p *Program) {
 	program = p
 	// Pepper's own depth limit must be met before Go's limits, which are fatal.
 	debug.SetMaxStack(math.MaxInt32)
 	debug.SetMaxThreads(math.MaxInt32)
+
+	ballast := make([]byte, ballastSize)
+	defer runtime.KeepAlive(ballast)
 
 	setting := os.Getenv("PEP_SCHED")
 	switch mode, argument, _ := strings.Cut(setting, ":"); {
