@@ -2,6 +2,7 @@ package explore_test
 
 import (
 	"flag"
+	"runtime/debug"
 	"testing"
 
 	"pepcheck/explore/gen"
@@ -18,6 +19,7 @@ var (
 //
 //	go test ./explore -run Generated -programs 10000 -timeout 0
 func TestGenerated(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the live heap is tiny
 	var skipped uint64
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
 		p := gen.New(seed)

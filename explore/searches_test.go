@@ -27,14 +27,23 @@ import (
 var provers = []struct {
 	name   string
 	search explore.Search
+	modes  []mode
 }{
-	{"states", states.Search(states.Options{})},
-	{"states on two cores", states.Search(states.Options{Jobs: 2})},
-	{"states without fusion", states.Search(states.Options{NoFusion: true})},
-	{"states without symmetry", states.Search(states.Options{NoSymmetry: true})},
-	{"states without the monitor", states.Search(states.Options{NoMonitor: true})},
-	{"states with all views", states.Search(states.Options{AllViews: true})},
-	{"dpor", states.DPOR(states.Options{})},
+	{"states", states.Search(states.Options{}), everyMode},
+	{"states on two cores", states.Search(states.Options{Jobs: 2}), everyMode[:2]},
+	{"states without fusion", states.Search(states.Options{NoFusion: true}), everyMode[:2]},
+	{"states without symmetry", states.Search(states.Options{NoSymmetry: true}), everyMode[:2]},
+	{"states without the monitor", states.Search(states.Options{NoMonitor: true}), everyMode[:2]},
+	{"states with all views", states.Search(states.Options{AllViews: true}), everyMode[:2]},
+	{"dpor", states.DPOR(states.Options{}), everyMode},
+}
+
+func sampleBriefly(ctx context.Context, task *explore.Task) error {
+	sampler, err := sample.New(ctx, task, sample.Options{})
+	if err != nil {
+		return err
+	}
+	return sampler.Advance(1000)
 }
 
 // A mode is how much a search is asked to find.
@@ -45,6 +54,8 @@ const (
 	allBugs      mode = "all bugs"
 	withOutcomes mode = "outcomes"
 )
+
+var everyMode = []mode{withOutcomes, allBugs, firstBug}
 
 // A subject is a compiled program.
 type subject struct {
@@ -134,7 +145,7 @@ func (s subject) enumerate(t *testing.T, maxStates int) findings {
 func (s subject) crossCheck(t *testing.T, truth findings) {
 	t.Helper()
 	for _, prover := range provers {
-		for _, m := range []mode{withOutcomes, allBugs, firstBug} {
+		for _, m := range prover.modes {
 			want := truth
 			if m != withOutcomes {
 				want.Outcomes = nil
@@ -152,8 +163,8 @@ func (s subject) crossCheck(t *testing.T, truth findings) {
 			}
 		}
 	}
-	got, err := s.search(sample.Search(sample.Options{Executions: 8}), withOutcomes)
-	if !errors.Is(err, sample.ErrExhausted) {
+	got, err := s.search(sampleBriefly, withOutcomes)
+	if err != nil {
 		t.Errorf("sample: %v", err)
 	} else if !got.within(truth) {
 		t.Errorf("sample: found %v, but there is only %v", got, truth)

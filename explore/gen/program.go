@@ -2,10 +2,10 @@ package gen
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A worker is a thread body that main starts one or more times.
@@ -22,10 +22,9 @@ type cast struct {
 	threads int
 }
 
-var identifier = regexp.MustCompile(`\w+`)
-
 func mentions(text, name string) bool {
-	return slices.Contains(identifier.FindAllString(text, -1), name)
+	separates := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.Contains(text, name) && slices.Contains(strings.FieldsFunc(text, separates), name)
 }
 
 // cast writes the threads. The more there are, the less each does.

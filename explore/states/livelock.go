@@ -101,9 +101,7 @@ func (t *trap) closed(s *state) (bool, error) {
 			if m.spurious() {
 				continue
 			}
-			if m.thread >= 0 {
-				t.moved[from.parts[m.thread]] = true
-			}
+			t.noteMoved(&from, m)
 			if t.seen[m.hash] {
 				continue
 			}
@@ -116,6 +114,22 @@ func (t *trap) closed(s *state) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+// noteMoved marks the thread that takes a move, and those that it brings nearer
+// to a step of their own, by a notification or by letting time pass.
+func (t *trap) noteMoved(from *state, m *move) {
+	if m.thread >= 0 {
+		t.moved[from.parts[m.thread]] = true
+	}
+	if m.built >= 0 {
+		t.apply(&t.next, from, m)
+		for _, slot := range t.threadsOf(from) {
+			if t.next.at(slot) != from.parts[slot] {
+				t.moved[from.parts[slot]] = true
+			}
+		}
+	}
 }
 
 func (t *trap) add(parent int, hash fingerprint) *state {
