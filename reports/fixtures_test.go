@@ -156,7 +156,7 @@ func unrulyReport() *result.Report {
 	return &result.Report{
 		Program: unruly, Verdict: result.Bug, Reason: unruly, Files: []*source.File{file}, Advice: []string{unruly},
 		Outcomes: []result.Outcome{{Stdout: unruly}},
-		Diagnostics: []source.Diagnostic{{Severity: source.Warning, Code: "lock-order", Span: spanOf(file, unruly), Message: unruly,
+		Diagnostics: []source.Diagnostic{{Severity: source.Warning, Code: "left-waiting", Span: spanOf(file, unruly), Message: unruly,
 			Fix: unruly, Notes: []source.Note{{Message: unruly}}}},
 		Findings: []result.Finding{{
 			Kind: sched.Deadlock, Message: unruly, Location: here, Schedule: unruly, Needs: []string{unruly}, Output: unruly,

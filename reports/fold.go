@@ -23,11 +23,11 @@ type row struct {
 func (r row) end() int { return r.first + max(r.hidden, 1) }
 
 // shorten returns rows for steps[from:to] that fit in about limit lines. Every
-// step is in exactly one row. It hides no more than it must: first the middle
-// rounds of a loop, then those of threads that do the same in turn, and only
-// then the middle of the run.
+// step is in exactly one row. A short run is shown whole. Of a longer one it hides
+// the middle rounds of loops; if that is not enough, those of threads that do the
+// same in turn; and only then the middle of the run.
 func shorten(steps []result.Step, from, to, limit int) []row {
-	if to-from <= limit {
+	if to-from <= limit/2 {
 		return unfolded(from, to)
 	}
 	var rows []row

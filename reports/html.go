@@ -183,14 +183,13 @@ func pageRunOf(f *result.Finding) pageRun {
 		}
 		run.Steps[i] = step
 	}
-	for i := range f.Waits {
-		w := &f.Waits[i]
+	for _, w := range byRelevance(f.Waits) {
 		holds := make([]string, len(w.Holds))
 		for k, h := range w.Holds {
 			holds[k] = Visible(holding(h))
 		}
 		run.Waits = append(run.Waits, pageWait{
-			Thread: index[w.Thread], Text: Visible(waiting(w)), Call: Visible(call(w.Op, w.Object, "")),
+			Thread: index[w.Thread], Text: Visible(waiting(&w)), Call: Visible(call(w.Op, w.Object, "")),
 			pagePlace: pagePlaceOf(w.Location), Object: Visible(w.Object), For: allVisible(w.For), Holds: holds, InCycle: w.InCycle,
 		})
 	}

@@ -25,7 +25,7 @@ func verdictLine(r *result.Report) (answer, detail string) {
 		if r.Reason != "" {
 			return "verified", r.Reason
 		}
-		return "verified", "no schedule of " + program + " deadlocks, livelocks, fails an assertion or panics"
+		return "verified", "no deadlock or failure in any schedule of " + program
 	case result.Bug:
 		if len(r.Findings) == 1 {
 			return kindName(r.Findings[0].Kind), r.Findings[0].Message
@@ -126,8 +126,10 @@ func place(at result.Location) string {
 // call writes an operation as the user did, or as a verb where the source has no call.
 func call(op, object, argument string) string {
 	switch op {
-	case "spawn", "unlock", "finish", "exit", "fail", "spin", "wake", "release", "tick":
+	case "spawn", "unlock", "finish", "exit", "fail", "spin", "tick":
 		return strings.Join(nonEmpty(op, object, argument), " ")
+	case "wake":
+		return strings.Join(nonEmpty(op, object), " from ")
 	}
 	return strings.Join(nonEmpty(object, op), ".") + "(" + argument + ")"
 }
@@ -205,7 +207,7 @@ func replayCommand(schedule string) string {
 	return "pepcheck replay " + shellescape.Quote(schedule)
 }
 
-// threadsOf lists the threads of a finding in the order they first appear.
+// threadsOf lists the threads of a finding in the order they start.
 func threadsOf(f *result.Finding) (names []string, index map[string]int) {
 	index = map[string]int{}
 	add := func(name string) {
@@ -215,7 +217,10 @@ func threadsOf(f *result.Finding) (names []string, index map[string]int) {
 		}
 	}
 	for i := range f.Steps {
-		add(f.Steps[i].Thread)
+		s := &f.Steps[i]
+		if add(s.Thread); s.Op == "spawn" && s.Object != "" {
+			add(s.Object)
+		}
 	}
 	for i := range f.Waits {
 		add(f.Waits[i].Thread)

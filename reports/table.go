@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"pepcheck/result"
@@ -20,7 +21,7 @@ const (
 type layout struct {
 	run     *result.Run
 	rows    []row
-	threads []string       // those with a step on show, in order of appearance
+	threads []string       // those with a step on show, in the order they start
 	cells   map[string]int // the width of each one's widest step
 	oneFile bool           // so a line number is enough
 	numbers int            // width of the column of step numbers
@@ -31,15 +32,14 @@ func newLayout(run *result.Run, rows []row) *layout {
 	l := &layout{run: run, rows: rows, cells: map[string]int{}, oneFile: true}
 	file := ""
 	for s := range l.shown {
-		if _, seen := l.cells[s.Thread]; !seen {
-			l.threads = append(l.threads, s.Thread)
-		}
 		l.cells[s.Thread] = max(l.cells[s.Thread], width(action(s)+remark(s)))
 		if file == "" {
 			file = s.File
 		}
 		l.oneFile = l.oneFile && (s.File == file || s.File == "")
 	}
+	all, _ := threadsOf(&result.Finding{Steps: run.Steps})
+	l.threads = slices.DeleteFunc(all, func(name string) bool { return l.cells[name] == 0 })
 	l.numbers, l.places = max(len("step"), len(strconv.Itoa(len(run.Steps)))), len("line")
 	for s := range l.shown {
 		l.places = max(l.places, width(l.place(s)))
@@ -156,6 +156,9 @@ func (p *printer) listing(run *result.Run) {
 func (p *printer) sourceRows(l *layout) {
 	margin, names := l.margin("step", "line"), l.nameWidth()
 	room := p.room() - width(margin.text) - names - columnGap
+	if !p.wrap {
+		room = 2 * maxExcerpt
+	}
 	cell := 0
 	for _, w := range l.cells {
 		cell = max(cell, min(w, room/2))

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"pepcheck/compiler/source"
 	"pepcheck/result"
+	"pepcheck/sched"
 )
 
 const (
@@ -15,13 +17,23 @@ const (
 )
 
 func (p *printer) report(r *result.Report) {
-	p.diagnostics(r.Diagnostics)
+	// Static lock warnings guess at what a conclusive search has just found out.
+	shown := r.Diagnostics
+	if r.Verdict == result.Verified || r.Verdict == result.Bug {
+		shown = slices.DeleteFunc(slices.Clone(shown), func(d source.Diagnostic) bool {
+			return d.Severity == source.Warning && strings.HasPrefix(d.Code, "lock-")
+		})
+	}
+	p.diagnostics(shown)
 	p.paragraph()
 	if len(r.Findings) != 1 || r.Verdict != result.Bug {
 		answer, detail := verdictLine(r)
 		p.wrapped(verdictStyle(r.Verdict).of(answer+": "), detail)
 	}
 	p.details(r)
+	if hidden := len(r.Diagnostics) - len(shown); hidden > 0 {
+		p.line(faint.of("'pepcheck check' shows " + count(hidden, "static lock warning") + "."))
+	}
 }
 
 func verdictStyle(v result.Verdict) style {
@@ -88,7 +100,9 @@ func grounds(r *result.Report) []section {
 		for i, g := range r.Growth {
 			growth[i] = growing(g)
 		}
-		add("No bug found in", covered)
+		if r.Run == nil {
+			add("No bug found in", covered)
+		}
 		add("What makes the search large", growth)
 	}
 	add("What to try", r.Advice)
@@ -97,7 +111,7 @@ func grounds(r *result.Report) []section {
 
 func (p *printer) finding(f *result.Finding) {
 	p.wrapped(bad.of(kindName(f.Kind)+": "), f.Message)
-	if len(f.Waits) == 0 && f.File != "" {
+	if f.File != "" && (f.Kind != sched.Deadlock || len(f.Waits) == 0) {
 		p.line(plain.of("  at " + place(f.Location)))
 		p.sourceLine("  ", f.Location)
 	}
@@ -121,11 +135,32 @@ func (p *printer) finding(f *result.Finding) {
 func (p *printer) sourceLine(indent string, at result.Location) {
 	if code := p.files.code(at); code != "" {
 		margin := fmt.Sprintf("%s%5d | ", indent, at.Line)
-		p.line(faint.of(margin), plain.of(clip(code, p.room()-len(margin))))
+		room := maxExcerpt
+		if p.wrap {
+			room = p.room() - len(margin)
+		}
+		p.line(faint.of(margin), plain.of(clip(code, room)))
 	}
 }
 
-// waits prints the blocked threads, those of the cycle first.
+// byRelevance orders blocked threads from cause to effect: the cycle, those that
+// wait for no thread in particular, and those that wait for the former.
+func byRelevance(waits []result.Wait) []result.Wait {
+	rank := func(w result.Wait) int {
+		switch {
+		case w.InCycle:
+			return 0
+		case len(w.For) == 0:
+			return 1
+		case w.Op != "join":
+			return 2
+		}
+		return 3
+	}
+	return slices.SortedStableFunc(slices.Values(waits), func(a, b result.Wait) int { return rank(a) - rank(b) })
+}
+
+// waits prints the blocked threads. Of many that wait at one line, it only names the later ones.
 func (p *printer) waits(waits []result.Wait) {
 	type site struct {
 		result.Location
@@ -134,20 +169,14 @@ func (p *printer) waits(waits []result.Wait) {
 	var shown []*result.Wait
 	seen, alike := map[site]int{}, map[site][]string{}
 	column := 0
-	for _, inCycle := range []bool{true, false} {
-		for i := range waits {
-			w := &waits[i]
-			if w.InCycle != inCycle {
-				continue
-			}
-			at := site{w.Location, inCycle}
-			if seen[at]++; seen[at] > 2 && len(waits) > maxWaits {
-				alike[at] = append(alike[at], w.Thread)
-				continue
-			}
-			shown = append(shown, w)
-			column = max(column, width(w.Thread)+4)
+	for _, w := range byRelevance(waits) {
+		at := site{w.Location, w.InCycle}
+		if seen[at]++; seen[at] > 2 && len(waits) > maxWaits {
+			alike[at] = append(alike[at], w.Thread)
+			continue
 		}
+		shown = append(shown, &w)
+		column = max(column, width(w.Thread)+4)
 	}
 	p.paragraph()
 	for _, w := range shown {

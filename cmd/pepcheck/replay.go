@@ -116,7 +116,7 @@ func nativeReport(checked result.Report, ran *native.Run) *result.Report {
 			report.Reason += ": " + ran.Divergence.String()
 		}
 	case len(checked.Findings) == 1 && checked.Findings[0].Kind == found.Kind:
-		report.Findings[0].Output, report.Reason = found.Output, "the built program followed these steps to the same "+string(found.Kind)
+		report.Findings[0].Output, report.Reason = found.Output, "the built program followed these steps to the same end"
 	default:
 		report.Verdict, report.Findings, report.Run = result.Bug, []result.Finding{*found}, nil
 		report.Reason = "the built program shows this bug, although the checker does not"

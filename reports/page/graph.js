@@ -35,7 +35,7 @@ function graphOf(run) {
     return nodes.get(key);
   };
   // Depth first, so that a thread stands beside the one it waits for.
-  const pending = run.waits.toSorted((a, b) => b.inCycle - a.inCycle).map((wait) => run.threads[wait.thread]).reverse();
+  const pending = run.waits.map((wait) => run.threads[wait.thread]).reverse();
   const visited = new Set();
   while (pending.length > 0) {
     const name = pending.pop();

@@ -32,7 +32,7 @@ function sourceAround({ file, line }, context) {
 
 function waitTable(run) {
   const table = el("table");
-  for (const wait of run.waits.toSorted((a, b) => b.inCycle - a.inCycle)) {
+  for (const wait of run.waits) {
     const code = sourceLines(wait.file)[wait.line - 1] ?? "";
     table.append(el("tr", "", el("td", wait.inCycle ? "bug" : "", run.threads[wait.thread]),
       el("td", "", ...wait.holds.map((hold) => el("div", "", hold)), el("div", "", wait.text), el("div", "code", code.trim()))));
