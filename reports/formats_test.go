@@ -42,6 +42,14 @@ func TestJSONListsAreNeverNull(t *testing.T) {
 	}
 }
 
+func TestJSONEscapesControlCharacters(t *testing.T) {
+	const reason = "é\x1b\x7f\u009b\u202e!"
+	text := render(t, JSON, &result.Report{Reason: reason}, Options{})
+	if !strings.Contains(text, `"é\u001b\u007f\u009b\u202e!"`) || decode[result.Report](t, text).Reason != reason {
+		t.Errorf("got %q", text)
+	}
+}
+
 func TestJSONNames(t *testing.T) {
 	type fields = map[string]json.RawMessage
 	has := func(object fields, names string) {

@@ -1,9 +1,13 @@
 package reports
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"pepcheck/compiler/source"
 	"pepcheck/result"
@@ -44,11 +48,27 @@ type jsonNote struct {
 	Message string `json:"message"`
 }
 
+// encodeJSON also escapes the control characters that JSON allows as they are,
+// because JSON is often printed to a terminal.
 func encodeJSON[T jsonReport | jsonSuite | sarifLog | timeline](w io.Writer, value T) error {
-	e := json.NewEncoder(w)
+	var encoded bytes.Buffer
+	e := json.NewEncoder(&encoded)
 	e.SetEscapeHTML(false)
 	e.SetIndent("", "  ")
-	return e.Encode(value)
+	if err := e.Encode(value); err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w) // Flush reports the first error
+	for text := encoded.Bytes(); ; {
+		i := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && r <= 0xFFFF && invisible(r) })
+		if i < 0 {
+			_, _ = out.Write(text)
+			return out.Flush()
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		_, _ = fmt.Fprintf(out, `%s\u%04x`, text[:i], r)
+		text = text[i+size:]
+	}
 }
 
 func reportJSON(r *result.Report) jsonReport {

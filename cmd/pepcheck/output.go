@@ -42,8 +42,8 @@ func newOutput(cmd *cobra.Command, further ...reports.Format) *output {
 
 // withViews adds the flags that write views of a run to files.
 func (o *output) withViews() *output {
-	o.cmd.Flags().StringVar(&o.html, "html", "", "also write the result to `FILE` as a self-contained page")
-	o.cmd.Flags().StringVar(&o.timeline, "timeline", "", "also write the steps to `FILE` in the Trace Event format, for Perfetto")
+	outputFlag(o.cmd, &o.html, "html", "also write the result to FILE as a self-contained page")
+	outputFlag(o.cmd, &o.timeline, "timeline", "also write the steps to FILE in the Trace Event format, for Perfetto")
 	return o
 }
 
