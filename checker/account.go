@@ -31,7 +31,7 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	add(p.Uses(ir.Now), "the clock starts at 0, and moves only with sleeps, timeouts and a nanosecond for each reading")
 	add(p.Uses(ir.Entropy), "random numbers come from one fixed seed")
 	add(hashesKeys(p.Source), "hash maps and sets iterate in the order of insertion")
-	return list
+	return append(list, outsideAssumptions(p, config)...)
 }
 
 func hashesKeys(p *ir.Program) bool {

@@ -1,6 +1,7 @@
 package gogen
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -28,7 +29,7 @@ const nullableCell = "(*rt.Cell)(unsafe.Pointer($0))"
 
 // templateOf returns the template of an intrinsic that has one.
 func templateOf(op ir.Intrinsic) (template, bool) {
-	for f, code := range [...]string{pure: pureTemplates[op], impure: impureTemplates[op], thenValue: valueTemplates[op]} {
+	for f, code := range [...]string{pure: pureTemplates[op], impure: cmp.Or(impureTemplates[op], outsideTemplates[op]), thenValue: valueTemplates[op]} {
 		if code != "" {
 			return template{code, form(f)}, true
 		}
@@ -124,6 +125,7 @@ func builtinUsesThread(op ir.Intrinsic) bool {
 }
 
 func (f *function) builtin(s *ir.Builtin) {
+	f.importFor(s.Op)
 	t, ok := templateOf(s.Op)
 	switch {
 	case !ok:

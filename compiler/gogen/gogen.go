@@ -82,6 +82,7 @@ type generator struct {
 
 	// These collect what the functions refer to, and are written after them.
 	sites, labels table
+	imports       map[string]bool
 	statics       map[staticKey]string
 	traits        map[*ir.Type]string
 	variables     bytes.Buffer
@@ -91,7 +92,7 @@ type generator struct {
 // Generate translates a program, which it leaves unchanged.
 func Generate(program *ir.Program, options Options) *Output {
 	g := &generator{
-		Options: options, program: program, bodies: program.Funcs,
+		Options: options, program: program, bodies: program.Funcs, imports: map[string]bool{},
 		statics: map[staticKey]string{}, traits: map[*ir.Type]string{}, directives: map[*source.File]string{},
 		output: Output{
 			Funcs: map[string]*ir.Func{}, Types: map[string]*ir.Type{}, Globals: map[string]*ir.Global{},
@@ -134,7 +135,7 @@ import (
 	"pepcheck/sched/prim"
 	"pepcheck/sched/rt"
 	"pepcheck/sched/rt/header"
-)
+%s)
 
 const _, _, _, _ = math.Pi, sched.MaxDepth, prim.PanicStatus, header.Magic
 
@@ -159,7 +160,7 @@ func (g *generator) head(w *bytes.Buffer) {
 	if g.Package != "" {
 		name, entry = g.Package, "Main"
 	}
-	fmt.Fprintf(w, headTemplate, name, entry, o.Path, o.Hash, o.Include, o.Defines, o.Test,
+	fmt.Fprintf(w, headTemplate, name, g.importLines(), entry, o.Path, o.Hash, o.Include, o.Defines, o.Test,
 		g.call(g.program.Init, "nil", "1"), g.call(g.program.Main, "nil", "1"))
 }
 

@@ -281,7 +281,7 @@ func signature(op Intrinsic) string {
 	case FiberResume:
 		return "Rb"
 	}
-	return ""
+	return outsideSignature(op)
 }
 
 func (v *verifier) builtin(s *Builtin) {

@@ -46,7 +46,7 @@ func makeBuiltin(key builtinKey) builtin {
 			return 0
 		}}
 	}
-	for _, group := range []func(ir.Intrinsic) builtinFunc{textBuiltin, readingBuiltin} {
+	for _, group := range []func(ir.Intrinsic) builtinFunc{textBuiltin, readingBuiltin, outsideBuiltin} {
 		if run := group(key.op); run != nil {
 			return builtin{run: run}
 		}

@@ -6,11 +6,13 @@ import (
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/sched"
+	"pepcheck/sched/rt/given"
 )
 
 // A Program is compiled code. Any number of Worlds and Steppers may share one.
 type Program struct {
 	Source *ir.Program
+	Disk   given.Disk // the real files, as all of its runs see them
 
 	code      []instr
 	sites     []site      // by pc

@@ -1,3 +1,5 @@
 # Facts about the machine.
 
 export * from "time";
+export * from "system_time";
+export * from "environment";

@@ -116,6 +116,7 @@
 [__Intrinsic] __now(): ulong {}
 [__Intrinsic] __cpus(physical: bool): ulong {}
 [__Intrinsic] __entropy(): ulong {}
+[__Intrinsic] __simulated(): bool {}
 [__Intrinsic] __argument_size(): ulong {}
 [__Intrinsic] __argument(index: ulong): __text {}
 [__Intrinsic] __fiber_new(body: () => void, name: __text): __fiber {}

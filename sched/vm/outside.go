@@ -1,0 +1,44 @@
+package vm
+
+import (
+	"os"
+	"slices"
+
+	"pepcheck/compiler/ir"
+	"pepcheck/sched/prim"
+	"pepcheck/sched/rt/given"
+)
+
+// outsideBuiltin answers the intrinsics about the process, files and sockets. The
+// machine has no code that could write a file or open a socket: since the run is
+// Simulated, the library keeps those in memory.
+func outsideBuiltin(op ir.Intrinsic) builtinFunc {
+	switch op {
+	case ir.Simulated:
+		return func(*machine, []word) word { return truth(true) }
+	case ir.Environment:
+		return func(m *machine, _ []word) word { return m.freshText(given.Environment(m.options.Config.Env)) }
+	case ir.ProcessID:
+		return func(*machine, []word) word { return given.ProcessID }
+	case ir.TempFolder:
+		return func(m *machine, _ []word) word { return m.freshText(prim.Text(os.TempDir())) }
+	case ir.GivenInput:
+		return func(m *machine, _ []word) word { return m.newText(slices.Clip(m.options.Config.Stdin), 0) }
+	case ir.GivenPath:
+		return func(m *machine, a []word) word { return m.freshText(prim.Text(m.Disk.Path(string(m.text(a[0]))))) }
+	case ir.GivenKind:
+		return func(m *machine, a []word) word { return word(m.Disk.Kind(string(m.text(a[0])))) }
+	case ir.GivenFile:
+		return func(m *machine, a []word) word {
+			contents, err := m.Disk.File(string(m.text(a[0])))
+			if err != nil {
+				m.limit(err.Error())
+			}
+			return m.newText(contents, 0)
+		}
+	}
+	if !op.IsOutside() {
+		return nil
+	}
+	return func(*machine, []word) word { panic("vm: the library reached real I/O, in " + string(op)) }
+}
