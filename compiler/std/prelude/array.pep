@@ -119,7 +119,12 @@ export struct Array<T> {
 
     resize(count: ulong, value: T) {
         truncate(count);
-        while (this.count < count) { append(value); }
+        var filled = this.count;
+        if (filled == count) { return; }
+        var items = _items;
+        __buffer_resize(items, count);
+        for (var i in filled..count) { __buffer_set(items, i, value); }
+        _grew();
     }
 
     fill(value: T) {
