@@ -24,6 +24,7 @@ type function struct {
 	lines       []line
 	indent      int
 	stmt        ir.Stmt // being translated
+	announced   Line    // the latest to call rt.Line
 	temporaries int
 	blocks      []*block    // the for and switch statements around stmt
 	proved      []*variable // to be non-null, in the lists around stmt

@@ -30,7 +30,7 @@ import (
 // Options are the settings of one translation.
 type Options struct {
 	// Debug keeps every function and variable of the program, by inlining nothing,
-	// and leaves each Buffer behind a pointer.
+	// leaves each Buffer behind a pointer, and has each of the user's lines call rt.Line.
 	Debug bool
 
 	// Dir is the folder that relative source paths start from.
@@ -64,6 +64,9 @@ type Output struct {
 	// Locals holds the named locals of each function, by identifier. It is filled
 	// only with Options.Debug.
 	Locals map[*ir.Func]map[string]*ir.Local
+
+	// Lines are those that call rt.Line, in the order of the array Breakpoints.
+	Lines []Line
 }
 
 type generator struct {
@@ -87,6 +90,7 @@ type generator struct {
 	traits        map[*ir.Type]string
 	variables     bytes.Buffer
 	directives    map[*source.File]string
+	lineIndex     map[Line]int
 }
 
 // Generate translates a program, which it leaves unchanged.
@@ -94,6 +98,7 @@ func Generate(program *ir.Program, options Options) *Output {
 	g := &generator{
 		Options: options, program: program, bodies: program.Funcs, imports: map[string]bool{},
 		statics: map[staticKey]string{}, traits: map[*ir.Type]string{}, directives: map[*source.File]string{},
+		lineIndex: map[Line]int{},
 		output: Output{
 			Funcs: map[string]*ir.Func{}, Types: map[string]*ir.Type{}, Globals: map[string]*ir.Global{},
 			Locals: map[*ir.Func]map[string]*ir.Local{},
@@ -118,6 +123,9 @@ func Generate(program *ir.Program, options Options) *Output {
 	file.Write(g.variables.Bytes())
 	g.sites.declare(&file, "sites", "rt.Site")
 	g.labels.declare(&file, "labels", "rt.Label")
+	if options.Debug {
+		fmt.Fprintf(&file, "\nvar %s [%d]bool\n", Breakpoints, len(g.output.Lines))
+	}
 	file.Write(functions.Bytes())
 	g.output.Source = file.Bytes()
 	return &g.output

@@ -102,6 +102,10 @@ func newCallGraph(g *generator) *callGraph {
 	}
 	for id, fn := range g.bodies {
 		ir.Walk(fn.Body, func(s ir.Stmt) { c.statement(id, s) })
+		if g.Debug && !fn.Library { // rt.Line takes the thread and, as a recursion does, the depth
+			c.threaded = append(c.threaded, id)
+			c.edge(id, id)
+		}
 	}
 	return c
 }

@@ -21,6 +21,7 @@ func (f *function) statements(body []ir.Stmt, nonNull *ir.Local) {
 	f.prove(nonNull)
 	for _, s := range body {
 		f.stmt = s
+		f.announce(s)
 		for _, local := range f.declared[s] {
 			f.declare(local)
 		}
