@@ -1,6 +1,7 @@
 package native
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pepcheck/compiler/runtest"
+	"pepcheck/explore/gen"
 	"pepcheck/sched"
 	"pepcheck/sched/prim"
 	"pepcheck/sched/schedule"
@@ -170,6 +172,26 @@ func TestLanguage(t *testing.T) {
 	})
 }
 
+var generated = flag.Uint64("generated", 30, "how many generated programs to replay")
+
+func TestGeneratedPrograms(t *testing.T) {
+	t.Parallel()
+	subjects, settings := make([]*subject, *generated), map[*subject]sched.Config{}
+	for seed := range *generated {
+		program := gen.New(seed)
+		subjects[seed] = compile(t, program.Name, program.Source)
+		settings[subjects[seed]] = program.Config
+	}
+	for batch := range slices.Chunk(subjects, 100) {
+		buildAll(t, Quick, batch...)
+	}
+	each(t, subjects, func(t *testing.T, s *subject) {
+		for seed := range uint64(5) {
+			s.replays(t, settings[s], s.interpret(t, settings[s], wander(seed)))
+		}
+	})
+}
+
 func TestCorrectPrograms(t *testing.T) {
 	t.Parallel()
 	for _, mode := range []Mode{Quick, Debug} {
@@ -192,7 +214,7 @@ func TestRacyPrograms(t *testing.T) {
 	t.Parallel()
 	want := map[string][]sched.Kind{
 		"stale_reads.pep": {sched.Assertion},
-		"lock_cycle.pep": {sched.Deadlock}, "read_twice.pep": {sched.Deadlock}, "lost_wakeup.pep": {sched.Deadlock},
+		"lock_cycle.pep":  {sched.Deadlock}, "read_twice.pep": {sched.Deadlock}, "lost_wakeup.pep": {sched.Deadlock},
 	}
 	subjects := compileFiles(t, "testdata/racy/*.pep")
 	buildAll(t, Quick, subjects...)
