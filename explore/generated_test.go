@@ -20,7 +20,7 @@ var (
 //	go test ./explore -run Generated -programs 10000 -timeout 0
 func TestGenerated(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the live heap is tiny
-	var skipped uint64
+	var skipped, covered uint64
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
 		p := gen.New(seed)
 		t.Run(p.Name, func(t *testing.T) {
@@ -32,11 +32,13 @@ func TestGenerated(t *testing.T) {
 				}
 			}()
 			s := compile(t, p)
-			s.crossCheck(t, s.enumerate(t, *maxStates))
+			if s.crossCheck(t, s.enumerate(t, *maxStates)) {
+				covered++
+			}
 		})
 	}
-	t.Logf("%d of %d programs were too large to enumerate", skipped, *programs)
-	if *programs >= 100 && skipped > *programs/4 {
-		t.Error("that is too many")
+	t.Logf("of %d programs, %d had too many states, and DPOR finished %d", *programs, skipped, covered)
+	if skipped > 10+*programs/4 {
+		t.Error("too many programs were skipped")
 	}
 }

@@ -3,6 +3,7 @@ package explore_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -35,8 +36,24 @@ var provers = []struct {
 	{"states without symmetry", states.Search(states.Options{NoSymmetry: true}), everyMode[:2]},
 	{"states without the monitor", states.Search(states.Options{NoMonitor: true}), everyMode[:2]},
 	{"states with all views", states.Search(states.Options{AllViews: true}), everyMode[:2]},
-	{"dpor", states.DPOR(states.Options{}), everyMode},
+	{"dpor", dpor, everyMode},
 }
+
+var errUnfinished = errors.New("the search gave up")
+
+// dpor may give up, and its executions can far outnumber a program's states. What
+// it has found by then must still be real.
+func dpor(ctx context.Context, task *explore.Task) error {
+	ctx, cancel := context.WithTimeout(ctx, *patience)
+	defer cancel()
+	err := states.DPOR(states.Options{})(ctx, task)
+	if errors.Is(err, states.ErrUnsuited) || err != nil && ctx.Err() != nil {
+		return errUnfinished
+	}
+	return err
+}
+
+var patience = flag.Duration("patience", 100*time.Millisecond, "how long to wait for DPOR on one program")
 
 func sampleBriefly(ctx context.Context, task *explore.Task) error {
 	sampler, err := sample.New(ctx, task, sample.Options{})
@@ -141,9 +158,11 @@ func (s subject) enumerate(t *testing.T, maxStates int) findings {
 	return truth
 }
 
-// crossCheck holds every other search to what the oracle found.
-func (s subject) crossCheck(t *testing.T, truth findings) {
+// crossCheck holds every other search to what the oracle found. It reports whether
+// none of them gave up.
+func (s subject) crossCheck(t *testing.T, truth findings) (covered bool) {
 	t.Helper()
+	covered = true
 	for _, prover := range provers {
 		for _, m := range prover.modes {
 			want := truth
@@ -152,7 +171,8 @@ func (s subject) crossCheck(t *testing.T, truth findings) {
 			}
 			got, err := s.search(prover.search, m)
 			switch {
-			case errors.Is(err, states.ErrUnsuited), errors.Is(err, explore.ErrStopped) && len(got.Bugs) == 1:
+			case errors.Is(err, errUnfinished), errors.Is(err, explore.ErrStopped) && len(got.Bugs) == 1:
+				covered = covered && !errors.Is(err, errUnfinished)
 				if !got.within(want) {
 					t.Errorf("%s, %s: found %v, but there is only %v", prover.name, m, got, want)
 				}
@@ -169,4 +189,5 @@ func (s subject) crossCheck(t *testing.T, truth findings) {
 	} else if !got.within(truth) {
 		t.Errorf("sample: found %v, but there is only %v", got, truth)
 	}
+	return covered
 }

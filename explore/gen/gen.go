@@ -78,10 +78,10 @@ func (g *generator) chooseFamilies() {
 var (
 	variable  = regexp.MustCompile(`\$[a-z]+2?`)
 	sighting  = regexp.MustCompile(`SEE\(([^;]*)\);`)
-	operation = regexp.MustCompile(`\.[a-z_]+\(|with|spawn|Token|token|print`)
+	operation = regexp.MustCompile(`\.[a-z_]+\(|with|for|bump|spawn|Token|token|print`)
 
 	// What has no bound on its states if it is repeated for ever.
-	growing = regexp.MustCompile(`fetch_|\+ 1|\+=|append|release|spawn|print|Instant|Token|mine|nodes|locks|jobs|handles`)
+	growing = regexp.MustCompile(`fetch_|old [+*]|\+ 1|\+ \$|\+=|append|release|spawn|print|Instant|[Tt]oken|owner|mine|nodes|locks|jobs|handles`)
 	writing = regexp.MustCompile(`store|exchange`)
 )
 

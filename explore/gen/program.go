@@ -2,6 +2,7 @@ package gen
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -167,9 +168,11 @@ func (g *generator) joins(c cast) (text string, all bool) {
 	return each, true
 }
 
+var droppable = regexp.MustCompile(`[Tt]oken|owner|keeper`)
+
 // finals returns what main observes at the end of the objects that code mentions.
 func (g *generator) finals(code string) string {
-	if mentions(code, "Token") || mentions(code, "token") || mentions(code, "owner") {
+	if droppable.MatchString(code) {
 		code += " log"
 	}
 	var finals []string
@@ -207,7 +210,7 @@ func (g *generator) declare(functions, main string, local bool) string {
 		return mentions(strings.Join([]string{types, globals, locals, functions, main}, " "), name)
 	}
 	for _, o := range slices.Backward(objects) {
-		if types == "" && used("Token") {
+		if types == "" && (used("Token") || used("primed")) {
 			types = token + " "
 		}
 		if !used(o.name) {
