@@ -124,6 +124,8 @@ func (p *parser) version() error {
 	switch {
 	case strings.ContainsRune(p.rest, 0):
 		return p.errorf("this is not a schedule in UTF-8: it has NUL bytes, as UTF-16 and binary files do")
+	case found && strings.ContainsRune(p.rest, '\r'):
+		return p.errorf("the schedule's lines end in a bare CR; they must end in LF or CRLF")
 	case !found || err != nil:
 		return p.errorf("this is not a schedule: it does not start with '%s%d'", signature, Version)
 	case version > Version:

@@ -65,6 +65,7 @@ func TestRefusals(t *testing.T) {
 		{"", "the file is empty"},
 		{"main(): int {}", "line 1: this is not a schedule"},
 		{"\xff\xfep\x00e\x00", "UTF-16"},
+		{strings.ReplaceAll(text, "\n", "\r"), "bare CR"},
 		{strings.Repeat("x", maxLine+1), "longer than 4 MiB"},
 		{strings.Replace(text, "schedule 1", "schedule 2", 1), "upgrade pepcheck"},
 		{text[:strings.Index(text, "load")+2], "cut off"},
