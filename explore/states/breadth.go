@@ -243,10 +243,23 @@ func (w *worker) link(parent uint32, move int) (number uint32, err error) {
 }
 
 func (w *worker) queue(from *state, m *move, number uint32) {
-	next := &w.next
-	next.memory = next.memory[:0]
-	w.apply(next, from, m)
-	w.output = append(append(w.output.header(uint32(len(next.parts)), uint32(len(next.memory)), number, m.hash), next.parts...), next.memory...)
+	if m.built >= 0 {
+		words := w.built[m.built:]
+		w.output = append(w.output.header(words[0], words[1], number, m.hash), words[2:2+words[0]+words[1]]...)
+		return
+	}
+	// The last state in the output is built in place, and can grow there.
+	start := len(w.output) + headerWords
+	output := append(w.output.header(uint32(len(from.parts)), 0, number, m.hash), from.parts...)
+	output[start+int(m.thread)] = m.part
+	for _, c := range m.step.changes {
+		for start+int(c.slot) >= len(output) {
+			output = append(output, 0)
+			output[start-headerWords+atParts]++
+		}
+		output[start+int(c.slot)] = c.part
+	}
+	w.output = output
 }
 
 // routeTo finds again how the search reached a state.

@@ -119,7 +119,7 @@ func (r *reduction) record(f *frame, step *step, touches []touch) error {
 		r.raceSinceSpin(f.thread, touches)
 	}
 	// Only a lone atomic operation is sure to touch the same objects once reversed.
-	alone := len(touches) == 1 && len(o.Touched) == 0
+	alone := len(touches) == 1 && len(o.Touched) == 0 && len(o.Joins) == 0
 	for _, t := range touches {
 		for a := range r.conflicting(t) {
 			if !r.knows(ordered, a.depth) {

@@ -22,7 +22,7 @@ import (
 // It gives up with ErrUnsuited on what it cannot decide without stored states.
 func DPOR(options Options) explore.Search {
 	return func(ctx context.Context, task *explore.Task) error {
-		first := &guess{Guess: vm.Guess{Distinct: true, Gated: true}, ownMonitor: true}
+		first := &guess{Guess: vm.Guess{Distinct: true, Gated: true, Synchronous: true}, ownMonitor: true}
 		width := 8
 		return attempts(ctx, task, options, first, func(a *attempt) error {
 			for ; ; width += 8 {

@@ -1,6 +1,7 @@
 package states
 
 import (
+	"cmp"
 	"slices"
 
 	"pepcheck/sched"
@@ -34,6 +35,7 @@ type expander struct {
 	from   *state
 	choice int // the branch being followed
 	age    int
+	tail   vm.PartID // if the step is a core's, what the thread really becomes
 	woken  []vm.Slot
 	path   []asked
 
@@ -57,7 +59,8 @@ type move struct {
 	hash   fingerprint
 	step   *step // nil for a Tick or a Spin
 	thread vm.Slot
-	built  int32 // where its state is in expander.built; -1 if the step is simple
+	part   vm.PartID // what the thread becomes, if the step is simple
+	built  int32     // where its state is in expander.built; -1 if the step is simple
 }
 
 func (m *move) spurious() bool { return m.built >= 0 && m.step != nil && m.step.detail.Spurious }
@@ -87,6 +90,7 @@ type blocked struct {
 func (a *attempt) newExpander() *expander {
 	x := &expander{attempt: a, stepper: a.space.NewStepper(&a.guess.Guess), leftWaiting: map[vm.PartID]bool{}}
 	x.edges, x.questions = make([]edge, 256), make([]question, 1)
+	x.sums = map[sum]vm.PartID{}
 	x.views.init(a.guess)
 	x.keepTwins = a.guess.tier != interleavingTier // their views may differ
 	return x
@@ -130,7 +134,9 @@ func (x *expander) expand(s *state) {
 			x.expandStopped(slot, entry.status)
 		case entry.seen != x.stamp || x.keepTwins || entry.holds:
 			entry.seen = x.stamp
-			x.follow(slot, entry.root)
+			if root := entry.root; entry.core == 0 || !x.followCore(slot, entry.core) {
+				x.follow(slot, root)
+			}
 		}
 	}
 	if !x.progress && !x.ending && x.timeLeft > 0 {
@@ -175,15 +181,19 @@ func (x *expander) follow(thread vm.Slot, at node) {
 	}
 	x.hits++
 	step := &x.steps[-at.index-1]
-	if !step.simple {
+	if !step.simple && !step.waits {
 		x.take(thread, step)
 		return
 	}
 	if step.unchecked {
 		x.noteFacts(thread, step)
 	}
-	x.progress, x.rises = true, x.rises || step.rises
-	x.moves = append(x.moves, move{s.hash.plus(step.delta), step, thread, -1})
+	if step.waits {
+		x.block(thread, step.detail)
+		return
+	}
+	x.progress, x.rises = true, x.rises || step.rise > 0
+	x.moves = append(x.moves, move{s.hash.plus(step.delta), step, thread, step.thread, -1})
 	if x.explains {
 		x.branches = append(x.branches, branch{choice: x.choice})
 	}
@@ -220,8 +230,15 @@ func (x *expander) noteFacts(thread vm.Slot, step *step) {
 			break
 		}
 	}
-	x.facts.note(thread, step.detail, alone)
-	step.unchecked = alone
+	if !alone || !step.seenAlone {
+		x.facts.note(thread, step.detail, alone)
+	}
+	step.unchecked, step.seenAlone = alone && len(step.detail.Events) > 0, true
+}
+
+func (x *expander) block(thread vm.Slot, o *vm.Outcome) {
+	x.blocked = append(x.blocked, blocked{thread, o})
+	x.knotted = x.knotted || x.threads[x.from.parts[thread]].holds || thread != vm.MainSlot && len(o.Joins) > 0
 }
 
 // take finds the moves of a step that is not simple.
@@ -241,8 +258,7 @@ func (x *expander) take(thread vm.Slot, step *step) {
 	case waits && x.age > 0: // a stale read of an object that is gone
 		return
 	case waits:
-		x.blocked = append(x.blocked, blocked{thread, o})
-		x.knotted = x.knotted || x.threads[s.parts[thread]].holds || len(o.Joins) > 0 && thread != vm.MainSlot
+		x.block(thread, o)
 		return
 	case o.Limit != nil:
 		x.limit = o.Limit
@@ -250,7 +266,7 @@ func (x *expander) take(thread vm.Slot, step *step) {
 	case x.age > 0 && !x.views.allows(s, o, x.age):
 		return
 	case o.Spurious && x.choice == 0:
-		x.blocked = append(x.blocked, blocked{thread, o})
+		x.block(thread, o)
 	}
 	if step.unchecked {
 		x.noteFacts(thread, step)
@@ -318,7 +334,16 @@ func (x *expander) build(thread vm.Slot, step *step) {
 			}
 		}
 	}
-	x.put(thread, step.thread)
+	x.put(thread, cmp.Or(x.tail, step.thread))
+	for _, c := range o.Counts {
+		key := sum{uint64(next.parts[c.Slot]), c.Amount}
+		after, ok := x.sums[key]
+		if !ok {
+			after = x.stepper.Counted(x.space.Part(next.parts[c.Slot]), c.Amount).ID
+			x.sums[key] = after
+		}
+		x.put(c.Slot, after)
+	}
 	for _, slot := range o.Joins {
 		x.put(slot, 0)
 	}
@@ -374,7 +399,7 @@ func (x *expander) tick() {
 
 // emit adds the move to x.next.
 func (x *expander) emit(thread vm.Slot, step *step) {
-	x.moves = append(x.moves, move{x.next.hash, step, thread, int32(len(x.built))})
+	x.moves = append(x.moves, move{x.next.hash, step, thread, 0, int32(len(x.built))})
 	x.built = append(append(append(x.built, uint32(len(x.next.parts)), uint32(len(x.next.memory))), x.next.parts...), x.next.memory...)
 	if x.explains {
 		b := branch{choice: x.choice, woken: slices.Clone(x.woken)}
@@ -394,7 +419,7 @@ func (x *expander) apply(to, s *state, m *move) {
 		return
 	}
 	to.parts, to.hash = append(to.parts[:0], s.parts...), m.hash
-	to.parts[m.thread] = m.step.thread
+	to.parts[m.thread] = m.part
 	for _, c := range m.step.changes {
 		to.set(c.slot, c.part)
 	}

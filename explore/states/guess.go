@@ -54,9 +54,10 @@ type facts struct {
 
 // atomicFacts covers the accesses made while another thread was about.
 type atomicFacts struct {
-	locks []vm.Slot // held at all of them
-	moved bool      // one was fused as if a lock guarded the atomic
-	uses  map[vm.Slot]uses
+	locks   []vm.Slot // held at all of them
+	counted bool      // all of them were Blind
+	moved   bool      // one was fused as if they all commuted
+	uses    map[vm.Slot]uses
 }
 
 type uses uint8
@@ -145,7 +146,7 @@ func (f *facts) note(thread vm.Slot, step *vm.Outcome, alone bool) {
 func (f *facts) noteAccess(thread vm.Slot, e *vm.Effect) bool {
 	a := f.atomics[e.Slot]
 	if a == nil {
-		a = &atomicFacts{locks: slices.Clone(e.Locks), uses: map[vm.Slot]uses{}}
+		a = &atomicFacts{locks: slices.Clone(e.Locks), counted: true, uses: map[vm.Slot]uses{}}
 		f.atomics[e.Slot] = a
 	}
 	use := a.uses[thread]
@@ -157,8 +158,8 @@ func (f *facts) noteAccess(thread vm.Slot, e *vm.Effect) bool {
 	}
 	held := len(a.locks)
 	a.locks = slices.DeleteFunc(a.locks, func(lock vm.Slot) bool { return !slices.Contains(e.Locks, lock) })
-	changed := use != a.uses[thread] || len(a.locks) != held
-	a.uses[thread] = use
+	changed := use != a.uses[thread] || len(a.locks) != held || a.counted && !e.Blind
+	a.uses[thread], a.counted = use, a.counted && e.Blind
 	return e.Moved && raise(&a.moved) || changed
 }
 
@@ -212,7 +213,7 @@ func (f *facts) reviseFusion(g *guess) (changed bool) {
 		changed = raise(&g.Slots[lock].Tried) || changed
 	}
 	for slot, a := range f.atomics {
-		if a.moved && len(a.locks) == 0 {
+		if a.moved && len(a.locks) == 0 && (!a.counted || g.Synchronous) {
 			changed = raise(&g.Slots[slot].Unguarded) || changed
 		}
 	}
@@ -256,7 +257,7 @@ func (f *facts) reviseMemory(g *guess) bool {
 		return false
 	}
 	slices.Sort(racing)
-	g.tier, g.racing = needed, racing
+	g.tier, g.racing, g.Synchronous = needed, racing, true
 	for _, slot := range racing {
 		g.Slots[slot].Unguarded, g.Slots[slot].Weak = true, needed == viewsTier
 	}

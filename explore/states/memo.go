@@ -16,6 +16,7 @@ type memo struct {
 	questions []question // 0 is unused
 	steps     []step
 	changes   []change // the storage that steps slice
+	sums      map[sum]vm.PartID
 
 	hits, misses int // since it was last emptied
 	serial       uint64
@@ -32,6 +33,8 @@ type threadEntry struct {
 	status vm.Status // NotThread until it is filled in
 	holds  bool
 	asleep vm.Slot
+	core   vm.PartID // see vm.Stepper.Core; 0 if it is not used
+	misses int32
 	seen   uint32 // the expansion that last met this part
 }
 
@@ -62,11 +65,16 @@ type step struct {
 	changes   []change
 	detail    *vm.Outcome // nil if nothing else is needed
 	serial    uint64
+	rise      int64 // what it adds to the potential
 	thread    vm.PartID
 	simple    bool // thread and changes are all that it does
-	rises     bool // it is simple, and raises the potential
+	waits     bool // the thread is blocked, or wakes only to wait as before
 	unchecked bool // the facts may not have all that it shows
+	seenAlone bool // but they have what it shows when the thread is alone
 }
+
+// A sum is an atomic and what is added to it.
+type sum struct{ atomic, amount uint64 }
 
 type change struct {
 	slot vm.Slot
@@ -85,6 +93,7 @@ func (m *memo) tidy() {
 		return
 	}
 	clear(m.edges)
+	clear(m.sums)
 	for i := range m.threads {
 		m.threads[i].root = node{}
 	}
@@ -97,7 +106,8 @@ func edgeKey(from node, answer uint32) uint64 { return uint64(from.index)<<32 | 
 // find returns the edge with this key, or the empty one where it belongs.
 func (m *memo) find(key uint64) *edge {
 	mask := uint64(len(m.edges) - 1)
-	for i := key * 0x9e3779b97f4a7c15 >> 32; ; i++ {
+	// Parts that were met together are asked for together, so neighbours stay near.
+	for i := (key>>3)*0x9e3779b97f4a7c15>>32 + key&7; ; i++ {
 		if e := &m.edges[i&mask]; e.key == key || e.key == 0 {
 			return e
 		}
@@ -112,15 +122,7 @@ type asked struct {
 
 // insert adds the path of one run of the stepper, and the leaf at its end.
 func (m *memo) insert(thread vm.PartID, path []asked, leaf step) {
-	for 2*(m.used+len(path)) > len(m.edges) {
-		old := m.edges
-		m.edges = make([]edge, 2*len(old))
-		for _, e := range old {
-			if e.key != 0 {
-				*m.find(e.key) = e
-			}
-		}
-	}
+	m.reserve(len(path))
 	at := &m.threads[thread].root
 	for _, a := range path {
 		if at.index == 0 {
@@ -130,19 +132,39 @@ func (m *memo) insert(thread vm.PartID, path []asked, leaf step) {
 			}
 			m.questions = append(m.questions, a.question)
 		}
-		key := edgeKey(*at, a.answer)
-		e := m.find(key)
-		if e.key == 0 {
-			e.key = key
-			m.used++
-		}
-		at = &e.to
+		at = m.claim(edgeKey(*at, a.answer))
 	}
+	*at = m.add(leaf)
+}
+
+// reserve makes room for more edges.
+func (m *memo) reserve(more int) {
+	for 2*(m.used+more) > len(m.edges) {
+		old := m.edges
+		m.edges = make([]edge, 2*len(old))
+		for _, e := range old {
+			if e.key != 0 {
+				*m.find(e.key) = e
+			}
+		}
+	}
+}
+
+func (m *memo) claim(key uint64) *node {
+	e := m.find(key)
+	if e.key == 0 {
+		e.key = key
+		m.used++
+	}
+	return &e.to
+}
+
+func (m *memo) add(leaf step) node {
 	m.serial++
+	m.misses++
 	leaf.serial = m.serial
 	m.steps = append(m.steps, leaf)
-	*at = node{-int32(len(m.steps)), vm.NoSlot}
-	m.misses++
+	return node{-int32(len(m.steps)), vm.NoSlot}
 }
 
 // entry returns what the memo has on a part.
@@ -168,30 +190,37 @@ func (x *expander) compute(slot vm.Slot) {
 	x.path = x.path[:0]
 	o := x.stepper.Step(before, x)
 	x.work += missWork + opWork*o.Ops
-	leaf := step{}
+	leaf := step{waits: o.Blocked && o.TimeLeft == 0 && x.age == 0 && !slices.ContainsFunc(x.path, asked.branches)}
 	if !o.Blocked && o.Limit == nil {
-		leaf = x.leafOf(slot, before, o)
+		leaf = x.leafOf(o)
+		leaf.waits = o.Spurious && leaf.thread == before.ID && len(leaf.changes)+len(o.Notifies)+len(o.Counts) == 0 &&
+			o.Printed == "" && o.TimeLeft == 0 && x.guess.tier == interleavingTier && !x.keepDetails
+		leaf.replace(slot, before, o.Thread)
 	}
 	if !leaf.simple || leaf.unchecked || x.keepDetails {
 		leaf.detail = cloneOutcome(o)
 	}
 	x.insert(before.ID, x.path, leaf)
+	x.considerCore(before)
 }
 
-func (x *expander) leafOf(slot vm.Slot, before *vm.Part, o *vm.Outcome) step {
+func (a asked) branches() bool { return a.kind == asksVisible || a.kind == asksChoice }
+
+func (s *step) replace(slot vm.Slot, before, after *vm.Part) {
+	s.delta, s.rise = s.delta.replace(before, after), s.rise+weight(slot, after)-weight(slot, before)
+}
+
+// leafOf returns the step for an outcome, so far without the change to its thread.
+func (x *expander) leafOf(o *vm.Outcome) step {
 	leaf := step{thread: o.Thread.ID}
-	rise := weight(slot, o.Thread) - weight(slot, before)
-	leaf.delta = leaf.delta.replace(before, o.Thread)
 	start := len(x.changes)
 	for _, c := range o.Changes {
-		old := x.space.Part(x.from.at(c.Slot))
-		rise += weight(c.Slot, c.Part) - weight(c.Slot, old)
-		leaf.delta = leaf.delta.replace(old, c.Part)
+		leaf.replace(c.Slot, x.space.Part(x.from.at(c.Slot)), c.Part)
 		x.changes = append(x.changes, change{c.Slot, c.Part.ID})
 	}
-	leaf.changes, leaf.rises = x.changes[start:], rise > 0
+	leaf.changes = x.changes[start:]
 	leaf.simple = x.guess.tier == interleavingTier && !o.Spurious && (!o.Drops || x.keepSlots) &&
-		len(o.Joins) == 0 && len(o.Notifies) == 0 && o.Printed == ""
+		len(o.Joins) == 0 && len(o.Notifies) == 0 && len(o.Counts) == 0 && o.Printed == ""
 	leaf.unchecked = len(o.Joins) > 0 || len(o.Nested) > 0 ||
 		slices.ContainsFunc(o.Events, func(e vm.Effect) bool { return e.Kind != vm.Synchronises })
 	return leaf
@@ -200,6 +229,7 @@ func (x *expander) leafOf(slot vm.Slot, before *vm.Part, o *vm.Outcome) step {
 func cloneOutcome(o *vm.Outcome) *vm.Outcome {
 	c := *o
 	c.Changes, c.Joins, c.Notifies = nil, slices.Clone(o.Joins), slices.Clone(o.Notifies)
+	c.Counts = slices.Clone(o.Counts)
 	c.Touched, c.Events, c.Nested = slices.Clone(o.Touched), slices.Clone(o.Events), slices.Clone(o.Nested)
 	for i := range c.Events {
 		c.Events[i].Locks = slices.Clone(c.Events[i].Locks)

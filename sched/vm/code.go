@@ -19,6 +19,7 @@ type Program struct {
 	flows     []flow      // by pc
 	uses      []use       // what flows slice
 	frames    []*frameMap // by pc, once the function is analysed
+	blind     []bool      // likewise: a fetch_add or fetch_sub whose result is not used
 	constants []word
 	layouts   []*layout
 	own       ownLayouts
@@ -157,6 +158,7 @@ const (
 	opLeave                      // cell b with order c
 	opResume                     // a = fiber b has returned
 	opSuspend                    // for good, if k
+	opTrap                       // see core.go
 	opKernel                     // sched.Op k, variant l; see machine.perform
 )
 

@@ -87,7 +87,7 @@ func Compile(program *ir.Program) (p *Program, err error) {
 			c.compileFunction(f)
 		}
 	}
-	c.frames = make([]*frameMap, len(c.code))
+	c.frames, c.blind = make([]*frameMap, len(c.code)), make([]bool, len(c.code))
 	c.timedWaits, c.readsClock = c.Uses(ir.WaitUntil), c.Uses(ir.Now)
 	return c.Program, nil
 }

@@ -10,19 +10,20 @@ import (
 // hopeful. The search checks it against each Outcome, and starts again with a
 // weaker one if it fails, so a wrong guess costs only time.
 type Guess struct {
-	Slots      []SlotGuess
-	Asymmetric map[*Family]bool // threads that cannot swap slots
-	Distinct   bool             // no threads can
-	Gated      bool             // only a step's first operation can wait
-	Outputs    bool             // the order of what is printed matters
-	Unfused    bool             // each operation on a shared object starts a step
+	Slots       []SlotGuess
+	Asymmetric  map[*Family]bool // threads that cannot swap slots
+	Distinct    bool             // no threads can
+	Synchronous bool             // the order in which threads count matters, for the views that it passes on
+	Gated       bool             // only a step's first operation can wait
+	Outputs     bool             // the order of what is printed matters
+	Unfused     bool             // each operation on a shared object starts a step
 }
 
 // SlotGuess is what is known not to hold of one shared object.
 type SlotGuess struct {
 	Tried     bool // a lock whose holder a try_lock can see
 	Split     bool // a lock that may be part of a cycle in the lock order
-	Unguarded bool // an atomic that no one lock protects
+	Unguarded bool // an atomic that no one lock protects, and that is not just counted
 	Weak      bool // an atomic whose accesses can race, and which is read through Env.Visible
 }
 
@@ -64,14 +65,17 @@ type fusion struct {
 // lookEvery is how often, in operations, a step checks whether it goes in circles.
 const lookEvery = 32
 
+// mostEffects ends a step that might keep the search from other threads for ever.
+const mostEffects = 1 << 15
+
 // fuse runs as many operations as make one step. With mustStep it takes at least
 // one, or the outcome is Blocked.
 func (s *Stepper) fuse(mustStep bool) {
 	f, o := &s.fusion, &s.outcome
-	for ; s.status() == statusRunning; o.Ops++ {
+	for ; s.status() == statusRunning && !s.trapped; o.Ops++ {
 		first := mustStep && o.Ops == 0
 		kind := s.classify()
-		if !first && !s.admits(kind) {
+		if !first && !s.admits(kind) && !s.retries() {
 			return
 		}
 		if !s.take() {
@@ -98,8 +102,8 @@ func (s *Stepper) fuse(mustStep bool) {
 // a private atomic does. Ending a step early is always sound.
 func (s *Stepper) circles() bool {
 	s.checkInterrupt()
-	if s.status() != statusRunning {
-		return false
+	if s.status() != statusRunning || s.trapped || len(s.outcome.Events) > mostEffects {
+		return true
 	}
 	s.pause()
 	repeats := s.fusion.watchdog.repeats(&s.machine)
@@ -196,7 +200,7 @@ func (s *Stepper) classifyShared(op sched.Op, object, second word) mover {
 	case op <= sched.CompareExchange:
 		if guess.Weak {
 			return firstOp
-		} else if !guess.Unguarded && len(s.heldLocks()) > 0 {
+		} else if s.commutes(slot) {
 			return bothMover
 		}
 	case op == sched.Lock || op == sched.Wake:
@@ -217,6 +221,16 @@ func (s *Stepper) classifyShared(op sched.Op, object, second word) mover {
 		return bothMover
 	}
 	return nonMover
+}
+
+// commutes reports whether the pending access to an atomic is guessed to commute
+// with all that other threads do to it: they hold the same lock, or only count.
+func (s *Stepper) commutes(slot Slot) bool {
+	if s.guess.Of(slot).Unguarded {
+		return false
+	}
+	s.frameAt(s.pc)
+	return s.blind[s.pc] && !s.guess.Synchronous || len(s.heldLocks()) > 0
 }
 
 // private reports whether no other thread can reach an object.
@@ -287,6 +301,10 @@ func (s *Stepper) take() bool {
 	case sched.Sleep:
 		if !s.canFire(first) {
 			return false
+		}
+	case sched.Update:
+		if s.count() {
+			return true
 		}
 	case sched.Load:
 		if s.slotOf(first) != NoSlot && s.destroyed(s.address(first)) {

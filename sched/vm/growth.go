@@ -15,8 +15,9 @@ func (s *Space) Growth() []result.Growth {
 	const most, sampled = 5, 5000
 	owners := map[word][]*Part{}
 	for id := 1; id < s.Parts(); id++ {
-		part := s.Part(PartID(id))
-		owners[part.image[0]] = append(owners[part.image[0]], part)
+		if part := s.Part(PartID(id)); part.image[0]&coreClass == 0 {
+			owners[part.image[0]] = append(owners[part.image[0]], part)
+		}
 	}
 	largest := slices.SortedFunc(maps.Keys(owners), func(a, b word) int {
 		return cmp.Or(cmp.Compare(len(owners[b]), len(owners[a])), cmp.Compare(a, b))

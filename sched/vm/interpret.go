@@ -286,6 +286,9 @@ func (m *machine) slow(in *instr, r []word) stop {
 		if m.inAction = false; r[in.b] != 0 {
 			m.host.synchronise(r[in.b], Order(r[in.c]))
 		}
+	case opTrap:
+		m.trapped = true
+		return stopPaused
 	case opResume:
 		m.resume(in, r)
 		return goOn

@@ -45,20 +45,6 @@ func (p *Program) successors(pc int32) [2]int32 {
 	return [2]int32{pc + 1, -1}
 }
 
-// canWait reports whether a frame can be saved at pc.
-func (p *Program) canWait(f *function, pc int32) bool {
-	switch p.code[pc].op {
-	case opKernel, opRelease, opUpgrade, opLoop, opCall, opInvoke, opDrop:
-		return true
-	}
-	if pc == f.entry {
-		return true
-	}
-	// A parent is saved after its Spawn, while the child runs its first local code.
-	before := &p.code[pc-1]
-	return before.op == opResume || before.op == opSuspend || before.op == opKernel && before.kernelOp() == sched.Spawn
-}
-
 // analyse finds f's live registers. Bit 2r of a set says that register r is
 // live as a scalar, and bit 2r+1 as a reference.
 func (p *Program) analyse(f *function) {
@@ -69,7 +55,8 @@ func (p *Program) analyse(f *function) {
 			targets[to] = make([]uint64, width)
 		}
 	}
-	live := make([]uint64, width)
+	live, last := make([]uint64, width), make([]uint64, width)
+	frame, lastCalls := (*frameMap)(nil), true
 	pass := func(record bool) (changed bool) {
 		for pc := f.end - 1; pc >= f.entry; pc-- {
 			next := p.successors(pc)
@@ -81,13 +68,21 @@ func (p *Program) analyse(f *function) {
 					live[i] |= w
 				}
 			}
+			if in := &p.code[pc]; record && in.op == opKernel && in.kernelOp() == sched.Update {
+				p.blind[pc] = (in.l == updateAdd || in.l == updateSub) && live[in.a/32]>>(2*in.a%64)&3 == 0
+			}
 			p.transfer(pc, live)
 			if known := targets[pc]; known != nil && !slices.Equal(known, live) {
 				copy(known, live)
 				changed = true
 			}
-			if record && p.canWait(f, pc) {
-				p.frames[pc] = p.frameOf(pc, live)
+			if record {
+				// Most instructions change nothing that matters, and share a map with the next.
+				if calls := p.code[pc].calls(); calls || lastCalls || !slices.Equal(live, last) {
+					frame, lastCalls = p.frameOf(pc, live), calls
+					copy(last, live)
+				}
+				p.frames[pc] = frame
 			}
 		}
 		return changed
@@ -115,12 +110,11 @@ func (p *Program) transfer(pc int32, live []uint64) {
 
 func (p *Program) frameOf(pc int32, live []uint64) *frameMap {
 	frame, in := &frameMap{}, &p.code[pc]
-	calls := opCall <= in.op && in.op <= opDrop
 	for i, w := range live {
 		for ; w != 0; w &= w - 1 {
 			bit := int32(i*64 + bits.TrailingZeros64(w))
 			switch {
-			case calls && bit/2 >= in.a: // the callee's
+			case in.calls() && bit/2 >= in.a: // the callee's
 			case bit%2 == 1:
 				frame.refs = append(frame.refs, bit/2)
 			default:
@@ -130,3 +124,5 @@ func (p *Program) frameOf(pc int32, live []uint64) *frameMap {
 	}
 	return frame
 }
+
+func (in *instr) calls() bool { return opCall <= in.op && in.op <= opDrop }

@@ -46,6 +46,7 @@ type machine struct {
 	options Options
 	host    host
 
+	code      []instr // the program's, or a core's
 	heap      []word
 	texts     [][]byte
 	textBytes int
@@ -62,6 +63,8 @@ type machine struct {
 	parent word // paused while a thread that it spawned runs its first local code
 	child  word // spawned, and yet to run its first local code
 
+	trapped  bool
+	trial    bool // the code is being followed only to see where it leads
 	inAction bool
 	probe    word // during a trial of an action, the end of the heap when it began
 	awaited  awaited
@@ -90,7 +93,7 @@ func (m *machine) init(p *Program, options Options, host host) {
 	}
 	options.MaxHeap = min(options.MaxHeap, 1<<33) // offsets and sizes must fit in 31 bits
 	*m = machine{
-		Program: p, options: options, host: host,
+		Program: p, code: p.code, options: options, host: host,
 		heap: make([]word, 1, 1024), stack: make([]word, 256), collectAt: minimumHeap, fuel: pollInterval,
 	}
 	m.copier.machine = m
@@ -299,7 +302,7 @@ func (m *machine) saveStack() word {
 	heap = append(heap, word(m.fp), word(m.depth))
 	for pc, fp := range m.frames {
 		heap = append(heap, word(pc))
-		for _, r := range m.Program.frames[pc].scalars {
+		for _, r := range m.frameAt(pc).scalars {
 			heap = append(heap, m.stack[fp+r])
 		}
 	}

@@ -133,6 +133,10 @@ func (s *Stepper) summarise(part *Part) {
 	}
 	s.findNames(part)
 	record := part.image[1:]
+	if part.image[0]&coreClass != 0 {
+		part.Status = Running
+		return
+	}
 	if s.layouts[record[0]&layoutMask].shape != shapeThread {
 		return
 	}

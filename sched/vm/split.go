@@ -95,6 +95,7 @@ func (s *Stepper) resolve(conflicts []conflict, own int) {
 		if !pinnable(i) {
 			s.limit(notConfined)
 		}
+		s.pinned = true
 		s.pin(c.at, s.rootName(c.owner), s.roots[c.owner].object)
 	}
 }

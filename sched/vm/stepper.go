@@ -41,6 +41,7 @@ type Outcome struct {
 	Thread   *Part
 	Changes  []Change // of shared objects, new ones and new threads included
 	Stored   *Part    // what it adds to the history of its Weak atomic; not in Changes
+	Counts   []Count  // to atomics that it did not need to read
 	Notifies []Notify
 	Printed  string
 	Drops    bool // some slot may no longer be reachable
@@ -56,6 +57,12 @@ type Change struct {
 	Part *Part
 }
 
+// A Count adds to an atomic; see Stepper.Counted.
+type Count struct {
+	Slot   Slot
+	Amount uint64
+}
+
 // A Notify wakes one or all of the threads that are Asleep on a condition.
 type Notify struct {
 	Condition Slot
@@ -68,7 +75,8 @@ type Effect struct {
 	Order    Order  // Synchronises
 	Access   Access // Accesses
 	Compares bool   // Accesses: a compare_exchange, which may read an old value even where it would otherwise succeed
-	Moved    bool   // Accesses: it was fused on the guess that the atomic is guarded
+	Blind    bool   // Accesses: it adds or subtracts, and the result is not used
+	Moved    bool   // Accesses: it was fused on the guess that it commutes with all others
 	Slot     Slot
 	Locks    []Slot // Accesses: the locks held
 }
@@ -95,6 +103,8 @@ type Stepper struct {
 	outcome Outcome
 	class   word
 	booting bool
+	start   *Part // what the step began from
+	pinned  bool
 	roots   []root
 	fusion  fusion
 	taken   map[*Family]int // the next index to try in this step
@@ -105,6 +115,8 @@ type Stepper struct {
 	recent [1 << 12]*Part
 	found  map[Name]bool
 	work   []word
+	kept   []word
+	cores  map[int32]*coreCode
 }
 
 // A root is a shared object or new thread that the step has in its heap.
@@ -119,7 +131,7 @@ type root struct {
 
 // NewStepper returns a stepper that fuses what guess allows.
 func (s *Space) NewStepper(guess *Guess) *Stepper {
-	stepper := &Stepper{space: s, guess: guess, taken: map[*Family]int{}, found: map[Name]bool{}}
+	stepper := &Stepper{space: s, guess: guess, taken: map[*Family]int{}, found: map[Name]bool{}, cores: map[int32]*coreCode{}}
 	stepper.init(s.program, s.options, stepper)
 	stepper.leaks = &leaks{space: s}
 	stepper.copier.named = map[word]word{}
@@ -148,6 +160,7 @@ func (s *Stepper) Boot(env Env) *Outcome {
 // valid until the stepper is next used.
 func (s *Stepper) Step(thread *Part, env Env) *Outcome {
 	s.reset(env, thread.image[0])
+	s.start = thread
 	s.attempt(func() {
 		s.begin(thread)
 		if s.fuse(true); s.outcome.Blocked {
@@ -180,12 +193,12 @@ func (s *Stepper) attempt(step func()) {
 func (s *Stepper) reset(env Env, class word) {
 	o := &s.outcome
 	*o = Outcome{
-		Awaited: NoSlot, Gate: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0],
+		Awaited: NoSlot, Gate: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0], Counts: o.Counts[:0],
 		Touched: o.Touched[:0], Events: o.Events[:0], Nested: o.Nested[:0],
 	}
 	s.env, s.class, s.roots, s.printed = env, class, s.roots[:0], s.printed[:0]
 	s.fusion = fusion{taken: s.fusion.taken[:0], locks: s.fusion.locks[:0]}
-	s.parent, s.child, s.inAction = 0, 0, false
+	s.parent, s.child, s.inAction, s.start, s.pinned = 0, 0, false, nil, false
 	if len(s.taken) > 0 {
 		clear(s.taken)
 		clear(s.copier.named)
@@ -229,7 +242,49 @@ func (s *Stepper) locate(name word) word {
 	}
 	r.object = shift + 1
 	s.roots = append(s.roots, r)
+	if i := s.countOf(slot); i >= 0 {
+		s.add(s.heap[r.object:], s.outcome.Counts[i].Amount)
+		s.outcome.Counts = slices.Delete(s.outcome.Counts, i, i+1)
+	}
 	return r.object
+}
+
+func (s *Stepper) countOf(slot Slot) int {
+	return slices.IndexFunc(s.outcome.Counts, func(c Count) bool { return c.Slot == slot })
+}
+
+func (s *Stepper) add(atomic []word, amount word) {
+	atomic[atomicValue] = narrow(s.layouts[atomic[0]&layoutMask].typ.Elem.Kind, atomic[atomicValue]+amount)
+}
+
+// count does a pending blind update without reading the atomic, if it can, so
+// that the step is the same whatever the atomic holds.
+func (s *Stepper) count() bool {
+	atomic, amount := s.operands()
+	slot := s.slotOf(atomic)
+	if slot == NoSlot || !s.commutes(slot) || !s.blind[s.pc] || s.guess.Synchronous ||
+		slices.ContainsFunc(s.roots, func(r root) bool { return r.slot == slot }) {
+		return false
+	}
+	if s.code[s.pc].l == updateSub {
+		amount = -amount
+	}
+	if i := s.countOf(slot); i >= 0 {
+		s.outcome.Counts[i].Amount += amount
+	} else {
+		s.outcome.Counts = append(s.outcome.Counts, Count{slot, amount})
+	}
+	s.recordAccess(slot, Update)
+	s.pc++
+	s.runLocal()
+	return true
+}
+
+// Counted returns an atomic after a Count.
+func (s *Stepper) Counted(atomic *Part, amount uint64) *Part {
+	s.kept = append(s.kept[:0], atomic.image...)
+	s.add(s.kept[1:], amount)
+	return s.intern(s.kept, nil)
 }
 
 func (s *Stepper) slotOf(ref word) Slot {
@@ -261,12 +316,16 @@ func (s *Stepper) source(atomic word, _ int32) word { return s.address(atomic) }
 func (s *Stepper) accessed(atomic word, _ int32, access Access, value []word) {
 	copy(s.valueAt(s.address(atomic)), value)
 	if slot := s.slotOf(atomic); slot != NoSlot {
-		locks := s.heldLocks()
-		s.record(Effect{
-			Kind: Accesses, Slot: slot, Access: access, Compares: s.pending() == sched.CompareExchange,
-			Locks: locks, Moved: len(locks) > 0 && !s.guess.Of(slot).Unguarded,
-		})
+		s.recordAccess(slot, access)
 	}
+}
+
+func (s *Stepper) recordAccess(slot Slot, access Access) {
+	s.frameAt(s.pc) // for blind
+	s.record(Effect{
+		Kind: Accesses, Slot: slot, Access: access, Compares: s.pending() == sched.CompareExchange,
+		Locks: s.heldLocks(), Blind: s.blind[s.pc], Moved: s.commutes(slot),
+	})
 }
 
 // heldLocks returns the shared locks that the running thread holds.

@@ -49,6 +49,10 @@ func (w *watchdog) repeats(m *machine) bool {
 
 // poll does the housekeeping of a long stretch of local code.
 func (m *machine) poll() {
+	if m.trial {
+		m.end(statusSpinning, 0)
+		return
+	}
 	m.fuel = pollInterval
 	m.checkInterrupt()
 	if m.inAction {
