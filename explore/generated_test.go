@@ -1,28 +1,56 @@
 package explore_test
 
 import (
+	"context"
+	"errors"
 	"flag"
 	"runtime/debug"
 	"testing"
 
+	"pepcheck/explore"
 	"pepcheck/explore/gen"
+	"pepcheck/explore/plain"
+	"pepcheck/explore/states"
 )
 
 var (
-	programs  = flag.Uint64("programs", 300, "how many generated programs to check")
+	programs  = flag.Uint64("programs", 200, "how many generated programs to check, and a tenth as many large ones")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first generated program")
 	maxStates = flag.Int("states", 4000, "skip generated programs with more states than this")
 )
 
-// TestGenerated holds each search to the oracle on random programs. A program that
-// fails is printed in the form that testdata takes. For a long run:
+// TestGenerated holds each search to plain enumeration on random programs. A
+// program that fails is printed in the form that testdata takes. For a long run:
 //
 //	go test ./explore -run Generated -programs 10000 -timeout 0
 func TestGenerated(t *testing.T) {
+	if skipped := checkGenerated(t, gen.New, *programs, plain.Capped(*maxStates)); skipped > 10+*programs/4 {
+		t.Error("too many programs were skipped")
+	}
+}
+
+// TestGeneratedLarge is for faults that need more threads and steps than plain
+// enumeration can cover. Its oracle is the state search without its reductions,
+// which TestGenerated vouches for.
+func TestGeneratedLarge(t *testing.T) {
+	unreduced := func(ctx context.Context, task *explore.Task) error {
+		room := func(uint64) bool { return task.States.Load() <= 4*int64(*maxStates) }
+		err := states.Search(states.Options{NoFusion: true, NoSymmetry: true, AllViews: true, Room: room})(ctx, task)
+		if errors.Is(err, states.ErrMemory) {
+			return plain.ErrTooLarge
+		}
+		return err
+	}
+	if skipped := checkGenerated(t, gen.NewLarge, *programs/10, unreduced); skipped > 5+*programs/20 {
+		t.Error("too many programs were skipped")
+	}
+}
+
+func checkGenerated(t *testing.T, generate func(uint64) gen.Program, count uint64, oracle explore.Search) (skipped uint64) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the live heap is tiny
-	var skipped, covered uint64
-	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
-		p := gen.New(seed)
+	covered := 0
+	for i := range count {
+		p := generate(*firstSeed + i)
 		t.Run(p.Name, func(t *testing.T) {
 			defer func() {
 				if t.Failed() {
@@ -32,13 +60,11 @@ func TestGenerated(t *testing.T) {
 				}
 			}()
 			s := compile(t, p)
-			if s.crossCheck(t, s.enumerate(t, *maxStates)) {
+			if s.crossCheck(t, s.consult(t, oracle)) {
 				covered++
 			}
 		})
 	}
-	t.Logf("of %d programs, %d had too many states, and DPOR finished %d", *programs, skipped, covered)
-	if skipped > 10+*programs/4 {
-		t.Error("too many programs were skipped")
-	}
+	t.Logf("of %d programs, %d were too large for the oracle, and DPOR finished %d", count, skipped, covered)
+	return skipped
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pepcheck/explore/gen"
+	"pepcheck/explore/plain"
 	"pepcheck/sched"
 )
 
@@ -172,7 +173,7 @@ func TestLitmus(t *testing.T) {
 			t.Run(l.name+"/"+string(memory), func(t *testing.T) {
 				s := compile(t, gen.Program{Name: "litmus.pep", Source: l.source(), Config: sched.Config{Memory: memory, Clock: sched.AnyClock}})
 				want := findings{Outcomes: slices.Sorted(strings.FieldsSeq(outcomes))}
-				if diff := cmp.Diff(want, s.enumerate(t, 0)); diff != "" {
+				if diff := cmp.Diff(want, s.consult(t, plain.Search)); diff != "" {
 					t.Errorf("plain (-want +got):\n%s", diff)
 				}
 				s.crossCheck(t, want)

@@ -146,14 +146,14 @@ func (f findings) within(all findings) bool {
 	return subset(f.Bugs, all.Bugs) && subset(f.Outcomes, all.Outcomes)
 }
 
-// enumerate returns what the oracle finds, or skips a program that is too large.
-func (s subject) enumerate(t *testing.T, maxStates int) findings {
+// consult returns what an oracle finds, or skips a program that is too large for it.
+func (s subject) consult(t *testing.T, oracle explore.Search) findings {
 	t.Helper()
-	truth, err := s.search(plain.Capped(maxStates), withOutcomes)
+	truth, err := s.search(oracle, withOutcomes)
 	if errors.Is(err, plain.ErrTooLarge) {
 		t.Skip(err)
 	} else if err != nil {
-		t.Fatalf("plain: %v", err)
+		t.Fatalf("the oracle: %v", err)
 	}
 	return truth
 }
@@ -179,7 +179,7 @@ func (s subject) crossCheck(t *testing.T, truth findings) (covered bool) {
 			case err != nil:
 				t.Errorf("%s, %s: %v", prover.name, m, err)
 			case !cmp.Equal(want, got):
-				t.Errorf("%s, %s (-plain +got):\n%s", prover.name, m, cmp.Diff(want, got))
+				t.Errorf("%s, %s (-oracle +got):\n%s", prover.name, m, cmp.Diff(want, got))
 			}
 		}
 	}

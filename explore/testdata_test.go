@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pepcheck/explore/gen"
+	"pepcheck/explore/plain"
 	"pepcheck/sched"
 )
 
@@ -46,7 +47,7 @@ func TestPrograms(t *testing.T) {
 				want.Outcomes = strings.Split(outcomes, ", ")
 			}
 
-			truth := s.enumerate(t, 0)
+			truth := s.consult(t, plain.Search)
 			got := findings{Outcomes: truth.Outcomes}
 			for _, bug := range truth.Bugs {
 				got.Bugs = slices.Compact(append(got.Bugs, strings.Fields(bug)[0]))

@@ -28,8 +28,35 @@ type Program struct {
 }
 
 // New returns the program for a seed.
-func New(seed uint64) Program {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+func New(seed uint64) Program { return small.program(seed) }
+
+// NewLarge returns a program with up to five threads beside main, for faults that
+// need more than New can give. Most are too large for plain enumeration.
+func NewLarge(seed uint64) Program { return large.program(seed) }
+
+// A size says how much a program does.
+type size struct {
+	name    string
+	stream  uint64  // of random numbers
+	shapes  [][]int // how many copies of each thread body main may start
+	budgets []int   // roughly the operations in a body, by the number of threads
+}
+
+var (
+	small = size{
+		"seed", 0,
+		[][]int{{1}, {1}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {2}, {2}, {2}, {3}, {2, 1}, {1, 1, 1}},
+		[]int{1: 8, 2: 5, 3: 2},
+	}
+	large = size{
+		"large", 1,
+		[][]int{{1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {2, 1}, {3}, {1, 1, 1, 1}, {2, 2}, {3, 1}, {2, 1, 1, 1}},
+		[]int{2: 12, 3: 7, 4: 4, 5: 2},
+	}
+)
+
+func (s size) program(seed uint64) Program {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, s.stream)), size: s}
 	g.config = sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2, Args: []string{"generated"}}
 	if g.oneIn(4) {
 		g.config.Memory = sched.Sequential
@@ -41,11 +68,12 @@ func New(seed uint64) Program {
 	g.chooseFamilies()
 	source := layOut(g.program())
 	header := fmt.Sprintf("# memory: %s\n# clock: %s\n# endless: %t\n", g.config.Memory, g.config.Clock, g.config.Endless)
-	return Program{Name: fmt.Sprintf("seed%d.pep", seed), Source: header + source, Config: g.config}
+	return Program{Name: fmt.Sprintf("%s%d.pep", s.name, seed), Source: header + source, Config: g.config}
 }
 
 type generator struct {
 	*rand.Rand
+	size      size
 	config    sched.Config
 	templates []string
 	narrow    bool // $x, $m and the like always stand for the first of their pair

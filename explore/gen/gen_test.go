@@ -18,16 +18,17 @@ func mustCompile(t *testing.T, name, text string) {
 func TestEveryTemplateCompiles(t *testing.T) {
 	for _, f := range families {
 		for _, template := range f.templates {
-			g := &generator{Rand: rand.New(rand.NewPCG(1, 1)), templates: []string{strings.ReplaceAll(template, "BODY", "")}}
+			g := &generator{Rand: rand.New(rand.NewPCG(1, 1)), size: small, templates: []string{strings.ReplaceAll(template, "BODY", "")}}
 			mustCompile(t, "template.pep", layOut(g.program()))
 		}
 	}
 }
 
 func TestProgramsCompile(t *testing.T) {
-	for seed := uint64(0); seed < 200 && !t.Failed(); seed++ {
-		p := New(seed)
-		mustCompile(t, p.Name, p.Source)
+	for seed := uint64(0); seed < 50 && !t.Failed(); seed++ {
+		for _, p := range []Program{New(seed), NewLarge(seed)} {
+			mustCompile(t, p.Name, p.Source)
+		}
 	}
 }
 

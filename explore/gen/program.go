@@ -30,13 +30,12 @@ func mentions(text, name string) bool {
 
 // cast writes the threads. The more there are, the less each does.
 func (g *generator) cast() cast {
-	shapes := [][]int{{1}, {1}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {2}, {2}, {2}, {3}, {2, 1}, {1, 1, 1}}
-	shape := shapes[g.IntN(len(shapes))]
+	shape := g.size.shapes[g.IntN(len(g.size.shapes))]
 	var c cast
 	for _, copies := range shape {
 		c.threads += copies
 	}
-	budget := []int{1: 8, 2: 5, 3: 2}[c.threads]
+	budget := g.size.budgets[c.threads]
 	for i, copies := range shape {
 		g.id = strconv.Itoa(i + 1)
 		if copies > 1 && g.oneIn(3) {

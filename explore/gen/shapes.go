@@ -48,6 +48,7 @@ var objects = []object{
 	{name: "out0", value: "async.Atomic<long>(0)", global: true},
 	{name: "out1", value: "async.Atomic<long>(0)", global: true},
 	{name: "out2", value: "async.Atomic<long>(0)", global: true},
+	{name: "out3", value: "async.Atomic<long>(0)", global: true},
 	{name: "total", value: "async.Atomic<long>(0)", global: true},
 	{name: "ledger", value: "async.Mutex<Box>(Box(0))", global: true},
 }
