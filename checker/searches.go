@@ -5,7 +5,9 @@ import (
 	"errors"
 	"sync"
 
+	"pepcheck/compiler/source"
 	"pepcheck/explore"
+	"pepcheck/explore/rounds"
 	"pepcheck/explore/sample"
 	"pepcheck/explore/states"
 	"pepcheck/result"
@@ -16,6 +18,7 @@ type ending struct {
 	strategy Strategy
 	err      error // nil if it covered everything
 	summary  states.Summary
+	freed    []source.Span // loops that the proof holds for at any count
 }
 
 func (e *ending) stats(task *explore.Task) result.Stats {
@@ -40,6 +43,7 @@ type contender struct {
 // where each of its workers has 1; DPOR adjusts its own by how well it does.
 const (
 	headStart     = 2_000_000
+	roundsPart    = 0.5
 	reductionPart = 0.5
 	samplingPart  = 0.05
 )
@@ -88,12 +92,24 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 	default:
 		c := enter(States, cores.Queue(1, 0))
 		c.search = stateSearch(c)
+		c = enter(States, cores.Queue(roundsPart, headStart))
+		c.search = late(freeing(c, room))
 		c = enter(DPOR, cores.Queue(reductionPart, headStart))
 		c.search = late(reduction(c))
 		c = enter(Sample, cores.Queue(samplingPart, headStart))
 		c.search = late(sampling(c.turn, 0, 1, samplingPart))
 	}
 	return race(ctx, task, cores, jobs, contenders)
+}
+
+// freeing returns the state search on a program whose quiet loops are not counted.
+// That helps only if it leaves few states, so it soon gives up.
+func freeing(c *contender, room func(uint64) bool) explore.Search {
+	const mostStates = 1 << 19
+	return rounds.Search(rounds.Options{Freed: &c.freed, Search: func(ctx context.Context, task *explore.Task) error {
+		few := func(bytes uint64) bool { return task.States.Load() < mostStates && room(bytes) }
+		return states.Search(states.Options{Turns: []*explore.Turn{c.turn}, Room: few, Summary: &c.summary})(ctx, task)
+	}})
 }
 
 // late skips a search if the matter was settled before it got a core.

@@ -17,6 +17,7 @@ import (
 	"pepcheck/explore"
 	"pepcheck/explore/gen"
 	"pepcheck/explore/plain"
+	"pepcheck/explore/rounds"
 	"pepcheck/explore/sample"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
@@ -36,7 +37,19 @@ var provers = []struct {
 	{"states without symmetry", states.Search(states.Options{NoSymmetry: true}), everyMode[:2]},
 	{"states without the monitor", states.Search(states.Options{NoMonitor: true}), everyMode[:2]},
 	{"states with all views", states.Search(states.Options{AllViews: true}), everyMode[:2]},
+	{"states with cores", states.Search(states.Options{EagerCores: true}), everyMode},
+	{"states with free loops", freeLoops, []mode{firstBug}},
 	{"dpor", dpor, everyMode},
+}
+
+// freeLoops may give up, since a free loop can make the states infinite.
+func freeLoops(ctx context.Context, task *explore.Task) error {
+	ctx, cancel := context.WithTimeout(ctx, *patience/4)
+	defer cancel()
+	if rounds.Search(rounds.Options{Search: states.Search(states.Options{}), Every: true})(ctx, task) != nil {
+		return errUnfinished
+	}
+	return nil
 }
 
 var errUnfinished = errors.New("the search gave up")

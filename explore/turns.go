@@ -3,14 +3,16 @@ package explore
 import (
 	"slices"
 	"sync"
+	"time"
 )
 
 // Cores shares a number of cores among more searches than that, in proportion
-// to their weights (stride scheduling). It counts work rather than time, so with
-// one core the searches interleave in the same way in every run.
+// to their weights (stride scheduling). With one core it goes by the work that
+// they report rather than by time, so they interleave in the same way in every run.
 type Cores struct {
 	mu      sync.Mutex
 	free    int
+	timed   bool
 	waiting []*Turn
 	clock   float64 // the pass of the turn that last got a core
 }
@@ -25,6 +27,7 @@ type Turn struct {
 	weight  float64
 	pass    float64 // work done, divided by the weight at the time
 	spent   int     // since it last offered its core
+	since   time.Time
 	queued  bool
 }
 
@@ -49,7 +52,7 @@ func (c *Cores) Spare(weight float64) *Turn {
 func (c *Cores) Start(n int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.free = n
+	c.free, c.timed = n, n > 1
 	c.grant()
 }
 
@@ -96,6 +99,9 @@ func (t *Turn) exchange(returned int, again bool) {
 	}
 	c := t.cores
 	c.mu.Lock()
+	if c.timed && returned > 0 {
+		t.spent = int(time.Since(t.since))
+	}
 	t.pass += float64(t.spent) / t.weight
 	t.spent = 0
 	if again && !t.queued {
@@ -110,5 +116,6 @@ func (t *Turn) exchange(returned int, again bool) {
 	c.mu.Unlock()
 	if again {
 		<-t.granted
+		t.since = time.Now()
 	}
 }

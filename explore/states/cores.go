@@ -10,10 +10,10 @@ const (
 )
 
 func (x *expander) considerCore(thread *vm.Part) {
-	if x.serial < missesBeforeCores || x.keepDetails || x.guess.tier != interleavingTier {
+	if x.serial < missesBeforeCores && !x.options.EagerCores || x.keepDetails || x.guess.tier != interleavingTier {
 		return
 	}
-	if x.threads[thread.ID].misses++; x.threads[thread.ID].misses == missesBeforeCore {
+	if x.threads[thread.ID].misses++; x.threads[thread.ID].misses == missesBeforeCore || x.options.EagerCores {
 		if core := x.stepper.Core(thread); core != nil {
 			x.entry(core.ID)
 			x.threads[thread.ID].core = core.ID

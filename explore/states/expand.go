@@ -13,7 +13,6 @@ const (
 	moveWork = 25
 	slowWork = 150
 	missWork = 500
-	opWork   = 50
 )
 
 // An expander finds the successors of states. It belongs to one goroutine.
@@ -271,7 +270,7 @@ func (x *expander) take(thread vm.Slot, step *step) {
 	if step.unchecked {
 		x.noteFacts(thread, step)
 	}
-	x.work += slowWork
+	x.work += slowWork + 2*len(s.parts) + 12*len(s.memory)
 	x.woken = x.woken[:0]
 	x.wake(thread, step, 0)
 }

@@ -189,7 +189,7 @@ func (x *expander) compute(slot vm.Slot) {
 	before := x.space.Part(x.from.parts[slot])
 	x.path = x.path[:0]
 	o := x.stepper.Step(before, x)
-	x.work += missWork + opWork*o.Ops
+	x.work += missWork + o.Work
 	leaf := step{waits: o.Blocked && o.TimeLeft == 0 && x.age == 0 && !slices.ContainsFunc(x.path, asked.branches)}
 	if !o.Blocked && o.Limit == nil {
 		leaf = x.leafOf(o)

@@ -37,10 +37,11 @@ type Options struct {
 	// Summary, if set, is filled in when the search ends.
 	Summary *Summary
 
-	// For tests, each reduction can be turned off.
+	// For tests, each reduction can be turned off or forced.
 	NoFusion   bool
 	NoSymmetry bool
 	NoMonitor  bool // go straight from the test for one racing atomic to views
+	EagerCores bool // step every thread as a core and a tail where that works
 	AllViews   bool // keep views for every shared atomic from the start
 }
 

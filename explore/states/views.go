@@ -86,7 +86,6 @@ func (x *expander) startViews() {
 func (x *expander) applyViews(thread vm.Slot, step *step) {
 	o, m, own := step.detail, &x.views.after, ra.Holder(thread)
 	m.Decode(x.from.memory)
-	x.work += 4 * len(x.from.memory)
 	for _, slot := range o.Joins {
 		m.Pass(ra.Holder(slot), own)
 	}

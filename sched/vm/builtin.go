@@ -22,6 +22,12 @@ type builtinKey struct {
 // labelIntrinsic does what an ir.Label says.
 const labelIntrinsic ir.Intrinsic = "label"
 
+// tallyIntrinsic adds to the tally of CompileFreeing, by printing to a stream of its own.
+const (
+	tallyIntrinsic ir.Intrinsic = "tally"
+	tallyStream                 = 3
+)
+
 type builtinFunc = func(m *machine, a []word) word
 
 func makeBuiltin(key builtinKey) builtin {
@@ -138,6 +144,10 @@ func readingBuiltin(op ir.Intrinsic) builtinFunc {
 		return func(m *machine, a []word) word { return m.newTimer(a[0]) }
 	case ir.TimerFired:
 		return func(m *machine, a []word) word { return truth(m.object(a[0])[timerLeft] == 0) }
+	case ir.TimerBefore:
+		return func(m *machine, a []word) word { return truth(m.dueAt(a[0]) < m.dueAt(a[1])) }
+	case ir.AnyClock:
+		return func(m *machine, _ []word) word { return truth(!m.idleClock()) }
 	case ir.CPUs:
 		return func(m *machine, _ []word) word { return word(m.options.Config.CPUs) }
 	case ir.ArgumentSize:
@@ -197,6 +207,13 @@ func changingBuiltin(op ir.Intrinsic) builtinFunc {
 			old := *value
 			*value = a[1]
 			return old
+		}
+	case tallyIntrinsic:
+		return func(m *machine, _ []word) word { m.host.print(tallyStream, []byte{'.'}); return 0 }
+	case ir.FiberAwaits:
+		return func(m *machine, a []word) word {
+			m.heap[a[0]+fiberAwaits], m.heap[a[0]+fiberMarks] = a[1]*truth(a[2] != 0), a[2]
+			return 0
 		}
 	case ir.Mark:
 		return func(m *machine, a []word) word { m.hold(a[0], 0, a[1]); return 0 }

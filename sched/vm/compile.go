@@ -15,6 +15,7 @@ type compiler struct {
 	facts        map[*ir.Func]*funcFacts
 	statics      map[static]word
 	builtinIndex map[builtinKey]int32
+	freed        map[*ir.Binary]*ir.Const
 
 	current *function
 	scope   *scope
@@ -66,7 +67,12 @@ const (
 )
 
 // Compile translates a program. The only error is a *Limit.
-func Compile(program *ir.Program) (p *Program, err error) {
+func Compile(program *ir.Program) (*Program, error) { return CompileFreeing(program, nil) }
+
+// CompileFreeing is Compile for a program in which each of some increments is a
+// Choose instead: 0 leaves the variable as it is, and 1 gives it the constant and
+// adds to a tally. A Stepper keeps the tally in the state, in OutputSlot.
+func CompileFreeing(program *ir.Program, increments map[*ir.Binary]*ir.Const) (p *Program, err error) {
 	defer catchLimit(&err)
 	c := &compiler{
 		Program: &Program{
@@ -78,6 +84,7 @@ func Compile(program *ir.Program) (p *Program, err error) {
 		facts:        map[*ir.Func]*funcFacts{},
 		statics:      map[static]word{},
 		builtinIndex: map[builtinKey]int32{},
+		freed:        increments,
 	}
 	c.names.add(nil) // so that no Name is 0
 	c.makeOwnLayouts()
@@ -283,7 +290,11 @@ func (c *compiler) statement(s ir.Stmt) {
 	case *ir.Store:
 		c.store(c.place(s.Place), s.Src)
 	case *ir.Binary:
-		c.binary(s)
+		if end := c.freed[s]; end != nil {
+			c.free(s.Dst, end)
+		} else {
+			c.binary(s)
+		}
 	case *ir.Unary:
 		c.unary(s)
 	case *ir.Convert:

@@ -117,6 +117,19 @@ func (c *compiler) step(s *ir.Builtin, op kernelOp) {
 	}
 }
 
+// free compiles an increment for CompileFreeing.
+func (c *compiler) free(counter *ir.Local, end *ir.Const) {
+	choice := c.allocate(1)
+	c.immediate(choice, 2)
+	c.use(choice, oneScalar)
+	c.emit(instr{op: opKernel, k: uint8(sched.Choose), a: choice, b: choice}, 1)
+	c.use(choice, oneScalar)
+	stay := c.emit(instr{op: opJumpUnless, b: choice}, 0)
+	c.operandTo(c.register(counter), end)
+	c.callBuiltin(builtinKey{op: tallyIntrinsic}, nil, nil)
+	c.land(stay)
+}
+
 func (c *compiler) field(dst *ir.Local, object ir.Operand, offset int32) {
 	if dst != nil {
 		c.load(c.register(dst), storage{kind: inObject, base: c.operand(object), offset: offset}, c.words(dst.Type))

@@ -71,6 +71,7 @@ type machine struct {
 	timedOut bool
 
 	fuel     int
+	burnt    int // before the last poll
 	watchdog watchdog
 	copier   copier
 	leaks    *leaks        // nil in a World

@@ -37,7 +37,7 @@ func (s *Stepper) retries() bool {
 	if s.status() == statusRunning && s.pending() == sched.Sleep && !s.idleClock() && !s.readsClock {
 		s.advance(0) // backing off orders nothing
 	}
-	if s.status() != statusRunning || len(s.roots) > 1 {
+	if s.status() != statusRunning || len(s.roots) > 1 || len(s.printed) > 0 {
 		return false
 	}
 	s.pause()

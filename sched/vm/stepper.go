@@ -36,6 +36,7 @@ type Outcome struct {
 	Spurious bool   // it begins with a spurious wakeup
 	Gate     Slot   // the lock or cell that its first operation can wait for, or NoSlot
 	Tangled  bool   // whether it can go on depends on more than that
+	Work     int    // roughly how many nanoseconds it took
 	Ops      int    // the kernel operations in it
 
 	Thread   *Part
@@ -185,6 +186,7 @@ func (s *Stepper) attempt(step func()) {
 			s.outcome.Limit = err.(*Limit)
 		}
 		s.outcome.Printed = string(s.printed)
+		s.outcome.Work = 400 + 60*s.outcome.Ops + 8*len(s.heap) + 30*max(0, s.burnt+pollInterval-s.fuel)
 	}()
 	defer catchLimit(&err)
 	step()
@@ -196,6 +198,7 @@ func (s *Stepper) reset(env Env, class word) {
 		Awaited: NoSlot, Gate: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0], Counts: o.Counts[:0],
 		Touched: o.Touched[:0], Events: o.Events[:0], Nested: o.Nested[:0],
 	}
+	s.fuel, s.burnt = pollInterval, 0
 	s.env, s.class, s.roots, s.printed = env, class, s.roots[:0], s.printed[:0]
 	s.fusion = fusion{taken: s.fusion.taken[:0], locks: s.fusion.locks[:0]}
 	s.parent, s.child, s.inAction, s.start, s.pinned = 0, 0, false, nil, false
@@ -348,7 +351,9 @@ func (s *Stepper) notify(condition word, all bool, _ int32) {
 }
 
 func (s *Stepper) print(stream word, text []byte) {
-	if s.guess.Outputs && stream == 1 {
+	if stream == tallyStream {
+		s.printed = append(s.printed, text...)
+	} else if s.guess.Outputs && stream == 1 {
 		s.printed = append(s.printed, text...)
 		s.checkSize(word(len(s.printed)) / 8)
 		s.touch(OutputSlot)

@@ -53,7 +53,7 @@ func (m *machine) poll() {
 		m.end(statusSpinning, 0)
 		return
 	}
-	m.fuel = pollInterval
+	m.fuel, m.burnt = pollInterval, m.burnt+pollInterval
 	m.checkInterrupt()
 	if m.inAction {
 		return // it may yet have to start again from registers that are not live
