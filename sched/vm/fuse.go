@@ -3,6 +3,7 @@ package vm
 import (
 	"slices"
 
+	"pepcheck/compiler/ir"
 	"pepcheck/sched"
 )
 
@@ -117,6 +118,8 @@ func (s *Stepper) circles() bool {
 func (s *Stepper) admits(kind mover) bool {
 	f := &s.fusion
 	switch {
+	case s.readsClock && !s.booting && s.Uses(ir.TimerNew):
+		return false // the code after any operation may start a timer, which reads the clock
 	case kind == unseen || kind == joinsOn:
 		return true
 	case s.booting, len(s.outcome.Joins) > 0, s.guess.Unfused && f.shared:
