@@ -99,6 +99,8 @@ var impureTemplates = map[ir.Intrinsic]string{
 	ir.Choose:        "_t.Choose(@, $0)",
 	ir.TimerNew:      "_t.NewTimer($0)",
 	ir.TimerFired:    "$0.Fired(_t)",
+	ir.TimerBefore:   "$0.Before($1)",
+	ir.AnyClock:      "_t.AnyClock()",
 	ir.Sleep:         "_t.Sleep(@, $0)",
 	ir.Now:           "_t.Now(@)",
 	ir.Entropy:       "_t.Entropy()",
@@ -118,7 +120,7 @@ func builtinUsesThread(op ir.Intrinsic) bool {
 		return strings.Contains(t.code, "_t")
 	}
 	switch op {
-	case ir.Math, ir.RefCount, ir.Contents, ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Note:
+	case ir.Math, ir.RefCount, ir.Contents, ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Note, ir.FiberAwaits:
 		return false
 	}
 	return true
@@ -177,7 +179,7 @@ func isEmptyText(operand ir.Operand) bool {
 // special translates the intrinsics whose code depends on a type or a constant.
 func (f *function) special(s *ir.Builtin) {
 	switch s.Op {
-	case ir.Note: // only the checker's reports show it
+	case ir.Note, ir.FiberAwaits: // only the checker's reports show them
 	case ir.Math:
 		name := s.Args[0].(*ir.Const).Text
 		arity := prim.MathArity(name)

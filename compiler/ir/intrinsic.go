@@ -103,7 +103,7 @@ const (
 	Enter      Intrinsic = "enter"       // (cell) its value
 	Await      Intrinsic = "await"       // (cell, queue I32, holders I32): cannot go on while anyone has a mark in holders
 	AwaitUntil Intrinsic = "await_until" // (cell, queue I32, timer) Bool: false if the timer fired, and the action goes on
-	Signal     Intrinsic = "signal"      // (cell, queue I32, all Bool): on OS threads, wakes who awaits queue 0 or 1, and every watcher
+	Signal     Intrinsic = "signal"      // (cell, queue I32, all Bool): on OS threads, wakes who awaits that queue, and every watcher
 	Leave      Intrinsic = "leave"       // (cell, order I32): 1 acquires, 2 releases, 3 does both
 	Watch      Intrinsic = "watch"       // ()
 	Peek       Intrinsic = "peek"        // (cell) its value
@@ -123,6 +123,8 @@ const (
 	Choose       Intrinsic = "choose"        // (n I32) I32: any of 0 to n-1; 0 on OS threads. Step
 	TimerNew     Intrinsic = "timer_new"     // (milliseconds U64) Timer
 	TimerFired   Intrinsic = "timer_fired"   // (timer) Bool; stays true
+	TimerBefore  Intrinsic = "timer_before"  // (a, b) Bool: a is due before b. Not under AnyClock, nor if both have fired
+	AnyClock     Intrinsic = "any_clock"     // () Bool: the clock is sched.AnyClock
 	Sleep        Intrinsic = "sleep"         // (timer): until it fires. Step
 	Now          Intrinsic = "now"           // () U64 nanoseconds on a monotonic clock. Step
 	CPUs         Intrinsic = "cpus"          // (physical Bool) U64
@@ -132,4 +134,5 @@ const (
 	FiberNew     Intrinsic = "fiber_new"     // (Function, name Text) Fiber: a coroutine that has not started
 	FiberResume  Intrinsic = "fiber_resume"  // (fiber) Bool: runs it until it suspends (false) or returns (true); not from a fiber
 	FiberSuspend Intrinsic = "fiber_suspend" // ()
+	FiberAwaits  Intrinsic = "fiber_awaits"  // (fiber, reference, marks I32): tells reports what it is parked on; with marks 0, that it is not
 )

@@ -266,6 +266,12 @@ func signature(op Intrinsic) string {
 		return "ii"
 	case TimerNew:
 		return "uT"
+	case TimerBefore:
+		return "TTb"
+	case AnyClock:
+		return "b"
+	case FiberAwaits:
+		return "R?i-"
 	case TimerFired:
 		return "Tb"
 	case Sleep:

@@ -332,7 +332,7 @@ func (w *walker) acquire(e *event, x *types.Call, args []*cell) *cell {
 func (w *walker) intrinsic(x *types.Call, args []*cell) *cell {
 	var container *cell
 	switch name := x.Func.Name; {
-	case name == "move" || name == "copy":
+	case name == "move" || name == "copy" || name == "__once":
 		return args[0]
 	case name == "__spawn" || name == "__fiber_new":
 		return w.spawn(x, args[0])

@@ -23,6 +23,8 @@ func (f *function) intrinsic(e *types.Call) (ir.Operand, hold) {
 		}
 		p, _ := f.place(e.Args[0])
 		return f.take(p), fresh
+	case "__once":
+		return f.given(e.Args[0]), fresh
 	case "copy":
 		return f.copy(e.Args[0]), fresh
 	case "register_copy":

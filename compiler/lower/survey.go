@@ -39,7 +39,7 @@ type funcFacts struct {
 	// About its closure:
 	counted fact
 	shared  bool // it is made as a `shared` function
-	once    bool // it is written as the body of a thread or fiber, and owns its captures
+	once    bool // it is written as the body of a thread or fiber, or in __once, and owns its captures
 }
 
 // A survey is what must be known about the whole program before any of it is
@@ -231,8 +231,10 @@ func (s *survey) useIntrinsic(call *types.Call, caller *funcFacts, library bool)
 		s.observe(call.Args[0].Type(), false)
 	case "__atomic_new", "__lock_new", "__condition_new", "__cell_new":
 		caller.makesKernelObject.set()
-	case "__spawn", "__fiber_new":
-		caller.makesKernelObject.set()
+	case "__spawn", "__fiber_new", "__once":
+		if call.Func.Name != "__once" {
+			caller.makesKernelObject.set()
+		}
 		if body, ok := call.Args[0].(*types.Closure); ok && body.Func.Kind == types.Lambda {
 			s.useFunc(body.Func).once = true
 		}

@@ -26,8 +26,33 @@
 //   - [__Fresh] makes a function's result a new value for the confinement rules.
 //   - [__Exit] on a [Value] [Isolated] guard has its exit method called when the
 //     with block ends. A destructor would make the guard a counted object.
+//   - __once(closure) makes a closure that must be called exactly once. It owns its
+//     captures and is not counted, so neither is what holds it.
 //
 // A panic in the library is reported at the innermost call from the program.
+//
+// # Waiting in tasks
+//
+// The task runtime is in module async, on fibers. Code for tasks sits behind
+// __uses("run_with"), so other programs do not pay for it. A type whose calls
+// must park a task but block a thread keeps its state in a cell, with a field
+// `parked: _Parked` from _new_parked(), and uses these, which need no such test:
+//
+//	_wait_until(cell, queue, timer, interruptible, ready: (S) => bool): _Waited
+//	_signal(cell, state.parked, queue, all): _Letter
+//	_wake(letters), _wake_later(letters)
+//	_in_task(): bool
+//
+// A call tries its action without waiting. If that fails it calls _wait_until,
+// and on Ready tries again. The queue is 0 or 1, and the timer, which may be null,
+// is the call's own limit. An interruptible wait also ends on a cancel or an
+// enclosing timeout; the results are Cancelled and TimedOut. The wait passes no
+// views, and ready must change nothing.
+//
+// An action that may have made ready true calls _signal, and hands the result to
+// _wake after it leaves. _wake_later is for outside events such as sockets, which
+// a worker notices when it is idle, or now and then. Any thread may do either, so
+// a thread that polls real sockets wakes a task just by signalling its cell.
 //
 // # Support functions
 //

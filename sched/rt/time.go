@@ -39,6 +39,12 @@ func (timer *Timer) Fired(t *Thread) bool {
 	return timer.remaining() == 0
 }
 
+// Before reports whether timer is due before other.
+func (timer *Timer) Before(other *Timer) bool { return timer.deadline < other.deadline }
+
+// AnyClock reports whether timers can fire whenever they are awaited.
+func (t *Thread) AnyClock() bool { return t.actor != nil && t.actor.config.Clock == sched.AnyClock }
+
 // remaining returns the real time until the deadline. A nil timer has none.
 func (timer *Timer) remaining() time.Duration {
 	if timer == nil {

@@ -45,6 +45,14 @@ func (m *machine) fire(ref word) {
 	}
 }
 
+// dueAt orders the timers of the idle clock.
+func (m *machine) dueAt(timer word) word {
+	if m.readsClock {
+		return m.object(timer)[timerDeadline]
+	}
+	return m.object(timer)[timerLeft]
+}
+
 // timeLeft returns the nanoseconds until a timer that cannot fire yet can; at least 1.
 func (m *machine) timeLeft(timer word) word {
 	if m.readsClock {

@@ -154,7 +154,7 @@ func (c *compiler) makeOwnLayouts() {
 		link:    c.newLayout(shapeObject, linkMark+1, linkNext, linkObject, linkValue, linkFiber, linkPins),
 		timer:   c.newLayout(shapeTimer, timerDeadline+1),
 		clock:   c.newLayout(shapeClock, clockNow+1),
-		fiber:   c.newLayout(shapeObject, fiberName+1, fiberStack, fiberName),
+		fiber:   c.newLayout(shapeObject, fiberMarks+1, fiberStack, fiberName, fiberAwaits),
 		globals: c.newLayout(shapeObject, globalsClock+1, globalsClock),
 		thread: c.newLayout(shapeThread, threadLocals, threadStack, threadMessage, threadHolds, threadAsleep,
 			threadWaitsOn, threadPins, threadFiber, threadParked, threadCopies),

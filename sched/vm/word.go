@@ -60,8 +60,10 @@ const (
 
 	clockNow = 1
 
-	fiberStack = 1 // null while it runs and when it is done
-	fiberName  = 2
+	fiberStack  = 1 // null while it runs and when it is done
+	fiberName   = 2
+	fiberAwaits = 3 // the cell, fiber or timer that it is parked on, or null
+	fiberMarks  = 4 // 0 unless it is parked
 
 	// A thread's locks and marks, and the records of pins and copies, are lists.
 	linkNext   = 1

@@ -17,6 +17,9 @@ struct _Queue<T> {
     var tail: _Node<T>;
     var count: ulong;
     var closed: bool;
+    var parked: _Parked;
+
+    construct() { parked = _new_parked(); }
 
     has_room(capacity: ulong): bool { return capacity == 0 || count < capacity; }
 }
@@ -31,23 +34,39 @@ export struct Channel<T> {
         _capacity = capacity;
     }
 
-    send([Move] value: T): bool { return _put(_Node<T>(move(value)), true).0 === __null; }
+    send([Move] value: T): bool {
+        if (__uses("run_with")) {
+            if (_in_task()) { return _put_in_task(_Node<T>(move(value))); }
+        }
+        return _put(_Node<T>(move(value)), true).0 === __null;
+    }
+
     try_send([Move] value: T): bool { return _put(_Node<T>(move(value)), false).0 === __null; }
 
     [__Fresh]
-    receive(): Result<T> { return _received(_take(true, __null)); }
+    receive(): Result<T> { return _received(_take_next(__null), true); }
 
     [__Fresh]
-    try_receive(): Result<T> { return _received(_take(false, __null)); }
+    try_receive(): Result<T> { return _received(_take(false, __null), false); }
 
     [__Fresh]
-    receive_for(milliseconds: ulong): Result<T> { return _received(_take(milliseconds > 0, __timer_new(milliseconds))); }
+    receive_for(milliseconds: ulong): Result<T> {
+        if (milliseconds == 0) { return try_receive(); }
+        return _received(_take_next(__timer_new(milliseconds)), true);
+    }
 
     close() {
-        __enter(_cell).closed = true;
-        __signal(_cell, 0, true);
-        __signal(_cell, 1, true);
+        var receivers: _Letter;
+        var senders: _Letter;
+        {
+            var queue = __enter(_cell);
+            queue.closed = true;
+            receivers = _signal(_cell, queue.parked, 0, true);
+            senders = _signal(_cell, queue.parked, 1, true);
+        }
         __leave(_cell, 3);
+        _wake(receivers);
+        _wake(senders);
     }
 
     is_closed(): bool {
@@ -69,6 +88,7 @@ export struct Channel<T> {
     # Gives the node back unless it was queued, and whether the channel is closed.
     _put([Move] node: _Node<T>, wait: bool): (_Node<T>, bool) {
         var closed = false;
+        var woken: _Letter;
         {
             var queue = __enter(_cell);
             while (wait && !queue.closed && !queue.has_room(_capacity)) { __await(_cell, 1, 0); }
@@ -79,11 +99,40 @@ export struct Channel<T> {
                 queue.tail = node;
                 queue.count++;
                 node = __null;
-                __signal(_cell, 0, false);
+                woken = _signal(_cell, queue.parked, 0, false);
             }
         }
         __leave(_cell, 3);
+        _wake(woken);
         return (node, closed);
+    }
+
+    _put_in_task([Move] node: _Node<T>): bool {
+        var capacity = _capacity;
+        var waited = _Waited.Ready;
+        while (true) {
+            {
+                var offered = node;
+                node = __null;
+                var refused = _put(move(offered), false);
+                node = refused.0;
+                if (node === __null || refused.1 || waited != _Waited.Ready) { return node === __null; }
+            }
+            waited = _park_until(_cell, 1, 0, __null, true, (queue: _Queue<T>) => queue.closed || queue.has_room(capacity));
+        }
+    }
+
+    # _take for a caller that waits, and that may be a task.
+    _take_next(timer: __timer): (_Node<T>, bool) {
+        if (__uses("run_with")) {
+            var waited = _Waited.Ready;
+            while (_in_task()) {
+                var taken = _take(false, __null);
+                if (taken.0 !== __null || taken.1 || waited != _Waited.Ready) { return taken; }
+                waited = _park_until(_cell, 0, 0, timer, true, (queue: _Queue<T>) => queue.closed || queue.count > 0);
+            }
+        }
+        return _take(true, timer);
     }
 
     # Gives the oldest node, or else null and whether the channel is closed.
@@ -91,6 +140,7 @@ export struct Channel<T> {
     _take(wait: bool, timer: __timer): (_Node<T>, bool) {
         var node: _Node<T>;
         var closed = false;
+        var woken: _Letter;
         {
             var queue = __enter(_cell);
             while (wait && queue.count == 0 && !queue.closed) {
@@ -108,17 +158,21 @@ export struct Channel<T> {
                 node.next = __null;
                 queue.count--;
                 if (queue.count == 0) { queue.tail = __null; }
-                __signal(_cell, 1, false);
+                woken = _signal(_cell, queue.parked, 1, false);
             }
         }
         __leave(_cell, 3);
         if (node !== __null) { __note(node.value); }
+        _wake(woken);
         return (node, closed);
     }
 
-    _received(taken: (_Node<T>, bool)): Result<T> {
+    _received(taken: (_Node<T>, bool), waited: bool): Result<T> {
         if (taken.0 !== __null) { return Result<T>.Ok(taken.0.value); }
         if (taken.1) { return _failure<T>("the channel is closed"); }
+        if (__uses("run_with")) {
+            if (waited && _in_task() && _worker.current.cancelled) { return _failure<T>("the task was cancelled"); }
+        }
         return _failure<T>("no value is waiting");
     }
 }
@@ -135,7 +189,7 @@ export struct ChannelIterator<T> {
     next(): bool {
         # A waiting receiver's state must not depend on what it received last.
         _current = __default<T>();
-        var node = _channel._take(true, __null).0;
+        var node = _channel._take_next(__null).0;
         if (node === __null) { return false; }
         _current = node.value;
         return true;

@@ -2,8 +2,12 @@
 
 struct _Count {
     var left: ulong;
+    var parked: _Parked;
 
-    construct(left: ulong) { this.left = left; }
+    construct(left: ulong) {
+        this.left = left;
+        parked = _new_parked();
+    }
 }
 
 [Shared]
@@ -12,7 +16,14 @@ export struct Semaphore {
 
     construct(permits: ulong) { _cell = __cell_new(_Count(permits)); }
 
-    acquire() { _take(true); }
+    acquire() {
+        if (__uses("run_with")) {
+            while (!_take(!_in_task())) { _park_until(_cell, 0, 0, __null, false, (permits: _Count) => permits.left > 0); }
+        } else {
+            _take(true);
+        }
+    }
+
     try_acquire(): bool { return _take(false); }
     permit(): SemaphorePermit { return SemaphorePermit(this); }
 
@@ -20,8 +31,9 @@ export struct Semaphore {
         var permits = __enter(_cell);
         var raised = permits.left.overflowing_add(1);
         if (!raised.1) { permits.left = raised.0; }
-        __signal(_cell, 0, false);
+        var woken = _signal(_cell, permits.parked, 0, false);
         __leave(_cell, 3);
+        _wake(woken);
         if (raised.1) { __fail("integer overflow in 'ulong' addition"); }
     }
 
@@ -64,12 +76,17 @@ export struct Latch {
         var latch = __enter(_cell);
         var open = latch.left == 0;
         if (!open) { latch.left--; }
-        if (latch.left == 0) { __signal(_cell, 0, true); }
+        var woken: _Letter;
+        if (latch.left == 0) { woken = _signal(_cell, latch.parked, 0, true); }
         __leave(_cell, 3);
+        _wake(woken);
         if (open) { __fail("Latch.count_down: the latch is already open"); }
     }
 
     wait() {
+        if (__uses("run_with")) {
+            if (_in_task()) { _park_until(_cell, 0, 0, __null, false, (count: _Count) => count.left == 0); }
+        }
         var latch = __enter(_cell);
         while (latch.left > 0) { __await(_cell, 0, 0); }
         __leave(_cell, 3);
@@ -88,8 +105,12 @@ export struct Latch {
 struct _Rounds {
     var current: ulong;
     var waiters: ulong[]; # for each number, the threads that have arrived and not left
+    var parked: _Parked;
 
-    construct() { waiters = [0, 0]; }
+    construct() {
+        waiters = [0, 0];
+        parked = _new_parked();
+    }
 
     advance() {
         current = 0;
@@ -112,18 +133,23 @@ export struct Barrier {
         var rounds = __enter(_cell);
         var mine = rounds.current;
         var leader = rounds.waiters[mine] + 1 >= _count;
+        var woken: _Letter;
         if (leader) {
             rounds.advance();
-            __signal(_cell, 0, true);
+            woken = _signal(_cell, rounds.parked, 0, true);
         } else {
             rounds.waiters[mine] += 1;
         }
         __leave(_cell, 3);
+        _wake(woken);
         if (!leader) { _outlast(mine); }
         return leader;
     }
 
     _outlast(round: ulong) {
+        if (__uses("run_with")) {
+            if (_in_task()) { _park_until(_cell, 0, 0, __null, false, (seen: _Rounds) => seen.current != round); }
+        }
         var rounds = __enter(_cell);
         while (rounds.current == round) { __await(_cell, 0, 0); }
         rounds.waiters[round] -= 1;

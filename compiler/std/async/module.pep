@@ -1,4 +1,4 @@
-# Atomics, threads and the ways in which threads wait for each other.
+# Atomics, threads, tasks and the ways in which they wait for each other.
 
 export * from "atomic";
 export * from "thread";
@@ -9,3 +9,6 @@ export * from "select";
 export * from "rwlock";
 export * from "counting";
 export * from "once";
+export * from "runtime";
+export * from "task";
+export * from "alarm";

@@ -4,8 +4,12 @@
 [__StructOnly("a Mutex protects a struct; for a number use 'async.Atomic<T>'")]
 export struct Mutex<T> {
     const _lock: __lock<T>;
+    const _gate: __cell<_Gate>; # null in a program without tasks
 
-    construct([Move] value: T) { _lock = __lock_new(value); }
+    construct([Move] value: T) {
+        _lock = __lock_new(value);
+        if (__uses("run_with")) { _gate = __cell_new(_Gate()); }
+    }
 
     lock(): MutexGuard<T> {
         _acquire();
@@ -28,12 +32,29 @@ export struct Mutex<T> {
 
     _acquire() {
         if (__lock_held(_lock)) { __fail("Mutex.lock: the caller already holds this Mutex"); }
+        if (__uses("run_with")) { _pass_gate(_gate); }
         __lock(_lock);
     }
 
-    _try_acquire(): bool { return __try_lock(_lock); }
+    _try_acquire(): bool {
+        if (__uses("run_with")) {
+            var passed = _try_gate(_gate, false);
+            if (passed) { __lock(_lock); }
+            return passed;
+        } else {
+            return __try_lock(_lock);
+        }
+    }
 
-    _release() { __unlock(_lock); }
+    _release() {
+        if (__uses("run_with")) {
+            var woken = _open_gate(_gate);
+            __unlock(_lock);
+            _wake(woken);
+        } else {
+            __unlock(_lock);
+        }
+    }
 }
 
 [Value] [Isolated] [__Exit]
@@ -69,25 +90,27 @@ export struct MutexGuard<T> {
 export struct Condition<T> {
     const _mutex: Mutex<T>;
     const _condition: __condition;
+    const _gate: __cell<_Gate>; # where tasks wait; null in a program without them
 
     construct(mutex: Mutex<T>) {
         _mutex = mutex;
         _condition = __condition_new(mutex._lock);
+        if (__uses("run_with")) { _gate = __cell_new(_Gate()); }
     }
 
     wait() {
         _require_lock("Condition.wait");
-        _sleep();
+        _sleep(true);
     }
 
     wait_for(milliseconds: ulong): bool {
         _require_lock("Condition.wait_for");
-        return _sleep_until(__timer_new(milliseconds));
+        return _sleep_until(__timer_new(milliseconds), true);
     }
 
     wait_while([Locked] predicate: (T) => bool) {
         _require_lock("Condition.wait_while");
-        while (predicate(__lock_value(_mutex._lock))) { _sleep(); }
+        while (predicate(__lock_value(_mutex._lock))) { _sleep(false); }
     }
 
     wait_while_for(milliseconds: ulong, [Locked] predicate: (T) => bool): bool {
@@ -95,18 +118,51 @@ export struct Condition<T> {
         var timer = __timer_new(milliseconds);
         while (predicate(__lock_value(_mutex._lock))) {
             if (milliseconds == 0 || __timer_fired(timer)) { return false; }
-            _sleep_until(timer);
+            _sleep_until(timer, false);
         }
         return true;
     }
 
-    notify_one() { __notify_one(_condition, _mutex._lock); }
-    notify_all() { __notify_all(_condition, _mutex._lock); }
+    notify_one() {
+        __notify_one(_condition, _mutex._lock);
+        if (__uses("run_with")) { _notify_tasks(_gate, false); }
+    }
+
+    notify_all() {
+        __notify_all(_condition, _mutex._lock);
+        if (__uses("run_with")) { _notify_tasks(_gate, true); }
+    }
 
     _require_lock(call: __text) {
         if (!__lock_held(_mutex._lock)) { __fail(__text_concat(call, ": the caller does not hold the Mutex")); }
     }
 
-    _sleep() { __wait(_condition, _mutex._lock); }
-    _sleep_until(timer: __timer): bool { return __wait_until(_condition, _mutex._lock, timer); }
+    # A bare wait is one that the program's own code may have to repeat.
+    _sleep(bare: bool) {
+        if (__uses("run_with")) {
+            if (_in_task()) {
+                _wait_in_task(_gate, _mutex, __null, bare);
+                return;
+            }
+            _wake(_open_gate(_mutex._gate));
+        }
+        __wait(_condition, _mutex._lock);
+        if (__uses("run_with")) { _pass_again(); }
+    }
+
+    _sleep_until(timer: __timer, bare: bool): bool {
+        if (__uses("run_with")) {
+            if (_in_task()) { return _wait_in_task(_gate, _mutex, timer, bare); }
+            _wake(_open_gate(_mutex._gate));
+        }
+        var notified = __wait_until(_condition, _mutex._lock, timer);
+        if (__uses("run_with")) { _pass_again(); }
+        return notified;
+    }
+
+    # The kernel gives a thread the lock back without the gate.
+    _pass_again() {
+        __unlock(_mutex._lock);
+        _mutex._acquire();
+    }
 }

@@ -1,9 +1,20 @@
 # Once and Lazy. The thread that runs the body has mark 1. Finishing releases
 # (order 2), and only a call that finds the body finished acquires (order 1).
+#
+# They know nothing of tasks: a wait holds up the worker, and a call counts as
+# nested if any task of the same worker is running the body.
 
 struct _Outcome<T> {
     var running: bool;
     var made: _Node<T>; # null until the body has returned
+    var runner: _Letter; # stands for the worker that is running the body, if one is
+}
+
+_runs_here<T>(cell: __cell<_Outcome<T>>, outcome: _Outcome<T>): bool {
+    if (__uses("run_with")) {
+        if (outcome.runner !== __null && _is_for_this_worker(outcome.runner)) { return true; }
+    }
+    return __marked(cell, 1);
 }
 
 # Gives the body's value, or Empty if the caller is now to run it and then _publish.
@@ -12,13 +23,16 @@ _claim<T>(cell: __cell<_Outcome<T>>): T? {
     var nested = false;
     {
         var outcome = __enter(cell);
-        while (outcome.running && !__marked(cell, 1)) { __await(cell, 0, 1); }
+        while (outcome.running && !_runs_here(cell, outcome)) { __await(cell, 0, 1); }
         nested = outcome.running;
         if (outcome.made !== __null) {
             value = Optional<T>.Value(outcome.made.value);
         } else if (!nested) {
             outcome.running = true;
             __mark(cell, 1);
+            if (__uses("run_with")) {
+                if (_in_task()) { outcome.runner = _Letter(_worker.hub, _worker.index, _Subject.Wake, 0); }
+            }
         }
     }
     __leave(cell, (value is Value) as int);
@@ -32,6 +46,7 @@ _publish<T>(cell: __cell<_Outcome<T>>, value: T) {
         var outcome = __enter(cell);
         outcome.made = made;
         outcome.running = false;
+        outcome.runner = __null;
         __unmark(cell, 1);
         __signal(cell, 0, true);
     }

@@ -7,8 +7,12 @@ struct _Access<T> {
     var waiting: ulong;
     var writing: bool;
     var held: _Node<T>; # so that replacing the value releases nothing in an action
+    var parked: _Parked;
 
-    construct(value: T) { held = _Node<T>(value); }
+    construct(value: T) {
+        held = _Node<T>(value);
+        parked = _new_parked();
+    }
 
     admits_reader(): bool { return !writing && waiting == 0; }
     admits_writer(): bool { return !writing && readers == 0; }
@@ -32,6 +36,13 @@ export struct RwLock<T: Shared> {
     }
 
     _begin_read(wait: bool): T? {
+        if (__uses("run_with")) {
+            while (wait && _in_task() && !__marked(_cell, 2)) {
+                var tried = _begin_read(false);
+                if (tried is Value) { return tried; }
+                _park_until(_cell, 0, 2 | 4, __null, false, (seen: _Access<T>) => seen.admits_reader());
+            }
+        }
         var value: T?;
         var relocked = false;
         {
@@ -50,13 +61,15 @@ export struct RwLock<T: Shared> {
     }
 
     _end_read() {
+        var woken: _Letter;
         {
             var access = __enter(_cell);
             access.readers--;
             __unmark(_cell, 1);
-            if (access.readers == 0) { __signal(_cell, 1, false); }
+            if (access.readers == 0) { woken = _signal(_cell, access.parked, 1, false); }
         }
         __leave(_cell, 2);
+        _wake(woken);
     }
 
     # Takes a free lock in one action. Otherwise that action announces the writer.
@@ -79,14 +92,29 @@ export struct RwLock<T: Shared> {
         if (!wait || value is Value) { return value; }
         if (writing) { __fail("RwLock.write: the caller already holds this RwLock for writing"); }
         if (reading) { __fail("RwLock.write: the caller already holds this RwLock for reading"); }
+        if (__uses("run_with")) {
+            while (_in_task()) {
+                _park_until(_cell, 1, 1 | 2, __null, false, (seen: _Access<T>) => seen.admits_writer());
+                value = _claim_write(false);
+                if (value is Value) { return value; }
+            }
+        }
+        return _claim_write(true);
+    }
+
+    # The second action of a writer that has announced itself.
+    _claim_write(wait: bool): T? {
+        var value: T?;
         {
             var access = __enter(_cell);
-            while (!access.admits_writer()) { __await(_cell, 1, 1 | 2); }
-            access.waiting--;
-            __unmark(_cell, 4);
-            value = _seize(access);
+            while (wait && !access.admits_writer()) { __await(_cell, 1, 1 | 2); }
+            if (access.admits_writer()) {
+                access.waiting--;
+                __unmark(_cell, 4);
+                value = _seize(access);
+            }
         }
-        __leave(_cell, 1);
+        __leave(_cell, (value is Value) as int);
         return value;
     }
 
@@ -98,6 +126,7 @@ export struct RwLock<T: Shared> {
 
     # Swaps in the node, unless it is null.
     _end_write([Move] node: _Node<T>) {
+        var woken: _Letter;
         {
             var access = __enter(_cell);
             if (node !== __null) {
@@ -107,9 +136,10 @@ export struct RwLock<T: Shared> {
             }
             access.writing = false;
             __unmark(_cell, 2);
-            if (access.waiting > 0) { __signal(_cell, 1, false); } else { __signal(_cell, 0, true); }
+            woken = _signal(_cell, access.parked, (access.waiting > 0) as int, access.waiting == 0);
         }
         __leave(_cell, 2);
+        _wake(woken);
     }
 }
 

@@ -1,5 +1,5 @@
 # Select looks at one arm in each step. If none fires, it watches all their
-# channels until another look is worth taking.
+# channels until another look is worth taking. A task parks on all of them instead.
 
 enum _Readiness { Ready, Waiting, Closed }
 
@@ -14,6 +14,15 @@ trait _Arm<E> {
     event(): E;
 
     fires_once(): bool;
+
+    # The task's place in its channel's queue. Null if the arm does not have to wait.
+    enlist(): _Ticket;
+
+    # False if the channel has spent a wake on the ticket.
+    withdraw(ticket: _Ticket): bool;
+
+    # Gives such a wake to the next in the queue, if it could still go on.
+    pass_on();
 }
 
 _readiness(ready: bool, closed: bool): _Readiness {
@@ -52,6 +61,10 @@ struct _ReceiveArm<T, E> {
     }
 
     fires_once(): bool { return false; }
+
+    enlist(): _Ticket { return _enlist_arm(channel._cell, 0, channel._capacity); }
+    withdraw(ticket: _Ticket): bool { return _withdraw_arm(channel._cell, 0, ticket); }
+    pass_on() { _pass_on(channel._cell, 0, channel._capacity); }
 }
 
 struct _SendArm<T, E> {
@@ -85,6 +98,36 @@ struct _SendArm<T, E> {
     event(): E { return sent(); }
 
     fires_once(): bool { return true; }
+
+    enlist(): _Ticket { return _enlist_arm(channel._cell, 1, channel._capacity); }
+    withdraw(ticket: _Ticket): bool { return _withdraw_arm(channel._cell, 1, ticket); }
+    pass_on() { _pass_on(channel._cell, 1, channel._capacity); }
+}
+
+_can_move<T>(queue: _Queue<T>, side: int, capacity: ulong): bool { return side == 0 ? queue.count > 0 : queue.has_room(capacity); }
+
+_enlist_arm<T>(cell: __cell<_Queue<T>>, side: int, capacity: ulong): _Ticket {
+    if (__uses("run_with")) {
+        return _enlist(cell, side, (queue: _Queue<T>) => queue.closed || _can_move(queue, side, capacity));
+    } else {
+        return __null;
+    }
+}
+
+_withdraw_arm<T>(cell: __cell<_Queue<T>>, side: int, ticket: _Ticket): bool {
+    if (__uses("run_with")) { return _withdraw(cell, side, ticket); } else { return true; }
+}
+
+_pass_on<T>(cell: __cell<_Queue<T>>, side: int, capacity: ulong) {
+    if (__uses("run_with")) {
+        var woken: _Letter;
+        {
+            var queue = __enter(cell);
+            if (_can_move(queue, side, capacity)) { woken = queue.parked.take(side, false); }
+        }
+        __leave(cell, 0);
+        _wake(woken);
+    }
 }
 
 extend _ReceiveArm<T, E> with _Arm<E>;
@@ -93,8 +136,12 @@ extend _SendArm<T, E> with _Arm<E>;
 export struct Select<E> {
     var _arms: Array<_Arm<E>>;
     var _cursor: ulong; # where the next look starts; after a Ready look, the arm that fired
+    var _closed: bool[]; # for tasks: the arms that a look found closed
 
-    construct() { _arms = Array<_Arm<E>>(); }
+    construct() {
+        _arms = Array<_Arm<E>>();
+        if (__uses("run_with")) { _closed = Array<bool>(); }
+    }
 
     receive<T>(channel: Channel<T>, wrap: (T) => E) { _arms.append(_ReceiveArm<T, E>(channel, wrap)); }
 
@@ -110,6 +157,9 @@ export struct Select<E> {
     _wait(timer: __timer): Result<E> {
         if (_arms.is_empty) { return _failure<E>("the select has no channels"); }
         var found = _look();
+        if (__uses("run_with")) {
+            if (_in_task()) { return _wait_in_task(found, timer); }
+        }
         while (found == _Readiness.Waiting) {
             var in_time = _watch(timer);
             found = _look();
@@ -118,8 +168,51 @@ export struct Select<E> {
         return _finish(found);
     }
 
+    _wait_in_task(found: _Readiness, timer: __timer): Result<E> {
+        var patience = _Patience(timer, true);
+        while (found == _Readiness.Waiting) {
+            var waited = patience.check();
+            var owed = Array<ulong>();
+            if (waited == _Waited.Ready) { waited = _park(patience, owed); }
+            found = _look();
+            for (var at in owed) {
+                if (found != _Readiness.Ready || at != _cursor) { _arms[at].pass_on(); }
+            }
+            if (found == _Readiness.Ready) { break; }
+            if (waited == _Waited.Cancelled) { return _failure<E>("the task was cancelled"); }
+            if (waited == _Waited.TimedOut) { return _failure<E>("the time ran out"); }
+        }
+        return _finish(found);
+    }
+
+    # Parks on the arms that the last look found open, unless one no longer has to
+    # wait. It adds to owed the arms whose channels have spent a wake on it.
+    _park(patience: _Patience, owed: ulong[]): _Waited {
+        var tickets = Array<_Ticket>();
+        var waits = true;
+        while (waits && tickets.count < _arms.count) {
+            var open = !_closed[tickets.count];
+            var ticket: _Ticket;
+            if (open) { ticket = _arms[tickets.count].enlist(); }
+            waits = !open || ticket !== __null;
+            tickets.append(ticket);
+        }
+        var waited = _Waited.Ready;
+        while (waits) {
+            patience.park(_no_cell(), 0);
+            for (var ticket in tickets) { waits = waits && (ticket === __null || !ticket.called); }
+            if (waits) { waited = patience.check(); }
+            waits = waits && waited == _Waited.Ready;
+        }
+        for (var at in 0..tickets.count) {
+            if (tickets[at] !== __null && !_arms[at].withdraw(tickets[at])) { owed.append(at); }
+        }
+        return waited;
+    }
+
     _look(): _Readiness {
         var found = _Readiness.Closed;
+        if (__uses("run_with")) { _closed.resize(_arms.count, false); }
         for (var offset in 0.._arms.count) {
             var at = (_cursor + offset) % _arms.count;
             var arm = _arms[at].attempt();
@@ -128,6 +221,7 @@ export struct Select<E> {
                 return arm;
             }
             if (arm == _Readiness.Waiting) { found = arm; }
+            if (__uses("run_with")) { _closed[at] = arm == _Readiness.Closed; }
         }
         return found;
     }

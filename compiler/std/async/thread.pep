@@ -54,7 +54,14 @@ export struct Thread {
     }
 
     static sleep(milliseconds: ulong) {
-        if (milliseconds > 0) { __sleep(__timer_new(milliseconds)); }
+        if (milliseconds == 0) { return; }
+        if (__uses("run_with")) {
+            if (_in_task()) {
+                _sleep_in_task(milliseconds);
+                return;
+            }
+        }
+        __sleep(__timer_new(milliseconds));
     }
 
     id(): ThreadId { return _id; }

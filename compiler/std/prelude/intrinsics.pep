@@ -27,6 +27,7 @@
 [__Intrinsic] __weak_new<T>(target: T): __weak<T> {}
 [__Intrinsic] __weak_upgrade<T>(weak: __weak<T>): T {}
 [__Intrinsic] __weak_expired<T>(weak: __weak<T>): bool {}
+[__Intrinsic] __once<F>(body: F): F {}
 [__Intrinsic] __release_thread_locals() {}
 [__Intrinsic] __fail(message: __text) {}
 
@@ -112,6 +113,8 @@
 [__Intrinsic] __choose(count: int): int {}
 [__Intrinsic] __timer_new(milliseconds: ulong): __timer {}
 [__Intrinsic] __timer_fired(timer: __timer): bool {}
+[__Intrinsic] __timer_before(a: __timer, b: __timer): bool {}
+[__Intrinsic] __any_clock(): bool {}
 [__Intrinsic] __sleep(timer: __timer) {}
 [__Intrinsic] __now(): ulong {}
 [__Intrinsic] __cpus(physical: bool): ulong {}
@@ -122,3 +125,4 @@
 [__Intrinsic] __fiber_new(body: () => void, name: __text): __fiber {}
 [__Intrinsic] __fiber_resume(fiber: __fiber): bool {}
 [__Intrinsic] __fiber_suspend() {}
+[__Intrinsic] __fiber_awaits<T>(fiber: __fiber, awaited: T, marks: int) {}

@@ -1,0 +1,64 @@
+# The containers of the task runtime. Equal contents give equal memory.
+
+# A queue of objects that have a field "next", each in one queue at a time.
+[Value]
+struct _Line<T> {
+    var first: T;
+    var last: T;
+
+    var is_empty: bool { get { return first === __null; } }
+
+    push(item: T) {
+        if (first === __null) { first = item; } else { last.next = item; }
+        last = item;
+    }
+
+    # Null if the queue is empty.
+    pop(): T {
+        var item = first;
+        if (item === __null) { return item; }
+        first = item.next;
+        item.next = __null;
+        if (first === __null) { last = __null; }
+        return item;
+    }
+
+    # Gives the first item, with the rest still linked behind it.
+    pop_all(): T {
+        var items = first;
+        first = __null;
+        last = __null;
+        return items;
+    }
+}
+
+# Objects under small numbers. Each takes the lowest that is free.
+struct _Numbered<T> {
+    var items: T[]; # the last is never null
+    var free: ulong;
+
+    construct() { items = Array<T>(); }
+
+    var is_empty: bool { get { return items.is_empty; } }
+
+    add(item: T): ulong {
+        var number = free;
+        if (number == items.count) { items.append(item); } else { items[number] = item; }
+        while (free < items.count && items[free] !== __null) { free++; }
+        return number;
+    }
+
+    # Null if the number is free.
+    at(number: ulong): T {
+        if (number < items.count) { return items[number]; }
+        return __null;
+    }
+
+    remove(number: ulong): T {
+        var item = items[number];
+        items[number] = __null;
+        while (!items.is_empty && items[items.count - 1] === __null) { items.pop(); }
+        if (number < free) { free = number; }
+        return item;
+    }
+}

@@ -1,0 +1,90 @@
+# Starting and stopping a runtime.
+
+export enum Backend { Automatic, Epoll, IoUring, Kqueue, Iocp, Poll }
+
+export struct RuntimeOptions {
+    var _workers: ulong; # 0 for one on each CPU
+    var _blocking_threads: ulong;
+    var _backend: Backend;
+
+    construct() { _blocking_threads = 64; }
+
+    workers(count: ulong): RuntimeOptions {
+        if (count == 0) { __fail("RuntimeOptions.workers: 0 workers"); }
+        _workers = count;
+        return this;
+    }
+
+    blocking_threads(count: ulong): RuntimeOptions {
+        if (count == 0) { __fail("RuntimeOptions.blocking_threads: 0 threads"); }
+        _blocking_threads = count;
+        return this;
+    }
+
+    # Stacks grow as they need to.
+    stack_size(bytes: ulong): RuntimeOptions {
+        if (bytes < 16384) { __fail("RuntimeOptions.stack_size: less than 16 KiB"); }
+        return this;
+    }
+
+    backend(kind: Backend): RuntimeOptions {
+        _backend = kind;
+        return this;
+    }
+}
+
+# The backends are those of Linux, and differ only in name.
+_open_backend(kind: Backend): Backend {
+    if (kind == Backend.Kqueue) { __fail("async.run: the Kqueue I/O backend is not available on this system"); }
+    if (kind == Backend.Iocp) { __fail("async.run: the Iocp I/O backend is not available on this system"); }
+    return kind == Backend.Automatic ? Backend.Epoll : kind;
+}
+
+export current_backend(): Backend {
+    if (_worker === __null) { __fail("async.current_backend: not inside async.run"); }
+    return _worker.backend;
+}
+
+export run(body: () => void) { run_with(RuntimeOptions(), body); }
+
+export run_with(options: RuntimeOptions, body: () => void) {
+    if (_worker !== __null) { __fail("async.run: already inside async.run"); }
+    var backend = _open_backend(options._backend);
+    var workers = _workers_needed(options);
+    var hub = __cell_new(_Hub(workers, options._blocking_threads));
+    var others = Array<Thread>();
+    if (__uses("_start_job")) {
+        for (var index in 1..workers) {
+            others.append(Thread.spawn(() => {
+                _worker = _Worker(hub, index, workers, backend);
+                _work_to_the_end();
+            }, "async worker"));
+        }
+    }
+    _worker = _Worker(hub, 0, workers, backend);
+    _worker.start(__once((first: _Task) => {
+        body();
+        _release_locals(first);
+        _post_stop(hub);
+        _worker.stop();
+    }));
+    _work_to_the_end();
+    if (__uses("_start_job")) {
+        for (var other in others) { other.join(); }
+    }
+}
+
+# Without spawn, nothing would ever run on the other workers.
+_workers_needed(options: RuntimeOptions): ulong {
+    if (__uses("_start_job")) { return options._workers == 0 ? logical_cpus() : options._workers; } else { return 1; }
+}
+
+_work_to_the_end() {
+    _worker.work();
+    var pool = _worker.pool;
+    _worker = __null;
+    if (__uses("run_blocking")) {
+        if (pool === __null) { return; }
+        for (var thread in pool) { thread.join(); }
+    }
+}

@@ -1,0 +1,297 @@
+# A worker runs the tasks of one thread. All of it is private to that thread, so
+# switching between its tasks costs no steps.
+
+[ThreadLocal]
+var _worker: _Worker;
+
+_in_task(): bool {
+    if (__uses("run_with")) { return _worker !== __null && _worker.current !== __null; } else { return false; }
+}
+
+# Pepper's busy workers look for outside events after this many turns.
+const _TURNS_PER_LOOK: ulong = 61;
+
+# To count that far would multiply the states. A simulated worker may look after
+# any turn instead, once it has been idle or has had this many.
+const _CERTAIN_TURNS: ulong = 8;
+
+trait _AnyTask {}
+
+struct _Task {
+    var next: _Task; # in the ready queue
+    var number: ulong;
+    var fiber: __fiber;   # null in a stand-in for a job, and once finished
+    var handle: _AnyTask; # of a stand-in, until the result is in it
+    var switch: __cell<_Switch>;
+    var joiners: _Task[];
+    var locals: Array<_AnySlot>;
+    var limit: _Limit; # of the innermost timeout block
+    var alarm: _Alarm;
+    var parked: bool;
+    var stirred: bool; # it was restless, and woke by itself
+    var cancelled: bool;
+    var finished: bool;
+
+    is_cancelled(): bool {
+        if (__uses("Task.cancel")) {
+            if (!cancelled && switch !== __null) { cancelled = _read_switch(switch, number); }
+        }
+        return cancelled;
+    }
+}
+
+struct _Worker {
+    var hub: __cell<_Hub>;
+    var index: ulong;
+    var workers: ulong;
+    var backend: Backend;
+
+    var current: _Task; # null between turns
+    var ready: _Line<_Task>;
+    var tasks: _Numbered<_Task>; # all that have not finished
+    var tickets: _Numbered<_Ticket>;
+    var alarms: _Alarms;
+    var pool: Thread[];  # the pool threads that it started
+    var jobs: ulong;     # how many of its tasks run a job or stand in for one
+    var patience: ulong; # turns until it looks for outside events
+    var stopping: bool;
+
+    construct(hub: __cell<_Hub>, index: ulong, workers: ulong, backend: Backend) {
+        this.hub = hub;
+        this.index = index;
+        this.workers = workers;
+        this.backend = backend;
+        tasks = _Numbered<_Task>();
+        tickets = _Numbered<_Ticket>();
+        alarms = _Alarms();
+        patience = __simulated() ? _CERTAIN_TURNS : _TURNS_PER_LOOK;
+    }
+
+    add(): _Task {
+        var task = _Task();
+        task.number = tasks.add(task);
+        return task;
+    }
+
+    # Queues a task. Its body comes from __once.
+    start(body: (_Task) => void): _Task {
+        var task = add();
+        var name: __text = "task";
+        if (__simulated()) { name = __text_concat("task#", __text_of_ulong(task.number + 1, 10)); }
+        task.fiber = __fiber_new(() => {
+            body(_worker.current);
+            _worker.finish(_worker.current);
+        }, name);
+        ready.push(task);
+        return task;
+    }
+
+    finish(task: _Task) {
+        task.finished = true;
+        task.fiber = __null;
+        task.switch = __null;
+        tasks.remove(task.number);
+        task.number = 0;
+        if (task.joiners === __null) { return; }
+        for (var joiner in task.joiners) { unpark(joiner); }
+        task.joiners = __null;
+    }
+
+    unpark(task: _Task) {
+        if (!task.parked) { return; }
+        task.parked = false;
+        alarms.clear(task);
+        __fiber_awaits(task.fiber, task.fiber, 0);
+        ready.push(task);
+    }
+
+    cancel(task: _Task) {
+        task.cancelled = true;
+        unpark(task);
+    }
+
+    stir(at: ulong) {
+        var task = alarms.restless[at];
+        task.stirred = true;
+        unpark(task);
+    }
+
+    stop() {
+        if (stopping) { return; }
+        stopping = true;
+        for (var task in tasks.items) {
+            if (task !== __null && task.fiber !== __null) { cancel(task); }
+        }
+    }
+
+    # Runs tasks until the runtime has stopped and none is left here.
+    work() {
+        while (true) {
+            ring_alarms();
+            if (!ready.is_empty) {
+                turn();
+            } else if (!rest()) {
+                return;
+            }
+        }
+    }
+
+    ring_alarms() {
+        var task = alarms.due();
+        while (task !== __null) {
+            unpark(task);
+            task = alarms.due();
+        }
+        if (ready.is_empty && !hears_outside()) { return; } # rest has the same choices
+        var choice = _pick(alarms.restless.count + 1);
+        while (choice > 0) {
+            stir(choice - 1);
+            choice = _pick(alarms.restless.count + 1);
+        }
+    }
+
+    turn() {
+        current = ready.pop();
+        __fiber_resume(current.fiber);
+        current = __null;
+        if (!_has_outside()) { return; }
+        if (patience > 0) { patience--; }
+        if (patience > 0 || ready.is_empty) {
+            return;
+        } else if (!__simulated()) {
+            patience = _TURNS_PER_LOOK;
+            collect(false, false);
+        } else if (hears_outside() && glance() && _notices_early()) {
+            collect(false, false);
+        }
+    }
+
+    hears_outside(): bool {
+        if (__uses("_start_job")) { return true; }
+        return _has_outside() && (jobs > 0 || !tickets.is_empty);
+    }
+
+    # Notices the end of the first task, and tells whether there is more to collect.
+    glance(): bool {
+        var shared_state = __enter(hub);
+        var more = shared_state.has_work_for(index);
+        var stops = shared_state.stopping && !stopping;
+        __leave(hub, stops as int);
+        if (stops) { stop(); }
+        return more;
+    }
+
+    # With no task ready, waits for something to happen. False if nothing is left to do.
+    rest(): bool {
+        if (__simulated()) { patience = 0; }
+        var done = stopping && tasks.is_empty;
+        var stuck = !tasks.is_empty && jobs == 0 && tickets.is_empty && alarms.is_empty;
+        var restless = alarms.restless.count;
+        if (collect(!done && !stuck && restless == 0, done)) { return true; }
+        if (stuck) { __fail("async.run: every task is waiting for another task and none can continue"); }
+        if (restless > 0) { stir(_pick(restless)); }
+        return !done;
+    }
+
+    # Takes the mail and at most one job, and tells whether it found anything. An
+    # idle worker takes a job only if it has no mail. If it finds nothing, it waits
+    # until the first alarm, or vacates its desk, or does neither.
+    collect(waits: bool, vacates: bool): bool {
+        var shared_state = __enter(hub);
+        while (waits && !shared_state.has_work_for(index) && shared_state.stopping == stopping) {
+            if (alarms.first === __null) {
+                __await(hub, (index + 1) as int, _IDLE);
+            } else if (!__await_until(hub, (index + 1) as int, alarms.first.timer)) {
+                break;
+            }
+        }
+        var desk = shared_state.desks[index];
+        var mail = desk.mail.pop_all();
+        var job: _Job;
+        if (mail === __null || !ready.is_empty) { job = shared_state.next_job(index); }
+        var stops = shared_state.stopping && !stopping;
+        var found = stops || mail !== __null || job !== __null;
+        var order = (stops || desk.has_result || job !== __null) as int;
+        desk.has_result = false;
+        if (vacates && !found) { shared_state.vacate(hub, index); }
+        __leave(hub, order);
+        if (stops) { stop(); }
+        while (mail !== __null) {
+            var letter = mail;
+            mail = letter.next;
+            read(letter);
+        }
+        if (__uses("_start_job")) {
+            if (job !== __null) { adopt(job); }
+        }
+        return found;
+    }
+
+    read(letter: _Letter) {
+        if (letter.subject == _Subject.Wake) {
+            honour(letter.number);
+            return;
+        }
+        var task = tasks.at(letter.number);
+        if (letter.subject == _Subject.Finish) {
+            var delivery = letter.delivery;
+            delivery(task);
+            jobs--;
+            finish(task);
+        } else if (task !== __null && task.fiber !== __null && task.switch === letter.switch) {
+            cancel(task);
+        }
+    }
+
+    # Wakes the holder of a ticket, if it still waits.
+    honour(number: ulong) {
+        var ticket = tickets.remove(number);
+        ticket.called = true;
+        if (ticket.task !== __null) { unpark(ticket.task); }
+    }
+
+    adopt(job: _Job) {
+        jobs++;
+        var task = start(__once((self: _Task) => {
+            var letter = _perform(_worker.hub, job);
+            _release_locals(self);
+            _worker.jobs--;
+            _post(letter);
+        }));
+        task.switch = job.switch;
+        task.cancelled = stopping;
+    }
+}
+
+# Whether the program has anything that could send a worker mail or a job.
+_has_outside(): bool {
+    if (__uses("_start")) { return true; }
+    if (__uses("_wake_later")) { return true; } else { return false; }
+}
+
+# Reports know this choice by the function's name.
+_notices_early(): bool { return __choose(2) == 1; }
+
+_release_locals(task: _Task) {
+    if (__uses("TaskLocal.set")) { task.locals = __null; }
+}
+
+# Tells whether the running task's switch is thrown, and asks for a letter when it is.
+_read_switch(cell: __cell<_Switch>, number: ulong): bool {
+    var switch = __enter(cell);
+    var cancelled = switch.cancelled;
+    if (!cancelled && switch.runner === __null) { switch.runner = _Letter(_worker.hub, _worker.index, _Subject.Cancel, number); }
+    __leave(cell, cancelled as int);
+    return cancelled;
+}
+
+_throw_switch(cell: __cell<_Switch>) {
+    var switch = __enter(cell);
+    var letter = switch.runner;
+    switch.cancelled = true;
+    switch.runner = __null;
+    __leave(cell, 2);
+    if (letter === __null) { return; }
+    letter.switch = cell;
+    _post(letter);
+}
