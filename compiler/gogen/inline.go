@@ -5,6 +5,7 @@ import (
 
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
+	"pepcheck/sched/prim"
 )
 
 // Go's inliner stops at 80 nodes, which the checks in an index operator or a
@@ -15,13 +16,21 @@ const (
 )
 
 type inliner struct {
-	bodies []*ir.Func // by ID; nil until started
-	sizes  []int      // by ID; 0 for a function that must not be inlined
+	bodies  []*ir.Func           // by ID; nil until started
+	targets map[shape][]*ir.Func // what an Invoke may call
+	sizes   []int                // by ID; 0 for a function that must not be inlined
 }
 
 // inline returns, for each function, a copy with small callees inlined.
 func inline(program *ir.Program) []*ir.Func {
 	in := &inliner{bodies: make([]*ir.Func, len(program.Funcs)), sizes: make([]int, len(program.Funcs))}
+	in.targets = map[shape][]*ir.Func{}
+	for _, t := range program.Types {
+		if fn := t.Invoke; fn != nil {
+			key := shapeOf(paramTypes(fn)[1:], fn.Result)
+			in.targets[key] = append(in.targets[key], fn)
+		}
+	}
 	for _, fn := range program.Funcs {
 		in.expand(fn)
 	}
@@ -145,6 +154,8 @@ func (c *copier) list(body []ir.Stmt, last bool) (copied []ir.Stmt) {
 			return append(copied, c.leave(s, last)...)
 		case *ir.Fail:
 			return append(copied, c.statement(s))
+		case *ir.Invoke:
+			copied = append(copied, c.devirtualise(c.statement(s).(*ir.Invoke))...)
 		case *ir.Call:
 			copied = append(copied, c.inlineCall(c.statement(s).(*ir.Call))...)
 		default:
@@ -176,6 +187,24 @@ func (c *copier) leave(s *ir.Return, last bool) (copied []ir.Stmt) {
 		copied = append(copied, &ir.Break{At: c.call.At, Target: c.exit})
 	}
 	return copied
+}
+
+// devirtualise returns the statements that stand for an Invoke. If only one
+// function of the program fits, as with many a sort's comparer, that is a call.
+func (c *copier) devirtualise(s *ir.Invoke) []ir.Stmt {
+	t := s.F.OperandType()
+	targets := c.targets[shapeOf(t.Params, t.Result)]
+	if len(targets) != 1 || targets[0].Result != t.Result || !slices.Equal(paramTypes(targets[0])[1:], t.Params) {
+		return []ir.Stmt{s}
+	}
+	null, object := c.temporary(ir.Basic(ir.Bool)), c.temporary(targets[0].Params[0].Type)
+	fail := &ir.Fail{At: s.At, Message: &ir.Const{Type: ir.Basic(ir.Text), Text: prim.NullFunction}}
+	call := &ir.Call{At: s.At, Dst: s.Dst, Func: targets[0], Args: append([]ir.Operand{object}, s.Args...)}
+	return append([]ir.Stmt{
+		&ir.Binary{At: s.At, Dst: null, Op: ir.Eq, X: s.F, Y: &ir.Const{Type: t}},
+		&ir.If{At: s.At, Cond: null, Then: []ir.Stmt{fail}},
+		&ir.Convert{At: s.At, Dst: object, X: s.F},
+	}, c.inlineCall(call)...)
 }
 
 // inlineCall returns the statements that stand for a call.
@@ -245,10 +274,15 @@ func (c *copier) operand(operand ir.Operand) ir.Operand {
 		return operand
 	}
 	if c.locals[local.ID] == nil {
-		fresh := &ir.Local{ID: len(c.into.Locals), Type: local.Type}
-		c.into.Locals, c.locals[local.ID] = append(c.into.Locals, fresh), fresh
+		c.locals[local.ID] = c.temporary(local.Type)
 	}
 	return c.locals[local.ID]
+}
+
+func (c *copier) temporary(t *ir.Type) *ir.Local {
+	local := &ir.Local{ID: len(c.into.Locals), Type: t}
+	c.into.Locals = append(c.into.Locals, local)
+	return local
 }
 
 func (c *copier) local(local *ir.Local) *ir.Local {

@@ -15,6 +15,7 @@ type Cell struct {
 	owed     debt
 	watchers []*carrier
 	queues   [2]queue
+	further  []*queue // from 2 on, as far as any has been used
 
 	// These serve the deterministic scheduler only.
 	view    lazyView
@@ -85,16 +86,32 @@ func (c *Cell) await(t *Thread, queue, holders int32, timer *Timer) bool {
 		return t.actor.awaitAction(c, holders, timer)
 	case c == nil:
 		signalled := t.selects.sleep(t.turn, timer)
-		t.turn = t.selects.turn.Load()
+		t.turn = t.selects.enter()
 		return signalled
 	}
-	q := &c.queues[queue]
+	q := c.queue(queue)
 	turn := q.enter()
 	c.owed.pay(&c.guard)
 	signalled := q.sleep(turn, timer)
-	q.leave()
 	c.guard.lock()
 	return signalled
+}
+
+// queue returns one of the cell's queues. The guard must be held.
+func (c *Cell) queue(number int32) *queue {
+	if int(number) < len(c.queues) {
+		return &c.queues[number]
+	}
+	return c.furtherQueue(number)
+}
+
+func (c *Cell) furtherQueue(number int32) *queue {
+	for int(number) >= len(c.queues)+len(c.further) {
+		q := new(queue)
+		describe(&q.Header, c.queues[0].Kind, c.queues[0].Label)
+		c.further = append(c.further, q)
+	}
+	return c.further[int(number)-len(c.queues)]
 }
 
 // awaitAction fires the timer if it can. Otherwise the attempt was no step: it
@@ -134,13 +151,14 @@ func (r *refusal) stands() bool { return len(r.cells) > 0 && r.count() == r.acti
 
 // Unheard reports whether Signal would do nothing.
 func (c *Cell) Unheard(queue int32) bool {
-	return c.queues[queue].waiters.Load() == 0 && len(c.watchers) == 0
+	return c.queue(queue).unheard() && len(c.watchers) == 0
 }
 
 // Signal tells one or all of those who await the queue, and every watcher, to
 // try again.
 func (c *Cell) Signal(queue int32, all bool) {
-	c.owed.add(&c.queues[queue], c.queues[queue].rouse(all))
+	q := c.queue(queue)
+	c.owed.add(q, q.rouse(all))
 	for _, watcher := range c.watchers {
 		watcher.selects.wake(watcher.selects.rouse(true))
 	}
@@ -210,7 +228,6 @@ func (t *Thread) unwatch() {
 	}
 	clear(t.watched)
 	t.watching, t.watched = false, t.watched[:0]
-	t.selects.leave()
 }
 
 // A mark says that a thread or fiber holds a cell in some way, such as for reading.

@@ -80,24 +80,23 @@ func (m *mutex) wake() { futexWake(&m.Header, 1) }
 // system call, and only once, however many changes come before it runs again.
 type queue struct {
 	header.Header               // Word counts the wakes
-	turn          atomic.Uint32 // counts the changes that had a waiter
-	waiters       atomic.Int32  // between enter and the end of sleep
+	turn          atomic.Uint32 // odd while a waiter has seen no change; the next change moves it on
+	waiters       atomic.Int32  // in sleep
 	unwoken       atomic.Int32  // never less than the sleepers that no wake is on its way to
 	misses        atomic.Uint32 // spins in a row that came to nothing
 }
 
-func (q *queue) enter() (turn uint32) {
-	q.waiters.Add(1)
-	return q.turn.Load()
-}
+func (q *queue) enter() (turn uint32) { return q.turn.Or(1) | 1 }
 
-func (q *queue) leave() { q.waiters.Add(-1) }
+// unheard reports whether rouse would do nothing.
+func (q *queue) unheard() bool { return q.turn.Load()&1 == 0 && q.unwoken.Load() == 0 }
 
 // sleep waits for a change after turn, and reports false if the timer fired
 // first. The timer may be nil.
 func (q *queue) sleep(turn uint32, timer *Timer) bool {
 	misses, spins := q.misses.Load(), queueSpins
-	if int(q.waiters.Load()) > cpus {
+	defer q.waiters.Add(-1)
+	if int(q.waiters.Add(1)) > cpus || cpus == 1 {
 		spins = 0 // it would keep the CPU from the thread that it waits for
 	}
 	for range spins >> (2 * (misses % spinRetry)) {
@@ -126,10 +125,9 @@ func (q *queue) sleep(turn uint32, timer *Timer) bool {
 
 // rouse announces a change to one waiter or all, and returns how many to wake.
 func (q *queue) rouse(all bool) int32 {
-	if q.waiters.Load() == 0 {
-		return 0
+	if turn := q.turn.Load(); turn&1 != 0 {
+		q.turn.CompareAndSwap(turn, turn+1) // fails only if another change has done it
 	}
-	q.turn.Add(1)
 	for {
 		unwoken := q.unwoken.Load()
 		switch {

@@ -153,7 +153,6 @@ func (c *Condition) Wait(t *Thread, at *Site, l *Lock, timer *Timer) bool {
 	turn := c.enter()
 	l.Release(t, at)
 	notified := c.sleep(turn, timer)
-	c.leave()
 	l.Acquire(t, at)
 	return notified
 }
@@ -179,7 +178,7 @@ func (c *Condition) waitSteps(t *Thread, at *Site, l *Lock, timer *Timer) bool {
 }
 
 // Unheard reports whether Notify would do nothing.
-func (c *Condition) Unheard(t *Thread) bool { return t.actor == nil && c.waiters.Load() == 0 }
+func (c *Condition) Unheard(t *Thread) bool { return t.actor == nil && c.unheard() }
 
 // Notify wakes one waiter, or all.
 //
