@@ -64,14 +64,12 @@ func (x *witness) step(step sched.Step) error {
 // its word: only a search can tell that there is no way out of one.
 func (x *witness) bug() *bug {
 	w := x.world
-	if w.Ended() {
-		return x.failed
-	}
-	if found := deadlock(w); found != nil && x.taken == 0 {
-		return found
-	}
 	switch {
-	case x.taken == 0, x.spurious, w.Fingerprint() != x.start:
+	case x.taken == 0 && w.Ended():
+		return x.failed
+	case x.taken == 0:
+		return deadlock(w)
+	case w.Ended(), x.spurious, w.Fingerprint() != x.start:
 		return nil
 	case !x.endless:
 		return &bug{kind: sched.Livelock, threads: x.stuck, cycle: w.WaitCycle()}

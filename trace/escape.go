@@ -19,7 +19,7 @@ const (
 )
 
 // maxEscapeBytes bounds the states that findEscape visits, by their size.
-const maxEscapeBytes = 32 << 20
+const maxEscapeBytes = 8 << 20
 
 // findEscape searches all that can follow the state of from, which is on the
 // cycle of b, without spurious wakeups. The way out of a livelock is to end, fail

@@ -50,6 +50,10 @@ func (n *narrator) finding(b *bug) result.Finding {
 		f.Message, f.Location = livelockSummary(run.Steps[len(run.Steps)-run.Cycle:])
 	default:
 		f.Message, f.Location = b.failure.Message, run.Steps[len(run.Steps)-1].Location
+		if e := n.sleeper; e != nil && !n.idleClock {
+			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends before %s has gone on; %s",
+				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, names.threads[e.other], idleAdvice))
+		}
 	}
 	return f
 }
@@ -75,7 +79,7 @@ func (n *narrator) wait(t sched.ThreadID, op vm.Operation, names *names) result.
 	case op.Op == sched.Wake && !n.world.Sleeps(t):
 		w.Op, w.Object = "lock", names.objects[op.Lock.Serial]
 	case op.Op == sched.Action && op.Object.Serial == 0:
-		w.Object = "select"
+		w.Object = selectName
 	}
 	for _, h := range n.thread(t).holds {
 		w.Holds = append(w.Holds, result.Hold{Object: names.objects[h.Serial], Location: h.since})
@@ -149,6 +153,8 @@ func livelockSummary(cycle []result.Step) (string, result.Location) {
 	return series(threads) + " " + verb(threads, "loops", "loop") + " for ever, and the program can never end", at
 }
 
+const idleAdvice = "with --clock idle, time passes only when no thread can run"
+
 // needs says which of a run's steps went in a way that people do not expect.
 func (n *narrator) needs(names *names) (sentences []string) {
 	type place struct {
@@ -172,8 +178,7 @@ func (n *narrator) needs(names *names) (sentences []string) {
 		case at.remark == remarkTimeout && n.idleClock:
 			sentence = "this needs a timeout: the time of " + who + " runs out" + where + ", when no other thread can run"
 		case at.remark == remarkTimeout:
-			sentence = "this needs a timeout: the time of " + who + " runs out" + where +
-				"; with --clock idle, time passes only when no thread can run"
+			sentence = "this needs a timeout: the time of " + who + " runs out" + where + "; " + idleAdvice
 		case e.step.Result == "":
 			sentence = "this needs a reordered write: the store of " + who + " to " + object + where +
 				" takes effect before the store of " + e.newest + ", which it has not seen; release/acquire atomics allow that"

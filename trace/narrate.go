@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 
 	"pepcheck/compiler/source"
@@ -21,6 +22,8 @@ type narrator struct {
 	objects map[int]vm.Object
 	output  []byte // standard output and standard error, as they interleave
 	steps   int    // kernel steps so far
+
+	sleeper *entry // see noteOvertaking
 
 	cycleFrom int    // the index of the cycle's first entry
 	unshown   *entry // the cycle's first step, if that was not worth showing
@@ -124,6 +127,8 @@ func (n *narrator) take(step sched.Step) error {
 	op := n.world.Describe(step.Thread)
 	e.fiber, e.step.Location = op.Fiber, n.locate(step.Thread, op.Span)
 	switch step.Op {
+	case sched.Sleep:
+		n.noteOvertaking(&e)
 	case sched.Spawn:
 		e.other = sched.ThreadID(n.world.Started())
 	case sched.Join:
@@ -148,6 +153,20 @@ func (n *narrator) take(step sched.Step) error {
 		n.unshown = &e
 	}
 	return nil
+}
+
+// noteOvertaking notes the first sleep that ends although a thread that could
+// have run all the while has not, which a program may wrongly count on.
+func (n *narrator) noteOvertaking(e *entry) {
+	if last := len(n.entries) - 1; n.sleeper != nil || last >= 0 && n.entries[last].thread != e.thread {
+		return
+	}
+	for _, t := range n.world.Threads() {
+		if pending(n.world, t) != sched.Sleep && n.world.Ready(t) {
+			n.sleeper = &entry{step: e.step, thread: e.thread, fiber: e.fiber, other: t}
+			return
+		}
+	}
 }
 
 // trackHolds notes the lock that a step has taken or given up.
@@ -179,7 +198,7 @@ func (n *narrator) run(names *names) *result.Run {
 	for i := range n.entries {
 		e, s := &n.entries[i], &run.Steps[i]
 		*s = e.step
-		s.Thread, s.Object, s.Lock = names.thread(e.thread, e.fiber), names.objects[e.object], names.objects[e.lock]
+		s.Thread, s.Object, s.Lock = names.thread(e.thread, e.fiber), cmp.Or(names.objects[e.object], s.Object), names.objects[e.lock]
 		if e.other != sched.NoThread {
 			s.Object = names.threads[e.other]
 		}

@@ -20,6 +20,9 @@ const (
 // markWaitingWriter is the mark on an RwLock of a writer that does not hold it yet.
 const markWaitingWriter = 4
 
+// selectName stands for a Select, which is no kernel object and has no label.
+const selectName = "select"
+
 // maxPrinted is the most characters of a print that its step shows.
 const maxPrinted = 60
 
@@ -107,17 +110,20 @@ func phraseAtomic(e *entry, kind sched.Op, op vm.Operation, event vm.Event) bool
 
 func phraseAction(e *entry, op vm.Operation, event vm.Event) bool {
 	s := &e.step
-	selecting := s.Op == "wait" || s.Op == "wait_for" || s.Op == "try_wait"
+	// Of a Select that waits, only a look that ends the wait is shown.
+	selecting, trying := s.Op == "wait" || s.Op == "wait_for", s.Op == "try_wait"
 	switch op.Within.Short {
 	case "_put":
 		s.Value = event.Value
 		if selecting {
 			s.Op = "send"
+		} else if trying {
+			s.Op = "try_send"
 		}
 		if event.Growth == 0 || s.Op == "try_send" {
 			s.Result = strconv.FormatBool(event.Growth != 0)
 		}
-		return !selecting || event.Growth != 0 || op.Call.Short == "try_wait"
+		return !selecting || event.Growth != 0
 	case "_take":
 		if s.Op == "try_acquire" {
 			s.Result = strconv.FormatBool(event.Growth != 0)
@@ -131,9 +137,12 @@ func phraseAction(e *entry, op vm.Operation, event vm.Event) bool {
 		}
 		if selecting {
 			s.Op = "receive"
-			return event.Growth != 0 || event.Closed || op.Call.Short == "try_wait"
+			return event.Growth != 0 || event.Closed
+		} else if trying {
+			s.Op = "try_receive"
 		}
 	case "_watch":
+		s.Object = selectName
 		return event.TimedOut
 	case "is_closed":
 		s.Result = strconv.FormatBool(event.Closed)

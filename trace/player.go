@@ -77,6 +77,7 @@ type goal struct {
 const (
 	restorePrice     = 4
 	fingerprintPrice = 4
+	pollPrice        = 500 // for the thousands of loop passes between calls of Options.Interrupt
 )
 
 func (p *player) rewind() {

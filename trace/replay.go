@@ -104,6 +104,9 @@ func follow(ctx context.Context, program *vm.Program, s *schedule.Schedule, eage
 			err = &vm.Limit{Reason: "the replay was interrupted", Err: context.Cause(ctx)}
 		}
 	}
+	if f.world.Ended() {
+		f.inCycle, f.taken = false, 0
+	}
 	if err == nil && f.divergence == "" {
 		f.found = f.bug()
 	}

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -44,6 +45,8 @@ func Shrink(ctx context.Context, program *vm.Program, options vm.Options, run sc
 	return run
 }
 
+var errSpent = errors.New("the budget is spent")
+
 type shrinker struct {
 	player
 	ctx     context.Context
@@ -53,21 +56,30 @@ type shrinker struct {
 }
 
 func newShrinker(ctx context.Context, program *vm.Program, options vm.Options, run sched.Run) (*shrinker, error) {
+	s := &shrinker{ctx: ctx, endless: options.Config.Endless, limit: 2*len(run.Steps) + 64}
+	s.player = player{budget: math.MaxInt, actors: map[descent]actor{}, ids: map[actor]sched.ThreadID{}}
+	// Local code is paid for too: in another order it may run for long, or for ever.
+	options.Interrupt = func() error {
+		if s.budget -= pollPrice; s.budget <= 0 {
+			return errSpent
+		}
+		return ctx.Err()
+	}
 	world, err := vm.NewWorld(program, options)
 	if err != nil {
 		return nil, err
 	}
-	s := &shrinker{ctx: ctx, endless: options.Config.Endless, limit: 2*len(run.Steps) + 64}
-	s.player = player{world: world, start: world.Snapshot(), actors: map[descent]actor{}, ids: map[actor]sched.ThreadID{}}
+	s.world, s.start = world, world.Snapshot()
 	if s.goal, err = s.goalOf(run); err != nil {
 		return nil, err
 	}
-	s.budget = math.MaxInt
 	s.rewind()
 	for _, step := range run.Steps[:len(run.Steps)-run.Cycle] {
 		s.take(step)
 	}
-	s.keep()
+	if s.keep(); s.budget == 0 {
+		return nil, errSpent
+	}
 	if run.Cycle > 0 {
 		if s.goal.loop, err = newLoop(world, run.Steps[len(run.Steps)-run.Cycle:]); err != nil {
 			return nil, err
@@ -92,6 +104,7 @@ func (s *shrinker) goalOf(run sched.Run) (goal, error) {
 // result returns the best run, if it still has the bug.
 func (s *shrinker) result() (sched.Run, bool) {
 	run := sched.Run{Kind: s.goal.kind, Steps: s.best.steps}
+	s.budget = math.MaxInt
 	if s.goal.loop != nil {
 		s.world.Restore(s.start)
 		for _, step := range run.Steps {
