@@ -257,6 +257,9 @@ func (x *expander) take(thread vm.Slot, step *step) {
 	case waits && x.age > 0: // a stale read of an object that is gone
 		return
 	case waits:
+		if len(o.Joins) > 0 && step.unchecked { // under a wrong symmetry the join may never be enabled
+			x.noteFacts(thread, step)
+		}
 		x.block(thread, o)
 		return
 	case o.Limit != nil:
