@@ -41,7 +41,7 @@ func TestGeneratedLarge(t *testing.T) {
 		}
 		return err
 	}
-	if skipped := checkGenerated(t, gen.NewLarge, *programs/10, unreduced); skipped > 5+*programs/20 {
+	if skipped := checkGenerated(t, gen.NewLarge, *programs/10, unreduced); skipped > 5+*programs/15 {
 		t.Error("too many programs were skipped")
 	}
 }

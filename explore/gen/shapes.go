@@ -161,12 +161,15 @@ var families = []family{
 	}},
 	{3, []string{ // counted loops, whose counter some passes read
 		"for (var i in 0..2) { BODY }",
+		"var i = 0; while (i < 2) { BODY i = i + 1; }",
 		"for (var i in 0..2) { with (var b = $m.lock()) { b.v = (b.v + $id) % 3; } }",
 		"for (var i in 0..2) { with (var b = $m.lock()) { b.v = (b.v * 2 + i) % 5; } }",
 		"for (var i in 0..2) { var got: long = 0; with (var b = $m.lock()) { got = b.v; b.v = $n; } SEE(got + i); }",
 		"for (var i in 0..2) { with (var b = $m.lock()) { if (b.v == $n) { b.v = i; } else { b.v = $n; } } }",
 		"for (var i in 0..2) { if ($x.exchange($n) == 1) { SEE(i); } }",
 		"for (var i in 0..2) { SEE(bump($m)); }",
+		"var full = false; while (!full) { full = true; var again = false; " +
+			"var i = 0; while (i < 3) { if ($x.load() == 0 && again) { full = false; break; } again = true; i = i + 1; } } <> $x.store($v);",
 		"for (var i in 0..2) { $ch.try_send(i + 1); } <> for (var i in 0..2) { SEE(or_zero($ch.try_receive())); }",
 	}},
 	{2, []string{ // atomics of shared structs

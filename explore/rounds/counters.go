@@ -98,7 +98,25 @@ func countingLoop(before []ir.Stmt, s ir.Stmt, reads []int) (counting, bool) {
 			ir.Walk(inner.Body, func(s ir.Stmt) { ok = ok && s != ir.Stmt(loop.increment) })
 		}
 	})
-	return loop, ok && loop.increment != nil
+	return loop, ok && loop.increment != nil && !leavesEarly(block)
+}
+
+// leavesEarly reports whether a loop has a way out besides its test.
+func leavesEarly(loop *ir.Block) (leaves bool) {
+	inner := map[*ir.Block]bool{}
+	ir.Walk(loop.Body[2:], func(s ir.Stmt) {
+		switch s := s.(type) {
+		case *ir.Block:
+			inner[s] = true
+		case *ir.Break:
+			leaves = leaves || !inner[s.Target]
+		case *ir.Continue:
+			leaves = leaves || !inner[s.Target] && s.Target != loop
+		case *ir.Return:
+			leaves = true
+		}
+	})
+	return leaves
 }
 
 // exitTest matches the first two statements of a loop.

@@ -11,7 +11,8 @@
 // That argument covers livelock only if no cycle of the program leaves such a
 // loop, since leaving early might be a way out of the cycle. So each leaving is
 // tallied in the state: a cycle with one would make the states infinite, and
-// there would be no proof.
+// there would be no proof. A loop that can also be left by a break or a return,
+// which nothing tallies, is not freed.
 package rounds
 
 import (
