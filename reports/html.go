@@ -115,17 +115,22 @@ func WriteHTML(w io.Writer, s *result.Suite) error {
 			}
 		}
 	}
-	data, err := json.Marshal(page) // escapes '<', so the data cannot end its element
-	if err != nil {
-		return err
-	}
 	title, text := "pepcheck: "+string(s.Verdict), asText(func(p *printer) { p.suite(s) })
 	if len(s.Tests) == 1 {
 		title = page.Tests[0].Name + ": " + page.Tests[0].Answer
 	}
+	return writePage(w, title, text, graphScript+timelineScript+pageScript, page)
+}
+
+// writePage writes a script with its data, and text for a browser that runs none.
+func writePage[T pageData | flamePage](w io.Writer, title, text, script string, page T) error {
+	data, err := json.Marshal(page) // escapes '<', so the data cannot end its element
+	if err != nil {
+		return err
+	}
 	// A browser reads CRLF as LF before it takes a hash, and a checkout may have either.
 	style := strings.ReplaceAll(pageStyle, "\r", "")
-	script := strings.ReplaceAll(graphScript+timelineScript+pageScript, "\r", "")
+	script = strings.ReplaceAll(script, "\r", "")
 	_, err = fmt.Fprintf(w, pageFrame, policyHash(style), policyHash(script),
 		html.EscapeString(title), style, html.EscapeString(text), data, script)
 	return err

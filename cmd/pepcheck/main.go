@@ -51,6 +51,7 @@ Exit status: 0 verified or clean, 1 bug found, 2 bad input or usage,
 		newDebugCommand(),
 		newRunCommand(),
 		newBuildCommand(),
+		newTraceCommand(),
 		newVersionCommand(),
 	)
 	for _, newCommand := range taggedCommands {

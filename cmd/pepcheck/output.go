@@ -67,16 +67,21 @@ func (o *output) showSuite(s *result.Suite) error {
 	})
 }
 
-// emit attempts every destination, so that one that fails loses no finding.
-func (o *output) emit(s *result.Suite, print func(io.Writer, reports.Options) error) error {
+// print writes a result to standard output.
+func (o *output) print(write func(io.Writer, reports.Options) error) error {
 	// Without this, a reader that has seen enough would kill us, and the verdict's status be lost.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	w, opts := terminalOptions(o.cmd.OutOrStdout())
 	opts.Replay = o.replay
-	err := print(w, opts)
-	if errors.Is(err, syscall.EPIPE) {
-		err = nil
+	if err := write(w, opts); !errors.Is(err, syscall.EPIPE) {
+		return err
 	}
+	return nil
+}
+
+// emit attempts every destination, so that one that fails loses no finding.
+func (o *output) emit(s *result.Suite, write func(io.Writer, reports.Options) error) error {
+	err := o.print(write)
 	if o.html != "" {
 		err = errors.Join(err, writeFile(o.html, func(w io.Writer) error { return reports.WriteHTML(w, s) }))
 	}

@@ -1,0 +1,46 @@
+// Package ebpf measures lock contention and finds deadlocks in a live Linux
+// process, which it neither stops nor changes.
+//
+// Two sources make a report. Finished waits are summed in the kernel by package
+// probe, and tally.go turns the sums into locks. Waits still under way, even
+// those older than the trace, are read from /proc and the process's memory
+// (blocked.go), and cycles among them are deadlocks (deadlock.go).
+//
+// A program of ours describes its futex words in headers (sched/rt/header). For
+// any other, a word is named by its ELF symbol and classed by the stacks that
+// wait on it (kind.go).
+//
+// One goroutine does everything. The probes live only as long as our file
+// descriptors, so nothing stays loaded however this process ends.
+package ebpf
+
+import (
+	"os/exec"
+	"time"
+
+	"pepcheck/result"
+)
+
+// Options are the settings of one trace.
+type Options struct {
+	// Command, unless it is nil, is started, traced from its first instruction,
+	// and ended with the trace. Otherwise PID is the process to trace.
+	Command *exec.Cmd
+	PID     int
+
+	Duration time.Duration // 0 for no limit
+	Interval time.Duration // between looks at the process; 0 for a second
+
+	// Observe, if set, gets a report when tracing has begun, and at each interval.
+	Observe func(*result.Contention)
+}
+
+// A TargetError is a process or command that is not there to be traced.
+type TargetError struct{ error }
+
+func (e *TargetError) Unwrap() error { return e.error }
+
+// An UnavailableError says what this machine or user lacks for tracing, and the remedy.
+type UnavailableError struct{ error }
+
+func (e *UnavailableError) Unwrap() error { return e.error }

@@ -1,0 +1,173 @@
+//go:build linux && (amd64 || arm64)
+
+package ebpf
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"pepcheck/ebpf/probe"
+	"pepcheck/ebpf/procfs"
+	"pepcheck/ebpf/symbols"
+	"pepcheck/result"
+	"pepcheck/sched/rt/header"
+)
+
+// An image is the target's address space during one epoch.
+type image struct {
+	symbols.Space
+	seen    map[procfs.Mapping]bool
+	memory  *os.File       // nil if the epoch was over before we looked
+	goFutex symbols.Symbol // where Go's scheduler sleeps, if this is a Go program
+}
+
+func (t *tracer) image(epoch uint32) *image {
+	for len(t.images) <= int(epoch) {
+		t.images = append(t.images, &image{seen: map[procfs.Mapping]bool{}})
+	}
+	return t.images[epoch]
+}
+
+// refresh returns the current image, with the files that the process has mapped by now.
+func (t *tracer) refresh() (*image, error) {
+	epoch, err := t.epoch()
+	if err != nil {
+		return nil, err
+	}
+	m := t.image(epoch)
+	if m.memory == nil {
+		m.memory, _ = t.process.Memory() // without it, the files are read
+	}
+	for _, mapping := range t.process.Code() {
+		if m.seen[mapping] || m.Has(mapping.Start) {
+			continue
+		}
+		m.seen[mapping] = true
+		// The frames in a file that cannot be read are shown as addresses.
+		if file, err := t.process.OpenMapped(mapping); err == nil && m.Add(file, mapping.Path, mapping.Start, mapping.Offset) == nil {
+			m.goFutex = m.GoFunction("runtime.futex")
+		}
+	}
+	return m, t.ignore(m.goFutex)
+}
+
+func (m *image) close() error {
+	if m.memory == nil {
+		return m.Close()
+	}
+	return errors.Join(m.Close(), m.memory.Close())
+}
+
+// ReadAt reads the process's memory while that lasts, and then its files.
+func (m *image) ReadAt(p []byte, address int64) (int, error) {
+	if n, err := m.memory.ReadAt(p, address); err == nil {
+		return n, nil
+	}
+	return m.Space.ReadAt(p, address)
+}
+
+// A record is a copy of a structure of the target's, all zeros if it is unreadable.
+type record []byte
+
+func (m *image) read(address uint64, size int) record {
+	r := make(record, size)
+	if _, err := m.ReadAt(r, int64(address)); err != nil {
+		clear(r)
+	}
+	return r
+}
+
+func (r record) uint32(offset int) uint32 { return binary.NativeEndian.Uint32(r[offset:]) }
+func (r record) uint64(offset int) uint64 { return binary.NativeEndian.Uint64(r[offset:]) }
+
+// maxText bounds a string of the target's, whose memory may hold anything.
+const maxText = 4096
+
+// text returns the Go string at an offset of a record.
+func (m *image) text(r record, offset int) string {
+	return string(bytes.TrimRight(m.read(r.uint64(offset), int(min(r.uint64(offset+8), maxText))), "\x00"))
+}
+
+// site reads a header.Site; nil if there is none.
+func (m *image) site(address uint64) *result.Location {
+	r := m.read(address, header.SiteSize)
+	if file := m.text(r, header.SiteFileOffset); file != "" {
+		return &result.Location{File: nearby(file), Line: int(r.uint32(header.SiteLineOffset)), Column: int(r.uint32(header.SiteColumnOffset))}
+	}
+	return nil
+}
+
+// label reads a header.Label.
+func (m *image) label(address uint64) (string, *result.Location) {
+	return m.text(m.read(address, header.LabelSize), header.LabelNameOffset), m.site(address + header.LabelSiteOffset)
+}
+
+func (m *image) frames(addresses []uint64) []result.Frame {
+	frames := append([]result.Frame{}, m.Frames(addresses)...)
+	for i := range frames {
+		frames[i].File = nearby(frames[i].File)
+	}
+	return frames
+}
+
+// nearby makes a path relative if it is below the working directory.
+func nearby(path string) string {
+	if dir, err := os.Getwd(); err == nil && dir != "/" {
+		if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
+			return relative
+		}
+	}
+	return path
+}
+
+// A stack is one that the probe has sent.
+type stack struct {
+	addresses []uint64
+	ending    symbols.Ending
+	frames    []result.Frame // nil until a report needs them
+}
+
+// learn takes a stack from the probe, and finishes it if it is a sample.
+func (t *tracer) learn(sent *probe.BpfStack, memory []byte) error {
+	m, s := t.image(sent.Epoch), &stack{addresses: slices.Clone(sent.Frames[:sent.Depth])}
+	ending := probe.BpfEnding(sent.Ending)
+	if ending == probe.BpfEndingENDING_EXEC || ending == probe.BpfEndingENDING_SAMPLE || len(m.seen) == 0 {
+		if _, err := t.refresh(); err != nil {
+			return err
+		}
+	}
+	switch ending {
+	case probe.BpfEndingENDING_EXEC:
+		return nil
+	case probe.BpfEndingENDING_BROKEN:
+		s.ending = symbols.Broken
+	case probe.BpfEndingENDING_PARTIAL:
+		s.ending = symbols.Partial
+	case probe.BpfEndingENDING_SAMPLE:
+		r := sent.Registers
+		var rest []uint64
+		rest, s.ending = m.Unwind(symbols.Registers{PC: r.Pc, SP: r.Sp, FP: r.Fp, LR: r.Lr}, excerpt{r.Sp, memory},
+			func(address uint64, rule symbols.Rule) { t.teach(sent.Epoch, address, rule) })
+		s.addresses = append(s.addresses, rest[1:]...)
+	}
+	t.stacks[sent.Id] = s
+	return nil
+}
+
+// An excerpt is a copy of memory from an address on.
+type excerpt struct {
+	start uint64
+	bytes []byte
+}
+
+func (e excerpt) ReadAt(p []byte, address int64) (int, error) {
+	if offset := uint64(address) - e.start; offset < uint64(len(e.bytes)) {
+		return bytes.NewReader(e.bytes).ReadAt(p, int64(offset))
+	}
+	return 0, io.EOF
+}

@@ -1,0 +1,187 @@
+//go:build linux && (amd64 || arm64)
+
+package ebpf
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/cilium/ebpf"
+	"github.com/cilium/ebpf/link"
+	"github.com/cilium/ebpf/ringbuf"
+	"github.com/cilium/ebpf/rlimit"
+	"golang.org/x/sys/unix"
+
+	"pepcheck/ebpf/probe"
+	"pepcheck/ebpf/symbols"
+	"pepcheck/result"
+)
+
+// A kernel is the probe, loaded and attached.
+type kernel struct {
+	objects probe.BpfObjects
+	ring    *ringbuf.Reader
+	owned   []io.Closer
+}
+
+// load attaches the probe, which matches no process until aim is called.
+func load() (*kernel, error) {
+	k := new(kernel)
+	err := k.attach()
+	if err == nil {
+		return k, nil
+	}
+	_ = k.close()
+	switch refusal := new(ebpf.VerifierError); {
+	case errors.Is(err, unix.EPERM):
+		return nil, &UnavailableError{errors.New("not allowed to load eBPF programs; run as root, or with CAP_BPF, CAP_PERFMON and CAP_SYS_PTRACE")}
+	case errors.Is(err, ebpf.ErrNotSupported), errors.Is(err, unix.ENOSYS), errors.Is(err, unix.ENOENT), errors.As(err, &refusal):
+		return nil, &UnavailableError{fmt.Errorf("trace needs Linux 5.8 or later, with CONFIG_BPF_EVENTS and CONFIG_FTRACE_SYSCALLS (%w)", err)}
+	}
+	return nil, fmt.Errorf("cannot load the probe: %w", err)
+}
+
+func (k *kernel) attach() (err error) {
+	_ = rlimit.RemoveMemlock() // matters only before Linux 5.11, where loading then fails
+	if err := probe.LoadBpfObjects(&k.objects, nil); err != nil {
+		return err
+	}
+	k.owned = append(k.owned, &k.objects)
+	if k.ring, err = ringbuf.NewReader(k.objects.Stacks); err != nil {
+		return err
+	}
+	k.owned = append(k.owned, k.ring)
+	for name, program := range k.programs() {
+		attached, err := link.AttachRawTracepoint(link.RawTracepointOptions{Name: name, Program: program})
+		if err != nil {
+			return err
+		}
+		k.owned = append(k.owned, attached)
+	}
+	return nil
+}
+
+// programs returns the programs by their tracepoints.
+func (k *kernel) programs() map[string]*ebpf.Program {
+	return map[string]*ebpf.Program{"sys_enter": k.objects.OnEnter, "sys_exit": k.objects.OnExit, "sched_process_exec": k.objects.OnExec}
+}
+
+func (k *kernel) close() (err error) {
+	for _, closer := range slices.Backward(k.owned) {
+		err = errors.Join(err, closer.Close())
+	}
+	return err
+}
+
+// aim names the target, by its PID namespace and its id there.
+func (k *kernel) aim(device, inode uint64, pid uint32) error {
+	return errors.Join(k.objects.Target.Set(pid), k.objects.NamespaceDevice.Set(device), k.objects.NamespaceInode.Set(inode))
+}
+
+// ignore leaves out the futex calls that one function makes.
+func (k *kernel) ignore(function symbols.Symbol) error {
+	return errors.Join(k.objects.IgnoredStart.Set(function.Start), k.objects.IgnoredEnd.Set(function.Start+function.Size))
+}
+
+func (k *kernel) epoch() (epoch uint32, err error) {
+	err = k.objects.Epoch.Get(&epoch)
+	return epoch, err
+}
+
+// teach lets the probe unwind from an address. If the table is full, stacks
+// through that address stay partial, and are shown so.
+func (k *kernel) teach(epoch uint32, address uint64, rule symbols.Rule) {
+	bases := [...]probe.BpfBase{symbols.StackPointer: probe.BpfBaseBASE_SP, symbols.FramePointer: probe.BpfBaseBASE_FP, symbols.Root: probe.BpfBaseBASE_ROOT}
+	_ = k.objects.Rules.Put(
+		probe.BpfPlace{Pc: address, Epoch: uint64(epoch)},
+		probe.BpfRule{Base: int32(bases[rule.Base]), Cfa: rule.CFA, Fp: rule.FP, Ra: rule.RA},
+	)
+}
+
+// receive hands over the stacks that have arrived or do so within a time, each
+// with its copy of the thread's memory. The probe's table of stacks bounds them.
+func (k *kernel) receive(within time.Duration, take func(*probe.BpfStack, []byte) error) error {
+	k.ring.SetDeadline(time.Now().Add(within))
+	for {
+		record, err := k.ring.Read()
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		var s probe.BpfStack
+		n, err := binary.Decode(record.RawSample, binary.NativeEndian, &s)
+		if err == nil {
+			err = take(&s, record.RawSample[n:])
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// sums are the kernel's totals since the trace began.
+type sums struct {
+	locks   map[probe.BpfLock]*probe.BpfStats
+	parties map[probe.BpfParty]*probe.BpfShare
+}
+
+func (k *kernel) sums() (s sums, err error) {
+	// A lock is added before its parties, so in this order each party has its lock.
+	if s.parties, err = entries[probe.BpfParty, probe.BpfShare](k.objects.Parties); err == nil {
+		s.locks, err = entries[probe.BpfLock, probe.BpfStats](k.objects.Locks)
+	}
+	return s, err
+}
+
+// entries copies a map from which nothing is deleted.
+func entries[K comparable, V any](m *ebpf.Map) (map[K]*V, error) {
+	all, iterator := map[K]*V{}, m.Iterate()
+	for key, value := new(K), new(V); iterator.Next(key, value); value = new(V) {
+		all[*key] = value
+	}
+	return all, iterator.Err()
+}
+
+// waitingSince returns when a thread began its futex wait, or 0 if the probe did
+// not see that.
+func (k *kernel) waitingSince(thread uint32) time.Duration {
+	var wait probe.BpfWait
+	_ = k.objects.Waiting.Lookup(thread, &wait)
+	return time.Duration(wait.Start)
+}
+
+var lossCauses = [probe.BpfLossLOSS_CAUSES]string{
+	probe.BpfLossLOSS_THREADS: "the table of waiting threads was full",
+	probe.BpfLossLOSS_LOCKS:   "the table of locks was full",
+	probe.BpfLossLOSS_PARTIES: "the table of each lock's stacks was full",
+	probe.BpfLossLOSS_STACKS:  "the table or the buffer of stacks was full",
+}
+
+func (k *kernel) losses() ([]result.Loss, error) {
+	var lost [len(lossCauses)]uint64
+	err := k.objects.Lost.Get(&lost)
+	losses := []result.Loss{}
+	for cause, events := range lost {
+		losses = append(losses, result.Loss{Cause: lossCauses[cause], Events: events})
+	}
+	busy := result.Loss{Cause: "the probe was busy on that CPU"}
+	for _, program := range k.programs() {
+		if stats, err := program.Stats(); err == nil { // older kernels do not count these
+			busy.Events += stats.RecursionMisses
+		}
+	}
+	return slices.DeleteFunc(append(losses, busy), func(l result.Loss) bool { return l.Events == 0 }), err
+}
+
+// now reads the clock that the probe reads.
+func now() time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &t) // fails only for an unknown clock
+	return time.Duration(t.Nano())
+}

@@ -1,0 +1,452 @@
+//go:build ignore
+
+// The kernel's half of the tracer; doc.go has the design. It reads no kernel
+// structure but the saved registers, whose layout is ABI, and so needs no BTF.
+
+#include "kernel.h"
+
+#define MAX_DEPTH 64
+#define BUCKETS 256
+#define CHUNK 256       // bytes of a stack that are copied at a time
+#define CHUNKS 64
+#define MAX_SAMPLES 32  // copies of the stack for one place where unwinding stopped
+
+// These follow package header, to which a test holds them.
+enum header_layout {
+	HEADER_MAGIC = 0x50455001,
+	HEADER_JOIN = 4,
+	HEADER_SLEEP = 5,
+	HEADER_SELECT = 11,
+	HEADER_TASK_WAITED = 0x50,
+};
+
+struct header {
+	__u32 word, magic, kind, holder;
+	__u64 label, holder_site;
+};
+
+// A lock is all the Pepper objects of one label, or else one futex word.
+struct lock {
+	__u64 id;       // the address of the label, or of the word
+	__u32 epoch;    // how often the target had called exec
+	__u16 kind;     // the header's; 0 if there is none
+	__u16 labelled;
+};
+
+struct stats {
+	__u64 waits, total_ns, max_ns, timeouts, immediate;
+	__u64 pc;         // these three are those of the first wait
+	__u32 op, value;
+	__u64 buckets[BUCKETS];
+};
+
+enum role { ROLE_WAITER, ROLE_WAKER, ROLE_HOLDER };
+
+// A party is a stack that waited or woke, or a site that held the lock.
+struct party {
+	struct lock lock;
+	__u64 id; // of a stack, or the address of a site
+	__u64 role;
+};
+
+struct share {
+	__u64 waits, total_ns;
+};
+
+// A wait is a futex call that has not returned.
+struct wait {
+	struct lock lock;
+	__u64 start, word, holder_site, pc;
+	__u32 op, value;
+};
+
+// A word is what the threads that sleep on one address share.
+struct word {
+	__s64 sleepers;
+	__u64 waker, woken_at;
+};
+
+struct place {
+	__u64 pc, epoch;
+};
+
+enum base { BASE_SP, BASE_FP, BASE_ROOT };
+
+// A rule finds the caller of the code at one place; see symbols.Rule.
+struct rule {
+	__s32 base, cfa, fp, ra;
+};
+
+enum ending {
+	ENDING_WHOLE,
+	ENDING_BROKEN,  // a frame pointer led nowhere
+	ENDING_PARTIAL, // too deep, or the rules are not here yet
+	ENDING_SAMPLE,  // the last frame has no rule; the registers and bytes go on from it
+	ENDING_EXEC,    // no stack, but the start of an epoch
+};
+
+struct registers {
+	__u64 pc, sp, fp, lr;
+};
+
+// A stack goes to user space once, when it is first seen.
+struct stack {
+	__u64 id;
+	__u32 epoch, depth, ending, size;
+	struct registers registers;
+	__u64 frames[MAX_DEPTH];
+};
+
+struct sample {
+	struct stack stack;
+	__u8 bytes[CHUNKS * CHUNK];
+};
+
+enum loss { LOSS_THREADS, LOSS_LOCKS, LOSS_PARTIES, LOSS_STACKS, LOSS_CAUSES };
+
+MAP(waiting, BPF_MAP_TYPE_HASH, __u32, struct wait, 32768); // by thread
+MAP(locks, BPF_MAP_TYPE_HASH, struct lock, struct stats, 4096);
+MAP(parties, BPF_MAP_TYPE_HASH, struct party, struct share, 32768);
+MAP(words, BPF_MAP_TYPE_LRU_HASH, __u64, struct word, 8192);
+MAP(rules, BPF_MAP_TYPE_HASH, struct place, struct rule, 32768);
+MAP(sent, BPF_MAP_TYPE_HASH, __u64, __u64, 16384); // stack ids, each with its count of samples
+MAP(scratch, BPF_MAP_TYPE_PERCPU_ARRAY, __u32, struct sample, 2); // one for each program
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 4 << 20);
+} stacks SEC(".maps");
+
+// The target is named as its own PID namespace names it. Until user space has
+// set these, no process matches.
+volatile __u64 namespace_device, namespace_inode;
+volatile __u32 target;
+
+volatile __u64 ignored_start, ignored_end; // the code of Go's own futex calls
+volatile __u32 epoch;
+__u64 lost[LOSS_CAUSES];
+
+static const struct stats no_stats;
+
+// These put the enums among the types that bpf2go can declare.
+const enum header_layout *export_layout;
+const enum role *export_role;
+const enum base *export_base;
+const enum ending *export_ending;
+const enum loss *export_loss;
+
+// target_thread returns the id of the running thread if it is the target's, or 0.
+INLINE __u32 target_thread(void)
+{
+	struct bpf_pidns_info ids;
+	if (bpf_get_ns_current_pid_tgid(namespace_device, namespace_inode, &ids, sizeof ids))
+		return 0;
+	return ids.tgid == target ? ids.pid : 0;
+}
+
+INLINE void add(__u64 *counter, __u64 n) { __sync_fetch_and_add(counter, n); }
+
+// entry returns the value of a key, which it adds if need be; null if the map is full.
+INLINE void *entry(void *map, const void *key, const void *initial)
+{
+	void *value = bpf_map_lookup_elem(map, key);
+	if (value)
+		return value;
+	bpf_map_update_elem(map, key, initial, BPF_NOEXIST);
+	return bpf_map_lookup_elem(map, key);
+}
+
+INLINE __u64 mix(__u64 hash, __u64 n)
+{
+	hash = (hash ^ n) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 29;
+}
+
+// unwind follows the rules that user space has supplied. It is the twin of
+// symbols.Space.Unwind, which takes over at the first place without one.
+INLINE void unwind(struct stack *s, void *regs)
+{
+	struct registers *r = &s->registers;
+	r->pc = saved(regs, REG_PC);
+	r->sp = saved(regs, REG_SP);
+	r->fp = saved(regs, REG_FP);
+	r->lr = REG_LR < 0 ? 0 : saved(regs, REG_LR);
+	for (int i = 0; i < MAX_DEPTH; i++) {
+		s->frames[i] = r->pc;
+		s->depth = i + 1;
+		struct place place = {r->pc, s->epoch};
+		struct rule *rule = bpf_map_lookup_elem(&rules, &place);
+		s->ending = ENDING_SAMPLE;
+		if (!rule)
+			return;
+		s->ending = ENDING_WHOLE;
+		if (rule->base == BASE_ROOT)
+			return;
+		s->ending = ENDING_BROKEN;
+		__u64 cfa = (rule->base == BASE_SP ? r->sp : r->fp) + rule->cfa;
+		if (cfa < r->sp)
+			return;
+		if (rule->ra && bpf_probe_read_user(&r->lr, 8, (void *)(cfa + rule->ra)))
+			return;
+		if (rule->fp && bpf_probe_read_user(&r->fp, 8, (void *)(cfa + rule->fp)))
+			return;
+		r->pc = r->lr & ADDRESS_MASK;
+		r->sp = cfa;
+		r->lr = 0;
+		if (!r->pc)
+			return;
+	}
+	s->ending = ENDING_PARTIAL;
+}
+
+INLINE __u32 copy_stack(struct sample *sample)
+{
+	__u32 size = 0;
+	for (; size < sizeof sample->bytes; size += CHUNK)
+		if (bpf_probe_read_user(&sample->bytes[size], CHUNK, (void *)sample->stack.registers.sp + size))
+			break;
+	return size;
+}
+
+// capture returns the id of the running thread's stack, or 0 if it is lost.
+INLINE __u64 capture(void *ctx, void *regs, __u32 slot, int pepper)
+{
+	struct sample *sample = bpf_map_lookup_elem(&scratch, &slot);
+	if (!sample)
+		return 0;
+	struct stack *s = &sample->stack;
+	s->epoch = epoch;
+	s->size = 0;
+	if (pepper) { // Go keeps frame pointers
+		long size = bpf_get_stack(ctx, s->frames, sizeof s->frames, BPF_F_USER_STACK);
+		s->depth = size < 0 ? 0 : (__u64)size / 8;
+		s->ending = s->depth == MAX_DEPTH ? ENDING_PARTIAL : ENDING_WHOLE;
+	} else {
+		unwind(s, regs);
+	}
+
+	__u64 id = mix(s->epoch + 1, s->ending), zero = 0;
+	for (int i = 0; i < MAX_DEPTH && i < *(volatile __u32 *)&s->depth; i++)
+		id = mix(id, s->frames[i]);
+	s->id = id;
+
+	if (s->ending == ENDING_SAMPLE) {
+		// Callers differ beyond this point, so each sample is a stack of its own.
+		__u64 *samples = entry(&sent, &s->id, &zero);
+		if (samples && *samples < MAX_SAMPLES) {
+			add(samples, 1);
+			s->id = mix(id, bpf_ktime_get_ns());
+			s->size = copy_stack(sample);
+		} else {
+			s->id = mix(id, 1);
+			s->ending = ENDING_PARTIAL;
+		}
+	}
+	if (bpf_map_lookup_elem(&sent, &s->id))
+		return s->id;
+	__u64 size = s->size;
+	long failure = bpf_map_update_elem(&sent, &s->id, &zero, BPF_NOEXIST);
+	if (failure == -EEXIST)
+		return s->id;
+	if (!failure && size <= sizeof sample->bytes && !bpf_ringbuf_output(&stacks, sample, sizeof *s + size, 0))
+		return s->id;
+	bpf_map_delete_elem(&sent, &s->id);
+	add(&lost[LOSS_STACKS], 1);
+	return 0;
+}
+
+// bucket gives eight buckets to each power of two from 1,024 ns up; see BucketStart.
+INLINE __u64 bucket(__u64 ns)
+{
+	__u64 units = ns >> 7, shift = 0;
+	for (__u64 step = 32; step; step >>= 1) {
+		// By arithmetic: each branch would double the verifier's work.
+		__u64 more = (7 - (units >> step)) >> 63;
+		asm volatile("" : "+r"(more));
+		units >>= more * step;
+		shift += more * step;
+	}
+	return shift * 8 + units;
+}
+
+INLINE void credit(const struct lock *lock, enum role role, __u64 id, __u64 ns)
+{
+	struct party party = {*lock, id, role};
+	struct share none = {}, *share = entry(&parties, &party, &none);
+	if (!share) {
+		add(&lost[LOSS_PARTIES], 1);
+		return;
+	}
+	add(&share->waits, 1);
+	add(&share->total_ns, ns);
+}
+
+// record adds a finished wait to its lock, and reports whether the thread slept.
+INLINE int record(const struct wait *wait, __u64 ns, long result)
+{
+	struct stats *stats = entry(&locks, &wait->lock, &no_stats);
+	if (!stats) {
+		add(&lost[LOSS_LOCKS], 1);
+		return 0;
+	}
+	if (!stats->pc) {
+		stats->op = wait->op;
+		stats->value = wait->value;
+		stats->pc = wait->pc;
+	}
+	if (result == -EAGAIN) {
+		add(&stats->immediate, 1);
+		return 0;
+	}
+	if (result == -ETIMEDOUT)
+		add(&stats->timeouts, 1);
+	add(&stats->waits, 1);
+	add(&stats->total_ns, ns);
+	// Of two records that are set in the same nanoseconds the lesser may stay.
+	// Compare-and-swap would raise the oldest kernel that we run on.
+	if (ns > stats->max_ns)
+		stats->max_ns = ns;
+	__u64 i = bucket(ns);
+	if (i >= BUCKETS)
+		i = BUCKETS - 1;
+	add(&stats->buckets[i], 1);
+	if (wait->holder_site)
+		credit(&wait->lock, ROLE_HOLDER, wait->holder_site, ns);
+	return 1;
+}
+
+// identify fills in the lock of a wait from its word.
+INLINE void identify(struct wait *wait)
+{
+	struct header h;
+	wait->lock.id = wait->word;
+	wait->lock.epoch = epoch;
+	if (bpf_probe_read_user(&h, sizeof h, (void *)wait->word) || h.magic != HEADER_MAGIC)
+		return;
+	wait->lock.kind = h.kind;
+	wait->holder_site = h.holder_site;
+	if (h.kind == HEADER_JOIN || h.kind == HEADER_SLEEP || h.kind == HEADER_SELECT) {
+		wait->lock.id = 0; // these belong to threads, which come and go without bound
+	} else if (h.label) {
+		wait->lock.id = h.label;
+		wait->lock.labelled = 1;
+	}
+}
+
+INLINE void begin_wait(__u32 thread, struct wait *wait)
+{
+	struct word none = {}, *word = entry(&words, &wait->word, &none);
+	wait->start = bpf_ktime_get_ns();
+	if (bpf_map_update_elem(&waiting, &thread, wait, BPF_ANY))
+		add(&lost[LOSS_THREADS], 1);
+	else if (word)
+		add((__u64 *)&word->sleepers, 1);
+}
+
+SEC("raw_tracepoint/sys_enter")
+int on_enter(struct bpf_raw_tracepoint_args *ctx)
+{
+	if (ctx->args[1] != NR_FUTEX)
+		return 0;
+	__u32 thread = target_thread();
+	if (!thread)
+		return 0;
+	void *regs = (void *)ctx->args[0];
+	struct wait wait = {.pc = saved(regs, REG_PC)};
+	if (ignored_start <= wait.pc && wait.pc < ignored_end)
+		return 0;
+	wait.word = saved(regs, REG_ARG0);
+	wait.op = saved(regs, REG_ARG1);
+
+	struct word *word = 0;
+	__u64 ns = 0;
+	switch (wait.op & FUTEX_CMD_MASK) {
+	case FUTEX_WAIT:
+	case FUTEX_WAIT_BITSET:
+	case FUTEX_WAIT_REQUEUE_PI:
+	case FUTEX_LOCK_PI:
+	case FUTEX_LOCK_PI2:
+		wait.value = saved(regs, REG_ARG2);
+		identify(&wait);
+		begin_wait(thread, &wait);
+		return 0;
+	case FUTEX_WAKE:
+	case FUTEX_WAKE_BITSET:
+	case FUTEX_WAKE_OP:
+	case FUTEX_REQUEUE:
+	case FUTEX_CMP_REQUEUE:
+	case FUTEX_CMP_REQUEUE_PI:
+	case FUTEX_UNLOCK_PI:
+		word = bpf_map_lookup_elem(&words, &wait.word);
+		if (!word || word->sleepers <= 0)
+			return 0;
+		identify(&wait);
+		break;
+	case HEADER_TASK_WAITED:
+		identify(&wait);
+		ns = saved(regs, REG_ARG2);
+		wait.holder_site = saved(regs, REG_ARG3);
+		if (!wait.lock.kind || !record(&wait, ns, 0))
+			return 0;
+		break;
+	default:
+		return 0;
+	}
+	__u64 stack = capture(ctx, regs, 0, wait.lock.kind);
+	if (word) {
+		word->waker = stack;
+		word->woken_at = bpf_ktime_get_ns();
+	} else {
+		credit(&wait.lock, ROLE_WAITER, stack, ns);
+	}
+	return 0;
+}
+
+SEC("raw_tracepoint/sys_exit")
+int on_exit(struct bpf_raw_tracepoint_args *ctx)
+{
+	__u32 thread = target_thread();
+	if (!thread)
+		return 0;
+	struct wait *found = bpf_map_lookup_elem(&waiting, &thread);
+	if (!found)
+		return 0;
+	struct wait wait = *found;
+	__u64 ns = bpf_ktime_get_ns() - wait.start, waker = 0;
+	long result = ctx->args[1];
+	bpf_map_delete_elem(&waiting, &thread);
+
+	struct word *word = bpf_map_lookup_elem(&words, &wait.word);
+	if (word && word->sleepers > 0) { // it is 0 if the entry was evicted meanwhile
+		add((__u64 *)&word->sleepers, -1);
+		if (result == 0 && word->woken_at >= wait.start)
+			waker = word->waker;
+	}
+	if (!record(&wait, ns, result))
+		return 0;
+	if (waker)
+		credit(&wait.lock, ROLE_WAKER, waker, ns);
+	// The stack is as it was at the call, and only now do we know that it is wanted.
+	credit(&wait.lock, ROLE_WAITER, capture(ctx, (void *)ctx->args[0], 1, wait.lock.kind), ns);
+	return 0;
+}
+
+SEC("raw_tracepoint/sched_process_exec")
+int on_exec(void *ctx)
+{
+	if (!target_thread())
+		return 0;
+	ignored_end = 0;
+	__u32 now = ++epoch;
+	struct stack *s = bpf_ringbuf_reserve(&stacks, sizeof *s, 0);
+	if (!s)
+		return 0; // the next stack tells the epoch too
+	s->epoch = now;
+	s->ending = ENDING_EXEC;
+	s->depth = s->size = 0;
+	bpf_ringbuf_submit(s, 0);
+	return 0;
+}
+
+// The kernel lends the helpers that read memory only to GPL-compatible programs.
+char terms[] SEC("license") = "Dual MIT/GPL";

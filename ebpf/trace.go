@@ -1,0 +1,132 @@
+//go:build linux && (amd64 || arm64)
+
+package ebpf
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"pepcheck/ebpf/procfs"
+	"pepcheck/result"
+)
+
+// patience is how long the end of the target or of the trace may go unnoticed.
+const patience = 50 * time.Millisecond
+
+type tracer struct {
+	*kernel
+	process *procfs.Process
+	name    string
+	began   time.Duration // on the kernel's clock
+
+	images []*image          // by epoch
+	stacks map[uint64]*stack // by id; no more than the kernel's table holds
+
+	deadlocks []result.Deadlock // the most that one look has found
+	notes     map[string]bool
+}
+
+// Trace watches a process until it exits, the duration is over or ctx ends. Its
+// errors include *TargetError and *UnavailableError.
+func Trace(ctx context.Context, options Options) (report *result.Contention, err error) {
+	t := &tracer{stacks: map[uint64]*stack{}, notes: map[string]bool{}}
+	defer func() { err = errors.Join(err, t.close()) }()
+	if options.Command == nil {
+		err = t.attach(options.PID)
+	} else if err = t.start(options.Command); err == nil {
+		defer func() {
+			if failure := end(options.Command); failure != nil && report != nil && report.Exited {
+				report.Notes = append(report.Notes, "The command ended with "+failure.Error()+".")
+			}
+		}()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if options.Duration > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, options.Duration)
+		defer cancel()
+	}
+	return t.watch(ctx, cmp.Or(options.Interval, time.Second), options.Observe)
+}
+
+func (t *tracer) watch(ctx context.Context, interval time.Duration, observe func(*result.Contention)) (*result.Contention, error) {
+	for next := time.Now(); ctx.Err() == nil && !t.process.Exited(); {
+		if time.Now().After(next) {
+			report, err := t.report()
+			if err != nil {
+				return nil, err
+			}
+			if observe != nil {
+				observe(report)
+			}
+			next = time.Now().Add(interval)
+		}
+		if err := t.receive(min(patience, interval), t.learn); err != nil {
+			return nil, err
+		}
+	}
+	return t.report()
+}
+
+func (t *tracer) close() (err error) {
+	if t.kernel != nil {
+		err = t.kernel.close()
+	}
+	for _, image := range t.images {
+		err = errors.Join(err, image.close())
+	}
+	if t.process != nil {
+		err = errors.Join(err, t.process.Close())
+	}
+	return err
+}
+
+func (t *tracer) report() (*result.Contention, error) {
+	seconds := (now() - t.began).Seconds()
+	sums, err := t.sums()
+	if err != nil {
+		return nil, err
+	}
+	// In this order, every stack that the sums refer to has arrived.
+	if err := t.receive(0, t.learn); err != nil {
+		return nil, err
+	}
+	image, err := t.refresh()
+	if err != nil {
+		return nil, err
+	}
+	waits := t.blocked(image)
+	deadlocks := deadlocksAmong(waits)
+	r := &result.Contention{PID: t.process.PID, Seconds: seconds, Exited: t.process.Exited(), Blocked: []result.Blocked{}}
+	// Only the end of the process ends a deadlock, and that must not erase it.
+	if len(deadlocks) >= len(t.deadlocks) {
+		t.deadlocks = deadlocks
+	}
+	for _, w := range waits {
+		r.Blocked = append(r.Blocked, w.Blocked)
+	}
+	t.name = cmp.Or(t.process.Name(), t.name)
+	r.Command, r.Locks, r.Deadlocks = t.name, t.tally(sums), append([]result.Deadlock{}, t.deadlocks...)
+	if r.Losses, err = t.losses(); err != nil {
+		return nil, err
+	}
+	for _, loss := range r.Losses {
+		r.Lost += loss.Events
+	}
+	if len(t.process.Main().Children()) > 0 {
+		t.notes[childrenNote] = true
+	}
+	r.Notes = append([]string{}, slices.Sorted(maps.Keys(t.notes))...)
+	return r, nil
+}
+
+const (
+	childrenNote = "The process started others, which are not traced. Trace one with --pid."
+	brokenNote   = "Some stacks are cut short, in code without unwind tables or frame pointers. Build it with -fno-omit-frame-pointer."
+)
