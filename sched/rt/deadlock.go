@@ -49,18 +49,13 @@ func (s *scheduler) waitsFor(a *actor) (others []*actor) {
 
 // inCycle reports whether a waits for itself, directly or through others.
 func (s *scheduler) inCycle(a *actor) bool {
-	reached := s.waitsFor(a)
-	for i := 0; i < len(reached); i++ {
-		if reached[i] == a {
-			return true
-		}
-		for _, next := range s.waitsFor(reached[i]) {
-			if !slices.Contains(reached, next) {
-				reached = append(reached, next)
-			}
+	seen := map[*actor]bool{}
+	for work := s.waitsFor(a); len(work) > 0; work = work[1:] {
+		if !seen[work[0]] {
+			seen[work[0]], work = true, append(work, s.waitsFor(work[0])...)
 		}
 	}
-	return false
+	return seen[a]
 }
 
 // deadlock ends the run if its state is a deadlock. The run must end either way.
