@@ -109,7 +109,7 @@ var (
 	operation = regexp.MustCompile(`\.[a-z_]+\(|with|for|bump|spawn|Token|token|print`)
 
 	// What has no bound on its states if it is repeated for ever.
-	growing = regexp.MustCompile(`fetch_|old [+*]|\+ 1|\+ \$|\+=|append|release|spawn|print|Instant|[Tt]oken|owner|mine|nodes|locks|jobs|handles`)
+	growing = regexp.MustCompile(`fetch_|old [+*]|\+ 1|\+ \$|\+=|append|release|spawn|print|Instant|[Tt]oken|owner|mine|nodes|lines|locks|jobs|handles`)
 	writing = regexp.MustCompile(`store|exchange`)
 )
 

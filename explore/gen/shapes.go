@@ -30,6 +30,8 @@ var objects = []object{
 	{name: "ch1", value: "async.Channel<int>($room)", final: "SEE(ch1.count);"},
 	{name: "nodes", value: "async.Channel<Node>()"},
 	{name: "boxes", value: "async.Channel<Box>(1)"},
+	{name: "words", value: "async.Mutex<String>(\"\")", final: "with (var text = words.lock()) { SEE(text == \"21\"); }"},
+	{name: "lines", value: "async.Channel<String>()"},
 	{name: "locks", value: "async.Channel<async.Mutex<Box>>()"},
 	{name: "jobs", value: "async.Channel<async.ThreadBody>()"},
 	{name: "handles", value: "async.Channel<async.Thread>()"},
@@ -60,6 +62,8 @@ var declarations = []struct{ name, text string }{
 	{"or_zero", "or_zero(result: Result<int>): int { return result.is_err() ? 0 : result.value(); }"},
 	{"Box", "struct Box { var v: long; construct(this.v = 0) {} }"},
 	{"bump", "bump(m: async.Mutex<Box>): long { with (var b = m.lock()) { b.v = (b.v + 1) % 3; return b.v; } return 0; }"},
+	{"Meter", "[Value] struct Meter { var sum: long; var passes: long; " +
+		"take(m: async.Mutex<Box>) { with (var b = m.lock()) { sum += b.v; b.v = (b.v + 1) % 3; } passes += 1; } }"},
 	{"Node", "[Shared] struct Node { const n: int; const a: async.Atomic<int>; construct(this.n = 0) { a = async.Atomic<int>(0); } }"},
 	{"Shelf", "struct Shelf { var box: Box; var node: Node; var items: Array<int>; " +
 		"construct() { box = Box(0); node = Node(0); items = Array<int>(); } }"},
@@ -261,6 +265,22 @@ var families = []family{
 		"var made = async.Atomic<int>(0); $x.store(1); made.store(1); jobs.send(() => { $y.store(made.load()); }); " +
 			"<> for (var job in jobs) { job(); break; }",
 		"var own = async.Mutex<Box>(Box(0)); with (var b = own.lock()) { BODY }",
+	}},
+	{3, []string{ // richer data, in threads and between them
+		"var meter = Meter(); for (var i in 0..2) { meter.take($m); } SEE(meter.sum * 3 + meter.passes);",
+		"var meter = Meter(); var pair = (1, 2); meter.take($m); pair = (pair.1, $x.load()); meter.take($k); SEE(meter.sum + pair.0 * pair.1);",
+		"with (var text = words.lock()) { text.append(\"$n\"); SEE(text == \"12\"); }",
+		"var kept = \"\"; with (var text = words.lock()) { kept = copy(text); } lines.send(kept + \"$n\"); <> SEE(lines.receive().value().length);",
+		"var one = Node(1); var another = Node(1); nodes.send(one); nodes.send($x.load() == 0 ? one : another); " +
+			"<> $x.store(1); SEE(nodes.receive().value() === nodes.receive().value());",
+		"var made = Node(1); top.store(made); SEE(top.exchange(Node(1)) === made);",
+		"with (var s = shelf.lock()) { s.box = Box(s.box.v + 1); s.items.append(s.box.v); if (s.items.count > 1) { SEE(s.items.remove_at(0)); } }",
+		"SEE(shelf.replace(Shelf()).box.v);",
+		"var inner = async.Mutex<Box>(Box(0)); var ready = inner.condition(); " +
+			"async.Thread.spawn(() => { with (var b = inner.lock()) { b.v = 1; ready.notify_one(); } }); " +
+			"with (var b = inner.lock()) { if (b.v == 0) { ready.wait(); } SEE(b.v); }",
+		"var reply = async.Channel<int>(1); jobs.send(() => { reply.send($n); }); SEE(or_zero(reply.receive_for(1))); " +
+			"<> var job = jobs.receive().value(); job();",
 	}},
 	{3, []string{ // RwLock
 		"with (var n = rw.read()) { SEE(n.a.load()); }",
