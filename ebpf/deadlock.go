@@ -20,7 +20,7 @@ func deadlocksAmong(waits []*wait) (deadlocks []result.Deadlock) {
 		waitOf[w.self] = w
 	}
 	for _, w := range waits {
-		if w.holder != nil {
+		if !w.timed {
 			next[w] = waitOf[w.holder()]
 		}
 	}

@@ -24,6 +24,7 @@ type image struct {
 	seen    map[procfs.Mapping]bool
 	memory  *os.File       // nil if the epoch was over before we looked
 	goFutex symbols.Symbol // where Go's scheduler sleeps, if this is a Go program
+	roll    uint64         // the address of the header.Roll; 0 if there is none
 }
 
 func (t *tracer) image(epoch uint32) *image {
@@ -50,10 +51,19 @@ func (t *tracer) refresh() (*image, error) {
 		m.seen[mapping] = true
 		// The frames in a file that cannot be read are shown as addresses.
 		if file, err := t.process.OpenMapped(mapping); err == nil && m.Add(file, mapping.Path, mapping.Start, mapping.Offset) == nil {
-			m.goFutex = m.GoFunction("runtime.futex")
+			m.findRuntime()
 		}
 	}
 	return m, t.ignore(m.goFutex)
+}
+
+func (m *image) findRuntime() {
+	if m.goFutex.Size > 0 {
+		return
+	}
+	if m.goFutex = m.GoFunction("runtime.futex"); m.goFutex.Size > 0 {
+		m.roll = m.FindData(m.goFutex.Start, binary.NativeEndian.AppendUint64(nil, header.RollMagic))
+	}
 }
 
 func (m *image) close() error {

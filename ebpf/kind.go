@@ -3,7 +3,6 @@
 package ebpf
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,16 +31,17 @@ func idle(kind header.Kind) bool {
 // threadCalls names the kinds of words that belong to a thread.
 var threadCalls = map[header.Kind]string{header.Join: "Thread.join", header.Sleep: "Thread.sleep", header.Select: "Select"}
 
-// identifyPepper names a word that has a header. Its label may be 0.
-func (m *image) identifyPepper(word uint64, kind header.Kind, label uint64) identity {
+// identifyPepper names a word that has a header. Only the library's own objects
+// have no label.
+func (m *image) identifyPepper(kind header.Kind, label uint64) identity {
 	if call, found := threadCalls[kind]; found {
 		return identity{name: call, kind: kind}
 	}
 	name, site := m.label(label)
 	if site == nil {
-		return identity{name: cmp.Or(name, fmt.Sprintf("%#x", word)), kind: kind}
+		return identity{name: "(library)", kind: kind}
 	}
-	return identity{cmp.Or(name, "unnamed"), kind, *site}
+	return identity{name, kind, *site}
 }
 
 // maxPrimitive is the size of the largest pthread object, a rwlock.
@@ -51,6 +51,8 @@ const maxPrimitive = 56
 func (m *image) identifyForeign(word uint64, kind header.Kind) identity {
 	variable, found := m.Variable(word)
 	switch {
+	case kind == header.Join:
+		return identity{name: "pthread_join", kind: kind}
 	case !found:
 		return identity{name: fmt.Sprintf("%#x", word), kind: kind}
 	// Conditions and the like have several words, somewhere inside.
@@ -96,11 +98,10 @@ var waitFunctions = []struct {
 	{header.Once, []string{"pthread_once", "once::"}},
 	{header.Join, []string{"pthread_join", "pthread_clockjoin", "pthread_timedjoin", "thread::join"}},
 	{header.Channel, []string{"mpmc::", "mpsc::"}},
-	{header.Queue, []string{"::park"}},
 }
 
 // maxWaitDepth is how many frames may lie between a futex call and its purpose.
-const maxWaitDepth = 8
+const maxWaitDepth = 12
 
 // classify tells the kind of a word without a header, from one wait on it.
 func classify(call futexCall, frames []result.Frame) header.Kind {
@@ -117,10 +118,12 @@ func classify(call futexCall, frames []result.Frame) header.Kind {
 			}
 		}
 	}
-	// glibc joins, and waits for a semaphore, in functions that have no symbol.
 	switch {
+	case calls(frames[:min(len(frames), maxWaitDepth)], "::park"): // Rust's, for no purpose that we know
+		return header.Queue
 	case !glibc:
 		return unknown
+	// glibc waits for a semaphore, and joins, in functions that have no symbol.
 	case call.value == 0:
 		return header.Semaphore
 	case call.op&uint32(probe.BpfFutexFUTEX_PRIVATE_FLAG) == 0:

@@ -83,7 +83,7 @@ func falseFirst(a, b bool) int {
 func (t *tracer) identify(key probe.BpfLock, stats *probe.BpfStats, parties []probe.BpfParty) identity {
 	m := t.image(key.Epoch)
 	if kind := header.Kind(key.Kind); kind != unknown {
-		return m.identifyPepper(key.Id, kind, key.Id*uint64(key.Labelled))
+		return m.identifyPepper(kind, key.Id)
 	}
 	// The deepest stack tells most. A word on which nobody slept has only its first frame.
 	deepest := m.frames([]uint64{stats.Pc})

@@ -26,7 +26,8 @@ type tracer struct {
 	images []*image          // by epoch
 	stacks map[uint64]*stack // by id; no more than the kernel's table holds
 
-	deadlocks []result.Deadlock // the most that one look has found
+	deadlocks []result.Deadlock
+	doubted   bool // the last look found fewer
 	notes     map[string]bool
 }
 
@@ -104,8 +105,9 @@ func (t *tracer) report() (*result.Contention, error) {
 	waits := t.blocked(image)
 	deadlocks := deadlocksAmong(waits)
 	r := &result.Contention{PID: t.process.PID, Seconds: seconds, Exited: t.process.Exited(), Blocked: []result.Blocked{}}
-	// Only the end of the process ends a deadlock, and that must not erase it.
-	if len(deadlocks) >= len(t.deadlocks) {
+	// Ctrl-C kills a deadlocked command too, which must not erase its deadlock. So one
+	// is dropped only when a second look finds the process alive without it.
+	if t.doubted = len(deadlocks) < len(t.deadlocks) && (!t.doubted || r.Exited); !t.doubted {
 		t.deadlocks = deadlocks
 	}
 	for _, w := range waits {

@@ -93,7 +93,12 @@ func DeadlockSummary(d result.Deadlock) string {
 	return series(threads) + " wait for each other, on " + series(d.Locks)
 }
 
-func threadName(name string, tid int) string { return fmt.Sprintf("%s (%d)", name, tid) }
+func threadName(name string, tid int) string {
+	if tid == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s (%d)", name, tid)
+}
 
 func heldBy(w result.Blocked) string {
 	switch {
@@ -235,6 +240,9 @@ func shareText(lock *result.Lock, share result.Share) string {
 // frames prints a stack, with its first frame after a label and the rest below that.
 func (p *printer) frames(label string, frames []result.Frame, truncated bool) {
 	for _, f := range first(frames, shownFrames) {
+		if strings.HasPrefix(f.Function, f.File+"+") { // it is named after its file
+			f.File = ""
+		}
 		p.line(plain.of(label+f.Function+"  "), faint.of(place(f.Location)))
 		label = spaces(width(label))
 	}

@@ -82,7 +82,7 @@ type Holder struct {
 // Blocked is a thread or task that is waiting now.
 type Blocked struct {
 	Thread    string        `json:"thread"`
-	TID       int           `json:"tid"` // for a task, that of its worker
+	TID       int           `json:"tid,omitempty"` // a task has none
 	Lock      string        `json:"lock"`
 	Kind      string        `json:"kind"`
 	Idle      bool          `json:"idle"`

@@ -179,7 +179,11 @@ func isEmptyText(operand ir.Operand) bool {
 // special translates the intrinsics whose code depends on a type or a constant.
 func (f *function) special(s *ir.Builtin) {
 	switch s.Op {
-	case ir.Note, ir.FiberAwaits: // only the checker's reports show them
+	case ir.Note: // only the checker's reports show it
+	case ir.FiberAwaits:
+		if s.Args[1].OperandType().Kind == ir.Cell {
+			f.effect("%s", f.expand("$0.Awaits(@, (*rt.Cell)(unsafe.Pointer($1)), $2)", s.Args))
+		}
 	case ir.Math:
 		name := s.Args[0].(*ir.Const).Text
 		arity := prim.MathArity(name)
@@ -217,7 +221,7 @@ func (f *function) nullable(operand ir.Operand) string {
 // The kind of wait that a tracer sees, by the library type that makes the cell.
 var cellKinds = map[string]string{
 	"Channel": "Channel", "RwLock": "RwLock", "Semaphore": "Semaphore", "Barrier": "Barrier",
-	"Latch": "Latch", "Once": "Once", "Lazy": "Once",
+	"Latch": "Latch", "Once": "Once", "Lazy": "Once", "Mutex": "Mutex", "Condition": "Condition",
 }
 
 func (f *function) newOwner(s *ir.Builtin) {

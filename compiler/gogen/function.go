@@ -99,6 +99,9 @@ func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 		}
 	}
 	w.WriteByte('\n')
+	if g.needs[fn.ID].thread {
+		w.WriteString("//go:noinline\n") // it may wait, and a tracer cannot see inlined calls
+	}
 	for _, l := range f.lines {
 		w.WriteString(g.directive(fn, l.span))
 		w.WriteString("\n" + strings.Repeat("\t", l.indent) + l.text + "\n")

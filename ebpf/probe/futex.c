@@ -27,10 +27,9 @@ struct header {
 
 // A lock is all the Pepper objects of one label, or else one futex word.
 struct lock {
-	__u64 id;       // the address of the label, or of the word
+	__u64 id;       // the address of the label, which may be 0, or of the word
 	__u32 epoch;    // how often the target had called exec
-	__u16 kind;     // the header's; 0 if there is none
-	__u16 labelled;
+	__u32 kind;     // the header's; 0 if there is none
 };
 
 struct stats {
@@ -325,12 +324,8 @@ INLINE void identify(struct wait *wait)
 		return;
 	wait->lock.kind = h.kind;
 	wait->holder_site = h.holder_site;
-	if (h.kind == HEADER_JOIN || h.kind == HEADER_SLEEP || h.kind == HEADER_SELECT) {
-		wait->lock.id = 0; // these belong to threads, which come and go without bound
-	} else if (h.label) {
-		wait->lock.id = h.label;
-		wait->lock.labelled = 1;
-	}
+	// These have the labels of threads, which come and go without bound.
+	wait->lock.id = h.kind == HEADER_JOIN || h.kind == HEADER_SLEEP || h.kind == HEADER_SELECT ? 0 : h.label;
 }
 
 INLINE void begin_wait(__u32 thread, struct wait *wait)

@@ -61,11 +61,10 @@ const (
 )
 
 type BpfLock struct {
-	_        structs.HostLayout
-	Id       uint64
-	Epoch    uint32
-	Kind     uint16
-	Labelled uint16
+	_     structs.HostLayout
+	Id    uint64
+	Epoch uint32
+	Kind  uint32
 }
 
 type BpfLoss uint32

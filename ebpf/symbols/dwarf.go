@@ -19,11 +19,14 @@ func sourceFrames(data *dwarf.Data, address uint64) (frames []result.Frame) {
 		return nil
 	}
 	lines, err := data.LineReader(unit)
-	var line dwarf.LineEntry
-	if err != nil || lines == nil || lines.SeekPC(address, &line) != nil || line.File == nil {
+	if err != nil || lines == nil {
 		return nil
 	}
-	at, files := result.Location{File: line.File.Name, Line: line.Line}, lines.Files()
+	at, found := lineAt(lines, address)
+	if !found {
+		return nil
+	}
+	files := lines.Files()
 	for _, call := range slices.Backward(callsAt(data, entries, address)) {
 		frames = append(frames, result.Frame{Function: functionName(data, call), Location: at})
 		file, _ := call.Val(dwarf.AttrCallFile).(int64)
@@ -33,6 +36,17 @@ func sourceFrames(data *dwarf.Data, address uint64) (frames []result.Frame) {
 		}
 	}
 	return frames
+}
+
+// lineAt looks through the whole table. LineReader.SeekPC takes the sequences to
+// be in order, which they are not when a compiler moves main or cold code.
+func lineAt(lines *dwarf.LineReader, address uint64) (result.Location, bool) {
+	for row, next := (dwarf.LineEntry{}), (dwarf.LineEntry{}); lines.Next(&next) == nil; row = next {
+		if row.File != nil && !row.EndSequence && row.Address <= address && address < next.Address {
+			return result.Location{File: row.File.Name, Line: row.Line}, true
+		}
+	}
+	return result.Location{}, false
 }
 
 // callsAt reads a unit's entries for the function and the inlined calls that

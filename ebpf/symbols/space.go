@@ -9,6 +9,7 @@
 package symbols
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -85,6 +86,20 @@ func (s *Space) Variable(address uint64) (Symbol, bool) {
 	}
 	symbol, found := o.symbol(linked)
 	return Symbol{Demangle(symbol.Name), symbol.Start + o.bias, symbol.Size}, found
+}
+
+// FindData returns the address of a variable that starts out with these bytes,
+// in the file that has the address near; 0 if there is none.
+func (s *Space) FindData(near uint64, initial []byte) uint64 {
+	o, _ := s.find(near)
+	if o == nil {
+		return 0
+	}
+	data, address := o.section(".data")
+	if i := bytes.Index(data, initial); i >= 0 {
+		return address + o.bias + uint64(i)
+	}
+	return 0
 }
 
 // GoFunction returns a function of the Go program, or an empty Symbol.

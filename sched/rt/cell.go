@@ -245,6 +245,7 @@ func (t *Thread) findMark(c *Cell, bits int32) int {
 
 // Mark gives t the mark with this one bit, once more.
 func (c *Cell) Mark(t *Thread, at *Site, bit int32) {
+	c.showHolder(t, at, bit)
 	if i := t.findMark(c, bit); i >= 0 {
 		t.marks[i].times++
 		return
@@ -254,6 +255,7 @@ func (c *Cell) Mark(t *Thread, at *Site, bit int32) {
 
 // Unmark undoes one Mark by t, if there is one.
 func (c *Cell) Unmark(t *Thread, bit int32) {
+	c.hideHolder(bit)
 	if i := t.findMark(c, bit); i >= 0 {
 		if t.marks[i].times--; t.marks[i].times == 0 {
 			t.marks = slices.Delete(t.marks, i, i+1)

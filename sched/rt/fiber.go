@@ -1,18 +1,24 @@
 package rt
 
-import "iter"
+import (
+	"iter"
+
+	"pepcheck/sched/rt/header"
+)
 
 // A Fiber is a coroutine that belongs to the thread that made it.
 type Fiber struct {
 	name   string
 	resume func() (struct{}, bool)
 	yield  func(struct{}) bool
+	parked header.Parked
 }
 
 // NewFiber makes a fiber that will invoke function.
 func (t *Thread) NewFiber(at *Site, name []byte, function Body) *Fiber {
 	f := &Fiber{name: string(name)}
-	own := &Thread{Locals: t.Locals, token: newToken(), tid: t.tid, actor: t.actor, carrier: t.carrier, fiber: f}
+	own := &Thread{Locals: t.Locals, token: newToken(), actor: t.actor, carrier: t.carrier, fiber: f}
+	own.tid = own.token | header.TaskBit
 	// A fiber that never finishes is not stopped: that would run Pepper code.
 	f.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
 		f.yield = yield
@@ -28,4 +34,10 @@ func (f *Fiber) Resume() bool {
 }
 
 // Suspend returns from the Resume that is running fiber t.
-func (t *Thread) Suspend() { t.fiber.yield(struct{}{}) }
+func (t *Thread) Suspend() {
+	if t.fiber.parked.Header != nil && t.actor == nil {
+		t.suspendForLock()
+		return
+	}
+	t.fiber.yield(struct{}{})
+}

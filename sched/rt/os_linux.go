@@ -35,6 +35,12 @@ func futexWake(h *header.Header, n int32) {
 	_, _, _ = syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(h)), futexWakePrivate, uintptr(n))
 }
 
+// taskWaited tells a tracer, if there is one, of a task's finished wait.
+func taskWaited(h *header.Header, waited time.Duration, heldAt *Site) {
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(h)), header.TaskWaited,
+		uintptr(waited), uintptr(unsafe.Pointer(heldAt)), 0, 0)
+}
+
 func threadID() uint32 { return uint32(syscall.Gettid()) }
 
 // nameThread shows the calling thread's name in ps, top and perf.

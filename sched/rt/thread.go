@@ -16,7 +16,7 @@ type Thread struct {
 	Locals unsafe.Pointer
 
 	token uint32 // stands for this thread or fiber as the holder of a lock; never 0
-	tid   uint32 // the kernel's id of the OS thread; 0 if there is none
+	tid   uint32 // stands for it as a header's Holder; 0 for a thread that the kernel does not run
 	actor *actor // nil on OS threads
 	*carrier
 

@@ -10,7 +10,7 @@
 // Label and HolderSite point to records in the program's data that are written
 // before the pointer is, and then never change; a tracer reads each once, with
 // process_vm_readv. The addresses of headers are reused once their objects are
-// garbage, so key statistics by the address together with Label.
+// garbage, so key statistics by Label.
 //
 // This package is linked into built programs, and imports only Go's library.
 package header
@@ -35,22 +35,24 @@ const (
 // A Header starts with a futex word and says what the word is for.
 type Header struct {
 	// Word is the futex word. For Mutex and Guard it is 0 when free, 1 when held,
-	// and 2 when held with possible sleepers; for the others it is a counter.
+	// and 2 when held with possible sleepers; for the others, and for the gate that
+	// a Mutex has in a program with tasks, it is a counter.
 	Word  atomic.Uint32
 	Magic uint32
 	Kind  Kind
 
-	// Holder is a kernel thread id in the program's PID namespace, or 0: for
-	// Mutex the thread that holds it, and for Join the thread being joined. The
-	// holder writes it just after taking the lock, so a tracer's read is a sample
-	// that may be 0; in a deadlock it is exact.
+	// Holder is a kernel thread id in the program's PID namespace, a task (see
+	// TaskBit), or 0: for Mutex, RwLock and Once one that the sleepers wait for,
+	// and for Join the thread being joined. The holder writes it just after taking
+	// the lock, so a tracer's read is a sample that may be 0; it never names one
+	// that has let go.
 	Holder uint32
 
 	// Label gives the object's name and creation site; nil if it has none. The
 	// words of one object, such as a channel's Guard and its two queues, share it.
 	Label *Label
 
-	// HolderSite is where the Holder of a Mutex locked it; nil if unknown.
+	// HolderSite is where the latest Holder took the lock; nil if unknown.
 	HolderSite *Site
 }
 
