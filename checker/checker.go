@@ -46,7 +46,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	report.Complete, report.Outcomes = end.err == nil, task.Endings()
 	report.Assumptions = assumptions(compiled, options)
 	for _, place := range task.Waiting() {
-		if !place.Ignores(leftWaiting) {
+		if !place.Ignores(leftWaiting) && program.ExpectedPanic == nil {
 			report.Diagnostics = append(report.Diagnostics, source.Diagnostic{
 				Severity: source.Warning, Code: leftWaiting, Span: place,
 				Message: "a thread can still be waiting here when main returns",

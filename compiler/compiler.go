@@ -92,9 +92,10 @@ func (u *Unit) Main() (*ir.Program, []source.Diagnostic) {
 	return lower.Program(u.program, u.program.Main), nil
 }
 
-// Test lowers the program that runs one of u.Tests and exits with status 0.
+// Test lowers the program that runs one of u.Tests. Unless the test should panic,
+// it then exits with status 0.
 func (u *Unit) Test(test Test) (*ir.Program, []source.Diagnostic) {
-	return lower.Program(u.program, test.function), nil
+	return lower.Test(u.program, types.Test{Func: test.function, ShouldPanic: test.ShouldPanic, PanicText: test.PanicText}), nil
 }
 
 // Compile is Check and then Main.

@@ -25,7 +25,14 @@ type Program struct {
 	Funcs   []*Func        // indexed by Func.ID
 	Init    *Func          // assigns each module variable once; no parameters or result
 	Main    *Func          // runs after Init; no parameters; returns the I32 exit status
+
+	// ExpectedPanic is set in a [ShouldPanic] test. For the checker, a failure whose
+	// message contains it ends the run well; the program fails with NoPanic otherwise.
+	ExpectedPanic *string
 }
+
+// NoPanic is the message with which a [ShouldPanic] test fails instead of ending.
+const NoPanic = "the test is marked [ShouldPanic], and ended without a panic"
 
 // A Global is a module variable. It starts as zero.
 type Global struct {

@@ -25,6 +25,10 @@ func (f *function) fail(message ir.Operand, assertion bool) {
 	f.emit(&ir.Fail{At: f.here(), Message: message, Assertion: assertion})
 }
 
+func (f *function) failWithoutPanic() {
+	f.emit(&ir.Fail{At: f.here(), Message: text(ir.NoPanic), Assertion: true})
+}
+
 // message evaluates a String to its Text.
 func (f *function) message(e types.Expr) ir.Operand {
 	if literal, ok := e.(*types.Make); ok {

@@ -23,6 +23,11 @@ func (f *function) intrinsic(e *types.Call) (ir.Operand, hold) {
 		}
 		p, _ := f.place(e.Args[0])
 		return f.take(p), fresh
+	case "__exit":
+		if !f.mustPanic {
+			return f.kernelCall(e)
+		}
+		f.failWithoutPanic()
 	case "__once":
 		return f.given(e.Args[0]), fresh
 	case "copy":

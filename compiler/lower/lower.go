@@ -30,7 +30,14 @@ import (
 // Program lowers what entry reaches. The entry has no parameters; its result, if
 // it has one, is the exit status. The tree is only read, so calls may overlap.
 func Program(program *types.Program, entry *types.Func) *ir.Program {
+	return Test(program, types.Test{Func: entry})
+}
+
+// Test is Program for a test, which may be one that should panic.
+func Test(program *types.Program, test types.Test) *ir.Program {
+	entry := test.Func
 	l := &lowerer{
+		mustPanic:   test.ShouldPanic,
 		survey:      newSurvey(program, entry),
 		layouts:     map[*types.Type]*layout{},
 		boxes:       map[*types.Type]*layout{},
@@ -41,6 +48,9 @@ func Program(program *types.Program, entry *types.Func) *ir.Program {
 		globals:     map[*types.Global]*ir.Global{},
 	}
 	out := &ir.Program{Files: program.Files, Init: l.initialiser(), Main: l.main(entry)}
+	if test.ShouldPanic {
+		out.ExpectedPanic = &test.PanicText
+	}
 	for i := 0; i < len(l.queue); i++ {
 		l.queue[i]()
 	}
@@ -59,6 +69,7 @@ type lowerer struct {
 	copiers     map[*layout]*ir.Func
 	globals     map[*types.Global]*ir.Global
 	relinker    *relinker
+	mustPanic   bool // to end in any other way is a failure
 
 	queue []func() // bodies to build; they wait so that recursion needs no care
 }
@@ -80,6 +91,10 @@ func (l *lowerer) main(entry *types.Func) *ir.Func {
 	return l.generate("main", nil, ir.Basic(ir.I32), func(f *function) {
 		f.at = entry.Span
 		f.call(l.function(entry), nil)
+		if l.mustPanic {
+			f.failWithoutPanic()
+			return
+		}
 		f.emit(&ir.Return{At: f.here(), Value: integer(ir.I32, 0)})
 	})
 }

@@ -32,6 +32,7 @@ type Program struct {
 	threadTemplate []word
 
 	startMain, startThread, startFiber *function
+	exitWell                           *function
 	functions                          []*function
 
 	timedWaits, readsClock bool

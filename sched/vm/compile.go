@@ -147,6 +147,11 @@ func (c *compiler) compileStubs() {
 		c.use(2, oneScalar)
 		c.emit(instr{op: opKernel, k: uint8(sched.Exit), b: 2}, 0)
 	})
+	c.exitWell = stub(func() {
+		c.emit(instr{op: opImmediate}, 1)
+		c.use(0, oneScalar)
+		c.emit(instr{op: opKernel, k: uint8(sched.Exit)}, 0)
+	})
 	c.startThread = stub(func() {
 		invoke()
 		c.emit(instr{op: opKernel, k: uint8(sched.Finish)}, 0)

@@ -191,7 +191,7 @@ func (m *machine) run() stop {
 		if stop := m.slow(&code[pc], r); stop != goOn {
 			return stop
 		}
-		if m.status() != statusRunning {
+		if m.status() != statusRunning && !m.excuse() {
 			return stopPaused
 		}
 	}

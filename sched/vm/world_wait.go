@@ -2,7 +2,9 @@ package vm
 
 import (
 	"slices"
+	"strings"
 
+	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/sched"
 )
@@ -20,6 +22,20 @@ func (m *machine) failure(record []word) Failure {
 		kind = sched.Assertion
 	}
 	return Failure{kind, string(m.text(record[threadMessage])), m.sites[record[threadSite]].span}
+}
+
+// excuse turns the running thread's failure into an exit, if a test expects it.
+func (m *machine) excuse() bool {
+	expected, record := m.Source.ExpectedPanic, m.heap[m.thread:]
+	if expected == nil || m.probe != 0 || m.status() != statusPanicked && m.status() != statusAsserted {
+		return false
+	}
+	if message := string(m.text(record[threadMessage])); message == ir.NoPanic || !strings.Contains(message, *expected) {
+		return false
+	}
+	record[threadStatus], record[threadMessage], record[threadSite] = statusRunning, 0, 0
+	m.pc, m.fp, m.depth = m.exitWell.entry, 1, 0
+	return true
 }
 
 // Failure describes the pending Fail of t.
