@@ -40,8 +40,8 @@ var outsideTemplates = map[ir.Intrinsic]string{
 	ir.SocketNoDelay:   "_socket.NoDelay($0, $1)",
 	ir.SocketAddress:   "_socket.Address($0, $1)",
 	ir.SocketClose:     "_socket.Close($0)",
-	ir.SocketEvents:    "_socket.Events($0, $1)",
-	ir.SocketWait:      "_socket.Wait($0, $1, $2, $3)",
+	ir.SocketWatch:     "_socket.Watch(_t, $0, $1)",
+	ir.SocketWait:      "_socket.Wait($0, $1, $2)",
 	ir.ResolveHost:     "_resolve.Host($0)",
 }
 

@@ -32,8 +32,8 @@ const (
 	FileExists Intrinsic = "file_exists" // (path Text) Bool
 )
 
-// Real sockets. A call that would have to wait gives errno.WouldBlock. The caller
-// reads SocketEvents before the call, and waits until that count has changed.
+// Real sockets. A call that would have to wait gives errno.WouldBlock. A thread
+// then waits in SocketWait, and a task for a call of the function it gave SocketWatch.
 const (
 	SocketListen    Intrinsic = "socket_listen"    // (address) a handle
 	SocketAccept    Intrinsic = "socket_accept"    // (handle) a handle
@@ -45,8 +45,8 @@ const (
 	SocketNoDelay   Intrinsic = "socket_no_delay"  // (handle, Bool)
 	SocketAddress   Intrinsic = "socket_address"   // (handle, peer Bool) an address
 	SocketClose     Intrinsic = "socket_close"     // (handle)
-	SocketEvents    Intrinsic = "socket_events"    // (handle, writing Bool) U64: how often it has become ready
-	SocketWait      Intrinsic = "socket_wait"      // (handle, writing Bool, events, milliseconds U64) Bool: false if the time, unless 0, ran out
+	SocketWatch     Intrinsic = "socket_watch"     // (handle, uncounted Function of readable, writable Bool): another thread invokes it at each change to ready
+	SocketWait      Intrinsic = "socket_wait"      // (handle, writing Bool, milliseconds U64) Bool: false if the time, unless 0, ran out
 	ResolveHost     Intrinsic = "resolve_host"     // (name Text) Text: its IP addresses as text, each followed by a space
 )
 
@@ -81,10 +81,10 @@ func outsideSignature(op Intrinsic) string {
 		return "lbl"
 	case SocketAddress:
 		return "lbt"
-	case SocketEvents:
-		return "lbu"
+	case SocketWatch:
+		return "lFl"
 	case SocketWait:
-		return "lbuub"
+		return "lbub"
 	}
 	return ""
 }

@@ -15,8 +15,11 @@ import (
 // Far more than any test has, so that one whose states never repeat fails quickly.
 const maxStates = 200_000
 
-func TestEverySchedule(t *testing.T) {
-	unit, diagnostics := compiler.Check("testdata/search/schedules.pep", compiler.Options{Test: true})
+func TestEverySchedule(t *testing.T) { searchEach(t, "testdata/search/schedules.pep") }
+
+// searchEach holds each test of a file to the result that its name starts with.
+func searchEach(t *testing.T, path string) {
+	unit, diagnostics := compiler.Check(path, compiler.Options{Test: true})
 	if unit == nil {
 		t.Fatalf("%s: %s", diagnostics[0].Span.Position(), diagnostics[0].Message)
 	}

@@ -1,0 +1,175 @@
+# The disk of a simulated run: what the program has changed, laid over the real
+# files, which it can only read. Each call is one action on one cell.
+
+struct _Contents {
+    var bytes: __text;
+
+    construct(bytes: __text) { this.bytes = bytes; }
+}
+
+struct _OpenFile {
+    var contents: _Contents; # null for a folder
+    var flags: int;
+    var position: ulong;
+}
+
+struct _Disk {
+    # In order of path, so that the order of creation leaves no trace. Null
+    # contents stand for a real file that has been removed.
+    var paths: __text[] = Array<__text>();
+    var files: _Contents[] = Array<_Contents>();
+
+    var opened: _OpenFile[] = Array<_OpenFile>(); # by handle, from _FIRST_FILE; never ends in null
+    var input_position: ulong;
+
+    # Where the path is, or belongs.
+    index(path: __text): (ulong, bool) {
+        var (low, high) = (0 as ulong, paths.count);
+        while (low < high) {
+            var middle = (low + high) / 2;
+            var order = __text_compare(paths[middle], path);
+            if (order == 0) { return (middle, true); }
+            if (order < 0) { low = middle + 1; } else { high = middle; }
+        }
+        return (low, false);
+    }
+
+    # 0 for a file, or else the error of reading the path.
+    kind(path: __text): long {
+        if (__text_size(path) == 0) { return _NOT_FOUND; }
+        var (at, known) = index(path);
+        if (!known) { return __given_kind(path); }
+        return files[at] === __null ? _NOT_FOUND : 0;
+    }
+
+    # For a path of kind 0. A real file that is about to be emptied is not read.
+    contents(path: __text, wanted: bool): _Contents {
+        var (at, known) = index(path);
+        if (known) { return files[at]; }
+        var real = _Contents("");
+        if (wanted) { real.bytes = __given_file(path); }
+        link(path, real);
+        return real;
+    }
+
+    link(path: __text, contents: _Contents) {
+        var (at, known) = index(path);
+        if (known) {
+            paths.remove_at(at);
+            files.remove_at(at);
+        }
+        if (contents !== __null || __given_kind(path) != _NOT_FOUND) {
+            paths.insert(at, path);
+            files.insert(at, contents);
+        }
+    }
+
+    open(path: __text, flags: int): long {
+        var found = kind(path);
+        var file = _OpenFile();
+        file.flags = flags & (_READS | _WRITES | _APPENDS);
+        if (found == _NOT_FOUND && (flags & _CREATES) && __text_size(path) > 0) {
+            file.contents = _Contents("");
+            link(path, file.contents);
+        } else if ((flags & _EXCLUSIVE) && _is_present(found)) {
+            return _EXISTS;
+        } else if (found == 0) {
+            file.contents = contents(path, !(flags & _TRUNCATES));
+            if (flags & _TRUNCATES) { file.contents.bytes = ""; }
+        } else if (found != _IS_A_FOLDER || flags != _READS) {
+            return found;
+        }
+        var free: ulong = 0;
+        while (free < opened.count && opened[free] !== __null) { free++; }
+        if (free == opened.count) { opened.append(file); } else { opened[free] = file; }
+        return _FIRST_FILE + free;
+    }
+
+    # Null unless the handle is open with that flag.
+    file(handle: long, flag: int): _OpenFile {
+        if (handle < _FIRST_FILE || handle - _FIRST_FILE >= opened.count) { return __null; }
+        var found = opened[handle - _FIRST_FILE];
+        if (found === __null || !(found.flags & flag)) { return __null; }
+        return found;
+    }
+
+    read(handle: long, max: ulong): (long, __text) {
+        var bytes: __text = "";
+        if (__uses("File.stdin")) {
+            if (handle == 0) {
+                bytes = _text_before(_text_after(__given_input(), input_position), max);
+                input_position += __text_size(bytes);
+                return (0, bytes);
+            }
+        }
+        var source = file(handle, _READS);
+        if (source === __null) { return (_BAD_HANDLE, bytes); }
+        if (source.contents === __null) { return (_IS_A_FOLDER, bytes); }
+        var all = source.contents.bytes;
+        if (source.position < __text_size(all)) { bytes = _text_before(_text_after(all, source.position), max); }
+        source.position += __text_size(bytes);
+        return (0, bytes);
+    }
+
+    write(handle: long, bytes: __text): long {
+        var target = file(handle, _WRITES);
+        if (target === __null) { return _BAD_HANDLE; }
+        var all = target.contents.bytes;
+        var start = (target.flags & _APPENDS) ? __text_size(all) : target.position;
+        var end = start + __text_size(bytes);
+        while (__text_size(all) < start) { all = __text_append(all, "\0"); }
+        if (start == __text_size(all)) {
+            all = __text_append(all, bytes);
+        } else {
+            all = __text_concat(__text_concat(_text_before(all, start), bytes), _text_after(all, end.min(__text_size(all))));
+        }
+        target.contents.bytes = all;
+        # Where an appender last wrote matters only if it reads too.
+        if (target.flags != (_WRITES | _APPENDS)) { target.position = end; }
+        return __text_size(bytes);
+    }
+
+    close(handle: long): long {
+        opened[handle - _FIRST_FILE] = __null;
+        while (!opened.is_empty && opened.last() === __null) { opened.pop(); }
+        return 0;
+    }
+
+    rename(old: __text, renamed: __text): long {
+        var (source, target) = (kind(old), kind(renamed));
+        if (source == _IS_A_FOLDER) { return _NOT_SUPPORTED; }
+        if (source != 0) { return source; }
+        if (__text_size(renamed) == 0 || target != _NOT_FOUND && target != 0) { return target; }
+        var moved = contents(old, true);
+        link(old, __null);
+        link(renamed, moved);
+        return 0;
+    }
+
+    remove(path: __text): long {
+        var found = kind(path);
+        if (found != 0 && found != _DENIED) { return found; }
+        link(path, __null);
+        return 0;
+    }
+}
+
+_is_present(kind: long): bool { return kind == 0 || kind == _IS_A_FOLDER || kind == _DENIED; }
+
+const _disk = __cell_new(_Disk());
+
+_disk_done<T>(result: T): T {
+    __leave(_disk, 3);
+    return result;
+}
+
+_disk_exists(path: __text): bool { return _is_present(_disk_done(__enter(_disk).kind(__given_path(path)))); }
+_disk_open(path: __text, flags: int): long { return _disk_done(__enter(_disk).open(__given_path(path), flags)); }
+_disk_read(handle: long, max: ulong): (long, __text) { return _disk_done(__enter(_disk).read(handle, max)); }
+_disk_write(handle: long, bytes: __text): long { return _disk_done(__enter(_disk).write(handle, bytes)); }
+_disk_close(handle: long): long { return _disk_done(__enter(_disk).close(handle)); }
+_disk_remove(path: __text): long { return _disk_done(__enter(_disk).remove(__given_path(path))); }
+
+_disk_rename(old: __text, renamed: __text): long {
+    return _disk_done(__enter(_disk).rename(__given_path(old), __given_path(renamed)));
+}

@@ -1,0 +1,31 @@
+# What the back ends provide for I/O (see outside.go in package ir).
+
+[__Intrinsic] __temp_folder(): __text {}
+
+[__Intrinsic] __given_input(): __text {}
+[__Intrinsic] __given_path(path: __text): __text {}
+[__Intrinsic] __given_kind(path: __text): long {}
+[__Intrinsic] __given_file(path: __text): __text {}
+
+[__Intrinsic] __file_open(path: __text, flags: int): long {}
+[__Intrinsic] __file_read(handle: long, buffer: __buffer<byte>, max: ulong): long {}
+[__Intrinsic] __file_write(handle: long, text: __text): long {}
+[__Intrinsic] __file_sync(handle: long): long {}
+[__Intrinsic] __file_close(handle: long): long {}
+[__Intrinsic] __file_rename(old: __text, new_path: __text): long {}
+[__Intrinsic] __file_remove(path: __text): long {}
+[__Intrinsic] __file_exists(path: __text): bool {}
+
+[__Intrinsic] __socket_listen(address: __text): long {}
+[__Intrinsic] __socket_accept(handle: long): long {}
+[__Intrinsic] __socket_connect(address: __text): long {}
+[__Intrinsic] __socket_connected(handle: long): long {}
+[__Intrinsic] __socket_read(handle: long, buffer: __buffer<byte>, max: ulong): long {}
+[__Intrinsic] __socket_write(handle: long, text: __text): long {}
+[__Intrinsic] __socket_shutdown(handle: long): long {}
+[__Intrinsic] __socket_no_delay(handle: long, enabled: bool): long {}
+[__Intrinsic] __socket_address(handle: long, peer: bool): __text {}
+[__Intrinsic] __socket_close(handle: long): long {}
+[__Intrinsic] __socket_watch(handle: long, ready: shared (bool, bool) => void): long {}
+[__Intrinsic] __socket_wait(handle: long, writing: bool, milliseconds: ulong): bool {}
+[__Intrinsic] __resolve_host(name: __text): __text {}

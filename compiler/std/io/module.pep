@@ -1,0 +1,16 @@
+# Files, standard streams and TCP.
+#
+# Each public type has two implementations under it, and __simulated picks one.
+# On OS threads it is the system's own calls. Under a deterministic scheduler it
+# is disk.pep and network.pep, which keep everything in the kernel's cells, so the
+# checker and a built program that replays its schedule run the same code.
+#
+# Below the public types, a result is a long: a count or a handle, or else the
+# negative of an error's code.
+
+export * from "error";
+export * from "stream";
+export * from "path";
+export * from "file";
+export * from "address";
+export * from "tcp";

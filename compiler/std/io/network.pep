@@ -1,0 +1,279 @@
+# The network of a simulated run: loopback TCP with the behaviour of Linux, and
+# no delay. One cell lists who listens, and each connection is a cell of its own.
+#
+# Tasks that wait at a client's end are in the connection's queue 0, and those at
+# an accepted end in queue 1. Those that wait to accept are in the network's queue 0.
+
+const _CONNECTION_CAPACITY: ulong = 1048576;
+
+# Each kind takes the lowest free port from here on.
+const _FIRST_LISTENER_PORT = 32768;
+const _FIRST_CLIENT_PORT = 49152;
+
+# What a connection knows of one of its two ends.
+struct _Side {
+    var unread: __text;
+    var ended: bool;  # the other end sends no more
+    var broken: bool; # this end has been told that its bytes are not wanted
+    var reset: bool;  # and the next call that has nothing else to give says so
+    var closed: bool;
+
+    failure(otherwise: long): long {
+        if (!reset) { return otherwise; }
+        reset = false;
+        return _RESET;
+    }
+}
+
+struct _Connection {
+    var client: _Side = _Side();
+    var server: _Side = _Side();
+    var parked: _Parked = _new_parked();
+
+    side(accepted: bool): _Side { return accepted ? server : client; }
+
+    # Part of an action on the connection's own cell.
+    tell(cell: __cell<_Connection>, accepted: bool): _Letter { return _signal(cell, parked, accepted as int, true); }
+}
+
+# One end of a connection, or a listener, which has only its local address.
+[Value]
+struct _Endpoint {
+    var connection: __cell<_Connection>;
+    var accepted: bool;
+    var local: SocketAddress;
+    var peer: SocketAddress;
+
+    # Bytes that have left the cell, and that a short read kept back. Choosing
+    # after the action keeps the choice out of a waiting reader's state.
+    var held: __text;
+
+    shut_down(): long {
+        var broken = false;
+        var woken: _Letter;
+        {
+            var both = __enter(connection);
+            broken = both.side(accepted).broken;
+            both.side(!accepted).ended = true;
+            woken = both.tell(connection, !accepted);
+        }
+        __leave(connection, 3);
+        _wake_later(woken);
+        return broken ? _NOT_CONNECTED : 0;
+    }
+
+    # Closing with bytes unread resets the connection.
+    close(abort: bool) {
+        var last = false;
+        var woken: _Letter;
+        {
+            var both = __enter(connection);
+            var (own, other) = (both.side(accepted), both.side(!accepted));
+            last = other.closed;
+            if (!last && !own.broken && (abort || __text_size(held) + __text_size(own.unread) > 0)) {
+                other.broken = true;
+                other.reset = !other.ended;
+            }
+            other.ended = true;
+            own.unread = "";
+            own.closed = true;
+            own.ended = true;
+            own.broken = false;
+            own.reset = false;
+            woken = both.tell(connection, !accepted);
+        }
+        __leave(connection, 3);
+        _wake_later(woken);
+        if (last && _tells_clients_apart()) {
+            __enter(_network).release(accepted ? peer._port : local._port);
+            __leave(_network, 3);
+        }
+    }
+}
+
+# The three calls that can wait, for _when_ready. Each gives a status, a value and
+# the tasks to wake.
+
+[Value]
+struct _Reading {
+    var accepted: bool;
+    var max: ulong;
+    var eager: bool; # the reader has bytes in hand, and only looks for more
+
+    construct(this.accepted = false, this.max = 0, this.eager = false) {}
+
+    is_ready(both: _Connection): bool { return eager || __text_size(both.side(accepted).unread) > 0 || both.side(accepted).ended; }
+
+    perform(cell: __cell<_Connection>, both: _Connection): (long, __text, _Letter) {
+        var own = both.side(accepted);
+        var woken: _Letter;
+        if (__text_size(own.unread) == _CONNECTION_CAPACITY) { woken = both.tell(cell, !accepted); }
+        var bytes = _text_before(own.unread, max);
+        own.unread = _text_after(own.unread, __text_size(bytes));
+        return (eager || __text_size(bytes) > 0 ? 0 : own.failure(0), bytes, woken);
+    }
+}
+
+[Value]
+struct _Writing {
+    var accepted: bool;
+    var bytes: __text;
+
+    construct(accepted: bool, bytes: __text) {
+        this.accepted = accepted;
+        this.bytes = bytes;
+    }
+
+    is_ready(both: _Connection): bool {
+        var other = both.side(!accepted);
+        return other.ended || __text_size(other.unread) < _CONNECTION_CAPACITY;
+    }
+
+    perform(cell: __cell<_Connection>, both: _Connection): (long, bool, _Letter) {
+        var (own, other) = (both.side(accepted), both.side(!accepted));
+        if (own.broken || other.ended && !other.closed) { return (own.failure(_BROKEN_PIPE), false, __null); }
+        var sent = _text_before(bytes, _CONNECTION_CAPACITY - __text_size(other.unread));
+        # The first write to a closed end succeeds, and draws the reset.
+        if (other.closed) { own.broken = true; } else { other.unread = __text_concat(other.unread, sent); }
+        return (__text_size(sent), false, both.tell(cell, !accepted));
+    }
+}
+
+[Value]
+struct _Accepting {
+    var address: SocketAddress;
+
+    construct(address: SocketAddress) { this.address = address; }
+
+    is_ready(network: _Network): bool { return !network.listeners[network.index(address)].backlog.is_empty; }
+
+    perform(cell: __cell<_Network>, network: _Network): (long, _Endpoint, _Letter) {
+        return (0, network.listeners[network.index(address)].backlog.remove_at(0), __null);
+    }
+}
+
+struct _Listener {
+    var address: SocketAddress;
+    var backlog: _Endpoint[] = Array<_Endpoint>();
+
+    construct(address: SocketAddress) { this.address = address; }
+}
+
+# Whether a listener at one address gets the connections to another.
+_covers(bound: SocketAddress, wanted: SocketAddress): bool {
+    var (own, other) = (bound._address._unmapped(), wanted._address._unmapped());
+    return bound._port == wanted._port && (own == other || own.is_unspecified() && (own._v6 || !other._v6));
+}
+
+# Handing out ports makes the order of connections part of the state, so all
+# clients share one port unless the program can see theirs.
+_tells_clients_apart(): bool {
+    if (__uses("SocketAddress.port")) {
+        if (__uses("TcpStream._address")) { return true; }
+    }
+    return false;
+}
+
+struct _Network {
+    var listeners: _Listener[] = Array<_Listener>(); # in order of port
+    var clients: u16[] = Array<u16>();               # their ports, in order
+    var parked: _Parked = _new_parked();
+
+    # Of the listener that gets the connections to an address, or else the count.
+    index(address: SocketAddress): ulong {
+        var at: ulong = 0;
+        while (at < listeners.count && !_covers(listeners[at].address, address)) { at++; }
+        return at;
+    }
+
+    # Gives the port.
+    listen(address: SocketAddress): long {
+        var wanted = address._port;
+        if (wanted == 0) { address._port = _FIRST_LISTENER_PORT; }
+        var at: ulong = 0;
+        while (at < listeners.count && listeners[at].address._port <= address._port) {
+            var bound = listeners[at].address;
+            if (wanted == 0 && bound._port == address._port) { address._port++; }
+            if (_covers(bound, address) || _covers(address, bound)) { return _ADDRESS_IN_USE; }
+            at++;
+        }
+        listeners.insert(at, _Listener(address));
+        return address._port;
+    }
+
+    # Gives the client's port.
+    connect(client: _Endpoint): long {
+        var at = index(client.peer);
+        if (at == listeners.count) { return _REFUSED; }
+        var port = _FIRST_CLIENT_PORT;
+        if (_tells_clients_apart()) {
+            var free: ulong = 0;
+            while (free < clients.count && clients[free] == port + free) { free++; }
+            port += free;
+            if (port > 65535) { return _ADDRESS_NOT_AVAILABLE; }
+            clients.insert(free, port);
+        }
+        var v6 = listeners[at].address.is_v6();
+        var server = client;
+        server.accepted = true;
+        server.local = SocketAddress(_in_family(client.peer._address, v6), client.peer._port);
+        server.peer = SocketAddress(_in_family(client.local._address, v6), port);
+        listeners[at].backlog.append(server);
+        return port;
+    }
+
+    release(port: u16) { clients.remove_at(clients.find(port).value()); }
+}
+
+_in_family(address: IpAddress, v6: bool): IpAddress { return v6 ? address._mapped() : address._unmapped(); }
+
+_is_local(address: IpAddress): bool { return address._unmapped().is_loopback() || address.is_unspecified(); }
+
+const _network = __cell_new(_Network());
+
+_network_listen(address: SocketAddress): (long, _Endpoint) {
+    var made = _Endpoint();
+    if (!_is_local(address._address)) { return (_ADDRESS_NOT_AVAILABLE, made); }
+    var port = __enter(_network).listen(address);
+    __leave(_network, 3);
+    made.local = SocketAddress(address._address, port);
+    return (port, made);
+}
+
+# The connections that nobody has accepted are reset.
+_network_unlisten(address: SocketAddress) {
+    var gone: _Listener;
+    {
+        var network = __enter(_network);
+        gone = network.listeners.remove_at(network.index(address));
+    }
+    __leave(_network, 3);
+    for (var pending in gone.backlog) { pending.close(true); }
+}
+
+_network_connect(address: SocketAddress): (long, _Endpoint) {
+    var made = _Endpoint();
+    if (!_is_local(address._address)) { return (_UNREACHABLE, made); }
+    var own = address._address._unmapped()._v6 ? IpAddress.loopback_v6() : _in_family(IpAddress.loopback_v4(), address.is_v6());
+    made.connection = __cell_new(_Connection());
+    made.local._address = own;
+    made.peer = address._address.is_unspecified() ? SocketAddress(own, address._port) : address;
+    var port: long = 0;
+    var woken: _Letter;
+    {
+        var network = __enter(_network);
+        port = network.connect(made);
+        if (port >= 0) { woken = _signal(_network, network.parked, 0, true); }
+    }
+    __leave(_network, 3);
+    _wake_later(woken);
+    made.local._port = port;
+    return (port, made);
+}
+
+# How many of the bytes that are there a read gives.
+_short_read(there: ulong): ulong {
+    if (there < 2) { return there; }
+    var choice = __choose(there.min(3));
+    return choice == 0 ? there : (choice == 1 ? 1 : there - 1);
+}

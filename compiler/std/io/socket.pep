@@ -1,0 +1,225 @@
+# A socket, real or simulated, under the types of tcp.pep.
+
+# All that there is to a socket. Any thread may hold it, but only one may use it,
+# unless it listens. The zero value is a closed one.
+[Value]
+struct _SocketState {
+    var open: bool;
+    var handle: long;                  # if it is real
+    var readiness: __cell<_Readiness>; # if it is real, and the program has tasks
+    var endpoint: _Endpoint;           # if it is simulated
+    var read_timeout: ulong;
+    var write_timeout: ulong;
+
+    close(): long {
+        if (!open) { return 0; }
+        if (!__simulated()) { return __socket_close(handle); }
+        if (endpoint.connection === __null) { _network_unlisten(endpoint.local); } else { endpoint.close(false); }
+        return 0;
+    }
+
+    # Wakes the tasks that wait for the socket.
+    interrupt() {
+        if (!__simulated()) {
+            _rouse(readiness, 0);
+            _rouse(readiness, 1);
+        } else if (endpoint.connection === __null) {
+            _rouse(_network, 0);
+        } else {
+            _rouse(endpoint.connection, endpoint.accepted as int);
+        }
+    }
+
+    address(peer: bool): IoResult<SocketAddress> {
+        if (!open) { return _io_failure<SocketAddress>(_BAD_HANDLE); }
+        if (__simulated()) { return IoResult<SocketAddress>.Ok(peer ? endpoint.peer : endpoint.local); }
+        return IoResult<SocketAddress>.Ok(SocketAddress._unpacked(__socket_address(handle, peer)));
+    }
+}
+
+_real_socket(handle: long): (long, _SocketState) {
+    var made = _SocketState();
+    made.open = handle >= 0;
+    made.handle = handle;
+    if (__uses("run_with")) {
+        if (!made.open) { return (handle, made); }
+        var cell = __cell_new(_Readiness());
+        made.readiness = cell;
+        var status = __socket_watch(handle, (readable: bool, writable: bool) => { _announce(cell, readable, writable); });
+        if (status < 0) {
+            made.close();
+            return (status, _SocketState());
+        }
+    }
+    return (handle, made);
+}
+
+_simulated_socket(opened: (long, _Endpoint)): (long, _SocketState) {
+    var made = _SocketState();
+    made.open = opened.0 >= 0;
+    made.endpoint = opened.1;
+    return (opened.0, made);
+}
+
+_listen(address: SocketAddress): (long, _SocketState) {
+    if (__simulated()) { return _simulated_socket(_network_listen(address)); }
+    return _real_socket(__socket_listen(address._packed()));
+}
+
+# A socket in the hands of one thread. While a task is parked in a call, another
+# may close the socket or call it too, so each attempt reads the state afresh.
+struct _Socket {
+    var state: _SocketState;
+    var parked: int; # tasks
+
+    construct(state: _SocketState) { this.state = state; }
+
+    connect(address: SocketAddress, milliseconds: ulong): long {
+        var status: long = 0;
+        if (__simulated()) {
+            (status, state) = _simulated_socket(_network_connect(address));
+        } else {
+            (status, state) = _real_socket(__socket_connect(address._packed()));
+        }
+        # The system never answers a connect at once, so a task always parks.
+        if (__uses("run_with")) {
+            var waited = _in_task() ? _await_prompt_event(_timer_for(milliseconds)) : _Waited.Ready;
+            if (waited != _Waited.Ready) { return _status_after(waited); }
+        }
+        if (status < 0 || __simulated()) { return status; }
+        return _until_done(true, milliseconds, (handle) => __socket_connected(handle));
+    }
+
+    accept(): (long, _SocketState) {
+        if (!__simulated()) { return _real_socket(_until_done(false, 0, (handle) => __socket_accept(handle))); }
+        var accepted = (_WOULD_BLOCK as long, _Endpoint());
+        while (accepted.0 == _WOULD_BLOCK && state.open) {
+            accepted = _when_ready<_Endpoint>(_network, _Accepting(state.endpoint.local), __null);
+        }
+        return _simulated_socket((_unless_closed(accepted.0), accepted.1));
+    }
+
+    # For a caller that reads on until it has what it wants, and so cannot tell a
+    # short read from a whole one.
+    read(buffer: u8[], max: ulong): long {
+        if (!__simulated()) { return _read_real(buffer, max); }
+        var there = _gather(max);
+        return there <= 0 ? there : _hand_over(buffer, there);
+    }
+
+    read_short(buffer: u8[], max: ulong): long {
+        if (!__simulated()) { return _read_real(buffer, max); }
+        var there = _gather(max);
+        return there <= 0 ? there : _hand_over(buffer, _short_read(there));
+    }
+
+    write(bytes: __text): long {
+        if (__text_size(bytes) == 0) { return state.open ? 0 : _BAD_HANDLE; }
+        if (!__simulated()) { return _until_done(true, state.write_timeout, (handle) => __socket_write(handle, bytes)); }
+        var timer = _timer_for(state.write_timeout);
+        var status: long = _WOULD_BLOCK;
+        while (status == _WOULD_BLOCK && state.open) {
+            status = _when_ready<bool>(state.endpoint.connection, _Writing(state.endpoint.accepted, bytes), timer).0;
+        }
+        return _unless_closed(status);
+    }
+
+    write_all(bytes: __text): long {
+        var status = write(bytes);
+        while (status >= 0 && status < __text_size(bytes)) {
+            bytes = _text_after(bytes, status);
+            status = write(bytes);
+        }
+        return status;
+    }
+
+    shut_down(): long {
+        if (!state.open) { return _BAD_HANDLE; }
+        return __simulated() ? state.endpoint.shut_down() : __socket_shutdown(state.handle);
+    }
+
+    set_no_delay(enabled: bool): long {
+        if (!state.open) { return _BAD_HANDLE; }
+        return __simulated() ? 0 : __socket_no_delay(state.handle, enabled);
+    }
+
+    # Leaves this socket closed.
+    give_up(): _SocketState {
+        var taken = state;
+        state = _SocketState();
+        if (__uses("run_with")) {
+            if (parked > 0 && taken.open) { taken.interrupt(); }
+        }
+        return taken;
+    }
+
+    _unless_closed(status: long): long { return status == _WOULD_BLOCK ? _BAD_HANDLE : status; }
+
+    _read_real(buffer: u8[], max: ulong): long {
+        if (max == 0) { return state.open ? 0 : _BAD_HANDLE; }
+        var status = _until_done(false, state.read_timeout, (handle) => __socket_read(handle, buffer._items, max));
+        if (status > 0) { buffer._grew(); }
+        return status;
+    }
+
+    # Makes a call on a real socket until it need not wait.
+    _until_done(writing: bool, milliseconds: ulong, call: (long) => long): long {
+        var timer = _timer_for(milliseconds);
+        var status: long = _WOULD_BLOCK;
+        while (status == _WOULD_BLOCK && state.open) {
+            var seen = _in_task() ? _changes_of(state.readiness, writing) : 0;
+            status = call(state.handle);
+            if (status != _WOULD_BLOCK) {
+                break;
+            } else if (_in_task()) {
+                status = _park(state.readiness, writing as int, timer, (now: _Readiness) => now.changes(writing) != seen);
+            } else if (!__socket_wait(state.handle, writing, milliseconds)) {
+                status = _TIMED_OUT;
+            }
+        }
+        return _unless_closed(status);
+    }
+
+    # Performs a call on a simulated socket once it is ready, as one action. A task
+    # parks instead, and must then call again.
+    _when_ready<R, S, C>(cell: __cell<S>, call: C, timer: __timer): (long, R) {
+        var (queue, in_task) = (state.endpoint.accepted as int, _in_task());
+        var (status, value, woken) = _attempt<R>(cell, call, !in_task, timer);
+        _wake_later(woken);
+        if (status != _WOULD_BLOCK) { return (status, value); }
+        return (in_task ? _park(cell, queue, timer, (now: S) => call.is_ready(now)) : _TIMED_OUT, value);
+    }
+
+    _park<S>(cell: __cell<S>, queue: int, timer: __timer, ready: (S) => bool): long {
+        var waited = _Waited.Ready;
+        if (__uses("run_with")) {
+            parked++;
+            waited = _park_until(cell, queue, 0, timer, true, ready);
+            parked--;
+        }
+        return _status_after(waited);
+    }
+
+    # Moves what has arrived into held, and says how much of that a read can give.
+    _gather(max: ulong): long {
+        var timer = _timer_for(state.read_timeout);
+        while (state.open) {
+            var held = __text_size(state.endpoint.held);
+            if (held >= max) { return max; }
+            var call = _Reading(state.endpoint.accepted, max - held, held > 0);
+            var (status, bytes) = _when_ready<__text>(state.endpoint.connection, call, timer);
+            if (status == 0) {
+                state.endpoint.held = __text_concat(state.endpoint.held, bytes);
+                return __text_size(state.endpoint.held);
+            }
+            if (status != _WOULD_BLOCK) { return status; }
+        }
+        return _BAD_HANDLE;
+    }
+
+    _hand_over(buffer: u8[], count: ulong): long {
+        var held = state.endpoint.held;
+        state.endpoint.held = _text_after(held, count);
+        return _append_text(buffer, _text_before(held, count));
+    }
+}

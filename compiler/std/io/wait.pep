@@ -1,0 +1,92 @@
+# The parts from which a socket's waits are made, and the way to the blocking pool.
+
+import async;
+
+_off_worker<T: Shared>(body: shared () => T): T {
+    if (__uses("run_with")) {
+        if (_in_task()) { return async.run_blocking(body); }
+    }
+    return body();
+}
+
+# Null for 0, which is no limit.
+_timer_for(milliseconds: ulong): __timer {
+    if (milliseconds == 0) { return __null; }
+    return __timer_new(milliseconds);
+}
+
+# _WOULD_BLOCK if the call is worth another attempt.
+_status_after(waited: _Waited): long {
+    return match (waited) { Ready => _WOULD_BLOCK, Cancelled => _CANCELLED, TimedOut => _TIMED_OUT };
+}
+
+# Parks the running task until its worker next looks for outside events.
+_await_prompt_event(timer: __timer): _Waited {
+    var waited = _Patience(timer, true).check();
+    if (waited != _Waited.Ready) { return waited; }
+    var ticket = _Ticket();
+    ticket.task = _worker.current;
+    ticket.number = _worker.tickets.add(ticket);
+    _wake_later(_Letter(_worker.hub, _worker.index, _Subject.Wake, ticket.number));
+    var patience = _Patience(__null, false);
+    patience.park(_worker.hub, 0);
+    ticket.task = __null;
+    return ticket.called ? _Waited.Ready : _Waited.Cancelled; # nothing else wakes it early
+}
+
+# One action that performs a call of network.pep, or gives _WOULD_BLOCK if the call
+# is not ready and may wait no longer.
+_attempt<R, S, C>(cell: __cell<S>, call: C, wait: bool, timer: __timer): (long, R, _Letter) {
+    var result = (_WOULD_BLOCK as long, __default<R>(), __default<_Letter>());
+    {
+        var state = __enter(cell);
+        while (wait && !call.is_ready(state)) {
+            if (timer === __null) {
+                __await(cell, 0, 0);
+            } else if (!__await_until(cell, 0, timer)) {
+                break;
+            }
+        }
+        if (call.is_ready(state)) { result = call.perform(cell, state); }
+    }
+    __leave(cell, 3);
+    return result;
+}
+
+_rouse<S>(cell: __cell<S>, queue: int) {
+    var woken = _signal(cell, __enter(cell).parked, queue, true);
+    __leave(cell, 0);
+    _wake(woken);
+}
+
+# How often a real socket has become ready. A task reads the count before its call,
+# and parks only while that stands, so it cannot miss a change in between.
+struct _Readiness {
+    var readable: ulong; # its tasks are in queue 0
+    var writable: ulong; # and these in queue 1
+    var parked: _Parked = _new_parked();
+
+    changes(writing: bool): ulong { return writing ? writable : readable; }
+}
+
+_changes_of(cell: __cell<_Readiness>, writing: bool): ulong {
+    var changes = __enter(cell).changes(writing);
+    __leave(cell, 0);
+    return changes;
+}
+
+# Runs on the thread that waits for all real sockets.
+_announce(cell: __cell<_Readiness>, readable: bool, writable: bool) {
+    var readers: _Letter;
+    var writers: _Letter;
+    {
+        var readiness = __enter(cell);
+        readiness.readable += readable;
+        readiness.writable += writable;
+        if (readable) { readers = _signal(cell, readiness.parked, 0, true); }
+        if (writable) { writers = _signal(cell, readiness.parked, 1, true); }
+    }
+    __leave(cell, 0);
+    _wake_later(readers);
+    _wake_later(writers);
+}
