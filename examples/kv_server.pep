@@ -1,0 +1,85 @@
+# expect: deadlock
+# A key-value server with a task for each connection, and two of its clients.
+# SWAP locks the shards of its two keys in the order that the client wrote them,
+# so opposite swaps on two workers can each get one lock. The server then looks idle.
+import async;
+import io;
+
+struct Shard {
+    var values: Map<String, String> = Map<String, String>();
+
+    get(key: String): String { return values.try_get(key).value_or("none"); }
+}
+
+const low = async.Mutex<Shard>(Shard());
+const high = async.Mutex<Shard>(Shard());
+
+shard_of(key: String): async.Mutex<Shard> { return key < "n" ? low : high; }
+
+swap(first: String, second: String) {
+    with (var a = shard_of(first).lock()) {
+        if (shard_of(first) === shard_of(second)) {
+            exchange(a, first, a, second);
+            return;
+        }
+        with (var b = shard_of(second).lock()) {
+            exchange(a, first, b, second);
+        }
+    }
+}
+
+exchange(a: Shard, first: String, b: Shard, second: String) {
+    var kept = copy(a.get(first));
+    a.values[copy(first)] = copy(b.get(second));
+    b.values[copy(second)] = copy(kept);
+}
+
+# The requests are GET KEY, SET KEY VALUE and SWAP KEY KEY.
+answer(request: String): String {
+    var words = request.split(" ");
+    if (words[0] == "GET" && words.count == 2) {
+        with (var shard = shard_of(words[1]).lock()) { return copy(shard.get(words[1])); }
+    } else if (words[0] == "SET" && words.count == 3) {
+        with (var shard = shard_of(words[1]).lock()) { shard.values[copy(words[1])] = copy(words[2]); }
+    } else if (words[0] == "SWAP" && words.count == 3) {
+        swap(words[1], words[2]);
+    } else {
+        return "bad request";
+    }
+    return "ok";
+}
+
+converse(stream: io.TcpStream) {
+    for (var line in stream.lines()) {
+        if (line.is_err() || stream.print_line(answer(line.value())).is_err()) { return; }
+    }
+}
+
+serve(listener: io.TcpListener) {
+    while (listener.accept() is Ok(connection)) {
+        var transfer = connection.0.into_transfer();
+        async.spawn<void>(() => { converse(io.TcpStream.adopt(transfer).value()); });
+    }
+}
+
+ask(server: io.SocketAddress, request: String): String {
+    var stream = io.TcpStream.connect(server).value();
+    stream.print_line(request).value();
+    for (var line in stream.lines()) { return line.value(); }
+    return "no answer";
+}
+
+main(): int {
+    async.run_with(async.RuntimeOptions().workers(2), () => {
+        var listener = io.TcpListener.bind(io.SocketAddress.parse("127.0.0.1:0").value()).value();
+        var server = listener.local_address().value();
+        async.Task<void>.spawn_local(() => { serve(listener); });
+
+        answer("SET apple red");
+        var other = async.Task<String>.spawn_local(() => ask(server, "SWAP plum apple"));
+        expect_equal(ask(server, "SWAP apple plum"), "ok");
+        expect_equal(other.join().value(), "ok");
+        expect_equal(answer("GET apple"), "red");
+    });
+    return 0;
+}
