@@ -35,6 +35,7 @@ var provers = []struct {
 	{"states on two cores", states.Search(states.Options{Jobs: 2}), everyMode[:2]},
 	{"states without fusion", states.Search(states.Options{NoFusion: true}), everyMode[:2]},
 	{"states without symmetry", states.Search(states.Options{NoSymmetry: true}), everyMode[:2]},
+	{"states without the flow analysis", states.Search(states.Options{NoFlow: true}), everyMode[:2]},
 	{"states without the monitor", states.Search(states.Options{NoMonitor: true}), everyMode[:2]},
 	{"states with all views", states.Search(states.Options{AllViews: true}), everyMode[:2]},
 	{"states with cores", states.Search(states.Options{EagerCores: true}), everyMode},
@@ -171,12 +172,15 @@ func (s subject) consult(t *testing.T, oracle explore.Search) findings {
 	return truth
 }
 
-// crossCheck holds every other search to what the oracle found. It reports whether
+// crossCheck holds every other search, or only those named, to what the oracle found. It reports whether
 // none of them gave up.
-func (s subject) crossCheck(t *testing.T, truth findings) (covered bool) {
+func (s subject) crossCheck(t *testing.T, truth findings, only ...string) (covered bool) {
 	t.Helper()
 	covered = true
 	for _, prover := range provers {
+		if len(only) > 0 && !slices.Contains(only, prover.name) {
+			continue
+		}
 		for _, m := range prover.modes {
 			want := truth
 			if m != withOutcomes {

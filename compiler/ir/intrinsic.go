@@ -136,3 +136,11 @@ const (
 	FiberSuspend Intrinsic = "fiber_suspend" // ()
 	FiberAwaits  Intrinsic = "fiber_awaits"  // (fiber, reference, marks I32): tells reports what it is parked on; with marks 0, that it is not
 )
+
+// Two marks mean more to the checker, which relies on them to fuse steps. Nobody
+// has either on a cell while another has MarkExclusive, and the actions that make
+// and remove them acquire and release.
+const (
+	MarkShared    = 1
+	MarkExclusive = 2
+)

@@ -21,6 +21,10 @@ type expander struct {
 	memo
 	stepper *vm.Stepper
 	views   views
+	monitor monitor
+
+	flows       bool
+	overwritten []uint32 // by PartID: what the flow analysis has been told
 
 	keepDetails bool // every step needs its Outcome
 	keepSlots   bool // unreachable objects stay
@@ -91,7 +95,8 @@ func (a *attempt) newExpander() *expander {
 	x.edges, x.questions = make([]edge, 256), make([]question, 1)
 	x.sums = map[sum]vm.PartID{}
 	x.views.init(a.guess)
-	x.keepTwins = a.guess.tier != interleavingTier // their views may differ
+	x.keepTwins = a.guess.recordsMemory() // their views may differ
+	x.flows = a.guess.tier == flowTier
 	return x
 }
 
@@ -187,6 +192,9 @@ func (x *expander) follow(thread vm.Slot, at node) {
 	if step.unchecked {
 		x.noteFacts(thread, step)
 	}
+	if x.flows && step.thread != 0 {
+		x.noteFlow(thread, step)
+	}
 	if step.waits {
 		x.block(thread, step.detail)
 		return
@@ -273,6 +281,9 @@ func (x *expander) take(thread vm.Slot, step *step) {
 	if step.unchecked {
 		x.noteFacts(thread, step)
 	}
+	if x.flows {
+		x.noteFlow(thread, step)
+	}
 	x.work += slowWork + 2*len(s.parts) + 12*len(s.memory)
 	x.woken = x.woken[:0]
 	x.wake(thread, step, 0)
@@ -323,7 +334,13 @@ func (x *expander) build(thread vm.Slot, step *step) {
 	o, next := step.detail, &x.next
 	next.copyFrom(x.from)
 	x.rise = 0
-	notify := func(slot vm.Slot) { x.put(slot, x.stepper.Notified(x.space.Part(next.parts[slot])).ID) }
+	notify := func(slot vm.Slot) {
+		woken := x.stepper.Notified(x.space.Part(next.parts[slot])).ID
+		if x.flows {
+			x.noteNotified(next.parts[slot], woken)
+		}
+		x.put(slot, woken)
+	}
 	for _, slot := range x.woken {
 		if slot != vm.NoSlot {
 			notify(slot)
@@ -394,6 +411,8 @@ func (x *expander) tick() {
 		x.finishViews(false)
 	case monitorTier:
 		x.tickMonitor()
+	case flowTier:
+		x.facts.learn(func() bool { return raise(&x.facts.blurred) })
 	}
 	x.progress, x.rises = true, x.rise > 0
 	x.emit(vm.Slot(sched.NoThread), nil)
@@ -441,7 +460,7 @@ func (x *expander) firstState(o *vm.Outcome) state {
 	case viewsTier:
 		x.startViews()
 	case monitorTier:
-		x.finishMonitor()
+		x.storeMonitor(x.loadMonitor())
 	}
 	return x.next
 }

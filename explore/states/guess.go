@@ -19,7 +19,8 @@ type tier uint8
 
 const (
 	interleavingTier tier = iota
-	monitorTier           // interleavings, with a check that no stale read could matter
+	flowTier              // interleavings, and a check of their steps that no stale read could matter
+	monitorTier           // interleavings, with that check in each state
 	viewsTier             // histories and views of the racing atomics
 )
 
@@ -28,13 +29,19 @@ type guess struct {
 	vm.Guess
 	tier     tier
 	racing   []vm.Slot // the atomics that the tier tracks, in order
+	stored   uint32    // those among them that are written other than by updates
+	observes bool      // as in facts; only for the tiers that need it
 	detaches bool      // a thread can end without being joined
 
 	sequential  bool // the memory model is sequential consistency
+	skipFlow    bool
 	skipMonitor bool
 	ownMonitor  bool // the search does the monitor's job, for every atomic
 	allViews    bool
 }
+
+// recordsMemory reports whether states have more than their parts.
+func (g *guess) recordsMemory() bool { return g.tier >= monitorTier }
 
 // facts is what the steps taken so far show. It only grows, across attempts too.
 type facts struct {
@@ -49,6 +56,7 @@ type facts struct {
 	families map[*vm.Family]*familyFacts
 	observes bool // some order is learnt without synchronising
 	detaches bool
+	blurred  bool // the flow analysis could not rule a stale read out
 	stale    bool // a monitor saw that a stale read could matter
 }
 
@@ -64,7 +72,8 @@ type uses uint8
 
 const (
 	writes uses = 1 << iota
-	lags        // a load or store, which unlike an update need not meet the newest write
+	stores
+	lags // a load or store, which unlike an update need not meet the newest write
 )
 
 type familyFacts struct {
@@ -152,6 +161,9 @@ func (f *facts) noteAccess(thread vm.Slot, e *vm.Effect) bool {
 	use := a.uses[thread]
 	if e.Access.Writes() {
 		use |= writes
+	}
+	if e.Access == vm.Write {
+		use |= stores
 	}
 	if e.Access != vm.Update || e.Compares {
 		use |= lags
@@ -248,16 +260,28 @@ func (f *facts) reviseMemory(g *guess) bool {
 	case f.stale || g.allViews:
 		needed = viewsTier
 	case g.ownMonitor || len(racing) == 0 || len(racing) == 1 && !f.observes:
-	case g.skipMonitor || len(racing) > monitorWidth:
+	case g.skipMonitor || len(racing) > awarenessWidth:
 		needed = viewsTier
-	default:
+	case g.skipFlow || f.blurred:
 		needed = max(needed, monitorTier)
-	}
-	if needed == interleavingTier || needed == g.tier && len(racing) == len(g.racing) {
-		return false
+	default:
+		needed = max(needed, flowTier)
 	}
 	slices.Sort(racing)
-	g.tier, g.racing, g.Synchronous = needed, racing, true
+	var stored uint32
+	aware := needed == flowTier || needed == monitorTier
+	for i, slot := range racing {
+		for _, use := range f.atomics[slot].uses {
+			if aware && use&stores != 0 {
+				stored |= 1 << i
+			}
+		}
+	}
+	observes := aware && f.observes
+	if needed == interleavingTier || needed == g.tier && len(racing) == len(g.racing) && stored == g.stored && observes == g.observes {
+		return false
+	}
+	g.tier, g.racing, g.stored, g.observes, g.Synchronous = needed, racing, stored, observes, true
 	for _, slot := range racing {
 		g.Slots[slot].Unguarded, g.Slots[slot].Weak = true, needed == viewsTier
 	}

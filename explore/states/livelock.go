@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"pepcheck/compiler/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -22,6 +23,12 @@ type trap struct {
 	seen    map[fingerprint]bool
 	escapes map[fingerprint]int64 // the highest potential known to be reachable
 	moved   map[vm.PartID]bool    // the thread parts that can take a step
+	resumed map[taskID]bool       // the tasks that can have a turn, if the program is endless
+}
+
+type taskID struct {
+	thread vm.Slot
+	name   string
 }
 
 const (
@@ -33,7 +40,12 @@ const (
 )
 
 func (a *attempt) newTrap() *trap {
-	return &trap{expander: a.newExpander(), seen: map[fingerprint]bool{}, escapes: map[fingerprint]int64{}, moved: map[vm.PartID]bool{}}
+	t := &trap{
+		expander: a.newExpander(), seen: map[fingerprint]bool{}, escapes: map[fingerprint]int64{},
+		moved: map[vm.PartID]bool{}, resumed: map[taskID]bool{},
+	}
+	t.keepDetails = a.task.Config.Endless && a.task.Program.Uses(ir.FiberResume)
+	return t
 }
 
 // inspect reports a livelock if no end and no higher state can be reached from s.
@@ -42,7 +54,7 @@ func (t *trap) inspect(s *state, routeHere func() route) error {
 	if !closed || err != nil {
 		return err
 	}
-	if t.facts.refute(t.guess) { // a wrong guess can hide the way out
+	if t.checkFlow(true); t.facts.refute(t.guess) { // a wrong guess can hide the way out
 		return errRefuted
 	}
 	kind, threads := sched.Livelock, []vm.Slot(nil)
@@ -52,8 +64,8 @@ func (t *trap) inspect(s *state, routeHere func() route) error {
 	for _, slot := range t.threadsOf(s) {
 		part := t.space.Part(s.parts[slot])
 		// To join a thread that is still at work is no more endless than that thread.
-		stuck := part.Status == vm.Running && !t.moved[part.ID] && part.Joining == vm.NoSlot
-		if kind == sched.Deadlock && stuck || kind == sched.Livelock && t.moved[part.ID] {
+		stuck := part.Status == vm.Running && !t.moved[part.ID] && part.Joining == vm.NoSlot && !t.stepper.Idle(part)
+		if kind == sched.Deadlock && (stuck || t.hasStuckTask(slot, part)) || kind == sched.Livelock && t.moved[part.ID] {
 			threads = append(threads, slot)
 		}
 	}
@@ -69,6 +81,12 @@ func (t *trap) inspect(s *state, routeHere func() route) error {
 	return t.report(b, func() route { return append(routeHere(), lasso...) })
 }
 
+func (t *trap) hasStuckTask(slot vm.Slot, thread *vm.Part) bool {
+	return thread.Status != vm.NotThread && slices.ContainsFunc(t.stepper.Tasks(thread), func(task vm.Task) bool {
+		return task.CanBeStuck() && !t.resumed[taskID{slot, task.Name}]
+	})
+}
+
 // closed searches breadth first from s, and reports whether it found no way out.
 func (t *trap) closed(s *state) (bool, error) {
 	t.tidy()
@@ -77,6 +95,7 @@ func (t *trap) closed(s *state) (bool, error) {
 	}
 	clear(t.seen)
 	clear(t.moved)
+	clear(t.resumed)
 	t.states, t.parents = t.states[:0], t.parents[:0]
 	t.add(-1, s.hash).copyFrom(s)
 	level := t.potential(s)
@@ -121,6 +140,11 @@ func (t *trap) closed(s *state) (bool, error) {
 func (t *trap) noteMoved(from *state, m *move) {
 	if m.thread >= 0 {
 		t.moved[from.parts[m.thread]] = true
+	}
+	if t.keepDetails && m.step != nil {
+		for _, name := range m.step.detail.Resumed {
+			t.resumed[taskID{m.thread, name}] = true
+		}
 	}
 	if m.built >= 0 {
 		t.apply(&t.next, from, m)

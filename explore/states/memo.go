@@ -29,13 +29,14 @@ type node struct {
 }
 
 type threadEntry struct {
-	root   node
-	status vm.Status // NotThread until it is filled in
-	holds  bool
-	asleep vm.Slot
-	core   vm.PartID // see vm.Stepper.Core; 0 if it is not used
-	misses int32
-	seen   uint32 // the expansion that last met this part
+	root     node
+	status   vm.Status // NotThread until it is filled in
+	holds    bool
+	notified bool // the flow analysis knows what that makes of it
+	asleep   vm.Slot
+	core     vm.PartID // see vm.Stepper.Core; 0 if it is not used
+	misses   int32
+	seen     uint32 // the expansion that last met this part
 }
 
 type edge struct {
@@ -64,6 +65,7 @@ type step struct {
 	delta     fingerprint // what it adds to the sum of the parts' hashes
 	changes   []change
 	detail    *vm.Outcome // nil if nothing else is needed
+	flow      *stepFlow   // nil until the flow analysis has it
 	serial    uint64
 	rise      int64 // what it adds to the potential
 	thread    vm.PartID
@@ -194,10 +196,10 @@ func (x *expander) compute(slot vm.Slot) {
 	if !o.Blocked && o.Limit == nil {
 		leaf = x.leafOf(o)
 		leaf.waits = o.Spurious && leaf.thread == before.ID && len(leaf.changes)+len(o.Notifies)+len(o.Counts) == 0 &&
-			o.Printed == "" && o.TimeLeft == 0 && x.guess.tier == interleavingTier && !x.keepDetails
+			o.Printed == "" && o.TimeLeft == 0 && !x.guess.recordsMemory() && !x.keepDetails
 		leaf.replace(slot, before, o.Thread)
 	}
-	if !leaf.simple || leaf.unchecked || x.keepDetails {
+	if !leaf.simple || leaf.unchecked || x.keepDetails || x.flows {
 		leaf.detail = cloneOutcome(o)
 	}
 	x.insert(before.ID, x.path, leaf)
@@ -219,7 +221,7 @@ func (x *expander) leafOf(o *vm.Outcome) step {
 		x.changes = append(x.changes, change{c.Slot, c.Part.ID})
 	}
 	leaf.changes = x.changes[start:]
-	leaf.simple = x.guess.tier == interleavingTier && !o.Spurious && (!o.Drops || x.keepSlots) &&
+	leaf.simple = !x.guess.recordsMemory() && !o.Spurious && (!o.Drops || x.keepSlots) &&
 		len(o.Joins) == 0 && len(o.Notifies) == 0 && len(o.Counts) == 0 && o.Printed == ""
 	leaf.unchecked = len(o.Joins) > 0 || len(o.Nested) > 0 ||
 		slices.ContainsFunc(o.Events, func(e vm.Effect) bool { return e.Kind != vm.Synchronises })

@@ -1,150 +1,86 @@
 package states
 
-import (
-	"slices"
+import "pepcheck/sched/vm"
 
-	"pepcheck/sched/vm"
-)
+// The monitor keeps each slot's exact awareness in the state, as this many words.
+const monitorWords = 3
 
-// The monitor checks, along each interleaving, that release/acquire allows nothing
-// more (Lahav and Margalit 2019). It would if a thread could still miss the newest
-// write to an atomic although conflicts order that write before the thread.
-//
-// Each slot has three sets of racing atomics, whose newest write is unknown to:
-const (
-	unacquired  = iota // its view
-	unordered          // all that conflicts order before its latest access
-	unwritten          // likewise, for an atomic's latest write
-	monitorSets        // how many sets a slot has
-)
+// A monitor is the awareness of each slot of the state being built.
+type monitor []awareness
 
-// monitorWidth is the most atomics that the sets can hold.
-const monitorWidth = 32
+func (m monitor) holder(slot vm.Slot) *awareness { return &m[slot] }
 
-func (x *expander) sets(slot vm.Slot) *[monitorSets]uint32 {
-	for len(x.next.memory) < monitorSets*int(slot+1) {
-		x.next.memory = append(x.next.memory, 0)
+func (m monitor) overwrite(bit uint32) {
+	for i := range m {
+		m[i].overwrite(bit)
 	}
-	return (*[monitorSets]uint32)(x.next.memory[monitorSets*slot:])
 }
 
-func (x *expander) racingBit(slot vm.Slot) uint32 {
-	if i, ok := slices.BinarySearch(x.guess.racing, slot); ok {
-		return 1 << i
+// loadMonitor decodes x.next's memory, with room for all its slots.
+func (x *expander) loadMonitor() monitor {
+	m, words := x.monitor[:0], x.next.memory
+	for ; len(words) > 0; words = words[monitorWords:] {
+		m = append(m, awareness{words[0], order{words[1], words[1] & words[0]}, order{words[2], words[2] & words[0]}})
 	}
-	return 0
+	for len(m) < len(x.next.parts) || len(m) <= int(vm.OutputSlot) {
+		m = append(m, awareness{})
+	}
+	x.monitor = m
+	return m
 }
 
 func (x *expander) applyMonitor(thread vm.Slot, step *step) {
-	o := step.detail
-	x.sets(vm.Slot(max(len(x.next.parts), int(vm.OutputSlot)+1) - 1))
-	own := x.sets(thread)
-	for _, slot := range o.Joins {
-		own[unacquired] &= x.sets(slot)[unacquired]
-		own[unordered] &= x.sets(slot)[unordered]
-	}
-	for _, slot := range o.Touched {
-		own[unordered] &= x.sets(slot)[unordered]
-	}
-	for _, c := range step.changes {
-		if x.from.at(c.slot) == 0 {
-			// Whoever reaches a new object has acquired all that its maker had before.
-			*x.sets(c.slot) = *x.setsBefore(thread)
-			x.forgetBit(x.racingBit(c.slot))
-		}
-	}
-	for i := range o.Events {
-		switch e := &o.Events[i]; e.Kind {
-		case vm.Synchronises:
-			object := x.sets(e.Slot)
-			if e.Order&vm.Acquire != 0 {
-				own[unacquired] &= object[unacquired]
-			}
-			if e.Order&vm.Release != 0 {
-				object[unacquired] &= own[unacquired]
-			}
-		case vm.Accesses:
-			x.monitorAccess(own, e)
-		case vm.Spawns:
-			*x.sets(e.Slot) = *own
-		}
-	}
-	for _, slot := range o.Touched {
-		x.sets(slot)[unordered] &= own[unordered]
-	}
-	if o.Drops {
-		x.sweep(nil)
-	}
-	x.finishMonitor()
-}
-
-func (x *expander) setsBefore(thread vm.Slot) *[monitorSets]uint32 {
-	before := [monitorSets]uint32(x.from.memory[monitorSets*thread:])
-	before[unwritten] = before[unordered]
-	return &before
-}
-
-func (x *expander) forgetBit(bit uint32) {
-	for i := range x.next.memory {
-		x.next.memory[i] &^= bit
-	}
-}
-
-func (x *expander) monitorAccess(own *[monitorSets]uint32, e *vm.Effect) {
-	atomic, bit := x.sets(e.Slot), x.racingBit(e.Slot)
-	if own[unacquired]&^own[unordered]&bit != 0 {
+	m := x.loadMonitor()
+	if x.guess.play(step.detail, &m[thread], m) {
 		x.facts.learn(func() bool { return raise(&x.facts.stale) })
 	}
-	if e.Access.Acquires() {
-		own[unacquired] &= atomic[unacquired]
+	for _, c := range step.changes {
+		if x.from.at(c.slot) == 0 && !x.space.Slot(c.slot).Thread {
+			m[c.slot] = newborn
+		}
 	}
-	if !e.Access.Writes() {
-		own[unacquired] &^= bit
-		own[unordered] &= atomic[unwritten] &^ bit
-		atomic[unordered] &= own[unordered]
-		return
+	if step.detail.Drops {
+		x.sweep(nil)
 	}
-	own[unordered] &= atomic[unordered]
-	released := own[unacquired]
-	if e.Access != vm.Write {
-		released &= atomic[unacquired]
-	}
-	for i := range x.next.memory {
-		x.next.memory[i] |= bit
-	}
-	own[unacquired] &^= bit
-	own[unordered] &^= bit
-	*atomic = [monitorSets]uint32{released &^ bit, own[unordered], own[unordered]}
+	x.storeMonitor(m)
 }
 
 // tickMonitor orders everything so far before everything to come.
 func (x *expander) tickMonitor() {
-	for slot := range x.next.parts {
-		sets := x.sets(vm.Slot(slot))
-		sets[unordered], sets[unwritten] = 0, 0
+	m := x.loadMonitor()
+	for i := range m {
+		m[i].accessed.known, m[i].written.known = ^uint32(0), ^uint32(0)
 	}
-	x.finishMonitor()
+	x.storeMonitor(m)
 }
 
-// finishMonitor clears the sets that mean nothing, and hashes x.next.
-func (x *expander) finishMonitor() {
+// storeMonitor encodes m in x.next, without what can no longer matter, and hashes that state.
+func (x *expander) storeMonitor(m monitor) {
 	next := &x.next
-	x.sets(vm.Slot(max(len(next.parts), int(vm.OutputSlot)+1) - 1))
-	for _, slot := range x.guess.racing {
-		if next.at(slot) == 0 {
-			x.forgetBit(x.racingBit(slot))
+	var missed, present uint32 // by some thread; the atomics that exist
+	for _, slot := range x.threadsOf(next) {
+		if x.space.Part(next.parts[slot]).Status == vm.Running {
+			missed |= m[slot].unacquired
 		}
 	}
-	next.hash = fingerprint{}
-	for slot := range vm.Slot(len(next.memory) / monitorSets) {
-		sets, id := x.sets(slot), next.at(slot)
-		if !x.space.Slot(slot).Atomic {
-			sets[unwritten] = 0
+	for i, slot := range x.guess.racing {
+		if next.at(slot) != 0 {
+			present |= 1 << i
 		}
-		if id != 0 {
-			next.hash = next.hash.plus(fingerprint(x.space.Part(id).Hash).mixedWith(sets[:]))
-		} else {
-			*sets = [monitorSets]uint32{}
+	}
+	next.memory, next.hash = next.memory[:0], fingerprint{}
+	for i, a := range m {
+		slot, matters := vm.Slot(i), missed&present
+		id := next.at(slot)
+		if id == 0 && slot != vm.OutputSlot {
+			matters = 0
+		}
+		if !x.space.Slot(slot).Atomic {
+			a.written = order{}
+		}
+		words := [monitorWords]uint32{a.unacquired & matters, a.accessed.known & matters, a.written.known & matters}
+		if next.memory = append(next.memory, words[:]...); id != 0 || slot == vm.OutputSlot {
+			next.hash = next.hash.plus(fingerprint(x.space.Part(id).Hash).mixedWith(words[:]))
 		}
 	}
 }

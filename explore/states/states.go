@@ -40,6 +40,7 @@ type Options struct {
 	// For tests, each reduction can be turned off or forced.
 	NoFusion   bool
 	NoSymmetry bool
+	NoFlow     bool
 	NoMonitor  bool // go straight from the test for one racing atomic to views
 	EagerCores bool // step every thread as a core and a tail where that works
 	AllViews   bool // keep views for every shared atomic from the start
@@ -69,6 +70,7 @@ type attempt struct {
 	space   *vm.Space
 	facts   *facts
 	guess   *guess
+	flow    *flow
 	first   state
 	boot    int // the kernel operations before the first state
 }
@@ -84,7 +86,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 	first.Outputs, first.Unfused = task.Outcomes, options.NoFusion
 	first.Distinct = first.Distinct || options.NoSymmetry
 	first.sequential = task.Config.Memory == sched.Sequential
-	first.skipMonitor = first.skipMonitor || options.NoMonitor
+	first.skipFlow, first.skipMonitor = options.NoFlow, options.NoMonitor
 	first.allViews = options.AllViews && !first.sequential
 
 	a := &attempt{ctx: ctx, task: task, options: options, guess: first, space: vm.NewSpace(task.Program, task.Options(ctx))}
@@ -98,6 +100,9 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 		err := a.start()
 		if err == nil {
 			err = search(a)
+		}
+		if err == nil {
+			a.checkFlow(true)
 		}
 		if err != nil && !errors.Is(err, errRefuted) {
 			return err
@@ -114,6 +119,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 
 // start computes the first state.
 func (a *attempt) start() error {
+	a.flow = &flow{}
 	x := a.newExpander()
 	x.from = &state{}
 	outcome := x.stepper.Boot(x)
@@ -129,7 +135,7 @@ func (a *attempt) check() error {
 	if a.ctx.Err() != nil {
 		return context.Cause(a.ctx)
 	}
-	if a.facts.refute(a.guess) {
+	if a.checkFlow(false); a.facts.refute(a.guess) {
 		return errRefuted
 	}
 	return nil

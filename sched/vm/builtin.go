@@ -218,7 +218,12 @@ func changingBuiltin(op ir.Intrinsic) builtinFunc {
 	case ir.Mark:
 		return func(m *machine, a []word) word { m.hold(a[0], 0, a[1]); return 0 }
 	case ir.Unmark:
-		return func(m *machine, a []word) word { m.unhold(a[0], a[1]); return 0 }
+		return func(m *machine, a []word) word {
+			if m.unhold(a[0], a[1]) == 0 && m.leaks != nil { // a Stepper trusts the mark that is left behind
+				m.limit("the guard of an RwLock is released by another thread or task than took it")
+			}
+			return 0
+		}
 	}
 	return nil
 }

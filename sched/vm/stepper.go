@@ -3,6 +3,7 @@ package vm
 import (
 	"slices"
 
+	"pepcheck/compiler/ir"
 	"pepcheck/sched"
 )
 
@@ -45,7 +46,8 @@ type Outcome struct {
 	Counts   []Count  // to atomics that it did not need to read
 	Notifies []Notify
 	Printed  string
-	Drops    bool // some slot may no longer be reachable
+	Resumed  []string // the tasks that have a turn in it, if the program is endless
+	Drops    bool     // some slot may no longer be reachable
 
 	Touched []Slot // every shared object that it reads or changes, atomics aside
 	Events  []Effect
@@ -185,7 +187,7 @@ func (s *Stepper) attempt(step func()) {
 		if err != nil {
 			s.outcome.Limit = err.(*Limit)
 		}
-		s.outcome.Printed = string(s.printed)
+		s.outcome.Printed, s.outcome.Resumed, s.resumed = string(s.printed), s.resumed, nil
 		s.outcome.Work = 400 + 60*s.outcome.Ops + 8*len(s.heap) + 30*max(0, s.burnt+pollInterval-s.fuel)
 	}()
 	defer catchLimit(&err)
@@ -331,11 +333,16 @@ func (s *Stepper) recordAccess(slot Slot, access Access) {
 	})
 }
 
-// heldLocks returns the shared locks that the running thread holds.
+// heldLocks returns the shared locks and cells by which the running thread keeps
+// others from conflicting with its pending access.
 func (s *Stepper) heldLocks() []Slot {
 	start := len(s.fusion.locks)
+	protects := word(markLock | ir.MarkExclusive)
+	if s.pending() == sched.Load {
+		protects |= ir.MarkShared
+	}
 	for object, mark := range holds(s.heap, s.thread) {
-		if slot := s.slotOf(object); mark == markLock && slot != NoSlot {
+		if slot := s.slotOf(object); mark&protects != 0 && slot != NoSlot {
 			s.fusion.locks = append(s.fusion.locks, slot)
 		}
 	}
