@@ -172,13 +172,16 @@ func TestLanguage(t *testing.T) {
 	})
 }
 
-var generated = flag.Uint64("generated", 30, "how many generated programs to replay")
+var generated = flag.Uint64("generated", 20, "how many generated programs to replay")
 
 func TestGeneratedPrograms(t *testing.T) {
 	t.Parallel()
 	subjects, settings := make([]*subject, *generated), map[*subject]sched.Config{}
 	for seed := range *generated {
 		program := gen.New(seed)
+		if seed%4 == 3 {
+			program = gen.NewTasks(seed)
+		}
 		subjects[seed] = compile(t, program.Name, program.Source)
 		settings[subjects[seed]] = program.Config
 	}

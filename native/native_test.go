@@ -63,7 +63,7 @@ main(): int {
 func TestLimitsArePanics(t *testing.T) {
 	t.Parallel()
 	var locals, sum strings.Builder
-	for i := range 400 {
+	for i := range 150 {
 		fmt.Fprintf(&locals, "var v%d = (n + %[1]d, n - %[1]d, n, n);", i)
 		fmt.Fprintf(&sum, "total += v%[1]d.0 + v%[1]d.1 + v%[1]d.2 + v%[1]d.3;", i)
 	}

@@ -30,7 +30,7 @@ func (e *ToolchainError) Error() string {
 // A toolchain is an installed Go.
 type toolchain struct {
 	path     string
-	identity string // changes when Go is upgraded
+	identity string // changes when Go is upgraded, or set to use other instructions
 }
 
 func findToolchain() (*toolchain, error) {
@@ -42,7 +42,11 @@ func findToolchain() (*toolchain, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &toolchain{path, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())}, nil
+	identity := fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
+	for _, name := range []string{"GOROOT", "GOEXPERIMENT", "GO386", "GOAMD64", "GOARM", "GOARM64", "GOMIPS", "GOPPC64", "GORISCV64"} {
+		identity += " " + os.Getenv(name)
+	}
+	return &toolchain{path, identity}, nil
 }
 
 // run runs a go command that is sealed off from the network, from workspaces and
@@ -75,7 +79,7 @@ func (t *toolchain) compile(ctx context.Context, dir, output string, options Opt
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return fmt.Errorf("the build was interrupted: %w", ctx.Err())
 	}
 	// Asking only after a failure keeps a process out of every build that works.
 	if found, err := t.run(ctx, os.TempDir(), Host(), "env", "GOVERSION"); err == nil && version.IsValid(found) && version.Compare(found, "go"+goVersion) < 0 {

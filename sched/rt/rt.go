@@ -70,6 +70,7 @@ const ballastSize = 16 << 20
 
 // Main runs p under the scheduler that PEP_SCHED names, and ends the process.
 func Main(p *Program) {
+	runtime.LockOSThread() // first, while this is still the process's own thread
 	program = p
 	// Pepper's own depth limit must be met before Go's limits, which are fatal.
 	debug.SetMaxStack(math.MaxInt32)
@@ -81,7 +82,6 @@ func Main(p *Program) {
 	setting := os.Getenv("PEP_SCHED")
 	switch mode, argument, _ := strings.Cut(setting, ":"); {
 	case setting == "" || setting == "os":
-		runtime.LockOSThread()
 		t := newThread("main", nil)
 		t.tid = threadID()
 		t.run(runMain)

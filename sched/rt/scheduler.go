@@ -2,6 +2,7 @@ package rt
 
 import (
 	"iter"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -105,6 +106,7 @@ func newScheduler(config sched.Config, p policy) *scheduler {
 
 // run runs the program, and serves as its watchdog.
 func (s *scheduler) run() {
+	runtime.UnlockOSThread() // a coroutine made on a locked thread can run on no other
 	s.start(newThread("main", nil), runMain)
 	go s.loop()
 
