@@ -42,7 +42,7 @@ func (m *image) taskWait(address uint64, parked record) *wait {
 	w.Thread, w.Frames = taskName(w.self), []result.Frame{}
 	w.For = max(time.Since(time.Unix(0, int64(parked.uint64(header.ParkedSinceOffset)))), 0)
 	if site := m.site(parked.uint64(header.ParkedSiteOffset)); site != nil {
-		w.Frames = append(w.Frames, result.Frame{Function: "task", Location: *site})
+		w.Frames = append(w.Frames, result.Frame{Function: "task", Location: result.Location{File: site.File, Line: site.Line}})
 	}
 	return w
 }

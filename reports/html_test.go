@@ -3,6 +3,7 @@ package reports
 import (
 	"context"
 	"flag"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -57,11 +58,16 @@ func (b browser) do(actions ...chromedp.Action[chromedp.Void]) {
 
 func (b browser) open(s *result.Suite, scheme string) {
 	b.Helper()
+	b.serve(func(w io.Writer) error { return WriteHTML(w, s) }, scheme)
+}
+
+func (b browser) serve(page func(io.Writer) error, scheme string) {
+	b.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/" && r.URL.Path != "/favicon.ico" {
 			b.Errorf("the page asked for %s", r.URL)
 		}
-		_ = WriteHTML(w, s) // the browser may hang up on its icon
+		_ = page(w) // the browser may hang up on its icon
 	}))
 	b.Cleanup(server.Close)
 	b.do(chromedp.Navigate(server.URL))

@@ -1,0 +1,171 @@
+//go:build linux && (amd64 || arm64)
+
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/cilium/ebpf"
+	"github.com/creack/pty"
+
+	"pepcheck/ebpf/tracetest"
+	"pepcheck/result"
+)
+
+func pthreadsTarget(t *testing.T) string {
+	t.Parallel()
+	return tracetest.Compile(t, "gcc", "../../ebpf/testdata/pthreads.c", "-O2", "-g", "-pthread")
+}
+
+func matches(t *testing.T, text, pattern string) {
+	t.Helper()
+	if !regexp.MustCompile(pattern).MatchString(text) {
+		t.Errorf("no match for %s in:\n%s", pattern, text)
+	}
+}
+
+// readThrough reads up to and including the first line that has some text.
+func readThrough(t *testing.T, r io.Reader, text string) (line string) {
+	t.Helper()
+	for lines := bufio.NewScanner(r); lines.Scan(); {
+		if strings.Contains(lines.Text(), text) {
+			return lines.Text()
+		}
+	}
+	t.Fatalf("the output ended without %q", text)
+	return ""
+}
+
+func TestTraceOutputs(t *testing.T) {
+	target := pthreadsTarget(t)
+	command := exec.Command("pepcheck", "trace", "--format", "json", "--pprof", "p", "--folded", "f", "--html", "h", "--", target, "count")
+	var stderr strings.Builder
+	command.Dir, command.Stderr = t.TempDir(), &stderr
+	stdout, err := command.Output()
+	var c result.Contention
+	if err = errors.Join(err, json.Unmarshal(stdout, &c)); err != nil || strings.Contains(string(stdout), "null") {
+		t.Fatalf("%v\n%s%s", err, stdout, &stderr)
+	}
+	matches(t, stderr.String(), fmt.Sprintf(`^%d \d+ 3 \d+\n$`, c.Locks[0].Waits))
+
+	read := func(name string) string {
+		text, _ := os.ReadFile(filepath.Join(command.Dir, name))
+		return string(text)
+	}
+	matches(t, read("f"), `(?m)^contention;.*;take_counted \S+pthreads.c:\d+;.*;counted \(unknown\) \d+$`)
+	matches(t, read("h"), `take_counted`)
+	top := tracetest.Output(t, exec.Command("go", "tool", "pprof", "-top", "-sample_index=contentions", filepath.Join(command.Dir, "p")))
+	matches(t, top, fmt.Sprintf(`(?m)%d +100%% +counted_wait$`, c.Locks[0].Waits))
+}
+
+func TestTraceOfADeadlockedCommand(t *testing.T) {
+	command := exec.Command("pepcheck", "trace", pthreadsTarget(t), "deadlock")
+	var stdout strings.Builder
+	command.Stdout = &stdout
+	stderr, _ := command.StderrPipe()
+	tracetest.Start(t, command)
+	readThrough(t, stderr, "wait for each other")
+	_ = command.Process.Signal(os.Interrupt)
+	if _ = command.Wait(); command.ProcessState.ExitCode() != statusBug {
+		t.Errorf("%v, want status %d", command.ProcessState, statusBug)
+	}
+	matches(t, stdout.String(), `left \(\d+\) waits for inheriting, held by right`)
+	var pid int
+	if _, err := fmt.Sscanf(stdout.String(), "target (pid %d)", &pid); err != nil || syscall.Kill(pid, 0) == nil {
+		t.Errorf("the command was left running (%v)", err)
+	}
+}
+
+func TestTraceOnATerminal(t *testing.T) {
+	command := exec.Command("pepcheck", "trace", "--duration", "1m", "--", pthreadsTarget(t), "endless")
+	command.Env = append(command.Environ(), "TERM=xterm")
+	screen, err := pty.Start(command)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = screen.Close(), command.Wait() }()
+	matches(t, readThrough(t, screen, "mutex"), `^plain +mutex +\d+ `)
+	_, _ = io.WriteString(screen, "\x03")
+	readThrough(t, screen, "waited in")
+}
+
+func TestTraceMetricsAndKill(t *testing.T) {
+	target := tracetest.Start(t, exec.Command(pthreadsTarget(t), "endless"))
+	check := tracetest.Tool(t, "promtool", "check", "metrics")
+	tracer := exec.Command("pepcheck", "trace", "--pid", strconv.Itoa(target.Process.Pid), "--metrics", "0", "--duration", "2m")
+	stderr, _ := tracer.StderrPipe()
+	tracetest.Start(t, tracer)
+	url := regexp.MustCompile(`http://127\.0\.0\.1:\d+/metrics`).FindString(readThrough(t, stderr, "metrics are at"))
+	var metrics []byte
+	tracetest.Await(t, "a wait in the metrics", func() bool {
+		response, err := http.Get(url)
+		if err != nil {
+			t.Fatal(err)
+		}
+		metrics, _ = io.ReadAll(response.Body)
+		return response.Body.Close() == nil && strings.Contains(string(metrics), `pepcheck_lock_wait_seconds_count{lock="plain",kind="mutex"`)
+	})
+	check.Stdin = strings.NewReader(string(metrics))
+	tracetest.Output(t, check)
+
+	programs := programsOf(tracer.Process.Pid)
+	if len(programs) != 3 {
+		t.Fatalf("the tracer has loaded %v", programs)
+	}
+	_, _ = tracer.Process.Kill(), tracer.Wait()
+	for id := range programs {
+		tracetest.Await(t, "the probe to be unloaded", func() bool {
+			program, err := ebpf.NewProgramFromID(id)
+			_ = program.Close()
+			return errors.Is(err, os.ErrNotExist)
+		})
+	}
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", target.Process.Pid))
+	matches(t, string(status), `State:\s+[RS]`)
+}
+
+// programsOf returns the eBPF programs that a process has open.
+func programsOf(pid int) map[ebpf.ProgramID]bool {
+	programs := map[ebpf.ProgramID]bool{}
+	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fdinfo/*", pid))
+	for _, file := range files {
+		info, _ := os.ReadFile(file)
+		_, rest, _ := strings.Cut(string(info), "prog_id:")
+		var id ebpf.ProgramID
+		if _, err := fmt.Sscan(rest, &id); err == nil {
+			programs[id] = true
+		}
+	}
+	return programs
+}
+
+func TestTraceRefusals(t *testing.T) {
+	tracetest.Root(t)
+	for pattern, test := range map[string]struct {
+		command *exec.Cmd
+		status  int
+	}{
+		`not allowed to load eBPF programs; run as root.*`: {
+			tracetest.Tool(t, "setpriv", "--bounding-set=-all", "--inh-caps=-all", "pepcheck", "trace", "--", "echo", "ran"), statusFailure,
+		},
+		`.*no such file or directory`: {exec.Command("pepcheck", "trace", "--", "./absent"), statusBadInput},
+	} {
+		output, _ := test.command.CombinedOutput()
+		if matches(t, string(output), `^pepcheck: `+pattern+`\n$`); test.command.ProcessState.ExitCode() != test.status {
+			t.Errorf("%s: %v, want status %d", test.command, test.command.ProcessState, test.status)
+		}
+	}
+}
