@@ -166,6 +166,9 @@ func remark(s *result.Step) string {
 
 // waiting says where a blocked thread is, and who keeps it there.
 func waiting(w *result.Wait) string {
+	if w.Op == "turn" {
+		return strings.TrimSuffix("is ready, and waits for its turn after "+series(w.For), " after ")
+	}
 	text := "waits in " + call(w.Op, w.Object, "")
 	if w.Line > 0 {
 		text += " at " + place(w.Location)

@@ -17,6 +17,7 @@ type bug struct {
 	failure vm.Failure       // of an assertion or panic
 	threads []sched.ThreadID // the one that fails, or those that can never go on
 	cycle   []sched.ThreadID // those among them that wait for each other, in order
+	tasks   []task           // the tasks that can never go on, but for those that are running
 }
 
 // errNoBug says that a run took all its steps and has not ended in its bug.
@@ -33,6 +34,7 @@ type witness struct {
 	inCycle  bool
 	start    [16]byte
 	stuck    []sched.ThreadID // the threads that have had no step to take
+	unrun    []task           // the tasks that have not been resumed
 	taken    int
 	spurious bool
 }
@@ -41,6 +43,7 @@ type witness struct {
 func (x *witness) beginCycle() {
 	x.inCycle, x.start = true, x.world.Fingerprint()
 	x.stuck = slices.DeleteFunc(slices.Clone(x.world.Threads()), x.world.Ready)
+	x.unrun = x.tasks()
 }
 
 // step takes a step that is enabled.
@@ -55,6 +58,7 @@ func (x *witness) step(step sched.Step) error {
 	if x.inCycle {
 		x.taken++
 		x.spurious = x.spurious || vm.IsSpurious(step)
+		x.noteTurns(step.Thread)
 		x.stuck = slices.DeleteFunc(x.stuck, x.world.Ready)
 	}
 	return nil
@@ -64,17 +68,23 @@ func (x *witness) step(step sched.Step) error {
 // its word: only a search can tell that there is no way out of one.
 func (x *witness) bug() *bug {
 	w := x.world
+	stuck := slices.DeleteFunc(slices.Clone(x.stuck), w.Idle)
+	unrun := slices.DeleteFunc(slices.Clone(x.unrun), func(u task) bool { return u.Running })
 	switch {
 	case x.taken == 0 && w.Ended():
 		return x.failed
 	case x.taken == 0:
-		return deadlock(w)
+		found := deadlock(w)
+		if found != nil {
+			found.tasks = x.tasksOf(found.threads)
+		}
+		return found
 	case w.Ended(), x.spurious, w.Fingerprint() != x.start:
 		return nil
 	case !x.endless:
-		return &bug{kind: sched.Livelock, threads: x.stuck, cycle: w.WaitCycle()}
-	case len(x.stuck) > 0:
-		return &bug{kind: sched.Deadlock, threads: x.stuck, cycle: w.WaitCycle()}
+		return &bug{kind: sched.Livelock, threads: stuck, cycle: w.WaitCycle(), tasks: unrun}
+	case len(stuck) > 0 || slices.ContainsFunc(unrun, task.CanBeStuck):
+		return &bug{kind: sched.Deadlock, threads: stuck, cycle: w.WaitCycle(), tasks: unrun}
 	}
 	return nil
 }
@@ -119,6 +129,11 @@ func (b *bug) places(w *vm.World) []source.Span {
 	var places []source.Span
 	for _, t := range threads {
 		places = append(places, w.Describe(t).Span)
+	}
+	for _, u := range b.tasks {
+		if u.Parked && b.kind == sched.Deadlock && b.cycle == nil {
+			places = append(places, u.Span)
+		}
 	}
 	slices.SortFunc(places, func(a, b source.Span) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End), cmp.Compare(a.Position().Path, b.Position().Path))

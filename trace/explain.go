@@ -1,7 +1,9 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -33,26 +35,43 @@ func (n *narrator) finding(b *bug) result.Finding {
 			blocked = append(blocked, n.blockedAt(t))
 		}
 	}
+	for _, u := range b.tasks {
+		n.mention(u.Object)
+	}
 	names := n.names()
 	run := n.run(names)
 	f := result.Finding{Kind: b.kind, Steps: run.Steps, Cycle: run.Cycle, Output: run.Output, Needs: n.needs(names)}
 	for i, op := range blocked {
-		f.Waits = append(f.Waits, n.wait(b.threads[i], op, names))
-		f.Waits[i].InCycle = slices.Contains(b.cycle, b.threads[i])
+		if t := b.threads[i]; !n.world.Idle(t) {
+			f.Waits = append(f.Waits, n.wait(t, op, names))
+			f.Waits[len(f.Waits)-1].InCycle = slices.Contains(b.cycle, t)
+		}
+	}
+	cycle := names.threadList(b.cycle)
+	for _, u := range b.tasks {
+		f.Waits = append(f.Waits, n.taskWait(u, names))
+	}
+	if len(n.tasks()) > 0 {
+		cycle = markCycle(f.Waits)
 	}
 	switch b.kind {
 	case sched.Deadlock:
-		f.Message, f.Location = deadlockSummary(f.Waits, names.threadList(b.cycle))
+		f.Message, f.Location = deadlockSummary(f.Waits, cycle)
+		n.taskCause(&f, b, names)
 		if run.Cycle > 0 {
 			f.Message += ", while the program runs on"
 		}
 	case sched.Livelock:
 		f.Message, f.Location = livelockSummary(run.Steps[len(run.Steps)-run.Cycle:])
+		n.taskCause(&f, b, names)
 	default:
 		f.Message, f.Location = b.failure.Message, run.Steps[len(run.Steps)-1].Location
 		if e := n.sleeper; e != nil && !n.idleClock {
 			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends before %s has gone on; %s",
 				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, names.threads[e.other], idleAdvice))
+		} else if e := n.napper; e != nil {
+			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends while another task sleeps on; %s",
+				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, idleAdvice))
 		}
 	}
 	return f
@@ -71,7 +90,11 @@ func (n *narrator) blockedAt(t sched.ThreadID) vm.Operation {
 func (n *narrator) wait(t sched.ThreadID, op vm.Operation, names *names) result.Wait {
 	w := result.Wait{
 		Thread: names.thread(t, op.Fiber), Op: callName(op), Object: names.objects[op.Object.Serial],
-		Location: n.locate(t, op.Span), For: names.threadList(n.world.WaitsFor(t)),
+		Location: n.locate(t, op.Span), Holds: n.holds(t, op.Fiber, names),
+	}
+	others := n.world.WaitsFor(t)
+	if w.For = n.holders(others, cmp.Or(op.Lock, op.Object), math.MaxUint32, names); w.For == nil {
+		w.For = names.threadList(others)
 	}
 	switch {
 	case op.Op == sched.Join:
@@ -81,10 +104,17 @@ func (n *narrator) wait(t sched.ThreadID, op vm.Operation, names *names) result.
 	case op.Op == sched.Action && op.Object.Serial == 0:
 		w.Object = selectName
 	}
-	for _, h := range n.thread(t).holds {
-		w.Holds = append(w.Holds, result.Hold{Object: names.objects[h.Serial], Location: h.since})
-	}
 	return w
+}
+
+// holds returns the locks of one of t's tasks, or of t itself if fiber is empty.
+func (n *narrator) holds(t sched.ThreadID, fiber string, names *names) (list []result.Hold) {
+	for _, h := range n.thread(t).holds {
+		if h.Fiber == fiber {
+			list = append(list, result.Hold{Object: names.objects[h.Serial], Location: h.since})
+		}
+	}
+	return list
 }
 
 // deadlockSummary returns one line on a deadlock, and the place to look at first.
@@ -172,6 +202,8 @@ func (n *narrator) needs(names *names) (sentences []string) {
 		where := fmt.Sprintf(" at %s:%d", at.File, at.Line)
 		var sentence string
 		switch {
+		case at.remark == remarkCancelled || at.remark == remarkNoticed:
+			sentence = taskNeed(&e, who, object, where)
 		case at.remark == remarkSpurious:
 			sentence = "this needs a spurious wakeup: " + who + " wakes from " + object + where +
 				" although no thread notified it, so a wait must be in a loop that tests its condition"

@@ -24,6 +24,7 @@ type narrator struct {
 	steps   int    // kernel steps so far
 
 	sleeper *entry // see noteOvertaking
+	napper  *entry // see noteSleepers
 
 	cycleFrom int    // the index of the cycle's first entry
 	unshown   *entry // the cycle's first step, if that was not worth showing
@@ -128,7 +129,9 @@ func (n *narrator) take(step sched.Step) error {
 	e.fiber, e.step.Location = op.Fiber, n.locate(step.Thread, op.Span)
 	switch step.Op {
 	case sched.Sleep:
-		n.noteOvertaking(&e)
+		if op.Within.Short != "_time_out" {
+			n.noteOvertaking(&e)
+		}
 	case sched.Spawn:
 		e.other = sched.ThreadID(n.world.Started())
 	case sched.Join:
@@ -146,7 +149,11 @@ func (n *narrator) take(step sched.Step) error {
 	case sched.Lock, sched.TryLock, sched.Unlock, sched.Wait, sched.Wake, sched.Action:
 		n.trackHolds(&e)
 	}
-	if phrase(&e, step, op, event) {
+	shown, known := n.phraseTask(&e, step, &op, event)
+	if !known {
+		shown = phrase(&e, step, op, event)
+	}
+	if shown {
 		e.object, e.lock = n.mention(op.Object), n.mention(op.Lock)
 		n.entries = append(n.entries, e)
 	} else if n.taken == 1 {
@@ -162,7 +169,7 @@ func (n *narrator) noteOvertaking(e *entry) {
 		return
 	}
 	for _, t := range n.world.Threads() {
-		if pending(n.world, t) != sched.Sleep && n.world.Ready(t) {
+		if pending(n.world, t) != sched.Sleep && n.world.Ready(t) && !n.world.Idle(t) {
 			n.sleeper = &entry{step: e.step, thread: e.thread, fiber: e.fiber, other: t}
 			return
 		}
@@ -172,7 +179,7 @@ func (n *narrator) noteOvertaking(e *entry) {
 // trackHolds notes the lock that a step has taken or given up.
 func (n *narrator) trackHolds(e *entry) {
 	story := n.thread(e.thread)
-	now := slices.DeleteFunc(n.world.Holds(e.thread), func(h vm.Held) bool { return h.Mark == markWaitingWriter })
+	now := slices.DeleteFunc(n.world.Holds(e.thread), func(h vm.Held) bool { return h.Mark == markWaitingWriter || h.Mark == markPassed })
 	switch before := len(story.holds); {
 	case len(now) > before:
 		n.mention(now[0].Object)

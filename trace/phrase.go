@@ -39,6 +39,8 @@ func callName(op vm.Operation) string {
 		switch within := op.Within.Short; {
 		case within == "_end_read", within == "_end_write":
 			return "unlock"
+		case within == "_try_gate" && call != "try_lock":
+			return "lock"
 		case within == "_publish":
 			return "finish"
 		case within == "release":
@@ -52,6 +54,20 @@ func callName(op vm.Operation) string {
 	}
 	return call
 }
+
+// parkedCall is callName for a task that is parked.
+func parkedCall(u task) string {
+	switch call := u.Call.Short; {
+	case u.Holders&markPassed != 0:
+		return "lock"
+	case call == "next":
+		return "receive"
+	default:
+		return call
+	}
+}
+
+func isConditionWait(call string) bool { return strings.HasPrefix(call, "Condition<") }
 
 // phrase fills in what a step did, and reports whether it is worth showing. The
 // library's own bookkeeping is not, nor all but the telling step of a call.
@@ -69,8 +85,10 @@ func phrase(e *entry, step sched.Step, op vm.Operation, event vm.Event) bool {
 	case sched.Action:
 		return phraseAction(e, op, event)
 	case sched.Lock:
-		if op.Within.Short == "_sleep_until" {
+		if op.Call != nil && isConditionWait(op.Call.Name) {
 			s.Op = "lock"
+		} else if s.Op == "try_lock" {
+			s.Result = "true"
 		}
 	case sched.TryLock:
 		s.Result = strconv.FormatBool(s.Takes)
@@ -112,6 +130,9 @@ func phraseAction(e *entry, op vm.Operation, event vm.Event) bool {
 	s := &e.step
 	// Of a Select that waits, only a look that ends the wait is shown.
 	selecting, trying := s.Op == "wait" || s.Op == "wait_for", s.Op == "try_wait"
+	if event.GaveUp == "Cancelled" && event.Growth == 0 && !event.Closed {
+		s.Remark = remarkCancelled
+	}
 	switch op.Within.Short {
 	case "_put":
 		s.Value = event.Value
@@ -122,6 +143,9 @@ func phraseAction(e *entry, op vm.Operation, event vm.Event) bool {
 		}
 		if event.Growth == 0 || s.Op == "try_send" {
 			s.Result = strconv.FormatBool(event.Growth != 0)
+		}
+		if s.Op == "send" && op.Fiber != "" && event.Growth == 0 && event.GaveUp == "" && !event.Closed {
+			s.Result = "waits"
 		}
 		return !selecting || event.Growth != 0
 	case "_take":
@@ -148,7 +172,7 @@ func phraseAction(e *entry, op vm.Operation, event vm.Event) bool {
 		s.Result = strconv.FormatBool(event.Closed)
 	case "_outlast":
 		s.Op = "wake"
-	case "_begin_read", "_begin_write":
+	case "_begin_read", "_begin_write", "_claim_write":
 		if strings.HasPrefix(s.Op, "try_") {
 			s.Result = strconv.FormatBool(s.Takes)
 		} else if !s.Takes {

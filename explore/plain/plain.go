@@ -70,7 +70,8 @@ type edge struct {
 	from, to *state // to is nil for a Fail
 	move     int
 	op       sched.Op
-	place    int // of its thread in World.Threads; -1 for a Tick
+	place    int      // of its thread in World.Threads; -1 for a Tick
+	resumed  []string // the tasks that had a turn in it
 }
 
 // reach returns the state that the world is in, having come by via.
@@ -116,6 +117,7 @@ func (s *search) expand(from *state) error {
 			if err := w.Step(step); err != nil {
 				return err
 			}
+			e.resumed = slices.Clone(w.Resumed())
 			if e.to = s.reach(e); !vm.IsSpurious(step) {
 				from.out, e.to.in = append(from.out, e), append(e.to.in, e)
 			}

@@ -7,6 +7,7 @@ import (
 	"pepcheck/explore"
 	"pepcheck/explore/internal/judge"
 	"pepcheck/sched"
+	"pepcheck/sched/vm"
 )
 
 // reportTraps reports each strongly connected component that no edge leaves and
@@ -77,10 +78,10 @@ func bottom(from *state) []*state {
 }
 
 func (s *search) reportTrap(trap []*state) error {
-	// The cycle shows a step of each thread that has one.
+	// The cycle shows a step of each thread and task that has one.
 	var shown []*edge
 	var spinning []source.Span
-	moves := map[int]bool{}
+	moves, resumed := map[int]bool{}, map[int][]string{}
 	s.world.Restore(trap[0].snapshot)
 	settled := len(s.world.Threads()) // threads before this place keep theirs
 	for _, at := range trap {
@@ -89,8 +90,9 @@ func (s *search) reportTrap(trap []*state) error {
 			if e.op == sched.Finish {
 				settled = min(settled, e.place)
 			}
-			if !moves[e.place] {
-				moves[e.place], shown = true, append(shown, e)
+			fresh := slices.DeleteFunc(slices.Clone(e.resumed), func(name string) bool { return slices.Contains(resumed[e.place], name) })
+			if !moves[e.place] || len(fresh) > 0 {
+				moves[e.place], resumed[e.place], shown = true, append(resumed[e.place], fresh...), append(shown, e)
 			}
 			if e.op != sched.Tick {
 				spinning = append(spinning, judge.Places(s.world, s.world.Threads()[e.place])...)
@@ -105,7 +107,9 @@ func (s *search) reportTrap(trap []*state) error {
 	var stuck []sched.ThreadID
 	for place, t := range s.world.Threads()[:settled] {
 		// A thread that joins another is stuck only if that one is.
-		if op, _ := s.world.Pending(t); !moves[place] && op != sched.Join {
+		op, _ := s.world.Pending(t)
+		unrun := func(task vm.Task) bool { return task.CanBeStuck() && !slices.Contains(resumed[place], task.Name) }
+		if !moves[place] && op != sched.Join && !s.world.Idle(t) || slices.ContainsFunc(s.world.Tasks(t), unrun) {
 			stuck = append(stuck, t)
 		}
 	}

@@ -63,7 +63,10 @@ func (x *expander) judge(routeHere func() route) (ends bool, err error) {
 func (x *expander) bugAt(kind sched.Kind, s *state, threads []vm.Slot) bug {
 	var places []source.Span
 	for _, slot := range threads {
-		places = append(places, x.stepper.Place(x.space.Part(s.parts[slot])))
+		thread := x.space.Part(s.parts[slot])
+		if places = append(places, x.stepper.Place(thread)); kind == sched.Deadlock {
+			places = append(places, vm.ParkedAt(x.stepper.Tasks(thread))...)
+		}
 	}
 	return bug{kind: kind, key: explore.Key(kind, places...), threads: threads}
 }

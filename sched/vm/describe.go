@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"strings"
+
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/sched"
@@ -33,6 +35,7 @@ type Event struct {
 	Newest   string // if the read was stale, the value that it missed
 	Failed   bool   // a compare_exchange read something else
 	TimedOut bool
+	GaveUp   string // "Cancelled" or "TimedOut" in the last try of a task whose wait ended so
 
 	State  string // what its object holds afterwards, if that can be shown
 	Growth int    // the change in a channel's length, or in a semaphore's or latch's count
@@ -42,7 +45,8 @@ type Event struct {
 // A Held is a lock that a thread holds, or a cell that it has marked.
 type Held struct {
 	Object
-	Mark uint32 // the library's, for a cell
+	Mark  uint32 // the library's, for a cell
+	Fiber string // the name of the thread's fiber that has it, if one does
 }
 
 // A ThreadInfo says where a thread came from.
@@ -67,7 +71,13 @@ type tracer struct {
 // before the first step, and do not Restore afterwards.
 func (w *World) Trace() {
 	w.tracer = &tracer{threads: []ThreadInfo{{Name: "main", Parent: sched.NoThread}}}
-	w.noting = func(t *ir.Type, value []word) { w.tracer.event.Value = w.format(t, value, formatDepth) }
+	w.noting = func(t *ir.Type, value []word) {
+		if text := w.format(t, value, formatDepth); t.Library && t.Name == "_Waited" {
+			w.tracer.event.GaveUp = strings.TrimPrefix(text, "Ready")
+		} else {
+			w.tracer.event.Value = text
+		}
+	}
 	w.tracer.scan(w)
 }
 
@@ -81,7 +91,11 @@ func (t *tracer) scan(w *World) {
 	before := max(t.scanned, 1) - 1
 	w.eachObject(w.heap[before:], func(at int, l *layout) {
 		object := before + word(at)
-		if l.shape >= shapeCondition && l.shape != shapeThread && w.objects[w.number(object)].serial == 0 {
+		switch {
+		case l.shape < shapeCondition || l.shape == shapeThread || w.objects[w.number(object)].serial != 0:
+		case isLibraryCell(l, "_Gate") && len(t.made) > 0: // it is part of the lock or condition before it
+			w.objects[w.number(object)].serial = int32(t.made[len(t.made)-1].Serial)
+		default:
 			t.made = append(t.made, w.describe(object))
 		}
 	})
@@ -162,10 +176,7 @@ func (t *tracer) accessed(w *World, atomic word, age int32, access Access, value
 // Describe returns the next operation of t, one of Threads.
 func (w *World) Describe(t sched.ThreadID) Operation {
 	w.focus(t)
-	o := Operation{Op: w.pending(), Span: w.userSpan()}
-	if fiber := w.heap[w.thread+threadFiber]; fiber != 0 {
-		o.Fiber = string(w.text(w.heap[fiber+fiberName]))
-	}
+	o := Operation{Op: w.pending(), Span: w.userSpan(), Fiber: w.fiberName(w.heap[w.thread+threadFiber])}
 	if w.status() != statusRunning {
 		return o
 	}
@@ -186,8 +197,8 @@ func (w *World) Describe(t sched.ThreadID) Operation {
 // Holds returns the locks that t holds and the cells that it has marked, newest first.
 func (w *World) Holds(t sched.ThreadID) (held []Held) {
 	if w.focus(t) {
-		for object, mark := range holds(w.heap, w.thread) {
-			held = append(held, Held{w.describe(object), uint32(mark)})
+		for link := w.heap[w.thread+threadHolds]; link != 0; link = w.heap[link+linkNext] {
+			held = append(held, Held{w.describe(w.heap[link+linkObject]), uint32(w.heap[link+linkMark]), w.fiberName(w.heap[link+linkFiber])})
 		}
 	}
 	return held

@@ -384,6 +384,7 @@ func (m *machine) resume(in *instr, r []word) {
 	if saved == 0 {
 		return
 	}
+	m.noteResumed(fiber)
 	parked := m.saveStack()
 	m.heap[m.thread+threadParked], m.heap[m.thread+threadFiber], m.heap[fiber+fiberStack] = parked, fiber, 0
 	m.restoreStack(m.heap[saved:])

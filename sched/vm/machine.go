@@ -76,6 +76,7 @@ type machine struct {
 	copier   copier
 	leaks    *leaks        // nil in a World
 	copies   map[word]word // an index of the running thread's threadCopies
+	resumed  []string      // see World.Resumed
 	noting   func(*ir.Type, []word)
 	offsets  []int32 // scratch for refsOf
 	value    []word  // scratch for an atomic's new value

@@ -236,6 +236,7 @@ func (w *World) Step(step sched.Step) (err error) {
 	if w.tracer != nil {
 		w.tracer.event = Event{}
 	}
+	w.resumed = w.resumed[:0]
 	switch step.Op {
 	case sched.Exit, sched.Fail:
 		w.ended = true

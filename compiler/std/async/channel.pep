@@ -116,6 +116,7 @@ export struct Channel<T> {
                 node = __null;
                 var refused = _put(move(offered), false);
                 node = refused.0;
+                __note(waited);
                 if (node === __null || refused.1 || waited != _Waited.Ready) { return node === __null; }
             }
             waited = _park_until(_cell, 1, 0, __null, true, (queue: _Queue<T>) => queue.closed || queue.has_room(capacity));
@@ -128,6 +129,7 @@ export struct Channel<T> {
             var waited = _Waited.Ready;
             while (_in_task()) {
                 var taken = _take(false, __null);
+                __note(waited);
                 if (taken.0 !== __null || taken.1 || waited != _Waited.Ready) { return taken; }
                 waited = _park_until(_cell, 0, 0, timer, true, (queue: _Queue<T>) => queue.closed || queue.count > 0);
             }

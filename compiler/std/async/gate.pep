@@ -50,8 +50,8 @@ _notify_tasks(cell: __cell<_Gate>, all: bool) {
 # wakes no task spuriously, but its manual allows that.
 _wait_in_task<T>(cell: __cell<_Gate>, mutex: Mutex<T>, timer: __timer, spurious: bool): bool {
     var patience = _Patience(timer, false);
-    patience.restless = spurious && _wakes_spuriously();
     var ticket = _enlist(cell, 0, (gate: _Gate) => false);
+    patience.restless = spurious && _wakes_spuriously();
     mutex._release();
     var in_time = patience.check() == _Waited.Ready;
     while (in_time && !ticket.called) {

@@ -171,7 +171,7 @@ _serve_calls(cell: __cell<_Hub>) {
 # Null once every worker has gone.
 _next_call(cell: __cell<_Hub>): _Job {
     var hub = __enter(cell);
-    while (hub.calls.is_empty && hub.working > 0) { __await(cell, 0, _IDLE); }
+    while (hub.calls.is_empty && hub.working > 0) { __await(cell, 0, 0); }
     var call = hub.calls.pop();
     __leave(cell, (call !== __null) as int);
     return call;
@@ -183,6 +183,3 @@ _end_call(cell: __cell<_Hub>, letter: _Letter) {
     if (hub.queued > 0) { hub.queued--; } else { hub.idle++; }
     __leave(cell, 2);
 }
-
-# Awaiting this mark, which nobody has, says that a thread only waits for work.
-const _IDLE = 16;

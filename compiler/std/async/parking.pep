@@ -135,8 +135,9 @@ _withdraw<S>(cell: __cell<S>, queue: int, ticket: _Ticket): bool {
     return found;
 }
 
-# Among the marks of __fiber_awaits, says that the task is parked.
+# Among the marks of __fiber_awaits: the task is parked, and it waits for another.
 const _PARKED = 32;
+const _JOINING = 64;
 
 # What can end a wait of the running task, other than what it waits for.
 [Value]

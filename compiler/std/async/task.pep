@@ -68,7 +68,7 @@ _outlive(other: _Task, interruptible: bool): _Waited {
             if (other.joiners.is_empty) { other.joiners = __null; }
             return waited;
         }
-        patience.park(other.fiber, 0);
+        patience.park(other.fiber, _JOINING);
     }
     return _Waited.Ready;
 }

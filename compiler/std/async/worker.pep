@@ -200,7 +200,7 @@ struct _Worker {
         var shared_state = __enter(hub);
         while (waits && !shared_state.has_work_for(index) && shared_state.stopping == stopping) {
             if (alarms.first === __null) {
-                __await(hub, (index + 1) as int, _IDLE);
+                __await(hub, (index + 1) as int, 0);
             } else if (!__await_until(hub, (index + 1) as int, alarms.first.timer)) {
                 break;
             }

@@ -12,7 +12,13 @@ import (
 
 // Key identifies a bug by the places where threads have paused.
 func Key(w *vm.World, kind sched.Kind, threads ...sched.ThreadID) string {
-	return explore.Key(kind, Places(w, threads...)...)
+	places := Places(w, threads...)
+	if kind == sched.Deadlock {
+		for _, t := range threads {
+			places = append(places, vm.ParkedAt(w.Tasks(t))...)
+		}
+	}
+	return explore.Key(kind, places...)
 }
 
 // Places returns where threads have paused, in the user's code.
