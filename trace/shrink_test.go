@@ -192,7 +192,7 @@ func TestShrinkKeepsTheBugsOfGeneratedPrograms(t *testing.T) {
 		generated := gen.New(seed)
 		p := tracetest.Compile(t, generated.Name, generated.Source)
 		p.Config = generated.Config
-		if run, found := p.Search(t, plain.Capped(2000), 0); found {
+		if run, found := p.Search(t, plain.Capped(2000)); found {
 			shrink(t, p, run)
 		}
 		if run, found := stumble(t, p, seed, 5); found {

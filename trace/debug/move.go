@@ -137,7 +137,7 @@ func (s *Session) surprise(halt target.Halt) error {
 
 // seek goes to a reading of the clock or a gap between steps, in either direction.
 func (s *Session) seek(ctx context.Context, u until) error {
-	here := u.clock == s.at.clock || u.steps-1 == s.at.steps && s.at.token == 0
+	here := u.clock == s.at.clock || u.steps != 0 && u.steps-1 == s.at.steps && s.at.token == 0
 	if s.process != nil && s.at.clock != 0 && here {
 		return nil
 	}
@@ -305,7 +305,7 @@ func (s *Session) backward(ctx context.Context, u until) (Stop, error) {
 	var latest uint64
 	var stop Stop
 	u.steps = 0
-	for end, span := s.at.clock, uint64(64); end > 1 && latest == 0; end, span = end-min(span, end-1), span*16 {
+	for end, span := s.at.clock, uint64(16); end > 1 && latest == 0; end, span = end-min(span, end-1), span*16 {
 		u.clock = end
 		err := s.seek(ctx, until{clock: end - min(span, end-1)})
 		for ; err == nil && s.at.clock < end && !s.atEnd(); err = s.resume(ctx, u) {

@@ -120,15 +120,11 @@ func (s *Session) begin(ctx context.Context) (remark string, err error) {
 	if len(wanted.Steps) == 0 && wanted.Kind == "" {
 		return "", s.plan(ctx, nil, sched.Main)
 	}
-	run := wanted.Run
-	if wanted.Hash != trace.SourceHash(s.subject.Program.Source) || wanted.Kind == sched.Deadlock {
-		replayed, err := trace.Replay(ctx, s.subject.Program, wanted)
-		if err != nil {
-			return "", err
-		}
-		run, remark = replayed.Run, replayed.Report.Reason
+	replayed, err := trace.Replay(ctx, s.subject.Program, wanted)
+	if err != nil {
+		return "", err
 	}
-	return remark, s.follow(ctx, run)
+	return replayed.Report.Reason, s.follow(ctx, replayed.Run)
 }
 
 // horizon is the most steps that are planned at a time.

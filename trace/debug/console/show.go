@@ -32,7 +32,7 @@ func (c *Console) Show(stop debug.Stop, err error) error {
 		c.printf("paused")
 	}
 	c.printLines("", stop.Remark)
-	if steps := c.session.Steps(); stop.Step > 0 && stop.Step <= len(steps) && stop.Reason != debug.Ended {
+	if steps := c.session.Steps(); stop.Step > 0 && stop.Step <= len(steps) && stop.Reason != debug.Ended && stop.Reason != debug.Failed {
 		step := &steps[stop.Step-1]
 		c.printf("before step %d of %d: %s: %s", stop.Step, len(steps), step.Thread, reports.StepText(step))
 	}

@@ -4,6 +4,9 @@
 //
 // Nothing here calls a function in the process, and only Memory.Set writes to
 // it, so looking never changes a run.
+//
+// Delve waits for any child of ours, so while a Process runs or closes, there must
+// be no other, nor any child whose end somebody else waits for.
 package target
 
 import (
@@ -41,14 +44,10 @@ const (
 
 var hookNames = map[Halt]string{Stop: "onStop", Failure: "onFailure", End: "onEnd"}
 
-// environment guards this process's variables, which are all that Delve passes on.
-var environment sync.Mutex
-
 // Launch starts an executable with some more environment variables, and stops it
 // before its first instruction. Its output goes to two new files.
 func Launch(executable string, variables map[string]string, stdout, stderr string) (*Process, error) {
-	environment.Lock()
-	defer environment.Unlock()
+	// Delve passes on only our own environment.
 	for name, value := range variables {
 		if old, set := os.LookupEnv(name); set {
 			defer func() { _ = os.Setenv(name, old) }()

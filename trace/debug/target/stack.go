@@ -4,8 +4,6 @@ import (
 	"strings"
 
 	"github.com/go-delve/delve/pkg/proc"
-
-	"pepcheck/sched"
 )
 
 // A Stack is that of one Pepper thread or fiber. It is good until the process runs.
@@ -29,9 +27,6 @@ type Frame struct {
 	frames  []proc.Stackframe // this one and its callers
 }
 
-// maxFrames has room for the library's frames in a stack that has overflowed.
-const maxFrames = 4 * sched.MaxDepth
-
 // Stacks returns the stack of each thread and fiber that has started and not finished.
 func (p *Process) Stacks() ([]Stack, error) {
 	all, _, err := proc.GoroutinesInfo(p.group.Selected, 0, 0)
@@ -43,11 +38,15 @@ func (p *Process) Stacks() ([]Stack, error) {
 		if g.Unreadable != nil {
 			continue
 		}
-		stack, err := p.stackOf(g, maxFrames)
-		if err != nil {
-			return nil, err
+		// Delve allocates room for all the frames that it is asked for.
+		var frames []proc.Stackframe
+		for depth, cut := 32, true; cut; depth *= 10 {
+			if frames, err = proc.GoroutineStacktrace(p.group.Selected, g, depth, 0); err != nil {
+				return nil, err
+			}
+			cut = len(frames) > depth
 		}
-		if stack.Thread.Address != 0 {
+		if stack := p.stackOf(g, frames); stack.Thread.Address != 0 {
 			stacks = append(stacks, stack)
 		}
 	}
@@ -62,17 +61,16 @@ func (p *Process) Top() (Frame, bool) {
 	if err != nil || g == nil {
 		return Frame{}, false
 	}
-	stack, err := p.stackOf(g, hookFrames)
+	frames, err := proc.GoroutineStacktrace(p.group.Selected, g, hookFrames, 0)
+	stack := p.stackOf(g, frames)
 	if err != nil || len(stack.Frames) == 0 {
 		return Frame{}, false
 	}
 	return stack.Frames[0], true
 }
 
-func (p *Process) stackOf(g *proc.G, depth int) (Stack, error) {
-	t := p.group.Selected
-	frames, err := proc.GoroutineStacktrace(t, g, depth, 0)
-	stack := Stack{Current: g.Thread != nil && g.Thread.ThreadID() == t.CurrentThread().ThreadID()}
+func (p *Process) stackOf(g *proc.G, frames []proc.Stackframe) Stack {
+	stack := Stack{Current: g.Thread != nil && g.Thread.ThreadID() == p.group.Selected.CurrentThread().ThreadID()}
 	for i, frame := range frames {
 		if frame.Call.Fn == nil {
 			continue
@@ -90,7 +88,7 @@ func (p *Process) stackOf(g *proc.G, depth int) (Stack, error) {
 			stack.Futex = Memory{process: p, Address: futexAddress(p.Pid(), g.Thread.ThreadID())}.As(Runtime + "/header.Header")
 		}
 	}
-	return stack, err
+	return stack
 }
 
 // Variables returns the frame's parameters, and the variables that were declared

@@ -2,10 +2,13 @@ package target
 
 import (
 	"debug/buildinfo"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -20,7 +23,11 @@ func recognise(pid int) error {
 		return err
 	}
 	defer func() { _ = executable.Close() }()
-	if info, err := buildinfo.Read(executable); err != nil || info.Main.Path != "pepcheck" || pid == os.Getpid() {
+	info, err := buildinfo.Read(executable)
+	if err != nil || !slices.ContainsFunc(info.Deps, func(m *debug.Module) bool { return strings.HasPrefix(Runtime, m.Path+"/") }) {
+		return ErrForeign
+	}
+	if file, err := elf.NewFile(executable); err != nil || file.Section(".debug_info") == nil {
 		return ErrForeign
 	}
 	return nil

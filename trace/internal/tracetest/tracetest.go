@@ -16,6 +16,7 @@ import (
 
 	"pepcheck/compiler"
 	"pepcheck/explore"
+	"pepcheck/explore/plain"
 	"pepcheck/explore/states"
 	"pepcheck/native"
 	"pepcheck/sched"
@@ -76,9 +77,9 @@ func Each(t *testing.T, pattern string, test func(t *testing.T, path string)) {
 func (p Program) Options() vm.Options { return vm.Options{Config: p.Config} }
 
 // Search returns the run of the first bug that a search finds.
-func (p Program) Search(t testing.TB, search explore.Search, seed uint64) (sched.Run, bool) {
+func (p Program) Search(t testing.TB, search explore.Search) (sched.Run, bool) {
 	t.Helper()
-	task := &explore.Task{Program: p.Program, Config: p.Config, Seed: seed}
+	task := &explore.Task{Program: p.Program, Config: p.Config}
 	if err := search(t.Context(), task); !errors.Is(err, explore.ErrStopped) {
 		return sched.Run{}, false
 	}
@@ -88,7 +89,10 @@ func (p Program) Search(t testing.TB, search explore.Search, seed uint64) (sched
 // Witness returns the shrunk run of the program's first bug.
 func (p Program) Witness(t testing.TB) sched.Run {
 	t.Helper()
-	run, found := p.Search(t, states.Search(states.Options{Jobs: 1}), 1)
+	run, found := p.Search(t, plain.Capped(3000))
+	if !found {
+		run, found = p.Search(t, states.Search(states.Options{Jobs: 1}))
+	}
 	if !found {
 		t.Fatal("the search found no bug")
 	}
