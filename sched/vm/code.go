@@ -129,8 +129,8 @@ const (
 	opJumpUnless                 //
 	opJump                       //
 	opLoop                       // go back to a
-	opLoadField                  // a = b[c]
-	opStoreField                 // b[c] = a; k is set if b is Shared
+	opLoadField                  // a = b[c]; k is set if b is Shared
+	opStoreField                 // b[c] = a; likewise
 	opLoadGlobal                 // a = globals[c]
 	opGlobals                    // a = globals
 	opThread                     // a = the running thread

@@ -195,7 +195,7 @@ func (c *compiler) load(to int32, at storage, words []bool) {
 	}
 	for i := range n {
 		c.reach(at)
-		c.emit(instr{op: loadOps[at.kind], a: to + i, b: at.base, c: at.offset + i}, 1)
+		c.emit(instr{op: loadOps[at.kind], k: uint8(truth(at.shared)), a: to + i, b: at.base, c: at.offset + i}, 1)
 	}
 }
 

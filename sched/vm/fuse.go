@@ -58,6 +58,7 @@ type fusion struct {
 	shared    bool // it has done something that other threads can see
 	committed bool // it is past its non-mover
 	unmarked  bool // objects may have escaped since markEscapes
+	passes    bool // it may have passed on an object that is under construction
 	taken     []Slot
 	locks     []Slot // storage for Effect.Locks
 	watchdog  watchdog
@@ -88,9 +89,6 @@ func (s *Stepper) fuse(mustStep bool) {
 		if kind != unseen {
 			f.shared, f.unmarked = true, true
 			f.committed = f.committed || kind > rightMover
-			if s.heap[s.thread+threadBuilding] != 0 {
-				s.markEscapes()
-			}
 		}
 		if o.Ops%lookEvery == lookEvery-1 && s.circles() {
 			o.Ops++
@@ -347,17 +345,13 @@ func (s *Stepper) explainBlock() {
 func (s *Stepper) markEscapes() {
 	s.fusion.unmarked = false
 	for _, r := range s.roots {
-		leak := flagOtherLeak
-		if s.layoutAt(r.object).shape == shapeThread {
-			leak = flagSpawnLeak
-		}
 		for s.work = append(s.work[:0], r.object); len(s.work) > 0; {
 			object := s.heap[s.work[len(s.work)-1]:]
 			s.work = s.work[:len(s.work)-1]
 			for _, offset := range s.refsOf(object) {
 				if ref := object[offset]; inHeap(ref) && s.heap[ref]&flagEscaped == 0 {
-					if s.heap[ref] |= flagEscaped; s.heap[ref]&flagOpen != 0 {
-						s.heap[ref] |= leak
+					if s.heap[ref] |= flagEscaped; s.heap[ref]&flagOpen != 0 && s.layoutAt(ref).canLeak() {
+						s.heap[ref] |= flagLeaked
 					}
 					s.work = append(s.work, ref)
 				}

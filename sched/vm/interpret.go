@@ -134,7 +134,7 @@ func (m *machine) run() stop {
 				}
 				pc = in.a - 1
 			case opLoadField:
-				if !inHeap(r[in.b]) {
+				if !inHeap(r[in.b]) || in.k != 0 && heap[r[in.b]]&flagLeaked != 0 {
 					break fast
 				}
 				r[in.a] = heap[r[in.b]+word(in.c)]
@@ -317,7 +317,7 @@ func (m *machine) call(f *function, frame int32) {
 
 func (m *machine) loadField(ref, offset word) word {
 	object := m.object(ref)
-	if m.leaks != nil && !inHeap(ref) {
+	if object[0]&flagLeaked != 0 {
 		m.leaks.read(m, object[0], offset)
 	}
 	return object[offset]
@@ -349,7 +349,7 @@ func (m *machine) access(in *instr, r []word) bool {
 		if at < m.probe {
 			return false
 		}
-		if m.leaks != nil {
+		if m.heap[at]&flagLeaked != 0 {
 			m.leaks.write(m, m.heap[at], offset)
 		}
 		m.heap[at+offset] = r[in.a]
@@ -371,7 +371,7 @@ func (m *machine) seal(ref word) {
 		return
 	}
 	at := m.address(ref)
-	m.heap[at] &^= flagOpen | flagSpawnLeak | flagOtherLeak
+	m.heap[at] &^= flagOpen
 	m.heap[m.thread+threadBuilding] -= truth(m.layoutAt(at).canLeak())
 }
 

@@ -19,8 +19,8 @@ type Space struct {
 
 	mu       sync.Mutex
 	families map[string]*Family
-	late     map[fieldKey]word // see leaks.go
-	seen     map[fieldKey]word
+	leaked   map[fieldKey]leakFacts
+	lateAt   map[fieldKey]source.Span // where a field is assignedLate
 	race     *Limit
 
 	slots table[SlotInfo] // grows under Program.naming
@@ -35,7 +35,10 @@ type Space struct {
 
 // NewSpace returns an empty space.
 func NewSpace(p *Program, options Options) *Space {
-	s := &Space{program: p, options: options, families: map[string]*Family{}, late: map[fieldKey]word{}, seen: map[fieldKey]word{}}
+	s := &Space{
+		program: p, options: options, families: map[string]*Family{},
+		leaked: map[fieldKey]leakFacts{}, lateAt: map[fieldKey]source.Span{},
+	}
 	s.parts.add(&Part{Asleep: NoSlot, Joining: NoSlot}) // PartID 0: the slot is empty
 	s.slots.add(SlotInfo{Thread: true, Immortal: true})
 	s.slots.add(SlotInfo{Immortal: true})

@@ -28,6 +28,9 @@ func (s *Stepper) split() {
 		if part == nil || !slices.Equal(image, part.image) {
 			part = s.intern(image, s.relocs[start[1]:r.end[1]])
 			o.Drops = o.Drops || r.before != nil && drops(r.before, part)
+			if s.fusion.passes && part.Status == NotThread {
+				s.leaks.pass(&s.machine, part)
+			}
 		}
 		if r.weak {
 			o.Stored, o.Drops = part, o.Drops || len(part.Slots) > 0

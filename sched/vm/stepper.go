@@ -136,7 +136,7 @@ type root struct {
 func (s *Space) NewStepper(guess *Guess) *Stepper {
 	stepper := &Stepper{space: s, guess: guess, taken: map[*Family]int{}, found: map[Name]bool{}, cores: map[int32]*coreCode{}}
 	stepper.init(s.program, s.options, stepper)
-	stepper.leaks = &leaks{space: s}
+	stepper.leaks = &leaks{space: s, known: map[fieldKey]leakFacts{}}
 	stepper.copier.named = map[word]word{}
 	return stepper
 }
@@ -310,6 +310,9 @@ func (s *Stepper) touch(slot Slot) {
 func (s *Stepper) synchronise(object word, order Order) {
 	if slot := s.slotOf(object); slot != NoSlot {
 		s.record(Effect{Kind: Synchronises, Slot: slot, Order: order})
+		if order&Release != 0 {
+			s.leakToObject()
+		}
 		if order != Acquire|Release && s.layoutOf(object).shape != shapeLock {
 			s.record(Effect{Kind: Observes, Slot: slot})
 		}
@@ -321,7 +324,9 @@ func (s *Stepper) source(atomic word, _ int32) word { return s.address(atomic) }
 func (s *Stepper) accessed(atomic word, _ int32, access Access, value []word) {
 	copy(s.valueAt(s.address(atomic)), value)
 	if slot := s.slotOf(atomic); slot != NoSlot {
-		s.recordAccess(slot, access)
+		if s.recordAccess(slot, access); access.Writes() {
+			s.leakToObject()
+		}
 	}
 }
 

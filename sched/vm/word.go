@@ -23,8 +23,7 @@ const (
 	flagNamed      word = 1 << 25 // published in this step; see Stepper.named
 	flagEscaped    word = 1 << 26 // another thread may reach it since this step
 	flagVisiting   word = 1 << 27
-	flagSpawnLeak  word = 1 << 28 // open, and given to a new thread; see leaks.go
-	flagOtherLeak  word = 1 << 29 // open, and put where running threads can find it
+	flagLeaked     word = 1 << 28 // it escaped while it was open; see leaks.go
 	transientFlags      = flagNamed | flagEscaped | flagVisiting
 )
 

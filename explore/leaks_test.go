@@ -1,0 +1,44 @@
+package explore_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pepcheck/explore"
+	"pepcheck/explore/gen"
+	"pepcheck/explore/states"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// TestLeaks checks that a constructor gets no proof if it races with a thread that
+// it hands its object to, as those in the files named race_* do. Plain enumeration
+// cannot see such a race.
+func TestLeaks(t *testing.T) {
+	paths, err := filepath.Glob("testdata/leaks/*.pep")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no programs (%v)", err)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			s := compile(t, gen.Program{Name: path, Source: string(text), Config: sched.Config{
+				Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2,
+			}})
+			races := strings.HasPrefix(filepath.Base(path), "race_")
+			for name, search := range map[string]explore.Search{"states": states.Search(states.Options{}), "dpor": states.DPOR(states.Options{})} {
+				var limit *vm.Limit
+				_, err := s.search(search, firstBug)
+				if refused := errors.As(err, &limit) && strings.Contains(limit.Reason, "data race"); refused != races || !refused && err != nil {
+					t.Errorf("%s: got %v, want a race: %t", name, err, races)
+				}
+			}
+		})
+	}
+}
