@@ -29,6 +29,13 @@ func TestGenerated(t *testing.T) {
 	}
 }
 
+// TestGeneratedTasks is TestGenerated for programs with tasks.
+func TestGeneratedTasks(t *testing.T) {
+	if skipped := checkGenerated(t, gen.NewTasks, *programs/8, plain.Capped(*maxStates)); skipped > 5+*programs/24 {
+		t.Error("too many programs were skipped")
+	}
+}
+
 // TestGeneratedLarge is for faults that need more threads and steps than plain
 // enumeration can cover. Its oracle is the state search without its reductions,
 // which TestGenerated vouches for.

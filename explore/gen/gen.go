@@ -56,6 +56,12 @@ var (
 )
 
 func (s size) program(seed uint64) Program {
+	g := newGenerator(seed, s)
+	g.chooseFamilies()
+	return g.finish(seed, g.program())
+}
+
+func newGenerator(seed uint64, s size) *generator {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, s.stream)), size: s}
 	g.config = sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2, Args: []string{"generated"}}
 	if g.oneIn(4) {
@@ -65,10 +71,13 @@ func (s size) program(seed uint64) Program {
 		g.config.Clock = sched.IdleClock
 	}
 	g.config.Endless = g.oneIn(8)
-	g.chooseFamilies()
-	source := layOut(g.program())
+	return g
+}
+
+// finish makes a Program of a source that is on one line.
+func (g *generator) finish(seed uint64, source string) Program {
 	header := fmt.Sprintf("# memory: %s\n# clock: %s\n# endless: %t\n", g.config.Memory, g.config.Clock, g.config.Endless)
-	return Program{Name: fmt.Sprintf("%s%d.pep", s.name, seed), Source: header + source, Config: g.config}
+	return Program{Name: fmt.Sprintf("%s%d.pep", g.size.name, seed), Source: header + layOut(source), Config: g.config}
 }
 
 type generator struct {
