@@ -10,9 +10,11 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -319,4 +321,34 @@ func TestTasks(t *testing.T) {
 	equal(t, "locks", slices.Sorted(slices.Values(d.Locks)), []string{"left", "right"})
 	equal(t, "holder", d.Waits[0].Holder, d.Waits[1].Thread)
 	passesThrough(t, d.Waits[0].Frames, file, "task at second")
+}
+
+func TestServerUnderLoad(t *testing.T) {
+	server := exec.Command(tracetest.Pepper(t, "../"+tracetest.Server), "127.0.0.1:0")
+	output, _ := server.StdoutPipe()
+	tracetest.Start(t, server)
+	address, err := tracetest.Address(output)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	var clients sync.WaitGroup
+	defer clients.Wait()
+	defer stop()
+	clients.Go(func() {
+		if answered, err := tracetest.Load(ctx, address, 16); answered == 0 || err != nil {
+			t.Errorf("%d answers, and %v", answered, err)
+		}
+	})
+
+	inSwap := func(s result.Stack) bool { return len(s.Frames) > 2 && s.Frames[0].Function == "swap" }
+	c := traceUntil(t, Options{PID: server.Process.Pid}, func(c *result.Contention) bool {
+		equal(t, "cycles", cycles(c), nil)
+		return c.Seconds > 1 && slices.ContainsFunc(c.Locks, func(l result.Lock) bool { return l.Name == "low" && slices.ContainsFunc(l.Stacks, inSwap) })
+	})
+	lock := lockOf(t, c, "low", "mutex")
+	frames := lock.Stacks[slices.IndexFunc(lock.Stacks, inSwap)].Frames
+	equal(t, "callers", []string{frames[1].Function, frames[2].Function}, []string{"answer", "converse"})
+	equal(t, "file", filepath.Base(lock.Holders[0].File), filepath.Base(tracetest.Server))
+	equal(t, "losses", c.Losses, []result.Loss{})
 }

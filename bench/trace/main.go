@@ -12,6 +12,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -58,7 +59,11 @@ func (b *bench) run(memory time.Duration) (err error) {
 	if memory > 0 {
 		return b.memory(memory)
 	}
-	return b.calls()
+	if err := b.calls(); err != nil {
+		return err
+	}
+	fmt.Println()
+	return b.server()
 }
 
 func (b *bench) pepcheck(args ...string) *exec.Cmd {
@@ -148,7 +153,7 @@ func (b *bench) memory(length time.Duration) error {
 		var size, resident int
 		statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", tracer.Process.Pid))
 		if _, err := fmt.Sscan(string(statm), &size, &resident); err != nil || resident == 0 {
-			return fmt.Errorf("the tracer has ended")
+			return errors.New("the tracer has ended")
 		}
 		fmt.Printf("| %v | %.1f |\n", (i+1)*length/10, float64(resident*os.Getpagesize())/(1<<20))
 	}

@@ -1,4 +1,5 @@
-// Package tracetest builds and starts the processes that the tracer's tests trace.
+// Package tracetest builds, starts and loads the processes that the tracer's tests
+// and benchmark trace.
 package tracetest
 
 import (

@@ -1,0 +1,54 @@
+package tracetest
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"sync/atomic"
+)
+
+// Server is the example key-value server, from the project's top folder. Given an
+// address, it serves there.
+const Server = "examples/kv_server_fixed.pep"
+
+// Address reads where the server listens from its output.
+func Address(output io.Reader) (address string, err error) {
+	_, err = fmt.Fscanf(output, "listening on %s\n", &address)
+	return address, err
+}
+
+// Load keeps the server busy until ctx ends, and returns how many requests it
+// answered. Each client has one request under way.
+func Load(ctx context.Context, address string, clients int) (int64, error) {
+	var answered atomic.Int64
+	var group sync.WaitGroup
+	failures := make([]error, clients)
+	for i := range clients {
+		group.Go(func() { failures[i] = client(ctx, address, &answered) })
+	}
+	group.Wait()
+	return answered.Load(), errors.Join(failures...)
+}
+
+func client(ctx context.Context, address string, answered *atomic.Int64) error {
+	connection, err := net.Dial("tcp", address)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = connection.Close() }()
+	requests := [...]string{"GET apple\n", "SET plum blue\n", "SWAP apple plum\n", "GET plum\n", "SWAP plum apple\n"}
+	for i, answers := 0, bufio.NewReader(connection); ctx.Err() == nil; i++ {
+		if _, err := io.WriteString(connection, requests[i%len(requests)]); err != nil {
+			return err
+		}
+		if _, err := answers.ReadSlice('\n'); err != nil {
+			return err
+		}
+		answered.Add(1)
+	}
+	return nil
+}
