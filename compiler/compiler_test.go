@@ -22,7 +22,7 @@ func TestEachTestIsItsOwnProgram(t *testing.T) {
 	if test := unit.Tests[1]; test.Name != "fails" || !test.ShouldPanic || test.PanicText != "oh" {
 		t.Errorf("the second test is %+v", test)
 	}
-	for i, want := range []runtest.Outcome{{Stdout: "loud\n"}, {Kind: "panic", Message: "oh no", Line: 4}} {
+	for i, want := range []runtest.Outcome{{Stdout: "loud\n"}, { /* the expected panic ends it well */ }} {
 		program, _ := unit.Test(unit.Tests[i])
 		if err := ir.Verify(program); err != nil {
 			t.Fatal(err)

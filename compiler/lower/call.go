@@ -152,6 +152,7 @@ func (f *function) storageOf(e types.Expr) *ir.Place {
 func (f *function) invoke(e *types.Invoke) ir.Operand {
 	depth := f.open()
 	args := f.arguments(types.Arguments{Args: slices.Concat([]types.Expr{e.F}, e.Args)}, always(lent))
+	f.hookNullFunction(args[0])
 	result := f.define(f.typeOf(e.T), &ir.Invoke{At: f.here(), F: args[0], Args: withoutVoid(args[1:])})
 	f.endCall(depth)
 	return result

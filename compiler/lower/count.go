@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
 )
@@ -112,94 +110,5 @@ func (f *function) replace(p ir.Place, x ir.Operand, t *types.Type) {
 		f.release(f.exchange(p, x), t)
 	} else {
 		f.store(p, x)
-	}
-}
-
-// addDrop gives a counted type its Drop, if its death has any effect.
-func (l *lowerer) addDrop(shape *layout) {
-	t := shape.ir
-	hasDestructor := shape.source != nil && shape.source.Destructor != nil
-	switch {
-	case !t.Counted:
-	case t.Kind == ir.Buffer:
-		t.Drop = l.generate("drop "+t.Name, []*ir.Type{t}, nil, func(f *function) {
-			buffer := f.fn.Params[0]
-			f.eachElement(buffer, func(index ir.Selector) {
-				f.release(f.take(extend(f.root(buffer), index)), shape.source.Args[0])
-			})
-		})
-	case t.Kind == ir.Object && (hasDestructor || shape.weak || slices.ContainsFunc(shape.fields, l.reachesCounted)):
-		t.Drop = l.generate("drop "+t.Name, []*ir.Type{t}, nil, func(f *function) { f.dropObject(shape) })
-	}
-}
-
-// dropObject releases the links to objects of the same type after all else, so
-// that a linked object dies once its parent is gone.
-//
-// It follows the last link in a loop, which destroys an object that has no other
-// reference without counting it down. A weak reference could tell, and a Shared
-// object needs its Release to synchronise, so those recurse.
-func (f *function) dropObject(shape *layout) {
-	var parts, links []leaf
-	all := f.leaves(shape, f.reachesCounted, nil)
-	// Fields go from last to first, but the parts of an inline one from first to last.
-	slices.SortStableFunc(all, func(a, b leaf) int { return b.path[0].Field - a.path[0].Field })
-	for _, part := range all {
-		if part.t == shape.source {
-			links = append(links, part)
-		} else {
-			parts = append(parts, part)
-		}
-	}
-	parts = append(parts, links...)
-	this := f.fn.Params[0]
-	if len(links) == 0 || shape.weak || shape.ir.Shared {
-		f.destroy(this, shape, parts)
-		return
-	}
-	last := len(parts) - 1
-	f.loop(func(*label) {
-		f.destroy(this, shape, parts[:last])
-		f.move(this, f.take(extend(f.root(this), parts[last].path...)))
-		stop := func() {
-			f.release(this, shape.source)
-			f.ret(nil)
-		}
-		f.when(f.isNull(this), func() { f.ret(nil) })
-		f.whenStatic(this, shape, stop)
-		f.when(f.compare(ir.Ne, f.builtin(ir.RefCount, ir.Basic(ir.U32), this), integer(ir.U32, 1)), stop)
-	})
-}
-
-// whenStatic runs then if the object x is a case without a payload.
-func (f *function) whenStatic(x ir.Operand, shape *layout, then func()) {
-	if shape.source == nil {
-		return
-	}
-	for _, c := range shape.source.Cases {
-		if len(c.Fields) == 0 {
-			f.when(f.hasCase(f.root(x), c.Value), then)
-		}
-	}
-}
-
-func (f *function) destroy(this *ir.Local, shape *layout, parts []leaf) {
-	if shape.source != nil && shape.source.Destructor != nil {
-		f.call(f.function(shape.source.Destructor), nil, this)
-	}
-	for _, part := range parts {
-		p := ir.Place{Local: this, Path: part.path}
-		if !ownsValue(part.t) {
-			f.release(f.take(p), part.t)
-		} else if len(part.path) == 1 { // a guard inside the object owns nothing
-			owner, elem := f.take(p), part.t.Args[0]
-			f.when(f.notNull(owner), func() { f.release(f.builtin(ir.Contents, f.typeOf(elem), owner), elem) })
-		}
-	}
-	if shape.weak {
-		// What the object held would make states differ that nothing can tell apart.
-		for i, part := range shape.ir.Fields {
-			f.store(field(f.root(this), i), zero(part.Type))
-		}
 	}
 }

@@ -57,6 +57,7 @@ func (f *function) expr(e types.Expr) (ir.Operand, hold) {
 			return boolean(c.Bits == 0), free
 		}
 		f.locate(e.OpSpan)
+		f.hookArithmetic(e.Op, e.T, x, x, e.Wrap)
 		return f.define(f.typeOf(e.T), &ir.Unary{At: f.here(), Op: e.Op, X: x, Wrap: e.Wrap}), free
 	case *types.Binary:
 		args := f.arguments(types.Arguments{Args: []types.Expr{e.X, e.Y}}, always(inspected))
@@ -64,6 +65,7 @@ func (f *function) expr(e types.Expr) (ir.Operand, hold) {
 			return known, free
 		}
 		f.locate(e.OpSpan)
+		f.hookArithmetic(e.Op, e.T, args[0], args[1], e.Wrap)
 		return f.define(f.typeOf(e.T), &ir.Binary{At: f.here(), Op: e.Op, X: args[0], Y: args[1], Wrap: e.Wrap}), free
 	case *types.Assign:
 		return f.assign(e), fleeting

@@ -12,13 +12,7 @@ const noMessage = "Assertion failed with no additional information"
 // fail aborts with a Text. The library's own asserts are panics, and everything
 // that an expect_ function raises is an assertion.
 func (f *function) fail(message ir.Operand, assertion bool) {
-	if hook := f.program.PanicHook; hook != nil && f.source != hook {
-		location := ""
-		if f.at.IsValid() {
-			location = f.at.Position().String()
-		}
-		f.call(f.function(hook), nil, message, text(location))
-	}
+	f.runHook(message)
 	if f.library && (f.source == nil || f.source.Kind != types.Adapter) {
 		assertion = strings.HasPrefix(f.fn.Short, "expect_")
 	}

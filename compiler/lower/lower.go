@@ -69,7 +69,8 @@ type lowerer struct {
 	copiers     map[*layout]*ir.Func
 	globals     map[*types.Global]*ir.Global
 	relinker    *relinker
-	mustPanic   bool // to end in any other way is a failure
+	site        *ir.Global // see callSite
+	mustPanic   bool       // to end in any other way is a failure
 
 	queue []func() // bodies to build; they wait so that recursion needs no care
 }

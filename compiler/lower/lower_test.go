@@ -135,7 +135,7 @@ main() {
 	got := map[string]ir.Kind{}
 	for _, f := range program.Funcs {
 		ir.Walk(f.Body, func(s ir.Stmt) {
-			if label, ok := s.(*ir.Label); ok {
+			if label, ok := s.(*ir.Label); ok && got[label.Name] == 0 { // the first is the object itself, and not its gate for tasks
 				got[label.Name] = label.X.OperandType().Kind
 			}
 		})

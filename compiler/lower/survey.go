@@ -73,8 +73,11 @@ func newSurvey(program *types.Program, entry *types.Func) *survey {
 		}
 	}
 	s.useFunc(entry)
-	if program.PanicHook != nil {
-		s.useFunc(program.PanicHook)
+	if hook := program.PanicHook; hook != nil {
+		s.useFunc(hook.Run)
+		for _, test := range hook.Overflows {
+			s.useFunc(test)
+		}
 	}
 	for i := 0; i < len(s.pending); i++ {
 		s.pending[i]()

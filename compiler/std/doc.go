@@ -70,6 +70,8 @@
 //	__arguments(): String[]                      the argument of main
 //	__run_panic_hook(message: __text, location: __text)
 //	                                             before a failure, if set_panic_hook is used
+//	__overflows<T>(operation: __text, x: T, y: T): bool
+//	                                             likewise, before checked arithmetic
 //
 // The generic to_string calls its argument's to_string method. The generic hash
 // covers integers and identity, with overrides and overloads for bool, floats,

@@ -197,7 +197,8 @@ type Property struct {
 	Get    *Accessor // never nil
 	Set    *Accessor // may be nil
 	Value  Expr      // may be nil
-	Stored bool      // an accessor has no body, or mentions "field"
+	Static bool
+	Stored bool // an accessor has no body, or mentions "field"
 }
 
 // An Accessor is the "get" or "set" of a property.

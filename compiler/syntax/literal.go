@@ -75,7 +75,7 @@ func (p *parser) charLit() *CharLit {
 		if p.src[next] == 'x' {
 			limit = 0xFF
 		}
-		value, next = p.escape(start, end, limit)
+		value, next = p.escape(start, end)
 	}
 	if next != end || value > limit {
 		p.fail("a character literal must hold one ASCII character")
@@ -91,9 +91,17 @@ func (p *parser) stringLit() *StringLit {
 		for i := start; i < end && !p.failed; {
 			text, i = p.appendChar(text, i, end)
 		}
-		value = string(text)
+		value = p.decoded(text)
 	}
 	return &StringLit{p.take(), value}
+}
+
+// decoded returns the text of the string at hand, in which \xHH may have broken the encoding.
+func (p *parser) decoded(text []byte) string {
+	if !utf8.Valid(text) {
+		p.fail("strings whose bytes are not UTF-8 are not supported; use an array of 'u8'")
+	}
+	return string(text)
 }
 
 // appendChar decodes the byte or escape at i of a string that stops at end.
@@ -101,7 +109,10 @@ func (p *parser) stringLit() *StringLit {
 func (p *parser) appendChar(text []byte, i, end int32) ([]byte, int32) {
 	switch c := p.src[i]; {
 	case c == '\\':
-		r, next := p.escape(i, end, utf8.RuneSelf-1)
+		r, next := p.escape(i, end)
+		if p.src[i+1] == 'x' {
+			return append(text, byte(r)), next
+		}
 		return utf8.AppendRune(text, r), next
 	case c == '\r' && p.src[i+1] == '\n':
 		return text, i + 1
@@ -110,8 +121,8 @@ func (p *parser) appendChar(text []byte, i, end int32) ([]byte, int32) {
 	}
 }
 
-// escape decodes the escape at i, in which \xHH may not exceed maxByte.
-func (p *parser) escape(i, end int32, maxByte rune) (r rune, next int32) {
+// escape decodes the escape at i.
+func (p *parser) escape(i, end int32) (r rune, next int32) {
 	c, size := utf8.DecodeRuneInString(p.src[i+1 : end])
 	next = i + 1 + int32(size)
 	if n := strings.IndexRune(`ntr0\"'`, c); n >= 0 {
@@ -121,11 +132,11 @@ func (p *parser) escape(i, end int32, maxByte rune) (r rune, next int32) {
 	switch c {
 	case 'x':
 		if len(rest) >= 2 {
-			if value, err := strconv.ParseUint(rest[:2], 16, 8); err == nil && rune(value) <= maxByte {
+			if value, err := strconv.ParseUint(rest[:2], 16, 8); err == nil {
 				return rune(value), next + 2
 			}
 		}
-		p.failAt(i, next, fmt.Sprintf(`'\x' needs two hex digits, up to %X`, maxByte))
+		p.failAt(i, next, `'\x' needs two hex digits`)
 	case 'u':
 		inner, opened := strings.CutPrefix(rest, "{")
 		digits, _, closed := strings.Cut(inner, "}")
@@ -147,7 +158,7 @@ func (p *parser) interpolation() *Interpolation {
 	var text []byte
 	flush := func() {
 		if len(text) > 0 {
-			x.Parts = append(x.Parts, Part{Text: string(text)})
+			x.Parts = append(x.Parts, Part{Text: p.decoded(text)})
 			text = text[:0]
 		}
 	}

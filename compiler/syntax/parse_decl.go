@@ -323,13 +323,16 @@ func (p *parser) membersRest(in container) []Decl {
 }
 
 func (p *parser) member(head Header, in container) Decl {
+	static := p.tok.kind == tStatic && (p.peek().kind == tVar || p.peek().kind == tConst) && p.accept(tStatic)
 	switch p.tok.kind {
 	case tVar, tConst:
 		v := p.variableHead(head)
 		if p.tok.kind == tLBrace && !v.Const && v.Type != nil {
-			return p.property(v)
+			return p.property(v, static)
 		}
-		if in != inStruct {
+		if static {
+			p.reject(v.Name.Extent, "a field cannot be static; declare a module-scope constant or a static property")
+		} else if in != inStruct {
 			p.reject(v.Name.Extent, "only a struct can declare fields")
 		}
 		return p.variableRest(v)
@@ -363,8 +366,8 @@ func (p *parser) lifecycle(head Header) *Func {
 	return f
 }
 
-func (p *parser) property(v *Var) *Property {
-	d := &Property{Header: v.Header, Type: v.Type}
+func (p *parser) property(v *Var, static bool) *Property {
+	d := &Property{Header: v.Header, Type: v.Type, Static: static}
 	p.next()
 	p.sawField = false
 	for p.tok.kind != tRBrace && !p.failed {
@@ -390,6 +393,8 @@ func (p *parser) property(v *Var) *Property {
 	d.Stored = d.Stored || p.sawField
 	if d.Get == nil {
 		p.reject(d.Name.Extent, "a property needs a 'get' accessor")
+	} else if static && d.Stored {
+		p.reject(d.Name.Extent, "a static property has no storage, so it must be computed")
 	}
 	if p.accept(tAssign) {
 		d.Value = p.expr()

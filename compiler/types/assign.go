@@ -52,7 +52,7 @@ func (b *body) target(e Expr, reread bool) *target {
 				return b.target(b.fieldOf(receiver(), e.member.field, e.Span), false).set(value)
 			}
 			f := b.signature(p.set)
-			return b.emitCall(f, t.at, receiver(), b.stored(value, f.Params[0].Type))
+			return b.emitCall(f, t.at, e.operands(receiver(), b.stored(value, f.Params[0].Type))...)
 		}
 	case *indexRef:
 		if !b.indexable(e) {

@@ -36,12 +36,14 @@ type localState struct {
 	owner      *body
 	shadows    *Local
 	level      int
-	labels     []syntax.Ident // of its tuple type
-	source     *Local         // the variable that a capture copies
-	assigned   source.Span    // its first assignment
-	capturedAt source.Span    // its first use in a closure
-	defaulting bool           // its default is being checked
-	snapshot   bool           // a temporary whose changes would be lost
+	written    syntax.Type // its type in the source, if any
+	labels     *labelling
+	held       Expr        // the value of a temporary
+	source     *Local      // the variable that a capture copies
+	assigned   source.Span // its first assignment
+	capturedAt source.Span // its first use in a closure
+	defaulting bool        // its default is being checked
+	snapshot   bool        // a temporary whose changes would be lost
 }
 
 // wraps says which arithmetic checks [Unsafe] has dropped.
@@ -129,6 +131,7 @@ func let(l *Local, value Expr) Stmt { return &Let{At{value.Pos()}, l, value} }
 // hold adds to stmts a temporary that holds e.
 func hold(stmts *[]Stmt, e Expr) *Local {
 	l := temporary(e.Type(), e.Pos())
+	l.held = e
 	*stmts = append(*stmts, let(l, e))
 	return l
 }

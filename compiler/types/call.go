@@ -27,7 +27,7 @@ func (b *body) call(x *syntax.Call) Expr {
 			k.names[i] = arg.Name
 		}
 	}
-	b.sawCall = true
+	b.sawCall, k.owner = true, b.labels[callee]
 	switch callee := callee.(type) {
 	case *typeRef:
 		k.name = x.Fun.Span()
@@ -62,7 +62,11 @@ func (b *body) callRef(callee *funcRef, k *call) Expr {
 	if one == nil {
 		return bad(k.at)
 	}
-	b.checkForwarding(b.env, k.written, one.template.syntax.TypeParams, one.f.Name)
+	written := k.written
+	if len(templates) == 1 { // among overloads, each specialisation chooses
+		written = b.declaredTypeArgs(one, k)
+	}
+	b.checkForwarding(b.env, written, one.template.syntax.TypeParams, one.f.Name)
 	switch tp := one.template; {
 	case !tp.needsReceiver():
 		if k.receiver != nil {
@@ -161,7 +165,7 @@ func (b *body) complete(one *candidate, k *call) Expr {
 		arguments.Order = slices.Clone(order)
 	}
 	b.noteUse(f, k.name)
-	return b.emitWith(f, k.at, k.name, arguments)
+	return b.labelResult(b.emitWith(f, k.at, k.name, arguments), f, k, one.slots)
 }
 
 // noteUse reports what is wrong with naming f at all.
@@ -169,12 +173,9 @@ func (b *body) noteUse(f *Func, at source.Span) {
 	if b.fn.template == nil || !b.fn.template.syntax.Attrs.Has("Deprecated") {
 		b.warnDeprecated(&f.template.syntax.Header, at)
 	}
-	if f.Owner != nil && f.Owner.Kind == Trait && f.template.extension == nil {
-		// A generic default body needs no table: it is specialised for the trait itself.
-		if s := f.template.syntax; !dispatchable(s) && (s.Body == nil || s.Static || len(s.TypeParams) == 0) {
-			b.errorf(at, "'%s' cannot be called through a value of trait '%s'", f.Name, f.Owner).
-				note(f.Span, "it is static or generic, or its signature uses 'this'")
-		}
+	if f.Owner != nil && f.Owner.Kind == Trait && f.template.extension == nil && !dispatchable(f.template.syntax) {
+		b.errorf(at, "'%s' cannot be called through a value of trait '%s'", f.Name, f.Owner).
+			note(f.Span, "it is static or generic, or its signature uses 'this'")
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"pepcheck/compiler/load"
 	"pepcheck/compiler/source"
-	"pepcheck/compiler/syntax"
 )
 
 // Limits on what generics may grow into. Passing one ends the check.
@@ -45,10 +44,10 @@ type checker struct {
 	interned     map[typeKey]*Type
 	members      map[memberKey]*member
 	conformances map[*Type][]conformance
-	labels       map[Expr][]syntax.Ident // of labelled tuple literals
-	text         *Type                   // __text
-	str          *Type                   // String
-	strConstant  *Type                   // StringConstant
+	labels       map[Expr]*labelling
+	text         *Type // __text
+	str          *Type // String
+	strConstant  *Type // StringConstant
 
 	queue     []*Func // used, but with bodies still to check
 	chores    []chore // run before the next body
@@ -84,7 +83,7 @@ func newChecker(program *load.Program) *checker {
 		interned:     map[typeKey]*Type{},
 		members:      map[memberKey]*member{},
 		conformances: map[*Type][]conformance{},
-		labels:       map[Expr][]syntax.Ident{},
+		labels:       map[Expr]*labelling{},
 		reached:      map[string]bool{},
 		waiting:      map[string][]*Func{},
 	}
@@ -110,7 +109,10 @@ func (c *checker) checkProgram(program *load.Program) {
 	}
 	c.drain()
 	if c.reached["set_panic_hook"] {
-		c.out.PanicHook = c.libraryFunc("__run_panic_hook")
+		c.out.PanicHook = &PanicHook{c.libraryFunc("__run_panic_hook"), map[Kind]*Func{}}
+		for _, kind := range []Kind{I32, I64, U32, U64} {
+			c.out.PanicHook.Overflows[kind] = c.libraryFunc("__overflows", basic[kind])
+		}
 		c.drain()
 	}
 	c.inferMutation()

@@ -12,8 +12,9 @@ import (
 type pendingClosure struct {
 	Typed
 	syntax *syntax.Closure
-	params []*Type // nil where none is written
-	result *Type   // likewise
+	params []*Type    // nil where none is written
+	result *Type      // likewise
+	labels *labelling // of the function type that a call expects
 	made   *Closure
 }
 
@@ -61,6 +62,9 @@ func (b *body) lambda(p *pendingClosure, params []*Type, result *Type) *Closure 
 	mark := inner.open(x.At)
 	for i, param := range x.Params {
 		f.Params = append(f.Params, newParam(param, params[i], x.At))
+		if f.Params[i].labels = p.labels.part(i); param.Type != nil {
+			f.Params[i].labels = b.spelt(params[i], b.env, param.Type, nil)
+		}
 		inner.declare(f.Params[i])
 	}
 	if x.Body != nil {
@@ -110,7 +114,7 @@ func (b *body) capture(l *Local, at source.Span) *Local {
 		}
 	}
 	copied := &Local{Name: l.Name, Type: l.Type, Span: l.Span, Scope: b.fn.Span, Const: true}
-	copied.source, copied.labels = l, l.labels
+	copied.source, copied.written, copied.labels = l, l.written, l.labels
 	if b.captured == nil {
 		b.captured = map[*Local]*Local{}
 	}

@@ -7,6 +7,7 @@ import (
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/sched/prim"
 )
 
 // constOrigin says how a constant came about.
@@ -108,9 +109,10 @@ func (k *Const) converted(t *Type) *Const {
 	return out
 }
 
-var operationNames = map[ir.Operator]string{
-	ir.Add: "addition", ir.Sub: "subtraction", ir.Mul: "multiplication", ir.Pow: "exponentiation",
-	ir.Div: "division", ir.Rem: "remainder", ir.Neg: "negation",
+// Operations names the operators that can overflow, as their panics do.
+var Operations = map[ir.Operator]prim.Operation{
+	ir.Add: prim.Addition, ir.Sub: prim.Subtraction, ir.Mul: prim.Multiplication, ir.Div: prim.Division, ir.Rem: prim.Remainder,
+	ir.Pow: prim.Exponentiation, ir.Inc: prim.Increment, ir.Dec: prim.Decrement, ir.Neg: prim.Negation,
 }
 
 // fold returns the constant that integer arithmetic on constants comes to, or e.
@@ -173,7 +175,7 @@ func (b *body) fold(e *Binary) Expr {
 
 func (b *body) overflow(e Expr, op ir.Operator, at source.Span, atRunTime bool) Expr {
 	if !atRunTime {
-		b.errorf(at, "integer overflow in '%s' %s", e.Type(), operationNames[op])
+		b.errorf(at, "%s", prim.Overflow(e.Type().Name, Operations[op]))
 	}
 	return e
 }

@@ -132,8 +132,8 @@ func (c *checker) opaqueArgs(params []*syntax.TypeParam, outer *env) []*Type {
 	return args
 }
 
-// checkForwarding refuses a type parameter without constraints that is written as
-// the argument of one that has some.
+// checkForwarding refuses a type parameter without constraints that is given as
+// the argument of one that has some. Args may hold nils.
 func (c *checker) checkForwarding(e *env, args []syntax.Type, params []*syntax.TypeParam, generic string) bool {
 	for i, arg := range args[:min(len(args), len(params))] {
 		if len(params[i].Bounds) == 0 || e.file.library {
@@ -147,6 +147,40 @@ func (c *checker) checkForwarding(e *env, args []syntax.Type, params []*syntax.T
 		}
 	}
 	return true
+}
+
+// declaredTypeArgs completes the written type arguments of a call with those that
+// the declarations of its arguments spell. The rest are nil.
+func (b *body) declaredTypeArgs(one *candidate, k *call) []syntax.Type {
+	s := one.template.syntax
+	if !constrained(s.TypeParams) {
+		return nil
+	}
+	names, found := paramNames(s.TypeParams), make([]syntax.Type, len(s.TypeParams))
+	copy(found, k.written)
+	var match func(pattern, declared syntax.Type, at source.Span)
+	match = func(pattern, declared syntax.Type, at source.Span) {
+		if i := slices.Index(names, bareName(pattern)); i >= 0 && found[i] == nil && bareName(declared) != "" {
+			found[i] = typeName(bareName(declared), at)
+		}
+		if patterns, parts := typeParts(pattern), typeParts(declared); len(patterns) == len(parts) {
+			for i := range parts {
+				match(patterns[i], parts[i], at)
+			}
+		}
+	}
+	for i, slot := range one.slots {
+		switch arg := k.args[i].(type) {
+		case *LocalRef:
+			match(s.Params[slot].Type, arg.Local.written, arg.Span)
+		case *FieldRef:
+			// An extension may name the struct's parameters otherwise.
+			if isThis(arg.X) && b.declares(arg.X.Type()) {
+				match(s.Params[slot].Type, arg.Field.written, arg.Span)
+			}
+		}
+	}
+	return found
 }
 
 // declaration returns the type parameter with this name, or nil.

@@ -48,6 +48,8 @@ func (b *body) directRank(e Expr, t *Type) rank {
 		return fitsIf(t == b.str || b.becomes(b.str, t), promotion)
 	case *pendingList:
 		return b.listRank(e, t)
+	case *pendingChoice:
+		return b.choiceRank(e, t)
 	case *pendingTuple:
 		if len(t.elems) != len(e.elems) {
 			return noConversion
@@ -135,17 +137,15 @@ func (b *body) convert(e Expr, t *Type) Expr {
 		}
 		return b.stringOf(b.textConst(e.text, at), t)
 	case *pendingList:
-		return b.collection(e, t)
+		return b.label(b.collection(e, t), b.labelsOf(e))
+	case *pendingChoice:
+		return b.convertArms(e, t)
 	case *pendingTuple:
 		elems := make([]Expr, len(e.elems))
 		for i, elem := range e.elems {
 			elems[i] = b.convert(elem, t.elems[i])
 		}
-		made := &Make{Typed: Typed{at, t}, Arguments: Arguments{Args: elems}}
-		if e.labels != nil {
-			b.labels[made] = e.labels
-		}
-		return made
+		return b.label(&Make{Typed: Typed{at, t}, Arguments: Arguments{Args: elems}}, &labelling{e.labels, b.allLabelsOf(elems)})
 	case *pendingClosure:
 		return b.closure(e, t)
 	case *funcRef:
@@ -185,6 +185,10 @@ func (b *body) mismatch(e Expr, t *Type, complain func() *report) {
 				return
 			}
 		}
+	}
+	if choice, ok := e.(*pendingChoice); ok {
+		b.convertArms(choice, t)
+		return
 	}
 	if from.Kind == Void {
 		b.errorf(e.Pos(), voidAsValue)
@@ -237,6 +241,8 @@ func (b *body) naturalType(e Expr) *Type {
 		return b.str
 	case *pendingList:
 		return b.listType(e)
+	case *pendingChoice:
+		return b.choiceType(e)
 	case *pendingTuple:
 		if elems := b.naturalTypes(e.elems); elems != nil {
 			return b.tupleOf(elems, e.labels, e.Span)
@@ -275,6 +281,8 @@ func (b *body) settledType(e Expr) *Type {
 		return t
 	}
 	switch e := e.(type) {
+	case *pendingChoice:
+		return b.settledType(e.arms[0])
 	case *pendingClosure:
 		p := e.syntax.Params[slices.Index(e.params, nil)]
 		b.errorf(p.Name.At, "cannot infer the type of parameter '%s'; write it: (%[1]s: Type) => ...", p.Name.Text)

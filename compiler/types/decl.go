@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
 )
 
@@ -84,13 +85,39 @@ func (c *checker) redefinition(name, first syntax.Ident) {
 // An overloadSet finds functions that repeat a signature.
 type overloadSet map[[2]string]*syntax.Func
 
-// addOverload adds s by its parameter types, if f has them, or else as they are written.
+// addOverload adds s, whose Func is f, or nil if it is generic.
 func (c *checker) addOverload(set overloadSet, s *syntax.Func, f *Func) {
+	if f != nil && slices.Contains(paramTypes(f), invalid) {
+		return
+	}
+	key := [2]string{s.Name.Text, signatureKey(s, f)}
+	if first := set[key]; first != nil {
+		c.redefinition(s.Name, first.Name)
+	} else {
+		set[key] = s
+	}
+}
+
+// checkRepeats refuses a function that no call could tell from one of the prelude.
+func (c *checker) checkRepeats(d *decl, s *syntax.Func) {
+	key := func(tp *template) string {
+		if tp.generic() {
+			return signatureKey(tp.syntax, nil)
+		}
+		return signatureKey(tp.syntax, c.signature(tp))
+	}
+	for _, tp := range c.functions(c.exported[s.Name.Text]) {
+		if key(tp) == key(d.function()) {
+			c.errorf(s.Name.At, "redefinition of '%s': the prelude has a function with these parameters", s.Name.Text).
+				note(source.Span{}, "choose another name")
+		}
+	}
+}
+
+// signatureKey spells the parameter types of f, or if that is nil, those of s as written.
+func signatureKey(s *syntax.Func, f *Func) string {
 	var signature strings.Builder
 	if f != nil {
-		if slices.Contains(paramTypes(f), invalid) {
-			return
-		}
 		signature.WriteString(listKey(paramTypes(f)))
 	} else {
 		for _, p := range s.TypeParams {
@@ -107,18 +134,16 @@ func (c *checker) addOverload(set overloadSet, s *syntax.Func, f *Func) {
 			}
 		}
 	}
-	key := [2]string{s.Name.Text, signature.String()}
-	if first := set[key]; first != nil {
-		c.redefinition(s.Name, first.Name)
-	} else {
-		set[key] = s
-	}
+	return signature.String()
 }
 
 func (c *checker) checkFunction(d *decl, s *syntax.Func, overloads overloadSet) {
 	c.checkSignature(d.file, s, onFunction)
 	if s.Kind == syntax.Extern {
 		return
+	}
+	if !d.override {
+		c.checkRepeats(d, s)
 	}
 	if len(s.TypeParams) > 0 && !d.override {
 		if c.addOverload(overloads, s, nil); s.Attrs.Has("Test") {

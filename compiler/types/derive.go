@@ -81,14 +81,52 @@ func compared(fields []*Field) []*Field {
 		if f.Type.Kind == Void {
 			return true
 		}
-		if f.decl == nil || !f.decl.Head().Attrs.Has("Equatable") {
-			return false
-		}
-		return slices.ContainsFunc(f.decl.Head().Attrs.Find("Equatable").Args, func(arg syntax.Arg) bool {
-			value, ok := arg.Value.(*syntax.BoolLit)
-			return ok && value.Value == (arg.Name.Text == "exclude")
-		})
+		return f.decl != nil && (equatableSays(f.decl, "exclude", true) || equatableSays(f.decl, "include", false))
 	})
+}
+
+// equatableSays reports whether d is marked [Equatable(option = value)].
+func equatableSays(d syntax.Decl, option string, value bool) bool {
+	a := d.Head().Attrs.Find("Equatable")
+	return a != nil && slices.ContainsFunc(a.Args, func(arg syntax.Arg) bool {
+		given, ok := arg.Value.(*syntax.BoolLit)
+		return ok && arg.Name.Text == option && given.Value == value
+	})
+}
+
+// ordersByParts reports whether t is Comparable through a derived compare.
+func (c *checker) ordersByParts(t *Type) bool {
+	if t.Kind != Tuple {
+		return t.decl != nil && equatableSays(t.decl, "ordered", true)
+	}
+	ordered := c.libraryType("Comparable", t.Span)
+	return !slices.ContainsFunc(t.elems, func(elem *Type) bool { return !c.conforms(elem, ordered) })
+}
+
+// compareParts orders by case, and then by the first field that differs.
+func (b *body) compareParts() Expr {
+	t, at := b.layOut(b.fn.Owner), b.fn.Span
+	x := func() Expr { return ref(b.fn.This, at) }
+	y := func() Expr { return ref(b.fn.Params[0], at) }
+	firstDifference := func(fields []*Field) Expr {
+		var rest Expr = integer(0, I32, at)
+		for _, f := range slices.Backward(compared(fields)) {
+			var stmts []Stmt
+			order := hold(&stmts, b.callLibrary("compare", at, b.fieldOf(x(), f, at), b.fieldOf(y(), f, at)))
+			differs := compare(ir.Ne, ref(order, at), integer(0, I32, at), at)
+			rest = sequence(stmts, &Cond{Typed{at, basic[I32]}, differs, ref(order, at), rest}, at)
+		}
+		return rest
+	}
+	if t.Kind != Enum {
+		return firstDifference(t.Fields)
+	}
+	index := func(value Expr) Expr {
+		return b.byCase(value, basic[I32], func(k *Case) Expr { return integer(uint64(k.Index), I32, at) })
+	}
+	byIndex := b.callLibrary("compare", at, index(x()), index(y()))
+	sameCase := compare(ir.Eq, index(x()), index(y()), at)
+	return &Cond{Typed{at, basic[I32]}, sameCase, b.byCase(x(), basic[I32], func(k *Case) Expr { return firstDifference(k.Fields) }), byIndex}
 }
 
 func (b *body) isNull(x Expr) Expr { return compare(ir.Eq, x, b.zero(x.Type(), x.Pos()), x.Pos()) }

@@ -141,41 +141,6 @@ func (b *body) tupleIndex(x *syntax.TupleIndex) Expr {
 	return b.fieldOf(tuple, t.Fields[x.Index], x.At)
 }
 
-func (b *body) conditional(x *syntax.Conditional) Expr {
-	cond := b.truth(b.operand(x.Cond))
-	arms := []Expr{b.guarded(x.Then, inBranch), b.guarded(x.Else, inBranch)}
-	return &Cond{Typed{x.At, b.unify(arms, func(int) func() { return func() {} })}, cond, arms[0], arms[1]}
-}
-
-// unify converts the arms of `?:` or a match to one type, and returns it. Enter
-// restores the scope of an arm, and returns the function that leaves it.
-func (b *body) unify(arms []Expr, enter func(i int) func()) *Type {
-	var t *Type
-	for i, arm := range arms {
-		leave := enter(i)
-		own := b.naturalType(arm)
-		leave()
-		switch {
-		case own == nil:
-		case t == nil || own.Kind == Invalid:
-			t = own
-		case own != t && own.Kind.IsNumber() && t.Kind.IsNumber():
-			t = commonType(t, own)
-		}
-	}
-	if t == nil {
-		t = b.settledType(arms[0])
-	}
-	for i, arm := range arms {
-		leave := enter(i)
-		arms[i] = b.coerce(arm, t, func() *report {
-			return b.errorf(arm.Pos(), "this arm has type '%s', but the first has type '%s'", b.describeType(arm), t)
-		})
-		leave()
-	}
-	return t
-}
-
 // try hoists `X?` ahead of its statement, and returns the payload.
 func (b *body) try(x *syntax.Try) Expr {
 	followsCall := b.sawCall
@@ -254,6 +219,15 @@ func (b *body) rangeValue(x *syntax.Range) Expr {
 	return b.construct(b.libraryType("Range", x.At, low.Type()), k)
 }
 
+// slice checks `items[low..high]`.
+func (b *body) slice(items Expr, r *syntax.Range, at source.Span) Expr {
+	low, high := b.bounds(r)
+	if r.Closed {
+		high = b.operate(ident("+", r.At), b.convert(high, basic[U64]), integer(1, U64, r.At), r.At)
+	}
+	return b.callMethod(items, "slice", at, low, high)
+}
+
 // sizeOf returns the size and alignment that C would give a value of type t.
 func (c *checker) sizeOf(t *Type) (size, align uint64) {
 	const pointer = 8
@@ -284,9 +258,9 @@ func (c *checker) sizeOf(t *Type) (size, align uint64) {
 		return offset
 	}
 	size = lay(0, t.Fields)
-	for _, k := range t.Cases {
-		align = max(align, 4)
-		size = max(size, lay(4, k.Fields))
+	if t.Kind == Enum { // a tag, and then the fields of every case
+		align = 4
+		size = lay(4, t.parts())
 	}
 	return (size + align - 1) / align * align, align
 }

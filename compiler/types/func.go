@@ -169,6 +169,7 @@ func (c *checker) declareFunc(f *Func, tp *template, e *env) {
 	}
 	for i, p := range s.Params {
 		params[i].Type = c.paramType(tp, e, p)
+		params[i].labels = c.spelt(params[i].Type, e, p.Type, nil)
 	}
 	if s.Result != nil {
 		f.Result = c.resolve(e, s.Result)
@@ -179,7 +180,7 @@ func (c *checker) declareFunc(f *Func, tp *template, e *env) {
 
 func newParam(p *syntax.Param, t *Type, scope source.Span) *Local {
 	l := &Local{Name: p.Name.Text, Type: t, Span: p.Name.At, Scope: scope, Move: p.Attrs.Has("Move"), Locked: p.Attrs.Has("Locked")}
-	l.labels = writtenLabels(p.Type)
+	l.written = p.Type
 	return l
 }
 
@@ -313,14 +314,19 @@ func (c *checker) reach(f *Func) {
 	}
 }
 
-// libraryFunc uses the library's one function of this name.
-func (c *checker) libraryFunc(name string) *Func {
+// libraryFunc uses the library's one function of this name, with these type arguments.
+func (c *checker) libraryFunc(name string, args ...*Type) *Func {
 	templates := c.functions(c.lookup(c.prelude, name))
 	if len(templates) == 0 {
 		c.halt(source.Span{}, "the standard library lacks '%s'", name)
 		return nil
 	}
-	f := c.signature(templates[0])
+	var f *Func
+	if args == nil {
+		f = c.signature(templates[0])
+	} else {
+		f = c.specialise(templates[0], args, source.Span{})
+	}
 	c.use(f, f.Span)
 	return f
 }

@@ -122,6 +122,12 @@ func inferenceRound(arg Expr) int {
 		return 2
 	case *pendingString, *pendingList, *pendingTuple:
 		return 1
+	case *pendingChoice:
+		round := 1
+		for _, arm := range arg.arms {
+			round = max(round, inferenceRound(arm))
+		}
+		return round
 	case *Const:
 		if arg.origin == fromLiteral {
 			return 1
@@ -131,7 +137,9 @@ func inferenceRound(arg Expr) int {
 }
 
 func (b *body) inferFrom(e *env, pattern syntax.Type, arg Expr) {
-	if fn, ok := pattern.(*syntax.FuncType); ok && inferenceRound(arg) == 2 {
+	if choice, ok := arg.(*pendingChoice); ok {
+		b.eachArm(choice, func(arm Expr) { b.inferFrom(e, pattern, arm) })
+	} else if fn, ok := pattern.(*syntax.FuncType); ok && inferenceRound(arg) == 2 {
 		b.inferFromFunction(e, fn, arg)
 	} else if t := b.naturalType(arg); t != nil {
 		b.infer(e, pattern, t)

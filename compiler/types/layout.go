@@ -12,6 +12,7 @@ type fieldState struct {
 	decl    syntax.Decl // *syntax.Var or *syntax.Property; nil outside structs
 	written syntax.Type // may be nil
 	value   syntax.Expr // its initialiser; may be nil
+	labels  *labelling  // of its initialiser, if that gives it its type
 	busy    bool
 }
 
@@ -106,7 +107,8 @@ func (c *checker) fieldType(t *Type, f *Field) *Type {
 			b := c.newBody(&Func{Library: t.Library}, t.env)
 			b.barrier = outsideBody
 			b.declare(&Local{Name: "this", Type: t, Span: f.Span})
-			found = b.inferred(b.operand(f.value), f.Const).Type()
+			value := b.inferred(b.operand(f.value), f.Const)
+			found, f.labels = value.Type(), b.labelsOf(value)
 		default:
 			c.errorf(f.Span, "field '%s' needs a type or an initializer", f.Name)
 		}

@@ -105,17 +105,3 @@ func (b *body) collection(e *pendingList, t *Type) Expr {
 	}
 	return sequence(stmts, ref(held, e.Span), e.Span)
 }
-
-// checkLabels holds a labelled tuple literal to the labels of its destination.
-func (b *body) checkLabels(e Expr, want []syntax.Ident) {
-	tuple, ok := e.(*pendingTuple)
-	if !ok || len(tuple.labels) != len(want) {
-		return
-	}
-	for i, label := range tuple.labels {
-		if label.Text != want[i].Text {
-			b.errorf(label.At, "tuple label '%s' does not match the expected label '%s'", label.Text, want[i].Text)
-			return
-		}
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pepcheck/compiler/load"
 	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
 )
@@ -31,6 +32,8 @@ type memberKey struct {
 func (m *member) exists() bool {
 	return m.field != nil || m.property != nil || m.methods != nil || m.enumCase != nil
 }
+
+func (m *member) isStaticProperty() bool { return m.property != nil && m.property.Static }
 
 // An extension is an `extend` declaration.
 type extension struct {
@@ -143,6 +146,11 @@ func (c *checker) member(t *Type, name string) *member {
 	if m.methods == nil {
 		c.addEnumMethod(m, t, name)
 	}
+	if m.methods == nil && name == "compare" && c.ordersByParts(t) {
+		s := madeUp(name, syntax.Ordinary, t.Span)
+		s.Result = typeName("int", t.Span)
+		m.methods = []*template{c.derivedTemplate(t, s, (*body).compareParts, "this")}
+	}
 	return m
 }
 
@@ -205,7 +213,7 @@ func newProperty(s *syntax.Property, t *Type, e *env, x *extension, storage *Fie
 		if a == nil || a.Body == nil && storage != nil {
 			return nil
 		}
-		f := &syntax.Func{Header: s.Header, Body: a.Body, Result: s.Type}
+		f := &syntax.Func{Header: s.Header, Static: s.Static, Body: a.Body, Result: s.Type}
 		if a == s.Set {
 			f.Params = []*syntax.Param{{Extent: a.Extent, Name: ident("value", a.At), Type: s.Type}}
 			f.Result = typeName("void", a.At)
@@ -257,14 +265,14 @@ func (b *body) memberOf(t *Type, name string) *member {
 			return from.library || !strings.HasPrefix(name, "_")
 		case from.library:
 			return t.decl != nil && !t.Library || !m.methods[0].env.file.library
-		case tp.extension == nil || b.origin != nil || declared == from:
-			return true
 		}
-		visibility := tp.extension.syntax.Visibility
-		return visibility == syntax.Exported || visibility == syntax.Internal && declared.loaded.Module == from.loaded.Module
+		return tp.extension == nil || b.origin != nil || from.sees(tp.extension) || b.isRequired(t, name)
 	}
 	hidden := func(tp *template) bool { return !visible(tp) }
 	if t.Library && !from.library && m.methods == nil && strings.HasPrefix(name, "_") {
+		return &member{}
+	}
+	if p := m.property; p != nil && p.get != nil && p.get.extension != nil && !from.library && hidden(p.get) {
 		return &member{}
 	}
 	if !slices.ContainsFunc(m.methods, hidden) {
@@ -275,6 +283,35 @@ func (b *body) memberOf(t *Type, name string) *member {
 		seen.methods = nil
 	}
 	return &seen
+}
+
+// isRequired reports whether a trait of t declares this name. Such a member can be
+// used wherever t can, whichever extension supplies it.
+func (c *checker) isRequired(t *Type, name string) bool {
+	return slices.ContainsFunc(c.conformancesOf(t), func(conf conformance) bool { return conf.trait.decl.named(name) != nil })
+}
+
+// sees reports whether the code of f may use what an extension of the user's adds.
+func (f *file) sees(x *extension) bool {
+	module := x.file.loaded.Module
+	if x.file == f || module == f.loaded.Module {
+		return x.file == f || x.syntax.Visibility != syntax.Private
+	}
+	if f.imported == nil {
+		f.imported = map[*load.Module]bool{}
+		seen := map[*file]bool{}
+		var reach func(from *file)
+		reach = func(from *file) {
+			for _, imp := range from.imports {
+				if (from == f || imp.Reexport) && !seen[imp.target] {
+					seen[imp.target], f.imported[imp.target.loaded.Module] = true, true
+					reach(imp.target)
+				}
+			}
+		}
+		reach(f)
+	}
+	return x.syntax.Visibility == syntax.Exported && f.imported[module]
 }
 
 // memberNames lists, for spelling hints, the names that t may have.
@@ -307,9 +344,30 @@ func (b *body) noMember(t *Type, name syntax.Ident) Expr {
 	case name.Text == "c_str" && t.Library:
 		b.unsupported(name.At, featurePointers)
 	default:
-		if r := b.errorf(name.At, "no member named '%s' in '%s'", name.Text, t); r != nil {
+		if r := b.errorf(name.At, "no member named '%s' in '%s'", name.Text, t); r != nil && !b.explainHidden(r, t, name.Text) {
 			r.suggest(name.At, name.Text, b.memberNames(t))
 		}
 	}
 	return bad(name.At)
+}
+
+// explainHidden reports whether an extension that b cannot see has the member,
+// and adds how to reach it.
+func (b *body) explainHidden(r *report, t *Type, name string) bool {
+	for _, x := range b.extensions[t.extensionKey()] {
+		decls := x.named(name)
+		if decls == nil || x.file.library {
+			continue
+		}
+		switch at := decls[0].Head().Name.At; {
+		case b.applies(x, t) == nil:
+			r.note(at, "'%s' is declared in an extension that does not apply to '%s'", name, t)
+		case x.syntax.Visibility == syntax.Exported:
+			r.note(at, "'%s' is declared here; import '%s' to use it", name, x.file.loaded.Module.Name)
+		default:
+			r.note(at, "'%s' is declared here, in an extension that is not exported", name)
+		}
+		return true
+	}
+	return false
 }

@@ -32,7 +32,7 @@ type (
 
 	propertyRef struct {
 		Typed
-		receiver Expr
+		receiver Expr // of a static property, a zero that stands for its type
 		member   *member
 		name     syntax.Ident
 	}
@@ -42,6 +42,14 @@ type (
 		receiver, index Expr
 	}
 )
+
+// operands returns the arguments of an accessor, given its receiver and the rest.
+func (e *propertyRef) operands(all ...Expr) []Expr {
+	if e.member.property.Static {
+		return all[1:]
+	}
+	return all
+}
 
 func untyped(at source.Span) Typed { return Typed{at, basic[pending]} }
 
@@ -53,9 +61,14 @@ func (b *body) reference(x syntax.Expr) Expr {
 	case *syntax.Member:
 		return b.selector(x, false)
 	case *syntax.Index:
-		return &indexRef{untyped(x.At), b.value(x.X), b.operand(x.Index)}
+		receiver := b.value(x.X)
+		if r, ok := unparen(x.Index).(*syntax.Range); ok && (receiver.Type().is("Array") || receiver.Type().is("ArrayView")) {
+			return b.slice(receiver, r, x.At)
+		}
+		return &indexRef{untyped(x.At), receiver, b.operand(x.Index)}
 	case *syntax.TypeExpr:
-		return typeNamed(b.resolve(b.env, x.Type), x.At)
+		t := b.resolve(b.env, x.Type)
+		return b.label(typeNamed(t, x.At), b.spelt(t, b.env, x.Type, nil))
 	case *syntax.Paren:
 		return b.reference(x.X)
 	}
@@ -80,7 +93,8 @@ func (b *body) load(e Expr) Expr {
 		if get := e.member.property.get; get != nil {
 			f := b.signature(get)
 			b.noteUse(f, e.name.At)
-			return b.emitWith(f, e.Span, e.name.At, Arguments{Args: []Expr{e.receiver}})
+			value := b.emitWith(f, e.Span, e.name.At, Arguments{Args: e.operands(e.receiver)})
+			return b.labelResult(value, f, &call{receiver: e.receiver}, nil)
 		}
 		return b.fieldOf(e.receiver, e.member.field, e.Span)
 	case *indexRef:
@@ -129,7 +143,7 @@ func (b *body) caseValue(e *funcRef, k *Case) Expr {
 		payload = append(payload, b.zero(f.Type, e.Span))
 	}
 	b.warnDeprecated(&e.templates[0].syntax.Header, e.Span)
-	return b.makeCase(t, k, e.Span, Arguments{Args: payload})
+	return b.label(b.makeCase(t, k, e.Span, Arguments{Args: payload}), b.labels[e])
 }
 
 // name finds what a name means: a local, a member, or something of the file.
@@ -211,6 +225,8 @@ func (b *body) ownMember(x *syntax.Name, called bool) Expr {
 	case m.enumCase != nil && !called && b.lookup(b.env.file, x.Text) != nil:
 	case m.methods != nil && (called || m.field == nil && m.property == nil):
 		return &funcRef{untyped(x.At), m.methods, nil, x, b.resolveAll(b.env, x.TypeArgs), x.TypeArgs}
+	case m.isStaticProperty() && x.TypeArgs == nil:
+		return b.selectPart(b.zero(self, x.At), m, ident(x.Text, x.At), x.At)
 	case m.exists() && x.TypeArgs == nil:
 		if !called || b.lookup(b.env.file, x.Text) == nil || b.partType(self, m).Kind == Function {
 			return b.selectPart(b.this(x.At), m, ident(x.Text, x.At), x.At)
@@ -243,7 +259,11 @@ func (b *body) declaration(decls []*decl, typeArgs []syntax.Type, at source.Span
 	case d == nil:
 		return bad(at)
 	case d.isType():
-		return typeNamed(b.namedType(b.env, d, typeArgs, at), at)
+		t := b.namedType(b.env, d, typeArgs, at)
+		if !t.hasTuple {
+			return typeNamed(t, at)
+		}
+		return b.label(typeNamed(t, at), b.throughAlias(d, &labelling{parts: b.allLabelsIn(b.env, typeArgs, nil)}))
 	case typeArgs != nil:
 		b.errorf(at, "'%s' takes no type arguments", d.name())
 		return bad(at)
@@ -268,7 +288,11 @@ func (b *body) selector(x *syntax.Member, called bool) Expr {
 	case *typeRef:
 		m := b.memberOf(left.of, x.Name.Text)
 		if m.methods != nil {
-			return &funcRef{Typed: untyped(x.At), templates: m.methods, typeArgs: b.resolveAll(b.env, x.TypeArgs), written: x.TypeArgs}
+			e := &funcRef{Typed: untyped(x.At), templates: m.methods, typeArgs: b.resolveAll(b.env, x.TypeArgs), written: x.TypeArgs}
+			return b.label(e, b.labels[left])
+		}
+		if m.isStaticProperty() {
+			return b.selectPart(b.zero(left.of, left.Span), m, x.Name, x.At)
 		}
 		if m.exists() {
 			b.errorf(x.Name.At, "'%s' is not static: read it from a value of type '%s'", x.Name.Text, left.of)
@@ -279,7 +303,9 @@ func (b *body) selector(x *syntax.Member, called bool) Expr {
 	receiver := b.settle(b.load(left))
 	t := receiver.Type()
 	if t.Kind == Tuple {
-		return b.labelled(receiver, x)
+		if e := b.labelled(receiver, x); e != nil {
+			return e
+		}
 	}
 	m := b.memberOf(t, x.Name.Text)
 	switch {
@@ -291,6 +317,9 @@ func (b *body) selector(x *syntax.Member, called bool) Expr {
 		return &funcRef{untyped(x.At), m.methods, receiver, nil, b.resolveAll(b.env, x.TypeArgs), x.TypeArgs}
 	case !m.exists():
 		return b.noMember(t, x.Name)
+	case m.isStaticProperty():
+		b.errorf(x.Name.At, "'%s' is static: write '%s.%[1]s'", x.Name.Text, t)
+		return bad(x.At)
 	case x.TypeArgs != nil:
 		b.errorf(x.Name.At, "'%s' takes no type arguments", x.Name.Text)
 		return bad(x.At)
@@ -319,45 +348,4 @@ func (b *body) selectPart(receiver Expr, m *member, name syntax.Ident, at source
 		return &propertyRef{untyped(at), receiver, m, name}
 	}
 	return b.fieldOf(receiver, m.field, at)
-}
-
-// labelled selects a tuple's element by its label. Labels are no part of a type,
-// so they come from the declaration at hand, or else from all those that spell
-// the type, provided that they agree.
-func (b *body) labelled(tuple Expr, x *syntax.Member) Expr {
-	t := tuple.Type()
-	i, known := t.labels[x.Name.Text]
-	if labels := b.labelsOf(tuple); len(labels) == len(t.Fields) {
-		known = false
-		for j, label := range labels {
-			if label.Text == x.Name.Text {
-				i, known = j, true
-			}
-		}
-	}
-	if !known {
-		return b.noMember(t, x.Name)
-	}
-	if i < 0 {
-		b.errorf(x.Name.At, "label '%s' names different elements of '%s' in this program; select by position", x.Name.Text, t)
-		return bad(x.At)
-	}
-	return b.fieldOf(tuple, t.Fields[i], x.At)
-}
-
-// labelsOf returns the labels that the declaration of e gives its elements, or nil.
-func (b *body) labelsOf(e Expr) []syntax.Ident {
-	switch e := e.(type) {
-	case *LocalRef:
-		return e.Local.labels
-	case *FieldRef:
-		return writtenLabels(e.Field.written)
-	case *Call:
-		if e.Func.template != nil {
-			return writtenLabels(e.Func.template.syntax.Result)
-		}
-	case *Make:
-		return b.labels[e]
-	}
-	return nil
 }

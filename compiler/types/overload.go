@@ -14,6 +14,7 @@ type call struct {
 	at       source.Span // the whole call
 	name     source.Span // what is called
 	receiver Expr        // may be nil
+	owner    *labelling  // of the type whose constructor or static method is called
 	typeArgs []*Type
 	written  []syntax.Type  // typeArgs in the source
 	args     []Expr         // as written, and perhaps still without a type
@@ -138,6 +139,7 @@ func (b *body) fit(one *candidate, k *call) *refusal {
 	if why := one.place(k); why != nil {
 		return why
 	}
+	b.labelClosures(one, k)
 	if tp.generic() {
 		if why := b.fitGeneric(one, k); why != nil {
 			return why

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"slices"
 	"unicode"
 
 	"pepcheck/compiler/source"
@@ -13,12 +14,17 @@ type matcher struct {
 	ids map[shapeID]uint64 // numbers for the strings and types that are tested for
 
 	// Of the arm at hand:
-	bound  map[string]*Local // by its first alternative
-	order  []*Local
-	first  bool
-	seen   map[string]bool // in the alternative at hand
-	vague  bool            // that alternative cannot be relied on to cover anything
-	failed bool            // any pattern had an error
+	bound     map[string]*Local // by its first alternative
+	order     []*Local
+	positions map[string][]int // at which the first alternative binds
+	first     bool
+	seen      map[string]bool // in the alternative at hand
+	vague     bool            // that alternative cannot be relied on to cover anything
+	failed    bool            // any pattern had an error
+
+	// Of the pattern at hand:
+	labels   *labelling
+	position []int // the index of each part on the way to it
 }
 
 type shapeID struct {
@@ -56,7 +62,7 @@ func (m *matcher) alternatives(list []syntax.Pattern, t *Type, each func(*shape,
 func (b *body) is(x *syntax.Is) Expr {
 	mayBind := b.bindable == x
 	subject := b.value(x.X)
-	m := &matcher{body: b}
+	m := &matcher{body: b, labels: b.labelsOf(subject)}
 	patterns := m.alternatives([]syntax.Pattern{x.Pattern}, subject.Type(), func(*shape, source.Span) {})
 	if len(m.order) > 0 && !mayBind && !isBad(subject) {
 		b.errorf(m.order[0].Span, "'is' can bind '%s' only as the whole condition of 'if' or 'while'", m.order[0].Name)
@@ -64,34 +70,10 @@ func (b *body) is(x *syntax.Is) Expr {
 	return &Is{Typed{x.At, basic[Bool]}, subject, patterns[0]}
 }
 
-func (b *body) matchExpr(x *syntax.MatchExpr) Expr {
-	subject := b.value(x.X)
-	arms := b.arms(subject, x.Arms, x.At, true)
-	if len(arms) == 0 {
-		return bad(x.At)
-	}
-	values := make([]Expr, len(arms))
-	for i, arm := range arms {
-		values[i] = arm.Value
-	}
-	// An arm's closure is checked only now, and needs the arm's bindings again.
-	t := b.unify(values, func(i int) func() {
-		mark := b.open(x.Arms[i].At)
-		for _, l := range arms[i].bound {
-			b.declare(l)
-		}
-		return func() { b.close(mark) }
-	})
-	for i, arm := range arms {
-		arm.Value = values[i]
-	}
-	return &MatchExpr{Typed{x.At, t}, subject, arms}
-}
-
 // arms checks the arms of a match, and that they cover the subject exactly once.
 func (b *body) arms(subject Expr, list []*syntax.Arm, at source.Span, yields bool) []*Arm {
 	t := subject.Type()
-	m := &matcher{body: b, failed: isBad(subject)}
+	m := &matcher{body: b, failed: isBad(subject), labels: b.labelsOf(subject)}
 	covered := &coverage{checker: b.checker, t: t, at: at}
 	arms := make([]*Arm, len(list))
 	for i, s := range list {
@@ -149,7 +131,7 @@ func (m *matcher) pattern(p syntax.Pattern, t *Type, top bool) (Pattern, *shape)
 			m.errorf(p.At, "a pattern of %d elements cannot match a value of type '%s'", len(p.Elems), t)
 			return m.abandon(p.Elems)
 		}
-		return m.parts(nil, p.Elems, t.elems)
+		return m.parts(t, nil, p.Elems, t.elems)
 	}
 	return m.named(p.(*syntax.NamePattern), t, top)
 }
@@ -164,15 +146,18 @@ func (m *matcher) abandon(parts []syntax.Pattern) (Pattern, *shape) {
 }
 
 // parts checks a case or a tuple. With a nil list, any payload matches.
-func (m *matcher) parts(k *Case, list []syntax.Pattern, types []*Type) (Pattern, *shape) {
+func (m *matcher) parts(t *Type, k *Case, list []syntax.Pattern, types []*Type) (Pattern, *shape) {
 	out, s := &Parts{Case: k}, &shape{types: types, parts: make([]*shape, len(types))}
+	fields, labels, position := t.Fields, m.labels, m.position
+	defer func() { m.labels, m.position = labels, position }()
 	if k != nil {
-		s.low, s.high = uint64(k.Index), uint64(k.Index)
+		fields, s.low, s.high = k.Fields, uint64(k.Index), uint64(k.Index)
 	}
 	erased := len(list) < len(types)
 	for i := 0; i < len(types) && (len(list) > 0 || out.Fields != nil); i++ {
 		var part Pattern = &Bind{}
 		if !erased || types[i].Kind != Void {
+			m.labels, m.position = m.fieldLabels(t, fields[i], labels), append(position, i)
 			part, s.parts[i] = m.pattern(list[0], types[i], false)
 			list = list[1:]
 		}
@@ -228,8 +213,9 @@ func (m *matcher) binding(name syntax.Ident, t *Type) *Local {
 	if m.first {
 		l := &Local{Name: name.Text, Type: t, Span: name.At, Const: true}
 		if m.bound == nil {
-			m.bound = map[string]*Local{}
+			m.bound, m.positions = map[string]*Local{}, map[string][]int{}
 		}
+		l.labels, m.positions[l.Name] = m.labels, slices.Clone(m.position)
 		m.bound[l.Name], m.order = l, append(m.order, l)
 		return l
 	}
@@ -238,6 +224,9 @@ func (m *matcher) binding(name syntax.Ident, t *Type) *Local {
 		m.errorf(name.At, "every alternative of an arm must bind the same names")
 	} else if l.Type != t {
 		m.errorf(name.At, "'%s' has type '%s' here, but '%s' in the first alternative", name.Text, t, l.Type)
+	} else if !slices.Equal(m.position, m.positions[l.Name]) {
+		m.errorf(name.At, "'%s' is bound at a different position than in the first alternative", name.Text).
+			note(l.Span, "bound here; give each alternative an arm of its own")
 	}
 	return l
 }
@@ -260,7 +249,7 @@ func (m *matcher) enumCase(p *syntax.NamePattern, t *Type, k *Case) (Pattern, *s
 		m.errorf(p.At, "case '%s' has %d values, but the pattern lists %d", k.Name, present, len(p.Args))
 		return m.abandon(p.Args)
 	}
-	return m.parts(k, p.Args, types)
+	return m.parts(t, k, p.Args, types)
 }
 
 func (m *matcher) downcast(p *syntax.NamePattern, trait *Type) (Pattern, *shape) {
@@ -275,7 +264,10 @@ func (m *matcher) downcast(p *syntax.NamePattern, trait *Type) (Pattern, *shape)
 	out, s := &Downcast{t, &Bind{}}, m.point(shapeID{t: t})
 	s.types, s.parts = []*Type{t}, []*shape{nil}
 	if len(p.Args) == 1 {
+		labels := m.labels
+		m.labels = nil
 		out.Then, s.parts[0] = m.pattern(p.Args[0], t, false)
+		m.labels = labels
 	}
 	return out, s
 }

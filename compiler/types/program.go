@@ -10,8 +10,13 @@ type Program struct {
 	Main    *Func          // no parameters, returns int; nil in test mode
 	Tests   []Test         // in test mode
 
-	// PanicHook is the library's __run_panic_hook if the program sets a hook.
-	PanicHook *Func
+	PanicHook *PanicHook // nil unless the program sets one
+}
+
+// A PanicHook is the library's support for set_panic_hook.
+type PanicHook struct {
+	Run       *Func          // __run_panic_hook
+	Overflows map[Kind]*Func // __overflows, for each kind that integer arithmetic is done in
 }
 
 // A Test is a function marked [Test].

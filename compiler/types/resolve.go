@@ -20,6 +20,7 @@ type typeState struct {
 	origin      *origin
 	elems       []*Type        // Tuple
 	labels      map[string]int // Tuple: where each label has been written; -1 if in several places
+	hasTuple    bool           // it is a tuple, or one is written in it
 	bounds      []*Type        // opaque: the traits it is known to conform to
 	partsByName map[string]int // index in Fields or Cases
 	layout      progress
@@ -116,11 +117,13 @@ func (c *checker) intern(key typeKey, parts []*Type, at source.Span) (*Type, boo
 		return t, false
 	}
 	t := &Type{Kind: key.kind, Shared: key.shared}
+	t.hasTuple = key.kind == Tuple
 	for _, part := range parts {
 		if part.Kind == Invalid {
 			return invalid, false
 		}
 		t.depth, t.size = max(t.depth, part.depth+1), t.size+part.size+1
+		t.hasTuple = t.hasTuple || part.hasTuple
 	}
 	if t.depth > maxTypeDepth {
 		c.halt(at, "specialisations are nested more than %d deep", maxTypeDepth)
@@ -212,16 +215,6 @@ func (c *checker) resolve(e *env, s syntax.Type) *Type {
 		c.unsupported(s.At, featureSIMD)
 	}
 	return invalid
-}
-
-func (c *checker) checkLabelsDiffer(labels []syntax.Ident) {
-	seen := make(map[string]bool, len(labels))
-	for _, label := range labels {
-		if seen[label.Text] {
-			c.errorf(label.At, "duplicate tuple label '%s'", label.Text)
-		}
-		seen[label.Text] = true
-	}
 }
 
 // simpleType returns the type parameter, primitive or `this` with this name, or nil.
@@ -434,11 +427,4 @@ func (c *checker) resolveTrait(e *env, s syntax.Type) *Type {
 		return invalid
 	}
 	return t
-}
-
-func writtenLabels(s syntax.Type) []syntax.Ident {
-	if tuple, ok := s.(*syntax.TupleType); ok {
-		return tuple.Labels
-	}
-	return nil
 }

@@ -19,6 +19,7 @@ type file struct {
 	own        map[string][]*decl
 	module     map[string][]*decl // what is not private in the files of its module
 	imports    []fileImport
+	imported   map[*load.Module]bool // directly or through re-exports; filled in on first use
 	qualifiers map[string]*file
 	visible    map[string][]*decl // answers of lookup
 	env        *env

@@ -93,7 +93,8 @@ func (b *body) newLocal(name syntax.Ident, written syntax.Type, value Expr, isCo
 		l.Type, l.labels = value.Type(), b.labelsOf(value)
 		return l, value
 	}
-	l.Type, l.labels = b.resolve(b.env, written), writtenLabels(written)
+	l.Type, l.written = b.resolve(b.env, written), written
+	l.labels = b.spelt(l.Type, b.env, written, nil)
 	if l.Type.Kind == Void && b.origin == nil {
 		b.errorf(written.Span(), "variable '%s' cannot have type 'void'", name.Text)
 		l.Type = invalid
@@ -146,7 +147,7 @@ func (b *body) returnStmt(s *syntax.Return) {
 	if f.Result == nil {
 		f.Result = b.settledType(value)
 	}
-	b.checkLabels(value, writtenLabels(b.written))
+	b.checkLabels(value, b.spelt(f.Result, b.env, b.written, nil))
 	b.add(&Return{At{s.At}, b.returnValue(value)})
 }
 
@@ -232,6 +233,7 @@ func (b *body) with(s *syntax.With) {
 	init := b.value(s.X)
 	at := init.Pos()
 	out := &With{At: At{s.At}, Scope: temporary(init.Type(), at), Init: init}
+	out.Scope.held = init
 	if t := init.Type(); b.methods(t, "enter") == nil {
 		b.errorf(at, "'with' needs a value that has an 'enter()' method, but '%s' has none", t).noteLock(t)
 		out.Enter = bad(at)

@@ -11,6 +11,11 @@ import (
 type conformance struct {
 	trait *Type
 	at    source.Span
+
+	// Where it is declared, unless it is built in:
+	extension *extension
+	env       *env
+	written   syntax.Type
 }
 
 func (c *checker) conformancesOf(t *Type) []conformance {
@@ -27,6 +32,9 @@ func (c *checker) conformancesOf(t *Type) []conformance {
 	for _, trait := range t.bounds {
 		add(conformance{trait: trait})
 	}
+	if c.ordersByParts(t) {
+		add(conformance{trait: c.libraryType("Comparable", t.Span)})
+	}
 	for _, x := range c.extensions[t.extensionKey()] {
 		if len(x.syntax.Traits) == 0 {
 			continue
@@ -36,7 +44,7 @@ func (c *checker) conformancesOf(t *Type) []conformance {
 			continue
 		}
 		for _, s := range x.syntax.Traits {
-			add(conformance{c.resolveTrait(e, s), s.Span()})
+			add(conformance{c.resolveTrait(e, s), s.Span(), x, e, s})
 		}
 	}
 	c.conformances[t] = list
@@ -124,9 +132,9 @@ func (c *checker) checkRequirement(t *Type, conf conformance, d syntax.Decl, e *
 		want := c.resolve(e, s.Type)
 		switch p := m.property; {
 		case p != nil:
-			met = c.propertyType(t, m) == want && (s.Set == nil || p.Set != nil)
+			met = p.Static == s.Static && c.propertyType(t, m) == want && (s.Set == nil || p.Set != nil)
 		case m.field != nil:
-			met = c.fieldType(t, m.field) == want && (s.Set == nil || !m.field.Const)
+			met = !s.Static && c.fieldType(t, m.field) == want && (s.Set == nil || !m.field.Const)
 		default:
 			met = false
 		}

@@ -165,7 +165,7 @@ func (c *checker) checkProperty(d *decl, p *syntax.Property) {
 	case *syntax.Extend, *syntax.Enum:
 		if _, isEnum := d.Decl.(*syntax.Enum); p.Stored {
 			c.errorf(p.Name.At, "property '%s' must be computed: only a struct can store one", p.Name.Text)
-		} else if isEnum && p.Set != nil {
+		} else if isEnum && p.Set != nil && !p.Static {
 			c.errorf(p.Set.At, "a property of an enum cannot have a 'set' accessor")
 		}
 	}

@@ -24,3 +24,6 @@ export lcm(a: long, b: long): long {
     if (a == 0 || b == 0) { return 0; }
     return (a / gcd(a, b)).abs() * b.abs();
 }
+
+[Deprecated("use long.parse")]
+export parse_int(text: String, base: int = 10): long? { return long.parse(text, base); }

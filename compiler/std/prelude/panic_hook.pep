@@ -29,3 +29,22 @@ __run_panic_hook(message: __text, location: __text) {
     var hook = __atomic_load(_hook_slot.hook);
     if (hook) { hook(__string(_frozen(message)), __string(location)); }
 }
+
+# Whether an operation, named as in its panic, is about to overflow.
+__overflows<T>(operation: __text, x: T, y: T): bool {
+    var zero: T = 0;
+    if (__text_equal(operation, "addition") || __text_equal(operation, "increment")) { return x.overflowing_add(y).1; }
+    if (__text_equal(operation, "subtraction") || __text_equal(operation, "decrement")) { return x.overflowing_sub(y).1; }
+    if (__text_equal(operation, "multiplication")) { return x.overflowing_mul(y).1; }
+    if (__text_equal(operation, "negation")) { return zero.overflowing_sub(x).1; }
+    if (__text_equal(operation, "exponentiation")) {
+        # A base that can overflow does so within 64 steps.
+        var power: T = 1;
+        for (var _ in zero..y.min(65)) {
+            if (power.overflowing_mul(x).1) { return true; }
+            power *= x;
+        }
+        return false;
+    }
+    return y < 0 && y + 1 == 0 && zero.overflowing_sub(x).1; # division or remainder
+}

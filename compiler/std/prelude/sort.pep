@@ -1,4 +1,4 @@
-# Sorting and searching. One merge sort meets the contracts of all four sorts.
+# Sorting and searching. One merge sort serves the stable and the unstable sort.
 
 export extend Array<T> {
     sort(compare: (T, T) => int) { _sort(0, count, compare); }
@@ -6,29 +6,34 @@ export extend Array<T> {
 
     select_nth(nth: ulong, compare: (T, T) => int) {
         if (nth >= count) { __fail("Array select_nth index out of bounds"); }
-        sort(compare);
+        _rearrange(0, count, (items: T[]) => _select(items, nth, compare));
     }
 
     partial_sort(count: ulong, compare: (T, T) => int) {
         if (count > this.count) { __fail("Array partial_sort count out of bounds"); }
-        sort(compare);
+        if (count < this.count) { select_nth(count, compare); }
+        _sort(0, count, compare);
     }
 
     binary_search_by(order: (T) => int): ulong? { return _search(this, order); }
 
-    # Sorts a copy, so that a comparer that changes the array does no harm.
     _sort(start: ulong, end: ulong, compare: (T, T) => int) {
+        _rearrange(start, end, (items: T[]) => _merge_sort(items.clone(), items, 0, items.count, compare));
+    }
+
+    # Works on a copy, so that a comparer that changes the array does no harm.
+    _rearrange(start: ulong, end: ulong, arrange: (T[]) => void) {
         var stamp = _watch();
         var sorted = Array<T>();
         sorted._append_run(this, start, end);
-        _merge_sort(sorted.clone(), sorted, 0, sorted.count, compare);
+        arrange(sorted);
         if (_stamp !== stamp) { __fail("Array modified during sort"); }
         for (var i in start..end) { this[i] = sorted[i - start]; }
         _stamp = __null;
     }
 }
 
-export extend Array<T: Comparable> {
+export extend Array<T: Comparable> with Comparable {
     sort() { sort(_natural<T>); }
     sort_unstable() { sort(); }
     select_nth(nth: ulong) { select_nth(nth, _natural<T>); }
@@ -77,6 +82,34 @@ _merge_sort<T>(spare: T[], target: T[], start: ulong, end: ulong, compare: (T, T
             target[i] = spare[right++];
         }
     }
+}
+
+# Quickselect. It sorts what is left once its pivots have cost too many comparisons,
+# so the time is linear on average and never worse than a sort's.
+_select<T>(items: T[], nth: ulong, compare: (T, T) => int) {
+    var start: ulong = 0;
+    var end = items.count;
+    var budget = 6 * end;
+    while (end - start > 1 && budget >= end - start) {
+        budget -= end - start;
+        var pivot = items[start + (end - start) / 2];
+        var less = start;
+        var greater = end;
+        var i = start;
+        while (i < greater) {
+            var order = compare(items[i], pivot);
+            if (order < 0) {
+                items.swap(less++, i++);
+            } else if (order > 0) {
+                items.swap(i, --greater);
+            } else {
+                i++;
+            }
+        }
+        if (nth >= less && nth < greater) { return; }
+        if (nth < less) { end = less; } else { start = greater; }
+    }
+    _merge_sort(items.clone(), items, start, end, compare);
 }
 
 # The first index whose order is at least bound, or the count.

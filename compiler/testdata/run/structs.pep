@@ -98,3 +98,25 @@ main() {
     window.frame.span.low = 7;
     print((window.frame.span.low, window.frame.span.high)); # out: (7, 1)
 }
+---
+import math;
+
+[ThreadLocal] var level: int = 0;
+
+struct Volume {
+    static var percent: int { get { return level; } set { level = value.min(100); } }
+    shown(): String { return $"{percent}%"; }
+}
+extend Volume { static var unit: String { get { return "d\xC3\xA9cibel"; } } }
+
+[Value] enum Mark { Dot(x: int), Dash(from: short, to: long) }
+
+main() {
+    Volume.percent = 70;
+    Volume.percent += 50;
+    Volume.percent--;
+    print(Volume().shown());             # out: 99%
+    print(Volume.unit);                  # out: décibel
+    print(sizeof<Mark>());               # out: 24
+    print(math.parse_int("-ff", 16).value()); # out: -255
+}

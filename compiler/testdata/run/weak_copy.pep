@@ -117,3 +117,19 @@ main() {
     shapes();
     contents();
 }
+---
+# Whether a [Shared] target has expired is asked in a step of its own.
+import async;
+
+[Shared] struct Lease { destruct { print("ended"); } }
+
+main() {
+    var watch: Weak<Lease>;
+    {
+        var lease = Lease();
+        watch = Weak<Lease>(lease);
+        async.Thread.spawn(() => { var held = lease; }).join();
+        print(watch.expired()); # out: false # out: ended
+    }
+    print(watch.expired());     # out: true
+}

@@ -28,6 +28,6 @@ conversions(ints: int[], gear: Gear, maybe: int?) {
     var text = "n" + 1; # error: invalid operands to '+': 'String' and 'int' # note: interpolate
     var negative = -gear; # error: invalid operand to unary '-'
     if (Plain()) {} # error: 'Plain' cannot be used as a condition: declare '!!(): bool' on it
-    var arms = n > 0 ? 1 : "one"; # error: this arm has type 'String', but the first has type 'int'
+    var arms = n > 0 ? 1 : "one"; # error: this arm has type 'String', but the result has type 'int'
     var range = 0..1.5; # error: range bounds must be integers
 }

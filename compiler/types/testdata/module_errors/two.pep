@@ -1,1 +1,3 @@
+import "three";
 export const BOTH = 2;
+export nine(): int { return (3).thrice(); }
