@@ -195,6 +195,7 @@ var families = []family{
 		"with (var b = $m.lock()) { BODY }",
 		"with (var b = $m.lock()) { b.v = 1; BODY b.v = 2; }",
 		"with (var b = $m.lock()) { with (var c = $k.lock()) { SEE(b.v + c.v); c.v = $n; } }",
+		"with (var b = $m.lock()) { with (var c = $k.lock()) { c.v = $n; } } <> with (var c = $k.lock()) { with (var b = $m.$take()) { SEE(c.v); } }",
 		"with (var b = $m.lock()) { if (b.v == $v) { BODY } }",
 		"with (var b = $m.lock()) { assert(b.v != $n, \"held\"); }",
 		"with (var b = $m.try_lock()) { SEE(b.v); b.v = $n; } else { SEE(9); }",
