@@ -66,6 +66,15 @@ func covered(end *ending, options Options) []string {
 	return append(list, "deadlocks, livelocks, failed assertions and panics")
 }
 
+func unreached(coverage *vm.Coverage) (places []result.Location) {
+	if coverage != nil {
+		for _, at := range coverage.Unreached() {
+			places = append(places, result.Location{File: at.Path, Line: at.Line, Column: at.Column})
+		}
+	}
+	return places
+}
+
 // explainEnd says why a search is incomplete, and what might help.
 func explainEnd(report *result.Report, end *ending, options Options) {
 	var limit *vm.Limit

@@ -22,7 +22,11 @@ const leftWaiting = "left-waiting"
 func Explore(ctx context.Context, program *ir.Program, options Options) (result.Report, error) {
 	started := time.Now()
 	report := result.Report{Verdict: result.Inconclusive}
-	compiled, err := vm.Compile(program)
+	var variant vm.Variant
+	if options.Coverage {
+		variant.Coverage = &vm.Coverage{}
+	}
+	compiled, err := vm.CompileVariant(program, variant)
 	if err != nil {
 		report.Reason = err.Error()
 		return report, nil
@@ -61,6 +65,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 		report.Complete, report.Reason = false, err.Error()
 	case report.Complete:
 		report.Verdict, report.Covered = result.Verified, covered(end, options)
+		report.Unreached = unreached(variant.Coverage)
 	}
 	if !report.Complete && !errors.Is(end.err, explore.ErrStopped) && err == nil {
 		explainEnd(&report, end, options)

@@ -32,6 +32,7 @@ type Options struct {
 	Seed      uint64
 	All       bool
 	Outcomes  bool
+	Coverage  bool // list what a proof never reaches
 
 	// Suspects are lock acquisitions that static analysis found in a cycle.
 	Suspects []source.Span

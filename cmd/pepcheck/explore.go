@@ -32,6 +32,7 @@ The program writes no real file and opens no real socket.`,
 		if err := flags.prepare(cmd); err != nil {
 			return err
 		}
+		flags.search.Coverage = out.html != ""
 		unit, program, diagnostics := flags.compileUnit(args[0])
 		if program == nil {
 			return out.showRejected(args[0], diagnostics)

@@ -55,7 +55,7 @@ func Search(options Options) explore.Search {
 		if len(counters) == 0 || task.Outcomes {
 			return ErrNoProof
 		}
-		program, err := vm.CompileFreeing(task.Program.Source, counters)
+		program, err := vm.CompileVariant(task.Program.Source, vm.Variant{Freed: counters, Coverage: task.Program.Variant.Coverage})
 		if err != nil {
 			return err
 		}
@@ -83,7 +83,7 @@ const (
 // interruption, leaves the whole state as it was. Freeing any other would only
 // add states.
 func quiet(ctx context.Context, task *explore.Task, counters map[*ir.Binary]*ir.Const) map[*ir.Binary]*ir.Const {
-	program, err := vm.CompileFreeing(task.Program.Source, counters)
+	program, err := vm.CompileVariant(task.Program.Source, vm.Variant{Freed: counters})
 	if err != nil {
 		return nil
 	}

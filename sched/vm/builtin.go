@@ -22,7 +22,7 @@ type builtinKey struct {
 // labelIntrinsic does what an ir.Label says.
 const labelIntrinsic ir.Intrinsic = "label"
 
-// tallyIntrinsic adds to the tally of CompileFreeing, by printing to a stream of its own.
+// tallyIntrinsic adds to the tally of Variant.Freed, by printing to a stream of its own.
 const (
 	tallyIntrinsic ir.Intrinsic = "tally"
 	tallyStream                 = 3

@@ -11,8 +11,9 @@ import (
 
 // A Program is compiled code. Any number of Worlds and Steppers may share one.
 type Program struct {
-	Source *ir.Program
-	Disk   given.Disk // the real files, as all of its runs see them
+	Source  *ir.Program
+	Variant Variant
+	Disk    given.Disk // the real files, as all of its runs see them
 
 	code      []instr
 	sites     []site      // by pc

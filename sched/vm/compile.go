@@ -15,7 +15,6 @@ type compiler struct {
 	facts        map[*ir.Func]*funcFacts
 	statics      map[static]word
 	builtinIndex map[builtinKey]int32
-	freed        map[*ir.Binary]*ir.Const
 
 	current *function
 	scope   *scope
@@ -67,16 +66,24 @@ const (
 )
 
 // Compile translates a program. The only error is a *Limit.
-func Compile(program *ir.Program) (*Program, error) { return CompileFreeing(program, nil) }
+func Compile(program *ir.Program) (*Program, error) { return CompileVariant(program, Variant{}) }
 
-// CompileFreeing is Compile for a program in which each of some increments is a
-// Choose instead: 0 leaves the variable as it is, and 1 gives it the constant and
-// adds to a tally. A Stepper keeps the tally in the state, in OutputSlot.
-func CompileFreeing(program *ir.Program, increments map[*ir.Binary]*ir.Const) (p *Program, err error) {
+// A Variant changes what a program is compiled to.
+type Variant struct {
+	// Each of these increments is a Choose instead: 0 leaves the variable as it is,
+	// and 1 gives it the constant and adds to a tally. A Stepper keeps the tally in
+	// the state, in OutputSlot.
+	Freed map[*ir.Binary]*ir.Const
+
+	Coverage *Coverage
+}
+
+// CompileVariant is Compile with changes.
+func CompileVariant(program *ir.Program, variant Variant) (p *Program, err error) {
 	defer catchLimit(&err)
 	c := &compiler{
 		Program: &Program{
-			Source: program, labels: []label{{}},
+			Source: program, Variant: variant, labels: []label{{}},
 			flattened: map[*ir.Type][]bool{}, intrinsics: map[ir.Intrinsic]bool{},
 		},
 		layoutByType: map[*ir.Type]*layout{},
@@ -84,7 +91,6 @@ func CompileFreeing(program *ir.Program, increments map[*ir.Binary]*ir.Const) (p
 		facts:        map[*ir.Func]*funcFacts{},
 		statics:      map[static]word{},
 		builtinIndex: map[builtinKey]int32{},
-		freed:        increments,
 	}
 	c.names.add(nil) // so that no Name is 0
 	c.makeOwnLayouts()
@@ -178,6 +184,9 @@ func (c *compiler) compileFunction(f *function) {
 		f.registers = append(f.registers, c.scope.bindings[local.ID].base)
 	}
 	c.allocate(len(c.words(f.source.Result))) // the result must fit in the frame
+	if isClosure(f.source) {
+		c.cover(f.source.Span, true)
+	}
 	c.body(f.source.Body)
 	c.emit(instr{op: opReturn}, 0) // a target for jumps past the last statement
 	f.end = c.pc()
@@ -277,6 +286,7 @@ func (c *compiler) body(body []ir.Stmt) {
 	for i := 0; i < len(body); i++ {
 		top := c.top
 		c.at(body[i].Pos())
+		c.cover(body[i].Pos(), false)
 		if i+1 < len(body) && c.comparisonAndBranch(body[i], body[i+1]) {
 			i++
 		} else {
@@ -295,7 +305,7 @@ func (c *compiler) statement(s ir.Stmt) {
 	case *ir.Store:
 		c.store(c.place(s.Place), s.Src)
 	case *ir.Binary:
-		if end := c.freed[s]; end != nil {
+		if end := c.Variant.Freed[s]; end != nil {
 			c.free(s.Dst, end)
 		} else {
 			c.binary(s)

@@ -117,7 +117,7 @@ func (c *compiler) step(s *ir.Builtin, op kernelOp) {
 	}
 }
 
-// free compiles an increment for CompileFreeing.
+// free compiles an increment that is Variant.Freed.
 func (c *compiler) free(counter *ir.Local, end *ir.Const) {
 	choice := c.allocate(1)
 	c.immediate(choice, 2)
