@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -324,6 +325,9 @@ func TestTasks(t *testing.T) {
 }
 
 func TestServerUnderLoad(t *testing.T) {
+	if runtime.NumCPU() < 2 {
+		t.Skip("with one CPU the server has one worker, and no contention")
+	}
 	server := exec.Command(tracetest.Pepper(t, "../"+tracetest.Server), "127.0.0.1:0")
 	output, _ := server.StdoutPipe()
 	tracetest.Start(t, server)

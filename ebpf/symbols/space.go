@@ -115,9 +115,10 @@ func (s *Space) GoFunction(name string) Symbol {
 }
 
 // Frames names a stack of return addresses, with the calls that were inlined.
-// A stack in a program of ours keeps only the frames of the user's own code.
+// A stack in a program of ours keeps only the frames of the user's own code, or
+// if there are none, of the library's.
 func (s *Space) Frames(addresses []uint64) []result.Frame {
-	var all, own []result.Frame
+	var all, library, own []result.Frame
 	for _, address := range addresses {
 		o, linked := s.find(address - 1) // in the call, not after it
 		if o == nil {
@@ -130,13 +131,19 @@ func (s *Space) Frames(addresses []uint64) []result.Frame {
 			continue
 		}
 		all = append(all, frame)
-		if strings.HasSuffix(frame.File, ".pep") && !strings.HasPrefix(frame.File, "std/") {
-			frame.Function = mangle.Source(frame.Function)
+		switch frame.Function = mangle.Source(frame.Function); {
+		case !strings.HasSuffix(frame.File, ".pep"):
+		case strings.HasPrefix(frame.File, "std/"):
+			library = append(library, frame)
+		default:
 			own = append(own, frame)
 		}
 	}
-	if len(own) > 0 {
+	switch {
+	case len(own) > 0:
 		return own
+	case len(library) > 0:
+		return library
 	}
 	return all
 }
