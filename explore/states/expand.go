@@ -240,7 +240,7 @@ func (x *expander) noteFacts(thread vm.Slot, step *step) {
 	if !alone || !step.seenAlone {
 		x.facts.note(thread, step.detail, alone)
 	}
-	step.unchecked, step.seenAlone = alone && len(step.detail.Events) > 0, true
+	step.unchecked, step.seenAlone = alone && len(step.detail.Events)+len(step.detail.NewLocks) > 0, true
 }
 
 func (x *expander) block(thread vm.Slot, o *vm.Outcome) {

@@ -53,6 +53,7 @@ type facts struct {
 	atomics  map[vm.Slot]*atomicFacts
 	tried    map[vm.Slot]bool
 	nested   map[vm.Slot][]vm.Slot
+	bornWith map[vm.Slot][]vm.Slot // for a lock made while another thread was about: the atomics always made with it
 	families map[*vm.Family]*familyFacts
 	observes bool // some order is learnt without synchronising
 	detaches bool
@@ -85,7 +86,7 @@ type familyFacts struct {
 func newFacts(space *vm.Space) *facts {
 	return &facts{
 		space: space, atomics: map[vm.Slot]*atomicFacts{}, tried: map[vm.Slot]bool{},
-		nested: map[vm.Slot][]vm.Slot{}, families: map[*vm.Family]*familyFacts{},
+		nested: map[vm.Slot][]vm.Slot{}, bornWith: map[vm.Slot][]vm.Slot{}, families: map[*vm.Family]*familyFacts{},
 	}
 }
 
@@ -133,6 +134,9 @@ func (f *facts) note(thread vm.Slot, step *vm.Outcome, alone bool) {
 				f.nested[pair[0]], changed = append(f.nested[pair[0]], pair[1]), true
 			}
 		}
+		for _, lock := range step.NewLocks {
+			changed = !alone && f.noteLock(lock, step.NewAtomics) || changed
+		}
 		for i := range step.Events {
 			switch e := &step.Events[i]; {
 			case e.Kind == vm.Spawns:
@@ -173,6 +177,21 @@ func (f *facts) noteAccess(thread vm.Slot, e *vm.Effect) bool {
 	changed := use != a.uses[thread] || len(a.locks) != held || a.counted && !e.Blind
 	a.uses[thread], a.counted = use, a.counted && e.Blind
 	return e.Moved && raise(&a.moved) || changed
+}
+
+func (f *facts) noteLock(lock vm.Slot, atomics []vm.Slot) bool {
+	before, known := f.bornWith[lock]
+	f.bornWith[lock] = slices.DeleteFunc(slices.Clone(atomics), func(atomic vm.Slot) bool { return known && !slices.Contains(before, atomic) })
+	return !known || len(f.bornWith[lock]) != len(before)
+}
+
+// guarded reports whether one lock is held at every access to an atomic. A slot
+// is one lock only if no new lock takes it while the atomic is in use.
+func (f *facts) guarded(atomic vm.Slot) bool {
+	return slices.ContainsFunc(f.atomics[atomic].locks, func(lock vm.Slot) bool {
+		atomics, late := f.bornWith[lock]
+		return !late || slices.Contains(atomics, atomic)
+	})
 }
 
 func (f *facts) noteDetached(thread vm.Slot) {
@@ -225,7 +244,7 @@ func (f *facts) reviseFusion(g *guess) (changed bool) {
 		changed = raise(&g.Slots[lock].Tried) || changed
 	}
 	for slot, a := range f.atomics {
-		if a.moved && len(a.locks) == 0 && (!a.counted || g.Synchronous) {
+		if a.moved && !f.guarded(slot) && (!a.counted || g.Synchronous) {
 			changed = raise(&g.Slots[slot].Unguarded) || changed
 		}
 	}
@@ -251,7 +270,7 @@ func (f *facts) reviseMemory(g *guess) bool {
 	}
 	racing := slices.Clone(g.racing)
 	for slot, a := range f.atomics {
-		if !slices.Contains(g.racing, slot) && (g.allViews || f.races(g, a)) {
+		if !slices.Contains(g.racing, slot) && (g.allViews || !f.guarded(slot) && f.races(g, a)) {
 			racing = append(racing, slot)
 		}
 	}
@@ -288,11 +307,8 @@ func (f *facts) reviseMemory(g *guess) bool {
 	return true
 }
 
-// races reports whether an access can miss another thread's write.
+// races reports whether an access that no lock guards can miss another thread's write.
 func (f *facts) races(g *guess, a *atomicFacts) bool {
-	if len(a.locks) > 0 {
-		return false
-	}
 	for lagger, use := range a.uses {
 		for writer, other := range a.uses {
 			if use&lags != 0 && other&writes != 0 && (writer != lagger || !f.oneThread(g, writer)) {

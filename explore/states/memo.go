@@ -223,7 +223,7 @@ func (x *expander) leafOf(o *vm.Outcome) step {
 	leaf.changes = x.changes[start:]
 	leaf.simple = !x.guess.recordsMemory() && !o.Spurious && (!o.Drops || x.keepSlots) &&
 		len(o.Joins) == 0 && len(o.Notifies) == 0 && len(o.Counts) == 0 && o.Printed == ""
-	leaf.unchecked = len(o.Joins) > 0 || len(o.Nested) > 0 ||
+	leaf.unchecked = len(o.Joins) > 0 || len(o.Nested) > 0 || len(o.NewLocks) > 0 ||
 		slices.ContainsFunc(o.Events, func(e vm.Effect) bool { return e.Kind != vm.Synchronises })
 	return leaf
 }
@@ -231,7 +231,7 @@ func (x *expander) leafOf(o *vm.Outcome) step {
 func cloneOutcome(o *vm.Outcome) *vm.Outcome {
 	c := *o
 	c.Changes, c.Joins, c.Notifies = nil, slices.Clone(o.Joins), slices.Clone(o.Notifies)
-	c.Counts = slices.Clone(o.Counts)
+	c.Counts, c.NewLocks, c.NewAtomics = slices.Clone(o.Counts), slices.Clone(o.NewLocks), slices.Clone(o.NewAtomics)
 	c.Touched, c.Events, c.Nested = slices.Clone(o.Touched), slices.Clone(o.Events), slices.Clone(o.Nested)
 	for i := range c.Events {
 		c.Events[i].Locks = slices.Clone(c.Events[i].Locks)

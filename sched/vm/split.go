@@ -133,6 +133,12 @@ func (s *Stepper) publish(ref word, immortal bool) word {
 		}
 		member := s.fresh(s.space.family(key, func(f *Family) { f.like.layout, f.like.immortal, f.label = l, immortal, label }))
 		s.roots = append(s.roots, root{slot: member.Slot, object: ref, owner: word(member.Slot)})
+		switch o := &s.outcome; l.shape {
+		case shapeLock:
+			o.NewLocks = append(o.NewLocks, member.Slot)
+		case shapeAtomic:
+			o.NewAtomics = append(o.NewAtomics, member.Slot)
+		}
 		return s.name(ref, member)
 	}
 
@@ -145,6 +151,7 @@ func (s *Stepper) publish(ref word, immortal bool) word {
 	if s.heap[ref]&flagNamed != 0 {
 		return s.nameOf(ref)
 	}
+	key[0] = 0 // equal contents are one family, whichever thread made them
 	family := s.space.family(append(key, words...), func(f *Family) { f.like.layout, f.like.immortal, f.like.words = l, immortal, words })
 	return s.name(ref, s.fresh(family))
 }

@@ -52,6 +52,8 @@ type Outcome struct {
 	Touched []Slot // every shared object that it reads or changes, atomics aside
 	Events  []Effect
 	Nested  [][2]Slot // it takes the second lock while it holds the first, which it also took
+
+	NewLocks, NewAtomics []Slot // that it publishes
 }
 
 // A Change puts a part in a slot.
@@ -198,7 +200,7 @@ func (s *Stepper) reset(env Env, class word) {
 	o := &s.outcome
 	*o = Outcome{
 		Awaited: NoSlot, Gate: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0], Counts: o.Counts[:0],
-		Touched: o.Touched[:0], Events: o.Events[:0], Nested: o.Nested[:0],
+		Touched: o.Touched[:0], Events: o.Events[:0], Nested: o.Nested[:0], NewLocks: o.NewLocks[:0], NewAtomics: o.NewAtomics[:0],
 	}
 	s.fuel, s.burnt = pollInterval, 0
 	s.env, s.class, s.roots, s.printed = env, class, s.roots[:0], s.printed[:0]
