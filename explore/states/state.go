@@ -79,7 +79,7 @@ func weight(slot vm.Slot, part *vm.Part) int64 {
 func (x *expander) potential(s *state) int64 {
 	var sum int64
 	if x.guess.tier == viewsTier {
-		sum = int64(len(s.memory)) // so that it rises along a history that only grows
+		sum = s.viewsSize() // so that it rises along a history that only grows
 	}
 	for slot, id := range s.parts {
 		sum += weight(vm.Slot(slot), x.space.Part(id))

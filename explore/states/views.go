@@ -76,6 +76,10 @@ func (v *views) oldWrites(m *ra.Memory) []vm.PartID {
 	return v.tokens
 }
 
+// viewsSize measures the histories and views of s. Each slot's view has a length
+// word, which is left out: equal states can have different numbers of empty slots.
+func (s *state) viewsSize() int64 { return int64(len(s.memory) - len(s.parts)) }
+
 func (x *expander) startViews() {
 	for i, slot := range x.views.racing {
 		x.views.after.Create(ra.Location(i), uint64(x.next.at(slot)))
@@ -167,6 +171,6 @@ func (x *expander) finishViews(sweep bool) {
 		}
 	}
 	if x.from != nil {
-		x.rise += int64(len(next.memory) - len(x.from.memory))
+		x.rise += next.viewsSize() - x.from.viewsSize()
 	}
 }
