@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"pepcheck/compiler/source"
 	"pepcheck/explore"
@@ -42,7 +43,7 @@ type contender struct {
 // settles most programs within it. The others then get these shares of the work,
 // where each of its workers has 1; DPOR adjusts its own by how well it does.
 const (
-	headStart     = 2_000_000
+	headStart     = 4_000_000
 	roundsPart    = 0.5
 	reductionPart = 0.5
 	samplingPart  = 0.05
@@ -145,7 +146,7 @@ func race(ctx context.Context, task *explore.Task, cores *explore.Cores, jobs in
 			}
 		})
 	}
-	cores.Start(jobs)
+	defer cores.Start(jobs, headStart*time.Nanosecond)()
 	running.Wait()
 	for _, c := range contenders {
 		if c.crash != nil {

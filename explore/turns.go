@@ -48,12 +48,18 @@ func (c *Cores) Spare(weight float64) *Turn {
 	return &Turn{cores: c, weight: weight, granted: make(chan struct{}, 1)}
 }
 
-// Start hands out n cores.
-func (c *Cores) Start(n int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.free, c.timed = n, n > 1
-	c.grant()
+// Start hands out one core, and the rest of n after the first turn has had a head
+// start, so that a short search ends in the same way on any machine. The function
+// that it returns cancels that.
+func (c *Cores) Start(n int, headStart time.Duration) (stop func() bool) {
+	add := func(cores int) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.free, c.timed = c.free+cores, n > 1
+		c.grant()
+	}
+	add(1)
+	return time.AfterFunc(headStart, func() { add(n - 1) }).Stop
 }
 
 func (c *Cores) grant() {
