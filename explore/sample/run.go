@@ -144,7 +144,9 @@ func (s *Sampler) step() error {
 	r, w := &s.run, s.world
 	if len(r.steps) >= r.limit {
 		s.cuts++
-		s.profile.cut = s.profile.cut || r.policy == s.profile
+		if r.policy == s.profile {
+			s.profile.cutAt = r.limit
+		}
 		return s.end(nil)
 	}
 	t := r.choose()
@@ -202,7 +204,7 @@ func (r *run) spuriousWakeup() (*thread, sched.Step, bool) {
 // move returns one of the steps of a ready thread, but no spurious wakeup.
 func (r *run) move(t *thread) sched.Step {
 	switch {
-	case t.op <= sched.CompareExchange && r.mood.staleOneIn > 0 && !t.overdue() && r.random.IntN(r.mood.staleOneIn) == 0:
+	case t.op <= sched.CompareExchange && r.mood.staleOneIn > 0 && r.random.IntN(r.mood.staleOneIn) == 0:
 		r.moves = r.world.Moves(r.moves[:0], t.id)
 		if r.random.IntN(2) == 0 { // most bugs need only the write before the newest
 			return r.moves[min(1, len(r.moves)-1)]

@@ -82,7 +82,7 @@ type Sampler struct {
 
 	runs    int64
 	cuts    uint    // runs that reached their limit
-	profile *survey // the latest; nil until the first run ends
+	profile *survey // the latest; nil before the first run
 	run     run
 	running bool
 }
@@ -138,8 +138,12 @@ const (
 // seen the program end, most runs are short and a few are ever longer, after the
 // restarts of Luby, Sinclair and Zuckerman (1993).
 func (s *Sampler) nextLimit() int {
-	limit := shortestLimit << min(2*bits.TrailingZeros(s.cuts+1), 12)
-	if s.profile != nil && !s.profile.cut {
+	doublings := bits.TrailingZeros(s.cuts + 1)
+	if !s.task.Config.Endless { // the end is worth more than many beginnings
+		doublings *= 2
+	}
+	limit := shortestLimit << min(doublings, bits.Len(longestLimit/shortestLimit))
+	if s.profile != nil && s.profile.cutAt == 0 {
 		limit = max(limit, 8*s.profile.steps)
 	}
 	return min(limit, longestLimit)
@@ -152,7 +156,7 @@ func (s *Sampler) nextPolicy(limit int) policy {
 		method = SURW + Method(s.runs%3)
 	}
 	switch {
-	case s.runs%surveyEvery == 0 || s.profile == nil || s.profile.cut && s.profile.steps < limit:
+	case s.runs%surveyEvery == 0 || s.profile.cutAt > 0 && s.profile.cutAt < limit:
 		return newSurvey(&s.run)
 	case method == PCT:
 		return newPCT(&s.run, s.profile)

@@ -60,7 +60,7 @@ func (r *role) total(p place) int {
 type survey struct {
 	main      *role
 	steps     int
-	cut       bool          // the program had not ended by the run's limit
+	cutAt     int           // the run's limit, if the program had not ended by then
 	accesses  map[place]int // to the places in contended, once they were
 	contended []place       // of the objects that several threads accessed
 
