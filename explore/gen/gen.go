@@ -136,7 +136,7 @@ func (g *generator) statements(budget int) string {
 			g.owed = g.owed[:owed]
 		}
 	}
-	return text
+	return strings.ReplaceAll(text, "$id", g.id)
 }
 
 func (g *generator) statement() string {
@@ -153,9 +153,10 @@ func (g *generator) statement() string {
 		text, counterpart = counterpart, text
 	}
 	if paired && !g.oneIn(8) {
-		g.owed = append(g.owed, scoped(strings.ReplaceAll(g.nest(counterpart, first), "$id", "1")))
+		owed := scoped(g.nest(counterpart, first))
+		g.owed = append(g.owed, strings.ReplaceAll(owed, "$id", "1"))
 	}
-	return scoped(strings.ReplaceAll(g.nest(text, first), "$id", g.id))
+	return scoped(g.nest(text, first))
 }
 
 func (g *generator) template() string {
