@@ -29,6 +29,8 @@ type task struct {
 	vm.Task
 }
 
+func (u task) sleeps() bool { return u.Parked && u.Call != nil && u.Call.Short == "sleep" }
+
 func (x *witness) tasks() (all []task) {
 	for _, t := range x.world.Threads() {
 		for _, found := range x.world.Tasks(t) {
@@ -88,7 +90,7 @@ func (n *narrator) phraseTask(e *entry, step sched.Step, op *vm.Operation, event
 	case "_notices_early":
 		s.Op, s.Remark = "notice", remarkNoticed
 		return step.Choice == 1, true
-	case "_pick", "_post", "_post_stop", "_next_call", "_end_call", "collect", "glance",
+	case "_pick", "_post", "_post_stop", "_open_desks", "_next_call", "_end_call", "collect", "glance",
 		"_read_switch", "_withdraw", "_pass_on", "_open_gate", "_notify_tasks":
 	default:
 		return false, false
@@ -101,7 +103,7 @@ func (n *narrator) noteSleepers(e *entry) {
 	if n.idleClock || n.napper != nil {
 		return
 	}
-	if slices.ContainsFunc(n.tasks(), func(u task) bool { return u.Parked && u.Call != nil && u.Call.Short == "sleep" }) {
+	if slices.ContainsFunc(n.tasks(), task.sleeps) {
 		n.napper = new(*e)
 	}
 }
@@ -160,6 +162,9 @@ func markCycle(waits []result.Wait) []string {
 
 // taskCause rewords the message of a deadlock or livelock that is particular to tasks.
 func (n *narrator) taskCause(f *result.Finding, b *bug, names *names) {
+	if i := slices.IndexFunc(b.tasks, task.sleeps); i >= 0 && n.idleClock && b.kind == sched.Livelock {
+		f.Needs = append(f.Needs, "with --clock idle, the sleep of "+names.thread(b.tasks[i].thread, b.tasks[i].Name)+" cannot end while anything keeps running")
+	}
 	stopping, queued := false, 0
 	for _, t := range n.world.Threads() {
 		runtime := n.world.Runtime(t)

@@ -89,7 +89,9 @@ func (x *expander) noteExit(thread *vm.Part) {
 	for _, b := range x.blocked {
 		if id := x.from.parts[b.thread]; b.step.TimeLeft == 0 && !x.leftWaiting[id] {
 			x.leftWaiting[id] = true
-			x.task.LeftWaiting(x.stepper.Place(x.space.Part(id)))
+			if waiter := x.space.Part(id); !x.stepper.Idle(waiter) {
+				x.task.LeftWaiting(x.stepper.Place(waiter))
+			}
 		}
 	}
 }

@@ -46,7 +46,9 @@ func makeBuiltin(key builtinKey) builtin {
 		}}
 	case labelIntrinsic:
 		return builtin{changes: true, run: func(m *machine, a []word) word {
-			if inHeap(a[0]) && m.heap[a[0]+identity]&lowHalf == 0 {
+			if inHeap(a[0]) && m.layoutAt(a[0]) == m.own.fiber {
+				m.nameFiber(a[0], m.labels[key.detail].name)
+			} else if inHeap(a[0]) && m.heap[a[0]+identity]&lowHalf == 0 {
 				m.heap[a[0]+identity] |= word(key.detail)
 			}
 			return 0

@@ -339,7 +339,7 @@ func (c *compiler) statement(s ir.Stmt) {
 		c.builtin(s)
 	case *ir.Label:
 		c.labels = append(c.labels, label{s.Name, s.Span})
-		if s.X.OperandType().Kind != ir.Fiber && s.X.OperandType().Kind != ir.Timer {
+		if s.X.OperandType().Kind != ir.Timer {
 			c.callBuiltin(builtinKey{op: labelIntrinsic, detail: len(c.labels) - 1}, nil, []ir.Operand{s.X})
 		}
 	case *ir.If:

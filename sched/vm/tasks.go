@@ -3,6 +3,7 @@ package vm
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
@@ -84,6 +85,14 @@ func (m *machine) fiberName(fiber word) string {
 		return ""
 	}
 	return string(m.text(m.heap[fiber+fiberName]))
+}
+
+// nameFiber calls a new task after its variable, as in "reader#2". The type's name
+// stands in for a variable's where there is none.
+func (m *machine) nameFiber(fiber word, label string) {
+	if number, unnamed := strings.CutPrefix(m.fiberName(fiber), "task#"); unnamed && label != "Task" {
+		m.heap[fiber+fiberName] = m.Program.texts.intern([]byte(label + "#" + number))
+	}
 }
 
 // Tasks returns the tasks of t, one of Threads.

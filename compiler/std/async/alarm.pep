@@ -5,6 +5,7 @@ struct _Limit {
     var timer: __timer;
     var milliseconds: ulong; # 0 if not known
     var outer: _Limit;
+    var older: bool; # it may have begun before those
 
     construct(timer: __timer, milliseconds: ulong, outer: _Limit) {
         this.timer = timer;
@@ -27,7 +28,7 @@ struct _Limit {
         var timers = outer === __null ? Array<__timer>() : outer.rivals();
         var around = outer;
         while (around !== __null && around.milliseconds > milliseconds) { around = around.outer; }
-        if (around === __null) { timers.append(timer); }
+        if (around === __null || older) { timers.append(timer); }
         return timers;
     }
 }
@@ -114,11 +115,15 @@ struct _Alarms {
 
 export timeout(milliseconds: ulong): Deadline { return Deadline(milliseconds); }
 
+[__Exit]
 export struct Deadline {
     var _limit: _Limit;
     var _task: _Task; # from enter to exit
 
-    construct(milliseconds: ulong) { _limit = _Limit(__timer_new(milliseconds), milliseconds, __null); }
+    construct(milliseconds: ulong) {
+        _limit = _Limit(__timer_new(milliseconds), milliseconds, __null);
+        if (_in_task()) { _limit.outer = _worker.current.limit; }
+    }
 
     destruct { exit(); }
 
@@ -127,6 +132,7 @@ export struct Deadline {
         if (_limit.milliseconds == 0 && __any_clock()) { _sleep_out(_limit.timer); }
         exit();
         _task = _worker.current;
+        _limit.older = _limit.outer !== _task.limit;
         _limit.outer = _task.limit;
         _task.limit = _limit;
         return this;

@@ -55,7 +55,7 @@ struct _Hub {
     var desks: _Desk[];
     var jobs: _Line<_Job>;
     var stopping: bool;
-    var working: ulong; # the desks that are not vacated
+    var working: ulong; # the workers that have started and not vacated their desks
 
     var calls: _Line<_Job>; # from run_blocking
     var idle: ulong;        # pool threads that no call is meant for
@@ -65,7 +65,7 @@ struct _Hub {
     construct(workers: ulong, blocking_threads: ulong) {
         desks = Array<_Desk>();
         while (desks.count < workers) { desks.append(_Desk()); }
-        working = workers;
+        working = 1;
         room = blocking_threads;
     }
 
@@ -117,6 +117,12 @@ _post_job(cell: __cell<_Hub>, job: _Job, worker: ulong) {
     }
     hub.ring_all(cell);
     __leave(cell, 2);
+}
+
+_open_desks(cell: __cell<_Hub>) {
+    var hub = __enter(cell);
+    hub.working = hub.desks.count;
+    __leave(cell, 0);
 }
 
 _post_stop(cell: __cell<_Hub>) {

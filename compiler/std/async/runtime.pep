@@ -50,17 +50,9 @@ export run(body: () => void) { run_with(RuntimeOptions(), body); }
 export run_with(options: RuntimeOptions, body: () => void) {
     if (_worker !== __null) { __fail("async.run: already inside async.run"); }
     var backend = _open_backend(options._backend);
-    var workers = _workers_needed(options);
+    var workers: ulong = 1;
+    if (__uses("_start_job")) { workers = options._workers == 0 ? logical_cpus() : options._workers; }
     var hub = __cell_new(_Hub(workers, options._blocking_threads));
-    var others = Array<Thread>();
-    if (__uses("_start_job")) {
-        for (var index in 1..workers) {
-            others.append(Thread.spawn(() => {
-                _worker = _Worker(hub, index, workers, backend);
-                _work_to_the_end();
-            }, "async worker"));
-        }
-    }
     _worker = _Worker(hub, 0, workers, backend);
     _worker.start(__once((first: _Task) => {
         body();
@@ -69,22 +61,29 @@ export run_with(options: RuntimeOptions, body: () => void) {
         _worker.stop();
     }));
     _work_to_the_end();
-    if (__uses("_start_job")) {
-        for (var other in others) { other.join(); }
-    }
 }
 
-# Without spawn, nothing would ever run on the other workers.
-_workers_needed(options: RuntimeOptions): ulong {
-    if (__uses("_start_job")) { return options._workers == 0 ? logical_cpus() : options._workers; } else { return 1; }
+# The other workers have nothing to do before the first spawn. Until they start, the
+# hub is private, and costs a search nothing.
+_start_other_workers() {
+    var hub = _worker.hub;
+    var workers = _worker.workers;
+    var backend = _worker.backend;
+    _worker.alone = false;
+    _open_desks(hub);
+    for (var index in 1..workers) {
+        _worker.threads.append(Thread.spawn(() => {
+            _worker = _Worker(hub, index, workers, backend);
+            _work_to_the_end();
+        }, "async worker"));
+    }
 }
 
 _work_to_the_end() {
     _worker.work();
-    var pool = _worker.pool;
+    var threads = _worker.threads;
     _worker = __null;
-    if (__uses("run_blocking")) {
-        if (pool === __null) { return; }
-        for (var thread in pool) { thread.join(); }
+    if (__uses("_job_for")) {
+        for (var thread in threads) { thread.join(); }
     }
 }

@@ -94,6 +94,7 @@ _delivery_of<T: Shared>(value: T): _Delivery {
 }
 
 _start_job<T: Shared>(body: shared () => T, worker: ulong): Task<T> {
+    if (_worker.alone) { _start_other_workers(); }
     var task = Task<T>();
     var job = _job_for(task, body);
     if (__uses("Task.cancel")) {
@@ -122,8 +123,7 @@ export run_blocking<T: Shared>(body: shared () => T): T {
         if (_in_task()) {
             var hub = _worker.hub;
             if (_post_call(hub, _job_for(task, body))) {
-                if (_worker.pool === __null) { _worker.pool = Array<Thread>(); }
-                _worker.pool.append(Thread.spawn(() => { _serve_calls(hub); }, "async blocking"));
+                _worker.threads.append(Thread.spawn(() => { _serve_calls(hub); }, "async blocking"));
             }
             _outlive(task._core, false);
             return task._value;

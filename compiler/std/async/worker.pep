@@ -51,9 +51,10 @@ struct _Worker {
     var tasks: _Numbered<_Task>; # all that have not finished
     var tickets: _Numbered<_Ticket>;
     var alarms: _Alarms;
-    var pool: Thread[];  # the pool threads that it started
-    var jobs: ulong;     # how many of its tasks run a job or stand in for one
-    var patience: ulong; # turns until it looks for outside events
+    var threads: Thread[]; # the workers and pool threads that it started
+    var jobs: ulong;       # how many of its tasks run a job or stand in for one
+    var patience: ulong;   # turns until it looks for outside events
+    var alone: bool;       # the other workers have yet to start
     var stopping: bool;
 
     construct(hub: __cell<_Hub>, index: ulong, workers: ulong, backend: Backend) {
@@ -64,6 +65,8 @@ struct _Worker {
         tasks = _Numbered<_Task>();
         tickets = _Numbered<_Ticket>();
         alarms = _Alarms();
+        threads = Array<Thread>();
+        alone = index == 0;
         patience = __simulated() ? _CERTAIN_TURNS : _TURNS_PER_LOOK;
     }
 
@@ -166,10 +169,7 @@ struct _Worker {
         }
     }
 
-    hears_outside(): bool {
-        if (__uses("_start_job")) { return true; }
-        return _has_outside() && (jobs > 0 || !tickets.is_empty);
-    }
+    hears_outside(): bool { return _has_outside() && (jobs > 0 || !tickets.is_empty || !alone && workers > 1); }
 
     # Notices the end of the first task, and tells whether there is more to collect.
     glance(): bool {

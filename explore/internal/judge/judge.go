@@ -48,7 +48,7 @@ func Exit(task *explore.Task, w *vm.World, t sched.ThreadID) {
 		task.Ended(result.Outcome{Stdout: string(w.Stdout()), Exit: w.ExitStatus(t)})
 	}
 	for _, other := range w.Threads() {
-		if !w.Ready(other) {
+		if !w.Ready(other) && !w.Idle(other) {
 			task.LeftWaiting(w.Describe(other).Span)
 		}
 	}

@@ -342,3 +342,37 @@ a_server_whose_tasks_all_go_on() {
         go(() => { for (var tick in ticks) {} }).join();
     });
 }
+
+# outcomes: false, true
+[Test]
+a_limit_made_early_may_pass_before_a_shorter_one_around_it() {
+    async.run(() => {
+        var early = async.timeout(20);
+        with (var outer = async.timeout(10)) {
+            with (var inner = early) { async.Channel<int>().receive(); }
+            print(outer.is_expired());
+        }
+    });
+}
+
+# bugs: deadlock
+# says: main/reader#2 waits for ever in lines.receive()
+[Test]
+a_task_is_named_after_its_variable() {
+    async.run(() => {
+        var lines = async.Channel<int>();
+        var reader = async.Task<void>.spawn_local(() => { lines.receive(); });
+        reader.join();
+    });
+}
+
+# clock: idle
+# bugs: livelock
+# says: with --clock idle, the sleep of main/task#2 cannot end
+[Test]
+the_idle_clock_stands_still_for_a_poll() {
+    async.run(() => {
+        var sleeper = go(() => { async.sleep(1); });
+        while (!sleeper.is_finished()) { async.yield_now(); }
+    });
+}
