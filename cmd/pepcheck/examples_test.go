@@ -31,7 +31,7 @@ func answer(t *testing.T, args ...string) (what, schedule string) {
 	return string(report.Findings[0].Kind), report.Findings[0].Schedule
 }
 
-// Each example gets the verdict in its first line, and its bug replays.
+// Each example gets the verdict in its first line, with the flags there, and its bug replays.
 func TestExamples(t *testing.T) {
 	paths, err := findPepperFiles([]string{"../../examples"})
 	if err != nil {
@@ -43,12 +43,13 @@ func TestExamples(t *testing.T) {
 			t.Fatal(err)
 		}
 		first, _, _ := strings.Cut(string(text), "\n")
-		want, stated := strings.CutPrefix(strings.TrimSpace(first), "# expect: ")
+		expected, stated := strings.CutPrefix(strings.TrimSpace(first), "# expect: ")
 		if !stated {
 			continue
 		}
+		want, flags := strings.Fields(expected)[0], strings.Fields(expected)[1:]
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			got, schedule := answer(t, "explore", path, "--out", t.TempDir())
+			got, schedule := answer(t, append([]string{"explore", path, "--out", t.TempDir()}, flags...)...)
 			if got != want {
 				t.Fatalf("explore gives %s, want %s", got, want)
 			}
@@ -62,12 +63,18 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestExamplesTestsPass(t *testing.T) {
+	if got, _ := answer(t, "test", "../../examples", "--out", t.TempDir()); got != string(result.Verified) {
+		t.Errorf("test gives %s", got)
+	}
+}
+
 func TestManualNamesEveryFlag(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/cli.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, cmd := range []*cobra.Command{newCheckCommand(), newExploreCommand(), newReplayCommand()} {
+	for _, cmd := range []*cobra.Command{newCheckCommand(), newExploreCommand(), newTestCommand(), newReplayCommand()} {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			if !strings.Contains(string(manual), "`--"+f.Name) {
 				t.Errorf("docs/cli.md does not describe --%s of %s", f.Name, cmd.Name())
