@@ -76,7 +76,7 @@ type Step struct {
 	Location
 	Value  string `json:"value,omitempty"`  // what it wrote, sent or printed
 	Result string `json:"result,omitempty"` // what it read or received
-	Remark string `json:"remark,omitempty"` // "stale", "spurious", "timeout", "cancelled" or "noticed"
+	Remark string `json:"remark,omitempty"` // "stale", "spurious", "timeout", "cancelled", "noticed" or "short"
 	Takes  bool   `json:"takes,omitempty"`  // the thread holds Object from here on
 	Frees  bool   `json:"frees,omitempty"`  // and no longer from here
 	Lock   string `json:"lock,omitempty"`   // stands for Object in Takes and Frees, where that is a condition

@@ -204,6 +204,8 @@ func (n *narrator) needs(names *names) (sentences []string) {
 		switch {
 		case at.remark == remarkCancelled || at.remark == remarkNoticed:
 			sentence = taskNeed(&e, who, object, where)
+		case at.remark == remarkShort:
+			sentence = "this needs a short read: " + who + " gets only " + e.step.Result + where + ", although more has been sent"
 		case at.remark == remarkSpurious:
 			sentence = "this needs a spurious wakeup: " + who + " wakes from " + object + where +
 				" although no thread notified it, so a wait must be in a loop that tests its condition"

@@ -151,6 +151,9 @@ func (n *narrator) take(step sched.Step) error {
 	}
 	shown, known := n.phraseTask(&e, step, &op, event)
 	if !known {
+		shown, known = phraseIO(&e, step, op, event)
+	}
+	if !known {
 		shown = phrase(&e, step, op, event)
 	}
 	if shown {

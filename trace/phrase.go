@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,7 @@ const maxPrinted = 60
 func callName(op vm.Operation) string {
 	call := ""
 	if op.Call != nil {
-		call = op.Call.Short
+		call = cmp.Or(socketCalls[op.Call.Name], op.Call.Short)
 	}
 	switch op.Op {
 	case sched.Unlock, sched.Spawn, sched.Finish, sched.Exit, sched.Fail, sched.Spin, sched.Release:
@@ -57,7 +58,7 @@ func callName(op vm.Operation) string {
 
 // parkedCall is callName for a task that is parked.
 func parkedCall(u task) string {
-	switch call := u.Call.Short; {
+	switch call := cmp.Or(socketCalls[u.Call.Name], u.Call.Short); {
 	case u.Holders&markPassed != 0:
 		return "lock"
 	case call == "next":

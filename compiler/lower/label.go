@@ -35,6 +35,8 @@ func (f *function) argumentNames(fn *types.Func, args []types.Expr) func(param i
 	}
 	return func(param int) string {
 		switch {
+		case param < 0 && fn.Library && fn.Name == "value":
+			return f.name // a Result only passes its payload on
 		case param < 0:
 			return ""
 		case fn.Library:
@@ -50,7 +52,9 @@ func (f *function) labelResult(fn *types.Func, result ir.Operand) {
 		return
 	}
 	t, name := resultOf(fn), f.name
-	if name == "" {
+	if name == "" && t.Name == "Result" {
+		name = t.Args[0].Name
+	} else if name == "" {
 		name = t.Name
 	}
 	f.label(f.root(result), t, name, nil)

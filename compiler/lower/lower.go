@@ -23,6 +23,8 @@
 package lower
 
 import (
+	"strings"
+
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
 )
@@ -133,5 +135,8 @@ func (f *function) initialise(g *types.Global) {
 		}
 	default:
 		f.store(ir.Place{Global: global}, value)
+		if g.Library && ownsValue(g.Type) {
+			f.label(ir.Place{Global: global}, g.Type, strings.TrimPrefix(g.Name, "_"), nil)
+		}
 	}
 }

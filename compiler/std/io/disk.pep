@@ -129,10 +129,9 @@ struct _Disk {
         return __text_size(bytes);
     }
 
-    close(handle: long): long {
+    close(handle: long) {
         opened[handle - _FIRST_FILE] = __null;
         while (!opened.is_empty && opened.last() === __null) { opened.pop(); }
-        return 0;
     }
 
     rename(old: __text, renamed: __text): long {
@@ -158,18 +157,29 @@ _is_present(kind: long): bool { return kind == 0 || kind == _IS_A_FOLDER || kind
 
 const _disk = __cell_new(_Disk());
 
-_disk_done<T>(result: T): T {
+# Ends an action. Reports show the subject, and name the step after its function.
+_done_with<T>(subject: __text, result: T): T {
     __leave(_disk, 3);
+    __note(subject);
     return result;
 }
 
-_disk_exists(path: __text): bool { return _is_present(_disk_done(__enter(_disk).kind(__given_path(path)))); }
-_disk_open(path: __text, flags: int): long { return _disk_done(__enter(_disk).open(__given_path(path), flags)); }
-_disk_read(handle: long, max: ulong): (long, __text) { return _disk_done(__enter(_disk).read(handle, max)); }
-_disk_write(handle: long, bytes: __text): long { return _disk_done(__enter(_disk).write(handle, bytes)); }
-_disk_close(handle: long): long { return _disk_done(__enter(_disk).close(handle)); }
-_disk_remove(path: __text): long { return _disk_done(__enter(_disk).remove(__given_path(path))); }
+_disk_exists(path: __text): bool { return _is_present(_done_with(path, __enter(_disk).kind(__given_path(path)))); }
+_disk_open(path: __text, flags: int): long { return _done_with(path, __enter(_disk).open(__given_path(path), flags)); }
+_disk_write(handle: long, bytes: __text): long { return _done_with(bytes, __enter(_disk).write(handle, bytes)); }
+_disk_remove(path: __text): long { return _done_with(path, __enter(_disk).remove(__given_path(path))); }
 
 _disk_rename(old: __text, renamed: __text): long {
-    return _disk_done(__enter(_disk).rename(__given_path(old), __given_path(renamed)));
+    return _done_with(old, __enter(_disk).rename(__given_path(old), __given_path(renamed)));
+}
+
+_disk_read(handle: long, max: ulong): (long, __text) {
+    var result = __enter(_disk).read(handle, max);
+    return _done_with(result.1, result);
+}
+
+_disk_close(handle: long): long {
+    __enter(_disk).close(handle);
+    __leave(_disk, 3);
+    return 0;
 }

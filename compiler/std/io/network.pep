@@ -63,7 +63,7 @@ struct _Endpoint {
     }
 
     # Closing with bytes unread resets the connection.
-    close(abort: bool) {
+    hang_up(abort: bool) {
         var last = false;
         var woken: _Letter;
         {
@@ -84,10 +84,7 @@ struct _Endpoint {
         }
         __leave(connection, 3);
         _wake_later(woken);
-        if (last && _tells_clients_apart()) {
-            __enter(_network).release(accepted ? peer._port : local._port);
-            __leave(_network, 3);
-        }
+        if (last && _tells_clients_apart()) { _release_port(accepted ? peer._port : local._port); }
     }
 }
 
@@ -111,6 +108,10 @@ struct _Reading {
         var bytes = _text_before(own.unread, max);
         own.unread = _text_after(own.unread, __text_size(bytes));
         return (eager || __text_size(bytes) > 0 ? 0 : own.failure(0), bytes, woken);
+    }
+
+    note(bytes: __text) {
+        if (__text_size(bytes) > 0) { __note(bytes); } else { __note(eager ? _Ending.nothing : _Ending.closed); }
     }
 }
 
@@ -137,6 +138,8 @@ struct _Writing {
         if (other.closed) { own.broken = true; } else { other.unread = __text_concat(other.unread, sent); }
         return (__text_size(sent), false, both.tell(cell, !accepted));
     }
+
+    note(unused: bool) { __note(bytes); }
 }
 
 [Value]
@@ -150,6 +153,8 @@ struct _Accepting {
     perform(cell: __cell<_Network>, network: _Network): (long, _Endpoint, _Letter) {
         return (0, network.listeners[network.index(address)].backlog.remove_at(0), __null);
     }
+
+    note(accepted: _Endpoint) {}
 }
 
 struct _Listener {
@@ -240,6 +245,11 @@ _network_listen(address: SocketAddress): (long, _Endpoint) {
     return (port, made);
 }
 
+_release_port(port: u16) {
+    __enter(_network).release(port);
+    __leave(_network, 3);
+}
+
 # The connections that nobody has accepted are reset.
 _network_unlisten(address: SocketAddress) {
     var gone: _Listener;
@@ -248,7 +258,7 @@ _network_unlisten(address: SocketAddress) {
         gone = network.listeners.remove_at(network.index(address));
     }
     __leave(_network, 3);
-    for (var pending in gone.backlog) { pending.close(true); }
+    for (var pending in gone.backlog) { pending.hang_up(true); }
 }
 
 _network_connect(address: SocketAddress): (long, _Endpoint) {
@@ -266,14 +276,18 @@ _network_connect(address: SocketAddress): (long, _Endpoint) {
         if (port >= 0) { woken = _signal(_network, network.parked, 0, true); }
     }
     __leave(_network, 3);
+    if (port < 0) { __note(_Ending.refused); }
     _wake_later(woken);
     made.local._port = port;
     return (port, made);
 }
 
-# How many of the bytes that are there a read gives.
-_short_read(there: ulong): ulong {
-    if (there < 2) { return there; }
-    var choice = __choose(there.min(3));
-    return choice == 0 ? there : (choice == 1 ? 1 : there - 1);
+# How many of the bytes that it could give a read gives.
+_short_read(bytes: __text): ulong {
+    var there = __text_size(bytes);
+    var choice = there < 2 ? 0 : __choose(there.min(3));
+    if (choice == 0) { return there; }
+    var given = choice == 1 ? 1 : there - 1;
+    __note(_text_before(bytes, given));
+    return given;
 }

@@ -14,7 +14,7 @@ struct _SocketState {
     close(): long {
         if (!open) { return 0; }
         if (!__simulated()) { return __socket_close(handle); }
-        if (endpoint.connection === __null) { _network_unlisten(endpoint.local); } else { endpoint.close(false); }
+        if (endpoint.connection === __null) { _network_unlisten(endpoint.local); } else { endpoint.hang_up(false); }
         return 0;
     }
 
@@ -110,7 +110,7 @@ struct _Socket {
     read_short(buffer: u8[], max: ulong): long {
         if (!__simulated()) { return _read_real(buffer, max); }
         var there = _gather(max);
-        return there <= 0 ? there : _hand_over(buffer, _short_read(there));
+        return there <= 0 ? there : _hand_over(buffer, _short_read(_text_before(state.endpoint.held, there)));
     }
 
     write(bytes: __text): long {

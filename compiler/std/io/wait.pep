@@ -11,8 +11,10 @@ _off_worker<T: Shared>(body: shared () => T): T {
 
 # Null for 0, which is no limit.
 _timer_for(milliseconds: ulong): __timer {
-    if (milliseconds == 0) { return __null; }
-    return __timer_new(milliseconds);
+    if (__uses("_check_timeout")) {
+        if (milliseconds > 0) { return __timer_new(milliseconds); }
+    }
+    return __null;
 }
 
 # _WOULD_BLOCK if the call is worth another attempt.
@@ -50,8 +52,12 @@ _attempt<R, S, C>(cell: __cell<S>, call: C, wait: bool, timer: __timer): (long, 
         if (call.is_ready(state)) { result = call.perform(cell, state); }
     }
     __leave(cell, 3);
+    if (result.0 >= 0) { call.note(result.1); } else { __note(result.0 == _WOULD_BLOCK ? _Ending.waits : _Ending.reset); }
     return result;
 }
+
+# How a call went, in the words that reports show.
+enum _Ending { nothing, waits, closed, reset, refused }
 
 _rouse<S>(cell: __cell<S>, queue: int) {
     var woken = _signal(cell, __enter(cell).parked, queue, true);
