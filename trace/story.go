@@ -3,6 +3,7 @@ package trace
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"pepcheck/result"
@@ -19,8 +20,7 @@ type Story struct {
 	Kernel  []int           // for each of Steps, its index in Run.Steps
 	Threads []string        // by ThreadID
 	Finding *result.Finding // nil if the run shows no bug
-	Stuck   []sched.ThreadID
-	Exit    *int // the status, if the program ends normally
+	Exit    *int            // the status, if the program ends normally
 
 	program *vm.Program
 	config  sched.Config
@@ -44,7 +44,7 @@ func Tell(ctx context.Context, program *vm.Program, config sched.Config, run sch
 		return nil, err
 	}
 	if found := n.bug(); found != nil {
-		s.Finding, s.Run.Kind, s.Stuck = new(n.finding(found)), found.kind, found.culprits(n.world)
+		s.Finding, s.Run.Kind = new(n.finding(found)), found.kind
 		s.names, s.Steps = n.names(), s.Finding.Steps
 	} else {
 		s.names, s.Run.Kind = n.names(), ""
@@ -57,35 +57,17 @@ func Tell(ctx context.Context, program *vm.Program, config sched.Config, run sch
 	return s, nil
 }
 
-// culprits returns the bug's threads, with those to look at first at the front.
-func (b *bug) culprits(w *vm.World) []sched.ThreadID {
-	if b.kind != sched.Deadlock {
-		return b.threads
-	}
-	rank := func(t sched.ThreadID) (rank int) {
-		if b.cycle != nil && !slices.Contains(b.cycle, t) {
-			rank += 2
-		}
-		if pending(w, t) == sched.Join || b.cycle == nil && len(w.WaitsFor(t)) > 0 {
-			rank++
-		}
-		return rank
-	}
-	return slices.SortedStableFunc(slices.Values(b.threads), func(t, u sched.ThreadID) int { return rank(t) - rank(u) })
-}
-
-// A Standing is where a thread that has not finished is between two steps.
+// A Standing is where a thread or task that has not finished is between two steps.
 type Standing struct {
-	ID      sched.ThreadID
-	Blocked bool
-	result.Wait
+	result.Wait // its next operation, and its locks
+
+	Blocked bool // at that operation, or parked
+	Idle    bool // a worker with nothing to do
 }
 
-// Call returns the thread's next operation as the user wrote it.
-func (s Standing) Call() string { return waitCall(s.Wait) }
-
-// Standings returns where the threads are after some of the run's kernel steps.
-func (s *Story) Standings(ctx context.Context, taken int) ([]Standing, error) {
+// Standings returns where the threads and tasks are, by name, after some of the
+// run's kernel steps. A thread that is running a task has only the task's.
+func (s *Story) Standings(ctx context.Context, taken int) (map[string]Standing, error) {
 	n, err := newNarrator(s.program, Options(ctx, s.config))
 	if err != nil {
 		return nil, err
@@ -100,17 +82,28 @@ func (s *Story) Standings(ctx context.Context, taken int) ([]Standing, error) {
 	for _, t := range threads {
 		n.blockedAt(t)
 	}
+	tasks := n.tasksOf(threads)
+	for _, u := range tasks {
+		n.mention(u.Object)
+	}
 	// The whole run may never come to an object that a thread waits for here.
 	names := &names{threads: s.Threads, objects: n.objectNames()}
-	for serial, name := range s.names.objects {
-		names.objects[serial] = name
-	}
-	var all []Standing
-	cycle := n.world.WaitCycle()
+	maps.Copy(names.objects, s.names.objects)
+
+	var waits []result.Wait
 	for _, t := range threads {
-		standing := Standing{t, !n.world.Ready(t), n.wait(t, n.world.Describe(t), names)}
-		standing.InCycle = slices.Contains(cycle, t)
-		all = append(all, standing)
+		waits = append(waits, n.wait(t, n.world.Describe(t), names))
+	}
+	for _, u := range tasks {
+		waits = append(waits, n.taskWait(u, names))
+	}
+	markCycle(waits)
+	all := make(map[string]Standing, len(waits))
+	for i, t := range threads {
+		all[waits[i].Thread] = Standing{waits[i], !n.world.Ready(t), n.world.Idle(t)}
+	}
+	for i, w := range waits[len(threads):] {
+		all[w.Thread] = Standing{Wait: w, Blocked: tasks[i].Parked}
 	}
 	return all, nil
 }

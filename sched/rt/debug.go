@@ -56,6 +56,14 @@ func Line(t *Thread, depth int32, marked bool) {
 	}
 }
 
+// debugEnd has the program stop at its next moment if a debugger is waiting for a
+// line of t, which has no more.
+func (t *Thread) debugEnd() {
+	if t.token == Debug.StopToken {
+		Debug.StopClock = 0
+	}
+}
+
 func (s *scheduler) debugStop() {
 	Debug.Clock++
 	if s.taken == Debug.StopSteps || Debug.Clock >= Debug.StopClock {

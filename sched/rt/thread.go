@@ -68,7 +68,7 @@ func newThread(name string, at *Site) *Thread {
 func (t *Thread) run(body func(*Thread)) {
 	defer t.catch()
 	body(t)
-	runtime.KeepAlive(t) // so that a debugger finds it in an optimised build too
+	t.debugEnd() // which also keeps t where a debugger finds it in an optimised build
 }
 
 // A Body is a Pepper function value without parameters or a result.

@@ -132,7 +132,11 @@ func attachedStatuses(threads []Thread) []Status {
 	}
 	holders := make([][]int, len(threads))
 	for i := range statuses {
-		if h := threads[i].stack.Futex; uint32(h.Field("Magic").Uint()) == header.Magic {
+		h := threads[i].stack.Futex
+		if threads[i].stack.Suspended {
+			h = threads[i].stack.Thread.Field("fiber", "parked", "Header").Deref()
+		}
+		if uint32(h.Field("Magic").Uint()) == header.Magic {
 			holders[i] = describeWait(statuses, i, h)
 		}
 	}
@@ -171,9 +175,6 @@ func describeWait(statuses []Status, waiter int, h target.Memory) (holders []int
 	}
 	for i := range statuses {
 		other := &statuses[i]
-		if !other.active {
-			continue
-		}
 		site, holds := holdOf(other.stack.Thread, h, blockers)
 		if !holds {
 			continue
@@ -206,7 +207,8 @@ func holdOf(thread, h target.Memory, blockers int64) (site target.Memory, holds 
 	marks := thread.Field("carrier", "marks")
 	for i := range marks.Len() {
 		mark := marks.Index(i)
-		if cell := mark.Field("cell").Deref(); h.Address-cell.Address < cell.Size() && mark.Field("bit").Int()&blockers != 0 {
+		cell, own := mark.Field("cell").Deref(), mark.Field("owner").Uint() == thread.Field("token").Uint()
+		if own && h.Address-cell.Address < cell.Size() && mark.Field("bit").Int()&blockers != 0 {
 			return mark.Field("at"), true
 		}
 	}

@@ -42,10 +42,11 @@ func must[T any](v T, err error) func(testing.TB) T {
 func selectedLine(t testing.TB, s *debug.Session) int {
 	t.Helper()
 	_, frame, err := s.Selected()
-	if frame == nil {
-		t.Fatalf("no frame is selected: %v", err)
+	if frame != nil {
+		return frame.Line
 	}
-	return frame.Line
+	t.Fatalf("no frame is selected: %v", err)
+	return 0
 }
 
 func TestContinueStopsAtTheFailure(t *testing.T) {

@@ -252,10 +252,6 @@ func (s *Session) line(ctx context.Context, deeper int32, move func(context.Cont
 	if frame != nil {
 		u.depth = depthOf(frame.raw) + deeper
 	}
-	// A thread that finishes starts no more lines.
-	if last := slices.Index(s.story.Run.Steps[s.at.steps:], sched.Step{Thread: thread.id, Op: sched.Finish}); last >= 0 {
-		u.steps = gap(s.at.steps + last + 1).steps
-	}
 	return move(ctx, u)
 }
 
@@ -277,7 +273,7 @@ func (s *Session) forward(ctx context.Context, u until) (Stop, error) {
 		if err := s.resume(ctx, u); err != nil || s.at.token == 0 {
 			return s.stop(Stop{}, err)
 		}
-		if stop, wanted := s.wanted(u); wanted {
+		if stop, wanted := s.wanted(u); wanted || s.hooks.Field("StopClock").Uint() == 0 { // u's thread has ended
 			return s.stop(stop, nil)
 		}
 	}
@@ -304,7 +300,6 @@ func (s *Session) wanted(u until) (Stop, bool) {
 func (s *Session) backward(ctx context.Context, u until) (Stop, error) {
 	var latest uint64
 	var stop Stop
-	u.steps = 0
 	for end, span := s.at.clock, uint64(16); end > 1 && latest == 0; end, span = end-min(span, end-1), span*16 {
 		u.clock = end
 		err := s.seek(ctx, until{clock: end - min(span, end-1)})
@@ -334,10 +329,12 @@ func (s *Session) Switch(ctx context.Context, number int) (Stop, error) {
 	switch {
 	case i < 0:
 		return Stop{}, noThread(number)
-	case statuses[i].State == Suspended:
-		return Stop{}, fmt.Errorf("%s is a suspended task, which its thread decides when to run", statuses[i].Name)
+	case statuses[i].blocked && statuses[i].State == Idle:
+		return Stop{}, fmt.Errorf("%s cannot go next: it has no task to run", statuses[i].Name)
 	case statuses[i].blocked:
 		return Stop{}, fmt.Errorf("%s cannot go next: it %s", statuses[i].Name, reports.WaitText(&statuses[i].Wait))
+	case statuses[i].IsTask && !statuses[i].active:
+		return Stop{}, fmt.Errorf("%s cannot go next: the tasks of one thread run in the order that they were woken", statuses[i].Name)
 	}
 	return s.replan(ctx, statuses[i].id)
 }

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"pepcheck/compiler/gogen/mangle"
 	"pepcheck/compiler/source"
 	"pepcheck/result"
 	"pepcheck/sched"
-	"pepcheck/trace"
 	"pepcheck/trace/debug/target"
 	"pepcheck/trace/debug/value"
 )
@@ -20,11 +20,11 @@ import (
 type Thread struct {
 	Number int    // from 1
 	Name   string // a task's is "thread/task"
+	IsTask bool
 	Frames []Frame
 
 	id     sched.ThreadID // a task has its thread's
 	token  uint32
-	isTask bool
 	active bool // it takes its thread's next step
 	stack  target.Stack
 }
@@ -60,7 +60,7 @@ func (s *Session) Threads() ([]Thread, error) {
 	threads := make([]Thread, len(stacks))
 	for i, stack := range stacks {
 		t := &threads[i]
-		*t = Thread{stack: stack, token: uint32(stack.Thread.Field("token").Uint()), isTask: stack.Thread.Field("fiber").Uint() != 0}
+		*t = Thread{stack: stack, token: uint32(stack.Thread.Field("token").Uint()), IsTask: stack.Thread.Field("fiber").Uint() != 0}
 		for _, raw := range stack.Frames {
 			t.Frames = append(t.Frames, Frame{mangle.Source(raw.Function), s.sourceFile(raw.File), raw.Line, raw})
 		}
@@ -73,14 +73,17 @@ func (s *Session) Threads() ([]Thread, error) {
 	}
 	busy := map[sched.ThreadID]bool{} // running a task
 	for i := range threads {
-		if t := &threads[i]; t.isTask {
-			t.Name += "/" + cmp.Or(t.stack.Thread.Field("fiber", "name").Text(), "task")
+		if t := &threads[i]; t.IsTask {
+			t.Name += "/" + t.stack.Thread.Field("fiber", "name").Text()
+			if s.story == nil { // on OS threads, the library gives tasks no numbers
+				t.Name += "#" + strconv.Itoa(t.Number)
+			}
 			t.active = !t.stack.Suspended
 			busy[t.id] = busy[t.id] || t.active
 		}
 	}
 	for i := range threads {
-		threads[i].active = threads[i].active || !threads[i].isTask && !busy[threads[i].id]
+		threads[i].active = threads[i].active || !threads[i].IsTask && !busy[threads[i].id]
 	}
 	slices.SortFunc(threads, func(a, b Thread) int { return a.Number - b.Number })
 	s.threads = threads
@@ -91,7 +94,7 @@ func (s *Session) nameScheduled(threads []Thread) {
 	for i := range threads {
 		t := &threads[i]
 		t.id = sched.ThreadID(t.stack.Thread.Field("actor", "ID").Int())
-		if t.Number, t.Name = int(t.id)+1, s.story.Threads[t.id]; t.isTask {
+		if t.Number, t.Name = int(t.id)+1, s.story.Threads[t.id]; t.IsTask {
 			t.Number = len(s.story.Threads) + int(t.token)
 		}
 	}
@@ -104,15 +107,17 @@ func (s *Session) selectActive() error {
 		return err
 	}
 	id, steps := s.lastMover(), s.story.Run.Steps
-	switch {
-	case s.atEnd() && s.story.Run.Kind == sched.Deadlock:
-		id = s.story.Stuck[0]
-	case s.at.steps < len(steps) && steps[s.at.steps].Thread != sched.NoThread:
+	if s.at.steps < len(steps) && steps[s.at.steps].Thread != sched.NoThread {
 		id = steps[s.at.steps].Thread
 	}
 	i := slices.IndexFunc(threads, func(t Thread) bool {
 		return t.token == s.at.token || s.at.token == 0 && t.id == id && t.active
 	})
+	if f := s.story.Finding; s.atEnd() && s.story.Run.Kind == sched.Deadlock {
+		if w := slices.IndexFunc(f.Waits, func(w result.Wait) bool { return w.Location == f.Location }); w >= 0 {
+			i = slices.IndexFunc(threads, func(t Thread) bool { return t.Name == f.Waits[w].Thread })
+		}
+	}
 	s.thread, s.frame = threads[max(i, 0)].Number, 0
 	return nil
 }
@@ -196,7 +201,8 @@ const (
 	Running   State = iota // in its own code
 	Ready                  // at a step that it can take
 	Blocked                // at one that it cannot
-	Suspended              // a task that waits to be resumed, or a thread that runs one of its tasks
+	Suspended              // a task that waits for its turn, or a thread that runs one of its tasks
+	Idle                   // a worker without a task to run
 )
 
 // Statuses returns the status of each of Threads.
@@ -212,17 +218,19 @@ func (s *Session) Statuses(ctx context.Context) ([]Status, error) {
 	for i := range threads {
 		t, status := &threads[i], &statuses[i]
 		*status = Status{Thread: t, State: Suspended}
-		at, found := slices.BinarySearchFunc(standings, t.id, func(s trace.Standing, id sched.ThreadID) int { return int(s.ID - id) })
-		if !found || !t.active {
-			continue
-		}
-		status.Wait, status.blocked = standings[at].Wait, standings[at].Blocked
+		standing, known := standings[t.Name]
+		status.Wait, status.blocked = standing.Wait, standing.Blocked
+		// The machine has run all the local code of the latest step, and the process may not have.
+		arrived := s.at.token == 0 || len(t.Frames) > 0 && t.Frames[0].Line == standing.Line
 		switch {
 		case t.token == s.at.token:
 			status.State, status.Wait.InCycle = Running, false
-		case status.blocked:
+		case !known || !arrived && !t.active:
+		case standing.Idle:
+			status.State = Idle
+		case standing.Blocked:
 			status.State = Blocked
-		default:
+		case t.active:
 			status.State = Ready
 		}
 	}

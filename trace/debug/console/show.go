@@ -187,9 +187,11 @@ func (c *Console) threads(ctx context.Context, _ string) error {
 		column = max(column, len(s.Name))
 	}
 	for _, s := range statuses {
-		text := [...]string{debug.Running: "runs", debug.Ready: "can go on", debug.Suspended: "is suspended"}[s.State]
+		text := [...]string{debug.Running: "runs", debug.Ready: "can go on", debug.Suspended: "is suspended", debug.Idle: "is idle"}[s.State]
 		if s.State == debug.Blocked {
 			text = reports.WaitText(&s.Wait)
+		} else if s.State == debug.Suspended && !s.IsTask {
+			text = "runs a task"
 		} else if len(s.Frames) > 0 {
 			text += where(&s.Frames[0])
 		}
@@ -232,8 +234,7 @@ func inOrder(cycle []debug.Status) []string {
 	for at := 0; len(names) <= len(cycle); {
 		waitsFor := cycle[at].Wait.For
 		at = slices.IndexFunc(cycle, func(s debug.Status) bool {
-			thread, _, _ := strings.Cut(s.Name, "/")
-			return (slices.Contains(waitsFor, s.Name) || slices.Contains(waitsFor, thread)) && !slices.Contains(names, s.Name)
+			return slices.Contains(waitsFor, s.Name) && !slices.Contains(names, s.Name)
 		})
 		if at < 0 {
 			break
