@@ -55,7 +55,7 @@ func TestGeneratedLarge(t *testing.T) {
 
 func checkGenerated(t *testing.T, generate func(uint64) gen.Program, count uint64, oracle explore.Search) (skipped uint64) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the live heap is tiny
-	covered := 0
+	finished := map[string]int{}
 	for i := range count {
 		p := generate(*firstSeed + i)
 		t.Run(p.Name, func(t *testing.T) {
@@ -67,11 +67,14 @@ func checkGenerated(t *testing.T, generate func(uint64) gen.Program, count uint6
 				}
 			}()
 			s := compile(t, p)
-			if s.crossCheck(t, s.consult(t, oracle)) {
-				covered++
+			unfinished := s.crossCheck(t, s.consult(t, oracle))
+			for _, prover := range provers {
+				if !unfinished[prover.name] {
+					finished[prover.name]++
+				}
 			}
 		})
 	}
-	t.Logf("of %d programs, %d were too large for the oracle, and DPOR finished %d", count, skipped, covered)
+	t.Logf("of %d programs, %d were too large for the oracle; each search finished %v", count, skipped, finished)
 	return skipped
 }

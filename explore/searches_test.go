@@ -172,11 +172,11 @@ func (s subject) consult(t *testing.T, oracle explore.Search) findings {
 	return truth
 }
 
-// crossCheck holds every other search, or only those named, to what the oracle found. It reports whether
-// none of them gave up.
-func (s subject) crossCheck(t *testing.T, truth findings, only ...string) (covered bool) {
+// crossCheck holds every other search, or only those named, to what the oracle
+// found. It returns those that gave up.
+func (s subject) crossCheck(t *testing.T, truth findings, only ...string) (unfinished map[string]bool) {
 	t.Helper()
-	covered = true
+	unfinished = map[string]bool{}
 	for _, prover := range provers {
 		if len(only) > 0 && !slices.Contains(only, prover.name) {
 			continue
@@ -189,7 +189,7 @@ func (s subject) crossCheck(t *testing.T, truth findings, only ...string) (cover
 			got, err := s.search(prover.search, m)
 			switch {
 			case errors.Is(err, errUnfinished), errors.Is(err, explore.ErrStopped) && len(got.Bugs) == 1:
-				covered = covered && !errors.Is(err, errUnfinished)
+				unfinished[prover.name] = unfinished[prover.name] || errors.Is(err, errUnfinished)
 				if !got.within(want) {
 					t.Errorf("%s, %s: found %v, but there is only %v", prover.name, m, got, want)
 				}
@@ -206,5 +206,5 @@ func (s subject) crossCheck(t *testing.T, truth findings, only ...string) (cover
 	} else if !got.within(truth) {
 		t.Errorf("sample: found %v, but there is only %v", got, truth)
 	}
-	return covered
+	return unfinished
 }
