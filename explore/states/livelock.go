@@ -149,8 +149,8 @@ func (t *trap) noteMoved(from *state, m *move) {
 	if m.built >= 0 {
 		t.apply(&t.next, from, m)
 		for _, slot := range t.threadsOf(from) {
-			if t.next.at(slot) != from.parts[slot] {
-				t.moved[from.parts[slot]] = true
+			if id := from.parts[slot]; t.next.at(slot) != id && t.space.Part(id).Status == vm.Running {
+				t.moved[id] = true
 			}
 		}
 	}
