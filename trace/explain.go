@@ -63,6 +63,10 @@ func (n *narrator) finding(b *bug) result.Finding {
 		}
 	case sched.Livelock:
 		f.Message, f.Location = livelockSummary(run.Steps[len(run.Steps)-run.Cycle:])
+		if len(cycle) > 0 {
+			stuck, at := deadlockSummary(f.Waits, cycle)
+			f.Message, f.Location = stuck+", so "+f.Message, at
+		}
 		n.taskCause(&f, b, names)
 	default:
 		f.Message, f.Location = b.failure.Message, run.Steps[len(run.Steps)-1].Location

@@ -12,11 +12,13 @@ type Fiber struct {
 	resume func() (struct{}, bool)
 	yield  func(struct{}) bool
 	parked header.Parked
+	actor  *actor // nil on OS threads
 }
 
 // NewFiber makes a fiber that will invoke function.
 func (t *Thread) NewFiber(at *Site, name []byte, function Body) *Fiber {
-	f := &Fiber{name: string(name)}
+	f := &Fiber{name: string(name), actor: t.actor}
+	f.noteTurn(true)
 	own := &Thread{Locals: t.Locals, token: newToken(), actor: t.actor, carrier: t.carrier, fiber: f}
 	own.tid = own.token | header.TaskBit
 	// A fiber that never finishes is not stopped: that would run Pepper code.
@@ -29,8 +31,21 @@ func (t *Thread) NewFiber(at *Site, name []byte, function Body) *Fiber {
 
 // Resume runs f until it suspends or returns, and reports whether it returned.
 func (f *Fiber) Resume() bool {
+	f.noteTurn(false)
 	_, suspended := f.resume()
+	f.noteTurn(suspended)
 	return !suspended
+}
+
+// noteTurn tells the deterministic scheduler that f waits for a turn from now on, or does not.
+func (f *Fiber) noteTurn(waits bool) {
+	switch {
+	case f.actor == nil:
+	case waits:
+		f.actor.waitingSince[f] = f.actor.taken
+	default:
+		delete(f.actor.waitingSince, f)
+	}
 }
 
 // Suspend returns from the Resume that is running fiber t.

@@ -130,6 +130,11 @@ func (r *replay) conclude(s *scheduler) {
 		if len(idle) > 0 {
 			s.stuck(sched.Deadlock, "a thread stays blocked while the others run on", idle)
 		}
+		for _, since := range s.waitingSince {
+			if since <= len(r.Steps)-r.Cycle {
+				s.stuck(sched.Deadlock, "a task gets no turn while the others run on", nil)
+			}
+		}
 	}
 	s.conclude(outcome.Outcome{}, statusDiverged)
 }

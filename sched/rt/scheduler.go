@@ -21,6 +21,8 @@ type scheduler struct {
 	live    []*actor // those that have not finished, in no order
 	newborn *actor   // was spawned in the last step, and has not run yet
 
+	waitingSince map[*Fiber]int // for each that is not running, the steps taken before its wait
+
 	memory     ra.Memory
 	locations  ra.Location
 	holders    ra.Holder
@@ -101,7 +103,7 @@ type stretch struct {
 
 func newScheduler(config sched.Config, p policy) *scheduler {
 	arguments = config.Args
-	return &scheduler{config: config, policy: p, countViews: map[*Count]lazyView{}}
+	return &scheduler{config: config, policy: p, waitingSince: map[*Fiber]int{}, countViews: map[*Count]lazyView{}}
 }
 
 // run runs the program, and serves as its watchdog.

@@ -376,3 +376,14 @@ the_idle_clock_stands_still_for_a_poll() {
         while (!sleeper.is_finished()) { async.yield_now(); }
     });
 }
+
+# bugs: livelock
+# says: main/task#1 and main/task#3 wait for each other, so main/task#2 loops for ever
+[Test]
+a_cycle_beside_a_ticker() {
+    var mutex = async.Mutex<Count>(Count());
+    async.run(() => {
+        go(() => { while (!async.is_cancelled()) { async.sleep(1000); } });
+        with (var held = mutex.lock()) { go(() => { with (var c = mutex.lock()) {} }).join(); }
+    });
+}
