@@ -95,11 +95,11 @@ func Connected(handle int64) int64 {
 
 // Read appends at most limit bytes to the buffer, and returns how many.
 func Read(handle int64, buffer *[]byte, limit uint64) int64 {
-	return system.Append(buffer, limit, func(room []byte) (int, error) { return syscall.Read(int(handle), room) })
+	return system.Append(buffer, limit, func(room []byte) (int, error) { return receive(int(handle), room) })
 }
 
 // Write returns how many bytes it has sent. Go ignores the SIGPIPE of a socket.
-func Write(handle int64, text []byte) int64 { return errno.Count(syscall.Write(int(handle), text)) }
+func Write(handle int64, text []byte) int64 { return errno.Count(send(int(handle), text)) }
 
 // Shutdown tells the peer that no more will be sent.
 func Shutdown(handle int64) int64 { return errno.Of(syscall.Shutdown(int(handle), syscall.SHUT_WR)) }

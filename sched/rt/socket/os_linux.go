@@ -12,6 +12,18 @@ func poll(request *pollRequest, limit time.Duration) {
 	_, _, _ = syscall.Syscall6(syscall.SYS_PPOLL, uintptr(unsafe.Pointer(request)), 1, uintptr(unsafe.Pointer(&timeout)), 0, 0, 0)
 }
 
+func receive(fd int, room []byte) (int, error) { return transfer(syscall.SYS_READ, fd, room) }
+func send(fd int, bytes []byte) (int, error)   { return transfer(syscall.SYS_WRITE, fd, bytes) }
+
+// transfer never blocks, so Go's scheduler need not hear of it.
+func transfer(call uintptr, fd int, bytes []byte) (int, error) {
+	n, _, failure := syscall.RawSyscall(call, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(bytes))), uintptr(len(bytes)))
+	if failure != 0 {
+		return 0, failure
+	}
+	return int(n), nil
+}
+
 // A queue is an epoll descriptor.
 type queue int
 

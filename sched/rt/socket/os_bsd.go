@@ -13,6 +13,9 @@ func poll(request *pollRequest, limit time.Duration) {
 	_, _, _ = syscall.Syscall(syscall.SYS_POLL, uintptr(unsafe.Pointer(request)), 1, uintptr(limit.Milliseconds()+1))
 }
 
+func receive(fd int, room []byte) (int, error) { return syscall.Read(fd, room) }
+func send(fd int, bytes []byte) (int, error)   { return syscall.Write(fd, bytes) }
+
 // A queue is a kqueue descriptor.
 type queue int
 
