@@ -52,6 +52,9 @@ func (a *attempt) witness(path route, b bug) (sched.Run, error) {
 	run := sched.Run{Kind: b.kind}
 	switch {
 	case b.cycle > 0:
+		w.forget()
+		w.expand(at)
+		err = w.settle(w.blockedThreads()) // as at the cycle's start
 		run.Cycle = len(w.steps) - prefix
 	case b.kind == sched.Deadlock:
 		err = w.settle(b.threads)
