@@ -3,6 +3,7 @@
 
 struct _Contents {
     var bytes: __text;
+    var discards: bool; # it is /dev/null
 
     construct(bytes: __text) { this.bytes = bytes; }
 }
@@ -47,6 +48,7 @@ struct _Disk {
         var (at, known) = index(path);
         if (known) { return files[at]; }
         var real = _Contents("");
+        real.discards = __text_equal(path, "/dev/null");
         if (wanted) { real.bytes = __given_file(path); }
         link(path, real);
         return real;
@@ -114,6 +116,7 @@ struct _Disk {
     write(handle: long, bytes: __text): long {
         var target = file(handle, _WRITES);
         if (target === __null) { return _BAD_HANDLE; }
+        if (target.contents.discards) { return __text_size(bytes); }
         var all = target.contents.bytes;
         var start = (target.flags & _APPENDS) ? __text_size(all) : target.position;
         var end = start + __text_size(bytes);

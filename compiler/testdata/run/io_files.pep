@@ -94,6 +94,9 @@ folders() {
     print(io.Path("a").join("b").join("c.txt"));           # out: a/b/c.txt
     print((io.Path("a/").join("b"), io.Path("").join("b"), io.Path("a").join("/b"))); # out: (a/b, b, /b)
 
+    var sink = io.Path("/dev/null");
+    print(!sink.exists() || io.File.write_text(sink, "gone").is_ok() && io.File.read_bytes(sink).value().is_empty); # out: true
+
     # Two spellings name one file.
     var name = $"pepcheck-io-{process.id()}-spelling";
     io.File.write_text(temp.join(".").join(name), "same").value();
