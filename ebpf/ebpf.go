@@ -10,8 +10,9 @@
 // any other, a word is named by its ELF symbol and classed by the stacks that
 // wait on it (kind.go).
 //
-// One goroutine does everything. The probes live only as long as our file
-// descriptors, so nothing stays loaded however this process ends.
+// One goroutine does all the work, and sleeps between reports. The probes live
+// only as long as our file descriptors, so nothing stays loaded however this
+// process ends.
 package ebpf
 
 import (

@@ -109,7 +109,7 @@ func (k *kernel) receive(within time.Duration, take func(*probe.BpfStack, []byte
 	k.ring.SetDeadline(time.Now().Add(within))
 	for {
 		record, err := k.ring.Read()
-		if errors.Is(err, os.ErrDeadlineExceeded) {
+		if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, ringbuf.ErrFlushed) {
 			return nil
 		} else if err != nil {
 			return err
@@ -124,6 +124,9 @@ func (k *kernel) receive(within time.Duration, take func(*probe.BpfStack, []byte
 		}
 	}
 }
+
+// interrupt ends the current or next receive. Any goroutine may call it.
+func (k *kernel) interrupt() { _ = k.ring.Flush() }
 
 // sums are the kernel's totals since the trace began.
 type sums struct {

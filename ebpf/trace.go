@@ -14,9 +14,6 @@ import (
 	"pepcheck/result"
 )
 
-// patience is how long the end of the target or of the trace may go unnoticed.
-const patience = 50 * time.Millisecond
-
 type tracer struct {
 	*kernel
 	process *procfs.Process
@@ -57,22 +54,26 @@ func Trace(ctx context.Context, options Options) (report *result.Contention, err
 }
 
 func (t *tracer) watch(ctx context.Context, interval time.Duration, observe func(*result.Contention)) (*result.Contention, error) {
-	for next := time.Now(); ctx.Err() == nil && !t.process.Exited(); {
-		if time.Now().After(next) {
-			report, err := t.report()
-			if err != nil {
-				return nil, err
-			}
-			if observe != nil {
-				observe(report)
-			}
-			next = time.Now().Add(interval)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	t.process.OnExit(stop)
+	defer context.AfterFunc(ctx, t.interrupt)()
+	for {
+		last := ctx.Err() != nil
+		report, err := t.report()
+		if last || err != nil || report.Exited {
+			return report, err
 		}
-		if err := t.receive(min(patience, interval), t.learn); err != nil {
+		if observe != nil {
+			observe(report)
+		}
+		if ctx.Err() != nil { // the report may have used up the interruption
+			continue
+		}
+		if err := t.receive(interval, t.learn); err != nil {
 			return nil, err
 		}
 	}
-	return t.report()
 }
 
 func (t *tracer) close() (err error) {
@@ -89,7 +90,8 @@ func (t *tracer) close() (err error) {
 }
 
 func (t *tracer) report() (*result.Contention, error) {
-	seconds := (now() - t.began).Seconds()
+	// If it has exited by now, the sums are final.
+	seconds, exited := (now() - t.began).Seconds(), t.process.Exited()
 	sums, err := t.sums()
 	if err != nil {
 		return nil, err
@@ -104,7 +106,7 @@ func (t *tracer) report() (*result.Contention, error) {
 	}
 	waits := t.blocked(image)
 	deadlocks := deadlocksAmong(waits)
-	r := &result.Contention{PID: t.process.PID, Seconds: seconds, Exited: t.process.Exited(), Blocked: []result.Blocked{}}
+	r := &result.Contention{PID: t.process.PID, Seconds: seconds, Exited: exited, Blocked: []result.Blocked{}}
 	// Ctrl-C kills a deadlocked command too, which must not erase its deadlock. So one
 	// is dropped only when a second look finds the process alive without it.
 	if t.doubted = len(deadlocks) < len(t.deadlocks) && (!t.doubted || r.Exited); !t.doubted {

@@ -340,7 +340,7 @@ func TestServerUnderLoad(t *testing.T) {
 	defer clients.Wait()
 	defer stop()
 	clients.Go(func() {
-		if answered, err := tracetest.Load(ctx, address, 16); answered == 0 || err != nil {
+		if answered, err := tracetest.Load(ctx, address, 16, 64<<10); answered == 0 || err != nil {
 			t.Errorf("%d answers, and %v", answered, err)
 		}
 	})

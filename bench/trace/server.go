@@ -12,7 +12,7 @@ import (
 	"pepcheck/ebpf/tracetest"
 )
 
-const clients = 16
+const clients, keySize = 16, 8
 
 func (b *bench) server() error {
 	server, err := b.build(tracetest.Server, "127.0.0.1:0")
@@ -32,7 +32,7 @@ func (b *bench) server() error {
 		ctx, cancel := context.WithTimeout(context.Background(), b.length)
 		defer cancel()
 		began := time.Now()
-		answered, err := tracetest.Load(ctx, address, clients)
+		answered, err := tracetest.Load(ctx, address, clients, keySize)
 		return float64(answered) / time.Since(began).Seconds(), err
 	}
 

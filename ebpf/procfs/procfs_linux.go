@@ -15,8 +15,9 @@ import (
 // A Process is an open directory of /proc. It never comes to stand for another
 // process that gets the same id. Once it has exited, its lists are empty.
 type Process struct {
-	PID int
-	dir *os.File
+	PID  int
+	dir  *os.File
+	exit *os.File // a pidfd, after OnExit
 }
 
 // Open returns the process that a process or thread id belongs to.
@@ -25,7 +26,7 @@ func Open(id int) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{id, dir}
+	p := &Process{PID: id, dir: dir}
 	if leader, err := strconv.Atoi(field(p.read("status"), "Tgid")); err == nil && leader != id {
 		_ = p.Close()
 		return Open(leader)
@@ -34,7 +35,10 @@ func Open(id int) (*Process, error) {
 }
 
 // Close releases the directory.
-func (p *Process) Close() error { return p.dir.Close() }
+func (p *Process) Close() error {
+	_ = p.exit.Close() // which may be nil
+	return p.dir.Close()
+}
 
 func (p *Process) path(name string) string {
 	return fmt.Sprintf("/proc/self/fd/%d/%s", p.dir.Fd(), name)
@@ -59,6 +63,22 @@ func (p *Process) Name() string { return strings.TrimSuffix(p.read("comm"), "\n"
 func (p *Process) Exited() bool {
 	status := p.read("status")
 	return status == "" || strings.HasPrefix(field(status, "State"), "Z") && field(status, "Threads") == "1"
+}
+
+// OnExit has another goroutine call notify when the process exits. It does nothing
+// where pidfds are refused, so look at Exited now and then too.
+func (p *Process) OnExit(notify func()) {
+	fd, err := unix.PidfdOpen(p.PID, 0)
+	if err != nil {
+		return
+	}
+	_ = unix.SetNonblock(fd, true) // so that Go's poller takes it
+	p.exit = os.NewFile(uintptr(fd), "pidfd")
+	go func() {
+		if raw, err := p.exit.SyscallConn(); err == nil && raw.Read(func(uintptr) bool { return p.Exited() }) == nil {
+			notify()
+		}
+	}()
 }
 
 // Is64Bit reports whether the process runs a 64-bit executable. A kernel thread runs none.

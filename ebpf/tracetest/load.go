@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -22,25 +23,27 @@ func Address(output io.Reader) (address string, err error) {
 }
 
 // Load keeps the server busy until ctx ends, and returns how many requests it
-// answered. Each client has one request under way.
-func Load(ctx context.Context, address string, clients int) (int64, error) {
+// answered. Each client has one request under way. The server hashes keys while it
+// holds their locks, so the longer they are, the more it contends.
+func Load(ctx context.Context, address string, clients, keySize int) (int64, error) {
+	low, high := strings.Repeat("a", keySize), strings.Repeat("z", keySize)
+	requests := []string{"GET " + low + "\n", "SET " + high + " blue\n", "SWAP " + low + " " + high + "\n", "SWAP " + high + " " + low + "\n"}
 	var answered atomic.Int64
 	var group sync.WaitGroup
 	failures := make([]error, clients)
 	for i := range clients {
-		group.Go(func() { failures[i] = client(ctx, address, &answered) })
+		group.Go(func() { failures[i] = client(ctx, address, requests, &answered) })
 	}
 	group.Wait()
 	return answered.Load(), errors.Join(failures...)
 }
 
-func client(ctx context.Context, address string, answered *atomic.Int64) error {
+func client(ctx context.Context, address string, requests []string, answered *atomic.Int64) error {
 	connection, err := net.Dial("tcp", address)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = connection.Close() }()
-	requests := [...]string{"GET apple\n", "SET plum blue\n", "SWAP apple plum\n", "GET plum\n", "SWAP plum apple\n"}
 	for i, answers := 0, bufio.NewReader(connection); ctx.Err() == nil; i++ {
 		if _, err := io.WriteString(connection, requests[i%len(requests)]); err != nil {
 			return err
