@@ -198,6 +198,9 @@ func (n *narrator) needs(names *names) (sentences []string) {
 	said := map[place]bool{}
 	for _, e := range n.entries {
 		at := place{e.step.Remark, e.step.Location}
+		if at.remark == remarkNoticed {
+			at.Location = result.Location{} // once is enough
+		}
 		if at.remark == "" || said[at] {
 			continue
 		}

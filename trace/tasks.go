@@ -29,7 +29,7 @@ type task struct {
 	vm.Task
 }
 
-func (u task) sleeps() bool { return u.Parked && u.Call != nil && u.Call.Short == "sleep" }
+func (u task) sleeps() bool { return u.Call != nil && u.Call.Short == "sleep" }
 
 func (x *witness) tasks() (all []task) {
 	for _, t := range x.world.Threads() {

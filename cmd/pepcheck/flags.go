@@ -46,14 +46,16 @@ func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, cho
 }
 
 // countFlag adds a flag that takes a number from 1 to most. An initial value of 0 is not shown in the help.
+// The name may end in a comma and a shorthand.
 func countFlag(cmd *cobra.Command, value *int, name string, initial, most int, usage string) {
 	*value = initial
-	cmd.Flags().Var(&checkedFlag{"N", strconv.Itoa(initial), func(text string) (err error) {
+	name, shorthand, _ := strings.Cut(name, ",")
+	cmd.Flags().VarP(&checkedFlag{"N", strconv.Itoa(initial), func(text string) (err error) {
 		if *value, err = strconv.Atoi(text); err != nil || *value < 1 || *value > most {
 			return fmt.Errorf("expected a number from 1 to %d", most)
 		}
 		return nil
-	}}, name, usage)
+	}}, name, shorthand, usage)
 }
 
 // durationFlag adds a flag that takes a positive duration.

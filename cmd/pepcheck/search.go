@@ -44,7 +44,7 @@ func newSearchFlags(cmd *cobra.Command) *searchFlags {
 	choiceFlag(cmd, &o.Config.Clock, "clock", "timers fire at any moment, or only when no thread can run", sched.AnyClock, sched.IdleClock)
 	durationFlag(cmd, &o.Time, "time", time.Minute, "stop as inconclusive after this long")
 	sizeFlag(cmd, &o.MaxMemory, "max-memory", minMemory, "stop as inconclusive at this much memory (default half of what is available)")
-	countFlag(cmd, &o.Jobs, "jobs", 0, maxJobs, "cores to search on (default all)")
+	countFlag(cmd, &o.Jobs, "jobs,j", 0, maxJobs, "cores to search on (default all)")
 	flags.Uint64Var(&o.Seed, "seed", 1, "seed `N` of the random choices in sampling")
 	countFlag(cmd, &o.Config.CPUs, "cpus", 2, maxCPUs, "what logical_cpus() answers")
 	flags.BoolVar(&o.All, "all", false, "go on after a bug, and report each distinct one")

@@ -10,7 +10,7 @@ import (
 // local tasks, tasks from spawn, blocking calls or threads.
 func NewTasks(seed uint64) Program {
 	g := newGenerator(seed, size{name: "tasks", stream: 2})
-	g.narrow, g.config.Endless = true, false
+	g.narrow = true
 	for range 1 + g.IntN(2) {
 		g.templates = append(g.templates, taskFamilies[g.IntN(len(taskFamilies))]...)
 	}

@@ -21,7 +21,7 @@ type Task struct {
 	Joining bool        // it waits for another task, or for a call on the blocking pool
 	Span    source.Span // where it has paused; not valid before it starts
 
-	// These are set by a World, for a task that is parked.
+	// These are set by a World, for a task that is not running.
 	Call    *ir.Func // the library function that the user's code called
 	Object  Object
 	Holders uint32 // it cannot go on while anyone has one of these marks on Object
@@ -97,6 +97,7 @@ func (m *machine) nameFiber(fiber word, label string) {
 
 // Tasks returns the tasks of t, one of Threads.
 func (w *World) Tasks(t sched.ThreadID) []Task {
+	w.saveDeep()
 	w.focus(t)
 	return w.tasks(func(task *Task, awaited word) {
 		switch task.Call = w.sites[w.userPC()].call; {
@@ -160,7 +161,7 @@ func isLibraryCell(l *layout, state string) bool {
 
 // Runtime describes the runtime of which t is a worker; it is zero if there is none.
 func (w *World) Runtime(t sched.ThreadID) (r Runtime) {
-	if !w.focus(t) || !w.Uses(ir.FiberResume) {
+	if w.saveDeep(); !w.focus(t) || !w.Uses(ir.FiberResume) {
 		return r
 	}
 	value := func(object word, name string) word {
