@@ -34,7 +34,9 @@ func findEscape(ctx context.Context, program *vm.Program, config sched.Config, f
 	for ; len(queue) > 0; queue = queue[1:] {
 		w.Restore(queue[0])
 		if b.kind == sched.Deadlock {
-			if stuck = slices.DeleteFunc(stuck, w.Ready); len(stuck) == 0 {
+			if stuck = slices.DeleteFunc(stuck, w.Ready); len(stuck) == 0 && slices.ContainsFunc(b.tasks, task.CanBeStuck) {
+				return unknown, nil // this search follows only threads
+			} else if len(stuck) == 0 {
 				return wayOut, nil
 			}
 		} else if w.Ended() || deadlock(w) != nil {
