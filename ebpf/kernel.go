@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cilium/ebpf"
-	"github.com/cilium/ebpf/link"
 	"github.com/cilium/ebpf/ringbuf"
 	"github.com/cilium/ebpf/rlimit"
 	"golang.org/x/sys/unix"
@@ -24,19 +25,26 @@ import (
 
 // A kernel is the probe, loaded and attached.
 type kernel struct {
-	objects probe.BpfObjects
-	ring    *ringbuf.Reader
-	owned   []io.Closer
+	objects struct {
+		probe.BpfMaps
+		probe.BpfVariables
+	}
+	programs []*ebpf.Program
+	ring     *ringbuf.Reader
+	owned    []io.Closer
 }
 
-// load attaches the probe, which matches no process until aim is called.
-func load() (*kernel, error) {
-	k := new(kernel)
-	err := k.attach()
-	if err == nil {
-		return k, nil
+// load attaches the probe in the first way that works. It matches no process
+// until aim is called.
+func load(ways []hooks) (k *kernel, err error) {
+	_ = rlimit.RemoveMemlock() // matters only before Linux 5.11, where loading then fails
+	for _, way := range ways {
+		k = new(kernel)
+		if err = k.attach(way); err == nil {
+			return k, nil
+		}
+		_ = k.close()
 	}
-	_ = k.close()
 	switch refusal := new(ebpf.VerifierError); {
 	case errors.Is(err, unix.EPERM):
 		return nil, &UnavailableError{errors.New("not allowed to load eBPF programs; run as root, or with CAP_BPF, CAP_PERFMON and CAP_SYS_PTRACE")}
@@ -46,29 +54,36 @@ func load() (*kernel, error) {
 	return nil, fmt.Errorf("cannot load the probe: %w", err)
 }
 
-func (k *kernel) attach() (err error) {
-	_ = rlimit.RemoveMemlock() // matters only before Linux 5.11, where loading then fails
-	if err := probe.LoadBpfObjects(&k.objects, nil); err != nil {
+func (k *kernel) attach(way hooks) error {
+	spec, err := probe.LoadBpf()
+	if err != nil {
 		return err
 	}
-	k.owned = append(k.owned, &k.objects)
+	maps.DeleteFunc(spec.Programs, func(name string, _ *ebpf.ProgramSpec) bool { return !slices.Contains(way, name) })
+	loaded, err := ebpf.NewCollection(spec)
+	if err != nil {
+		return err
+	}
+	defer loaded.Close() // what is not taken from it below
+	if err := loaded.Assign(&k.objects); err != nil {
+		return err
+	}
+	k.owned = append(k.owned, &k.objects.BpfMaps)
 	if k.ring, err = ringbuf.NewReader(k.objects.Stacks); err != nil {
 		return err
 	}
 	k.owned = append(k.owned, k.ring)
-	for name, program := range k.programs() {
-		attached, err := link.AttachRawTracepoint(link.RawTracepointOptions{Name: name, Program: program})
+	for _, name := range way {
+		program := loaded.DetachProgram(name)
+		k.programs, k.owned = append(k.programs, program), append(k.owned, program)
+		_, tracepoint, _ := strings.Cut(spec.Programs[name].SectionName, "/")
+		attached, err := hook(program, tracepoint)
 		if err != nil {
 			return err
 		}
 		k.owned = append(k.owned, attached)
 	}
 	return nil
-}
-
-// programs returns the programs by their tracepoints.
-func (k *kernel) programs() map[string]*ebpf.Program {
-	return map[string]*ebpf.Program{"sys_enter": k.objects.OnEnter, "sys_exit": k.objects.OnExit, "sched_process_exec": k.objects.OnExec}
 }
 
 func (k *kernel) close() (err error) {
@@ -174,7 +189,7 @@ func (k *kernel) losses() ([]result.Loss, error) {
 		losses = append(losses, result.Loss{Cause: lossCauses[cause], Events: events})
 	}
 	busy := result.Loss{Cause: "the probe was busy on that CPU"}
-	for _, program := range k.programs() {
+	for _, program := range k.programs {
 		if stats, err := program.Stats(); err == nil { // older kernels do not count these
 			busy.Events += stats.RecursionMisses
 		}

@@ -27,7 +27,7 @@ func (t *tracer) attach(pid int) (err error) {
 		return &TargetError{fmt.Errorf("process %d is this tracer", pid)}
 	}
 	if t.kernel == nil {
-		if t.kernel, err = load(); err != nil {
+		if t.kernel, err = load(t.ways); err != nil {
 			return err
 		}
 	}
@@ -50,7 +50,7 @@ func (t *tracer) attach(pid int) (err error) {
 
 // start runs a command, and holds it at its first instruction until it is traced.
 func (t *tracer) start(command *exec.Cmd) (err error) {
-	if t.kernel, err = load(); err != nil {
+	if t.kernel, err = load(t.ways); err != nil {
 		return err
 	}
 	runtime.LockOSThread() // only the thread that started it can let it go

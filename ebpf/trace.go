@@ -15,6 +15,7 @@ import (
 )
 
 type tracer struct {
+	ways []hooks
 	*kernel
 	process *procfs.Process
 	name    string
@@ -30,8 +31,12 @@ type tracer struct {
 
 // Trace watches a process until it exits, the duration is over or ctx ends. Its
 // errors include *TargetError and *UnavailableError.
-func Trace(ctx context.Context, options Options) (report *result.Contention, err error) {
-	t := &tracer{stacks: map[uint64]*stack{}, notes: map[string]bool{}}
+func Trace(ctx context.Context, options Options) (*result.Contention, error) {
+	return trace(ctx, options, futexHooks, generalHooks)
+}
+
+func trace(ctx context.Context, options Options, ways ...hooks) (report *result.Contention, err error) {
+	t := &tracer{ways: ways, stacks: map[uint64]*stack{}, notes: map[string]bool{}}
 	defer func() { err = errors.Join(err, t.close()) }()
 	if options.Command == nil {
 		err = t.attach(options.PID)

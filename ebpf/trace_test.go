@@ -165,6 +165,22 @@ func TestCountsEqualTheTargets(t *testing.T) {
 	}
 }
 
+func TestEitherHooksAlone(t *testing.T) {
+	path := pthreads(t)
+	for _, way := range []hooks{futexHooks, generalHooks} {
+		var output strings.Builder
+		command := exec.Command(path, "count")
+		command.Stdout = &output
+		c, err := trace(t.Context(), Options{Command: command}, way)
+		if err != nil {
+			t.Fatalf("%v: %v", way, err)
+		}
+		lock := lockOf(t, c, "counted", "unknown")
+		agrees(t, lock, output.String())
+		equal(t, "waker", lock.Wakers[0].Frames[1].Function, "take_counted")
+	}
+}
+
 func TestPthreads(t *testing.T) {
 	t.Parallel()
 	c, _ := traceCommand(t, nil, pthreads(t, "-fomit-frame-pointer"), "kinds")

@@ -2,7 +2,7 @@
 // bindings that bpf2go makes of it. They are committed, so that building needs
 // no C compiler.
 //
-// The program runs on raw tracepoints at the entry and exit of system calls, and
+// The program runs on tracepoints at the entry and exit of the futex call, and
 // returns at once for any process but the target. It sums each finished futex
 // wait into two maps: by lock, and by lock and party (the waiter's stack, the
 // waker's, or the site where the holder locked). Nothing goes to user space per

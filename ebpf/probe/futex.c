@@ -1,7 +1,7 @@
 //go:build ignore
 
 // The kernel's half of the tracer; doc.go has the design. It reads no kernel
-// structure but the saved registers, whose layout is ABI, and so needs no BTF.
+// structure but the saved registers, whose layout is ABI.
 
 #include "kernel.h"
 
@@ -338,18 +338,15 @@ INLINE void begin_wait(__u32 thread, struct wait *wait)
 		add((__u64 *)&word->sleepers, 1);
 }
 
-SEC("raw_tracepoint/sys_enter")
-int on_enter(struct bpf_raw_tracepoint_args *ctx)
+// enter handles the start of a futex call.
+INLINE void enter(void *ctx, void *regs)
 {
-	if (ctx->args[1] != NR_FUTEX)
-		return 0;
 	__u32 thread = target_thread();
 	if (!thread)
-		return 0;
-	void *regs = (void *)ctx->args[0];
+		return;
 	struct wait wait = {.pc = saved(regs, REG_PC)};
 	if (ignored_start <= wait.pc && wait.pc < ignored_end)
-		return 0;
+		return;
 	wait.word = saved(regs, REG_ARG0);
 	wait.op = saved(regs, REG_ARG1);
 
@@ -364,7 +361,7 @@ int on_enter(struct bpf_raw_tracepoint_args *ctx)
 		wait.value = saved(regs, REG_ARG2);
 		identify(&wait);
 		begin_wait(thread, &wait);
-		return 0;
+		return;
 	case FUTEX_WAKE:
 	case FUTEX_WAKE_BITSET:
 	case FUTEX_WAKE_OP:
@@ -374,7 +371,7 @@ int on_enter(struct bpf_raw_tracepoint_args *ctx)
 	case FUTEX_UNLOCK_PI:
 		word = bpf_map_lookup_elem(&words, &wait.word);
 		if (!word || word->sleepers <= 0)
-			return 0;
+			return;
 		identify(&wait);
 		break;
 	case HEADER_TASK_WAITED:
@@ -382,10 +379,10 @@ int on_enter(struct bpf_raw_tracepoint_args *ctx)
 		ns = saved(regs, REG_ARG2);
 		wait.holder_site = saved(regs, REG_ARG3);
 		if (!wait.lock.kind || !record(&wait, ns, 0))
-			return 0;
+			return;
 		break;
 	default:
-		return 0;
+		return;
 	}
 	__u64 stack = capture(ctx, regs, 0, wait.lock.kind);
 	if (word) {
@@ -394,21 +391,19 @@ int on_enter(struct bpf_raw_tracepoint_args *ctx)
 	} else {
 		credit(&wait.lock, ROLE_WAITER, stack, ns);
 	}
-	return 0;
 }
 
-SEC("raw_tracepoint/sys_exit")
-int on_exit(struct bpf_raw_tracepoint_args *ctx)
+// leave handles the end of a system call, which may be any.
+INLINE void leave(void *ctx, void *regs, long result)
 {
 	__u32 thread = target_thread();
 	if (!thread)
-		return 0;
+		return;
 	struct wait *found = bpf_map_lookup_elem(&waiting, &thread);
 	if (!found)
-		return 0;
+		return;
 	struct wait wait = *found;
 	__u64 ns = bpf_ktime_get_ns() - wait.start, waker = 0;
-	long result = ctx->args[1];
 	bpf_map_delete_elem(&waiting, &thread);
 
 	struct word *word = bpf_map_lookup_elem(&words, &wait.word);
@@ -418,11 +413,42 @@ int on_exit(struct bpf_raw_tracepoint_args *ctx)
 			waker = word->waker;
 	}
 	if (!record(&wait, ns, result))
-		return 0;
+		return;
 	if (waker)
 		credit(&wait.lock, ROLE_WAKER, waker, ns);
 	// The stack is as it was at the call, and only now do we know that it is wanted.
-	credit(&wait.lock, ROLE_WAITER, capture(ctx, (void *)ctx->args[0], 1, wait.lock.kind), ns);
+	credit(&wait.lock, ROLE_WAITER, capture(ctx, regs, 1, wait.lock.kind), ns);
+}
+
+// One of these two pairs is loaded. The first returns 1, or else the events would
+// be kept from anyone who is recording them with perf.
+
+SEC("tracepoint/syscalls/sys_enter_futex")
+int on_futex_enter(void *ctx)
+{
+	enter(ctx, (void *)bpf_task_pt_regs(bpf_get_current_task_btf()));
+	return 1;
+}
+
+SEC("tracepoint/syscalls/sys_exit_futex")
+int on_futex_exit(struct syscall_exit *ctx)
+{
+	leave(ctx, (void *)bpf_task_pt_regs(bpf_get_current_task_btf()), ctx->result);
+	return 1;
+}
+
+SEC("raw_tracepoint/sys_enter")
+int on_enter(struct bpf_raw_tracepoint_args *ctx)
+{
+	if (ctx->args[1] == NR_FUTEX)
+		enter(ctx, (void *)ctx->args[0]);
+	return 0;
+}
+
+SEC("raw_tracepoint/sys_exit")
+int on_exit(struct bpf_raw_tracepoint_args *ctx)
+{
+	leave(ctx, (void *)ctx->args[0], ctx->args[1]);
 	return 0;
 }
 

@@ -181,6 +181,8 @@ const (
 	BpfProgOnEnter        = "on_enter"
 	BpfProgOnExec         = "on_exec"
 	BpfProgOnExit         = "on_exit"
+	BpfProgOnFutexEnter   = "on_futex_enter"
+	BpfProgOnFutexExit    = "on_futex_exit"
 	BpfVarEpoch           = "epoch"
 	BpfVarExportBase      = "export_base"
 	BpfVarExportEnding    = "export_ending"
@@ -238,9 +240,11 @@ type BpfSpecs struct {
 //
 // It can be passed ebpf.CollectionSpec.Assign.
 type BpfProgramSpecs struct {
-	OnEnter *ebpf.ProgramSpec `ebpf:"on_enter"`
-	OnExec  *ebpf.ProgramSpec `ebpf:"on_exec"`
-	OnExit  *ebpf.ProgramSpec `ebpf:"on_exit"`
+	OnEnter      *ebpf.ProgramSpec `ebpf:"on_enter"`
+	OnExec       *ebpf.ProgramSpec `ebpf:"on_exec"`
+	OnExit       *ebpf.ProgramSpec `ebpf:"on_exit"`
+	OnFutexEnter *ebpf.ProgramSpec `ebpf:"on_futex_enter"`
+	OnFutexExit  *ebpf.ProgramSpec `ebpf:"on_futex_exit"`
 }
 
 // BpfMapSpecs contains maps before they are loaded into the kernel.
@@ -342,9 +346,11 @@ type BpfVariables struct {
 //
 // It can be passed to LoadBpfObjects or ebpf.CollectionSpec.LoadAndAssign.
 type BpfPrograms struct {
-	OnEnter *ebpf.Program `ebpf:"on_enter"`
-	OnExec  *ebpf.Program `ebpf:"on_exec"`
-	OnExit  *ebpf.Program `ebpf:"on_exit"`
+	OnEnter      *ebpf.Program `ebpf:"on_enter"`
+	OnExec       *ebpf.Program `ebpf:"on_exec"`
+	OnExit       *ebpf.Program `ebpf:"on_exit"`
+	OnFutexEnter *ebpf.Program `ebpf:"on_futex_enter"`
+	OnFutexExit  *ebpf.Program `ebpf:"on_futex_exit"`
 }
 
 func (p *BpfPrograms) Close() error {
@@ -352,6 +358,8 @@ func (p *BpfPrograms) Close() error {
 		p.OnEnter,
 		p.OnExec,
 		p.OnExit,
+		p.OnFutexEnter,
+		p.OnFutexExit,
 	)
 }
 

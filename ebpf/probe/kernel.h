@@ -53,6 +53,11 @@ struct bpf_raw_tracepoint_args {
 	__u64 args[2];
 };
 
+struct syscall_exit {
+	__u64 common, number;
+	long result;
+};
+
 struct bpf_pidns_info {
 	__u32 pid, tgid;
 };
