@@ -12,6 +12,7 @@ import (
 	"pepcheck/explore/sample"
 	"pepcheck/explore/states"
 	"pepcheck/result"
+	"pepcheck/sched/vm"
 )
 
 // An ending is how one search ended.
@@ -159,21 +160,22 @@ func race(ctx context.Context, task *explore.Task, cores *explore.Cores, jobs in
 	return &winner.ending
 }
 
-// isFinal reports whether what ended the state search leaves the others no hope of a proof.
-func isFinal(err error) bool { return !errors.Is(err, states.ErrMemory) }
+// isFinal reports whether what ended the state search would end the others too.
+func isFinal(err error) bool { return !errors.Is(err, states.ErrMemory) && !errors.Is(err, vm.ErrDeep) }
 
 // sampling returns the search that samples one of several streams of schedules.
 // The longer no proof comes, the less likely one is, so its share grows.
 func sampling(turn *explore.Turn, part, parts int, weight float64) explore.Search {
-	const steps, stepWork, patience = 512, 400, 500
+	const steps, stepWork, passWork, patience = 64, 400, 30, 4000
 	return func(ctx context.Context, task *explore.Task) error {
 		sampler, err := sample.New(ctx, task, sample.Options{Part: part, Parts: parts})
 		for round := 0; err == nil; round++ {
 			if round == patience {
 				turn.SetWeight(min(1, 4*weight))
 			}
+			before := sampler.Computed()
 			err = sampler.Advance(steps)
-			turn.Spend(steps * stepWork)
+			turn.Spend(steps*stepWork + (sampler.Computed()-before)*passWork)
 		}
 		return err
 	}

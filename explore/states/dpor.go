@@ -92,7 +92,7 @@ type reduction struct {
 
 func newReduction(a *attempt, width int) *reduction {
 	r := &reduction{expander: a.newRouteExpander(), spun: make([]uint64, width)}
-	r.clocks.init(width)
+	r.init(width)
 	if a.options.Turns != nil {
 		r.turn = a.options.Turns[0]
 	}

@@ -25,7 +25,7 @@ const labelIntrinsic ir.Intrinsic = "label"
 // tallyIntrinsic adds to the tally of Variant.Freed, by printing to a stream of its own.
 const (
 	tallyIntrinsic ir.Intrinsic = "tally"
-	tallyStream                 = 3
+	tallyStream    word         = 3
 )
 
 type builtinFunc = func(m *machine, a []word) word

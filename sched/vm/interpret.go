@@ -33,9 +33,10 @@ func (m *machine) run() stop {
 				r[in.a] = r[in.b]
 			case opAddInt, opAddIntImm, opSubInt:
 				y := int64(in.c)
-				if in.op == opAddInt {
+				switch in.op {
+				case opAddInt:
 					y = int64(r[in.c])
-				} else if in.op == opSubInt {
+				case opSubInt:
 					y = -int64(r[in.c])
 				}
 				sum := int64(r[in.b]) + y
@@ -165,6 +166,9 @@ func (m *machine) run() stop {
 				if r[in.b] != 0 {
 					break fast
 				}
+				if m.probe != 0 && r[in.b+1] < m.probeFrame {
+					return stopProbed
+				}
 				m.stack[r[in.b+1]+word(in.c)] = r[in.a]
 			case opLoadElement:
 				buffer := r[in.b]
@@ -173,6 +177,9 @@ func (m *machine) run() stop {
 				}
 				r[in.a] = heap[heap[buffer+bufferData]+arrayStart+r[in.c]]
 			case opReturn:
+				if m.probe != 0 && word(m.fp) == m.probeFrame {
+					return stopProbed // only the function that entered can await
+				}
 				for i := range in.c {
 					r[i] = r[in.b+i]
 				}

@@ -87,12 +87,14 @@ func (m *machine) asleep() bool          { return m.heap[m.thread+threadAsleep] 
 // guardHolds reports whether the pending action can go on, without taking it.
 func (m *machine) guardHolds() bool {
 	pc, fp, depth := m.pc, m.fp, m.depth
-	record := slices.Clone(m.heap[m.thread : m.thread+threadLocals])
-	m.probe, m.timedOut = word(len(m.heap)), false
+	record := [threadLocals]word(m.heap[m.thread:])
+	m.registers = append(m.registers[:0], m.stack[fp:fp+m.sites[pc].function.size]...)
+	m.probe, m.probeFrame, m.timedOut = word(len(m.heap)), word(fp), false
 	m.perform(0)
 	stop := m.run()
 	m.pc, m.fp, m.depth, m.probe, m.inAction = pc, fp, depth, 0, false
-	copy(m.heap[m.thread:], record) // in case the guard failed
+	copy(m.stack[fp:], m.registers)
+	copy(m.heap[m.thread:], record[:]) // in case the guard failed
 	return stop != stopAwaited
 }
 

@@ -63,23 +63,25 @@ type machine struct {
 	parent word // paused while a thread that it spawned runs its first local code
 	child  word // spawned, and yet to run its first local code
 
-	trapped  bool
-	trial    bool // the code is being followed only to see where it leads
-	inAction bool
-	probe    word // during a trial of an action, the end of the heap when it began
-	awaited  awaited
-	timedOut bool
+	trapped    bool
+	trial      bool // the code is being followed only to see where it leads
+	inAction   bool
+	probe      word // during a trial of an action, the end of the heap when it began
+	probeFrame word // and its frame pointer
+	awaited    awaited
+	timedOut   bool
 
-	fuel     int
-	burnt    int // before the last poll
-	watchdog watchdog
-	copier   copier
-	leaks    *leaks        // nil in a World
-	copies   map[word]word // an index of the running thread's threadCopies
-	resumed  []string      // see World.Resumed
-	noting   func(*ir.Type, []word)
-	offsets  []int32 // scratch for refsOf
-	value    []word  // scratch for an atomic's new value
+	fuel      int
+	burnt     int // before the last poll
+	watchdog  watchdog
+	copier    copier
+	leaks     *leaks        // nil in a World
+	copies    map[word]word // an index of the running thread's threadCopies
+	resumed   []string      // see World.Resumed
+	noting    func(*ir.Type, []word)
+	registers []word  // scratch for guardHolds
+	offsets   []int32 // scratch for refsOf
+	value     []word  // scratch for an atomic's new value
 }
 
 // awaited is what an action was waiting for when it gave up.
@@ -348,6 +350,8 @@ func (m *machine) enter(thread word) {
 	m.thread, m.copies = thread, nil
 	if saved := m.heap[thread+threadStack]; saved != 0 {
 		m.restoreStack(m.heap[saved:])
+	} else {
+		m.pc, m.fp, m.depth = 0, 1, 0 // it has no operands, but they can be read
 	}
 }
 

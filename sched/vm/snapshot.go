@@ -43,6 +43,7 @@ func (w *World) Snapshot() *Snapshot {
 func (w *World) Restore(s *Snapshot) {
 	w.heap, w.records, w.globals = append(w.heap[:0], s.heap...), append(w.records[:0], s.records...), s.globals
 	w.memory.Decode(s.exact)
+	clear(w.deep)
 	w.ids, w.started = append(w.ids[:0], s.ids...), s.started
 	w.objects, w.locations, w.serials = append(w.objects[:0], s.objects...), s.locations, s.serials
 	w.stdout, w.stderr, w.ended = s.stdout, s.stderr, s.ended
@@ -71,6 +72,7 @@ func (s *Snapshot) Key() string {
 // Fingerprint identifies the state apart from output, views and old writes: what
 // must be the same before and after the cycle of a livelock. It changes nothing.
 func (w *World) Fingerprint() [16]byte {
+	w.saveDeep()
 	c := &w.copier
 	c.begin(toSave)
 	c.forward(w.globals, 0)
@@ -102,6 +104,7 @@ func (w *World) collect() {
 // compact drops what nothing reaches, and numbers the rest in the order of the
 // copy. It returns the encoded memory.
 func (w *World) compact(purpose purpose) []uint32 {
+	w.saveDeep()
 	c := &w.copier
 	c.begin(purpose)
 	w.globals = c.forward(w.globals, 0)

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"errors"
 	"slices"
 
 	"pepcheck/compiler/ir"
@@ -161,6 +162,13 @@ func (s *Stepper) Boot(env Env) *Outcome {
 	return &s.outcome
 }
 
+// Every part holds its thread's whole stack, so a recursion with a step at each
+// level takes memory that grows as the square of its depth.
+const mostSavedDepth = 2000
+
+// ErrDeep is in the Limit of a step that ends with too deep a stack. A World has no such limit.
+var ErrDeep = errors.New("a thread meets others from more than 2,000 calls deep")
+
 // Step runs a thread that is Running. The outcome, and the slices in it, are
 // valid until the stepper is next used.
 func (s *Stepper) Step(thread *Part, env Env) *Outcome {
@@ -170,6 +178,9 @@ func (s *Stepper) Step(thread *Part, env Env) *Outcome {
 		s.begin(thread)
 		if s.fuse(true); s.outcome.Blocked {
 			return
+		}
+		if s.depth > mostSavedDepth && s.status() == statusRunning {
+			panic(&Limit{Reason: ErrDeep.Error(), Span: s.userSpan(), Err: ErrDeep})
 		}
 		s.pause()
 		s.split()

@@ -176,3 +176,48 @@ func (w *World) Runtime(t sched.ThreadID) (r Runtime) {
 	}
 	return r
 }
+
+// A taskKey is one of the tasks of the thread at some index.
+type taskKey struct {
+	thread int
+	name   string
+}
+
+// knot returns the indices of the threads that have a task in a sched.Knot. It
+// calls enter to make each the running one.
+func (m *machine) knot(threads int, enter func(index int)) (knotted []int) {
+	var waits, holds []sched.Claim[taskKey, word]
+	for i := range threads {
+		if enter(i); m.heap[m.thread+threadHolds] == 0 {
+			continue // none of its tasks can be part of a cycle
+		}
+		for link := m.heap[m.thread+threadHolds]; link != 0; link = m.heap[link+linkNext] {
+			holder := taskKey{i, m.fiberName(m.heap[link+linkFiber])}
+			holds = append(holds, sched.Claim[taskKey, word]{Task: holder, Object: m.heap[link+linkObject], Marks: uint32(m.heap[link+linkMark])})
+		}
+		m.tasks(func(task *Task, awaited word) {
+			waits = append(waits, sched.Claim[taskKey, word]{Task: taskKey{i, task.Name}, Object: awaited, Marks: task.Holders})
+		})
+	}
+	for _, wait := range sched.Knot(waits, holds) {
+		knotted = append(knotted, wait.Task.thread)
+	}
+	return slices.Compact(knotted)
+}
+
+// knotAtExit returns the threads whose tasks wait for each other, if the program is about to exit.
+func (w *World) knotAtExit() (threads []sched.ThreadID) {
+	exits := func(t sched.ThreadID) bool { return w.focus(t) && w.pending() == sched.Exit }
+	if !w.Uses(ir.FiberResume) || !slices.ContainsFunc(w.ids, exits) {
+		return nil
+	}
+	for _, i := range w.knot(len(w.ids), func(i int) { w.focus(w.ids[i]) }) {
+		threads = append(threads, w.ids[i])
+	}
+	return threads
+}
+
+// Knot returns the indices of those of threads whose tasks wait for each other.
+func (s *Stepper) Knot(threads []*Part) []int {
+	return s.knot(len(threads), func(i int) { s.begin(threads[i]) })
+}

@@ -31,6 +31,9 @@ type World struct {
 	stdout, stderr []byte
 	ended          bool
 
+	deep map[sched.ThreadID]deepStack
+	lent []word // the machine's own stack, while it is on a deep one
+
 	tracer *tracer
 }
 
@@ -75,6 +78,9 @@ func (w *World) Threads() []sched.ThreadID { return w.ids }
 // Started returns how many threads there have been.
 func (w *World) Started() int { return int(w.started) }
 
+// Computed returns roughly how many loop passes and calls the world's local code has made.
+func (w *World) Computed() int { return w.burnt }
+
 // Ended reports whether the run has taken an Exit or Fail step.
 func (w *World) Ended() bool { return w.ended }
 
@@ -87,7 +93,7 @@ func (w *World) Stderr() []byte { return w.stderr }
 // focus makes t the running thread, if it has started and not finished.
 func (w *World) focus(t sched.ThreadID) bool {
 	i, ok := slices.BinarySearch(w.ids, t)
-	if ok {
+	if ok && !w.enterDeep(t) {
 		w.enter(w.records[i])
 	}
 	return ok
@@ -128,9 +134,7 @@ func (w *World) Ready(t sched.ThreadID) bool {
 	case sched.Rouse:
 		return !w.asleep() || w.canFire(second)
 	case sched.Action:
-		holds := w.guardHolds()
-		w.focus(t)
-		return holds
+		return w.guardHolds()
 	case sched.Join:
 		return w.heap[first+threadStatus] == statusFinished
 	case sched.Sleep:
@@ -252,13 +256,14 @@ func (w *World) Step(step sched.Step) (err error) {
 			w.collect()
 		}
 		w.focus(step.Thread)
+		delete(w.deep, step.Thread)
 		if w.tracer != nil {
 			w.tracer.begin(w)
 		}
 		if !w.advance(step.Choice) {
 			panic("vm: a step was taken that is not enabled")
 		}
-		w.pause()
+		w.pauseDeep(step.Thread)
 		if w.tracer != nil {
 			w.tracer.end(w, step)
 		}

@@ -82,8 +82,13 @@ func (w *World) WaitsFor(t sched.ThreadID) (threads []sched.ThreadID) {
 }
 
 // WaitCycle returns threads that each wait for the next, and the last for the
-// first; nil if there are none.
-func (w *World) WaitCycle() []sched.ThreadID { return FindCycle(w.ids, w.WaitsFor) }
+// first; nil if there are none. Before an Exit, it may instead be their tasks that do.
+func (w *World) WaitCycle() []sched.ThreadID {
+	if cycle := FindCycle(w.ids, w.WaitsFor); cycle != nil {
+		return cycle
+	}
+	return w.knotAtExit()
+}
 
 // FindCycle returns a cycle that can be reached from nodes, or nil.
 func FindCycle[N comparable](nodes []N, next func(N) []N) []N {
