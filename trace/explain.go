@@ -42,7 +42,7 @@ func (n *narrator) finding(b *bug) result.Finding {
 	run := n.run(names)
 	f := result.Finding{Kind: b.kind, Steps: run.Steps, Cycle: run.Cycle, Output: run.Output, Needs: n.needs(names)}
 	for i, op := range blocked {
-		if t := b.threads[i]; !n.world.Idle(t) {
+		if t := b.threads[i]; !n.world.Idle(t) && !n.world.Ready(t) {
 			f.Waits = append(f.Waits, n.wait(t, op, names))
 			f.Waits[len(f.Waits)-1].InCycle = slices.Contains(b.cycle, t)
 		}

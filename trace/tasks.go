@@ -183,7 +183,7 @@ func (n *narrator) taskCause(f *result.Finding, b *bug, names *names) {
 
 // heldWorker rewords the message if one task keeps worker t from its others.
 func (n *narrator) heldWorker(f *result.Finding, b *bug, t sched.ThreadID, runtime vm.Runtime, names *names) bool {
-	op, blocked := n.world.Describe(t), slices.Contains(b.threads, t)
+	op, blocked := n.world.Describe(t), slices.Contains(b.threads, t) && !n.world.Ready(t)
 	keeps := slices.ContainsFunc(n.unrun, func(u task) bool { return u.thread == t && u.Running })
 	if op.Fiber == "" || !blocked && !keeps {
 		return false

@@ -3,6 +3,7 @@ package states
 import (
 	"slices"
 
+	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/explore"
 	"pepcheck/result"
@@ -104,12 +105,36 @@ func (x *expander) deadlocked() []vm.Slot {
 			return cycle
 		}
 	}
-	if x.progress || x.ending {
+	if x.ending {
+		return x.knotAtExit()
+	} else if x.progress {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(x.threadsOf(x.from)), func(slot vm.Slot) bool {
 		return x.space.Part(x.from.parts[slot]).Status != vm.Running
 	})
+}
+
+// knotAtExit returns the threads whose tasks wait for each other, if the program is about to exit.
+func (x *expander) knotAtExit() (knotted []vm.Slot) {
+	if !x.task.Program.Uses(ir.FiberResume) {
+		return nil
+	}
+	var slots []vm.Slot
+	var holders []*vm.Part
+	exits := false
+	for _, slot := range x.threadsOf(x.from) {
+		part := x.space.Part(x.from.parts[slot])
+		if exits = exits || part.Status == vm.Exiting; len(part.Holds) > 0 {
+			slots, holders = append(slots, slot), append(holders, part)
+		}
+	}
+	if exits {
+		for _, i := range x.stepper.Knot(holders) {
+			knotted = append(knotted, slots[i])
+		}
+	}
+	return knotted
 }
 
 // A wait is an edge from a blocked thread to one without which it cannot go on.

@@ -57,7 +57,9 @@ func (a *attempt) witness(path route, b bug) (sched.Run, error) {
 		err = w.settle(w.blockedThreads()) // as at the cycle's start
 		run.Cycle = len(w.steps) - prefix
 	case b.kind == sched.Deadlock:
-		err = w.settle(b.threads)
+		if w.begin(at); w.knotAtExit() == nil { // the threads of such tasks need not be blocked
+			err = w.settle(b.threads)
+		}
 	default:
 		err = w.step(sched.Step{Thread: w.ids[b.threads[0]], Op: sched.Fail})
 	}

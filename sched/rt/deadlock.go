@@ -67,8 +67,23 @@ func (s *scheduler) deadlock() []*actor {
 		s.stuck(sched.Deadlock, "threads wait for each other in a cycle", blocked)
 	case len(blocked) == len(s.live) && s.firstTimer() == nil:
 		s.stuck(sched.Deadlock, "every thread is waiting, and none can go on", blocked)
+	case slices.ContainsFunc(s.live, func(a *actor) bool { return a.Pending.Op == sched.Exit }) && s.hasKnot():
+		s.stuck(sched.Deadlock, "tasks wait for each other in a cycle", nil)
 	}
 	return blocked
+}
+
+func (s *scheduler) hasKnot() bool {
+	var waits, holds []sched.Claim[uint32, *Cell]
+	for f := range s.waitingSince {
+		waits = append(waits, f.awaits)
+	}
+	for _, a := range s.live {
+		for _, m := range a.Thread.marks {
+			holds = append(holds, sched.Claim[uint32, *Cell]{Task: m.owner, Object: m.cell, Marks: uint32(m.bit)})
+		}
+	}
+	return len(sched.Knot(waits, holds)) > 0
 }
 
 // stuck ends the run with a bug that is a state, not a failure.

@@ -3,6 +3,7 @@ package rt
 import (
 	"iter"
 
+	"pepcheck/sched"
 	"pepcheck/sched/rt/header"
 )
 
@@ -13,6 +14,10 @@ type Fiber struct {
 	yield  func(struct{}) bool
 	parked header.Parked
 	actor  *actor // nil on OS threads
+
+	// These serve the deterministic scheduler only.
+	token  uint32
+	awaits sched.Claim[uint32, *Cell] // until its next turn
 }
 
 // NewFiber makes a fiber that will invoke function.
@@ -20,6 +25,7 @@ func (t *Thread) NewFiber(at *Site, name []byte, function Body) *Fiber {
 	f := &Fiber{name: string(name), actor: t.actor}
 	f.noteTurn(true)
 	own := &Thread{Locals: t.Locals, token: newToken(), actor: t.actor, carrier: t.carrier, fiber: f}
+	f.token = own.token
 	own.tid = own.token | header.TaskBit
 	// A fiber that never finishes is not stopped: that would run Pepper code.
 	f.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
@@ -32,6 +38,7 @@ func (t *Thread) NewFiber(at *Site, name []byte, function Body) *Fiber {
 // Resume runs f until it suspends or returns, and reports whether it returned.
 func (f *Fiber) Resume() bool {
 	f.noteTurn(false)
+	f.awaits.Marks = 0
 	_, suspended := f.resume()
 	f.noteTurn(suspended)
 	return !suspended

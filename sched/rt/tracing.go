@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"pepcheck/sched"
 	"pepcheck/sched/rt/header"
 )
 
@@ -54,6 +55,8 @@ var (
 // these marks of c, which may be nil.
 func (f *Fiber) Awaits(at *Site, c *Cell, holders int32) {
 	switch {
+	case f.actor != nil:
+		f.awaits = sched.Claim[uint32, *Cell]{Task: f.token, Object: c, Marks: uint32(holders)}
 	case c == nil:
 	case c.queues[0].Kind == header.RwLock && holders&reading != 0:
 		f.parked.Header, f.parked.Site = &c.queues[1].Header, at

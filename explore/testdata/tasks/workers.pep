@@ -1,6 +1,7 @@
 # Several workers, the blocking pool, and threads beside tasks.
 
 import async;
+import process;
 import "helpers";
 
 [ThreadLocal]
@@ -285,6 +286,49 @@ a_select_in_a_task_hears_a_thread() {
         expect_equal(select.wait().value() + select.wait().value(), 3);
     });
     thread.join();
+}
+
+lock_both(outer: async.Mutex<Count>, inner: async.Mutex<Count>) {
+    with (var a = outer.lock()) { async.yield_now(); with (var b = inner.lock()) {} }
+}
+
+# bugs: deadlock
+# says: main/task#2 and main/task#3 wait for each other
+[Test]
+an_exit_does_not_excuse_a_cycle() {
+    var a = async.Mutex<Count>(Count());
+    var b = async.Mutex<Count>(Count());
+    alone(() => {
+        go(() => { lock_both(a, b); });
+        go(() => { lock_both(b, a); });
+        async.sleep(1);
+        process.exit(0);
+    });
+}
+
+# bugs: deadlock
+# says: wait for each other
+[Test]
+nor_one_across_workers() {
+    var a = async.Mutex<Count>(Count());
+    var b = async.Mutex<Count>(Count());
+    async.run(() => {
+        async.spawn<void>(() => { with (var x = a.lock()) { with (var y = b.lock()) {} } });
+        go(() => { with (var y = b.lock()) { with (var x = a.lock()) {} } });
+        async.yield_now();
+        process.exit(0);
+    });
+}
+
+[Test]
+an_exit_beside_tasks_that_only_queue() {
+    var a = async.Mutex<Count>(Count());
+    var b = async.Mutex<Count>(Count());
+    alone(() => {
+        for (var i in 0..2) { go(() => { lock_both(a, b); }); }
+        async.sleep(1);
+        process.exit(0);
+    });
 }
 
 # endless: true

@@ -1,0 +1,30 @@
+package sched
+
+import "slices"
+
+// A Claim is some marks on an object: those that a task has, or those that it waits
+// for everyone to give up.
+type Claim[T, O comparable] struct {
+	Task   T
+	Object O
+	Marks  uint32
+}
+
+// Knot returns the waits that can never end, because they lead to a cycle of tasks
+// that wait for each other's locks.
+//
+// Such tasks keep their runtime from ending, so it need only be asked before an Exit.
+func Knot[T, O comparable](waits, holds []Claim[T, O]) []Claim[T, O] {
+	for before := -1; before != len(waits); {
+		waiting := map[T]bool{}
+		for _, wait := range waits {
+			waiting[wait.Task] = true
+		}
+		before, waits = len(waits), slices.DeleteFunc(waits, func(wait Claim[T, O]) bool {
+			return !slices.ContainsFunc(holds, func(hold Claim[T, O]) bool {
+				return hold.Object == wait.Object && hold.Marks&wait.Marks != 0 && waiting[hold.Task]
+			})
+		})
+	}
+	return waits
+}
