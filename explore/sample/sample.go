@@ -127,6 +127,9 @@ func (s *Sampler) Advance(steps int) error {
 	return nil
 }
 
+// Computed is World.Computed, over all runs so far.
+func (s *Sampler) Computed() int { return s.world.Computed() }
+
 const (
 	surveyEvery = 32 // runs; coprime to the length of the rotation
 
