@@ -32,13 +32,13 @@ func (t *tracer) attach(pid int) (err error) {
 		}
 	}
 	device, inode, err := t.process.Namespace()
-	if errors.Is(err, fs.ErrPermission) {
-		return &UnavailableError{fmt.Errorf("not allowed to read process %d; run as root, or add CAP_SYS_PTRACE", pid)}
-	} else if err != nil {
-		return &TargetError{fmt.Errorf("process %d has exited", pid)}
+	if err == nil {
+		err = t.process.Readable()
 	}
-	if !t.process.Is64Bit() {
-		return &TargetError{fmt.Errorf("process %d is not a 64-bit program", pid)}
+	if errors.Is(err, fs.ErrPermission) {
+		return &UnavailableError{fmt.Errorf("not allowed to read process %d; run as root, or add CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH", pid)}
+	} else if err != nil || !t.process.Is64Bit() {
+		return &TargetError{fmt.Errorf("process %d is not running a 64-bit program", pid)}
 	}
 	if _, err := t.refresh(); err != nil {
 		return err

@@ -156,7 +156,9 @@ func (t *traceCommand) serveMetrics(cmd *cobra.Command) (*http.Server, error) {
 
 // show attempts every destination, so that one that fails loses nothing else.
 func (t *traceCommand) show(c *result.Contention) error {
-	err := t.out.print(func(w io.Writer, opts reports.Options) error { return reports.WriteContention(w, t.out.format, c, opts) })
+	err := t.out.print(func(w io.Writer, opts reports.Options) error {
+		return reports.WriteContention(w, t.out.format, c, opts)
+	})
 	view := func(path string, write func(io.Writer, *result.Contention) error) {
 		if path != "" {
 			err = errors.Join(err, writeFile(path, func(w io.Writer) error { return write(w, c) }))

@@ -154,12 +154,19 @@ func programsOf(pid int) map[ebpf.ProgramID]bool {
 
 func TestTraceRefusals(t *testing.T) {
 	tracetest.Root(t)
+	stranger := exec.Command("sleep", "600")
+	stranger.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+	pid := strconv.Itoa(tracetest.Start(t, stranger).Process.Pid)
 	for pattern, test := range map[string]struct {
 		command *exec.Cmd
 		status  int
 	}{
 		`not allowed to load eBPF programs; run as root.*`: {
 			tracetest.Tool(t, "setpriv", "--bounding-set=-all", "--inh-caps=-all", "pepcheck", "trace", "--", "echo", "ran"), statusFailure,
+		},
+		// It could count waits, but would miss every deadlock.
+		`not allowed to read process \d+; run as root.*`: {
+			tracetest.Tool(t, "setpriv", "--bounding-set=-all,+bpf,+perfmon,+sys_ptrace", "--inh-caps=-all", "pepcheck", "trace", "--duration", "1s", "--pid", pid), statusFailure,
 		},
 		`.*no such file or directory`: {exec.Command("pepcheck", "trace", "--", "./absent"), statusBadInput},
 	} {

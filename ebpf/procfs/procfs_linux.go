@@ -102,6 +102,16 @@ func (p *Process) Namespace() (device, inode uint64, err error) {
 // Memory opens the memory of the process, which is good until its next exec.
 func (p *Process) Memory() (*os.File, error) { return os.Open(p.path("mem")) }
 
+// Readable returns why the memory cannot be read, if it cannot. What the threads
+// sleep in takes the same permission.
+func (p *Process) Readable() error {
+	memory, err := p.Memory()
+	if err != nil {
+		return err
+	}
+	return memory.Close()
+}
+
 // A Mapping is code that was mapped from a file.
 type Mapping struct {
 	Start, End, Offset uint64
