@@ -16,6 +16,11 @@ import (
 	"pepcheck/compiler/types"
 )
 
+// GCPercent suits a process that does nothing but compile: nearly all that the
+// phases allocate stays alive, so collecting at Go's default rate finds little,
+// and takes about a third of the time.
+const GCPercent = 400
+
 // Options are the settings of one compilation. The zero value is the default.
 type Options struct {
 	Include []string          // folders to search for modules, as with -I
@@ -45,7 +50,8 @@ type Test struct {
 	function *types.Func
 }
 
-// Check loads the program whose entry file is at path, and checks it.
+// Check loads the program whose entry file is at path, and checks it. The file
+// needs no main function, so it may be part of a library.
 func Check(path string, options Options) (*Unit, []source.Diagnostic) {
 	return check(path, options.config())
 }
@@ -86,8 +92,8 @@ func check(path string, config load.Config) (*Unit, []source.Diagnostic) {
 // Main lowers the program that runs the unit's main function.
 func (u *Unit) Main() (*ir.Program, []source.Diagnostic) {
 	if u.program.Main == nil {
-		message := "'" + u.Files[0].Path + "' has no 'main' function"
-		return nil, []source.Diagnostic{{Severity: source.Error, Code: "type", Message: message}}
+		at := source.Span{File: u.Files[0]}
+		return nil, []source.Diagnostic{{Severity: source.Error, Code: "type", Span: at, Message: "the program has no 'main' function"}}
 	}
 	return lower.Program(u.program, u.program.Main), nil
 }

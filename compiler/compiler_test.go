@@ -43,11 +43,3 @@ func TestRejectionsComeWithoutAProgram(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkCompile(b *testing.B) {
-	for b.Loop() {
-		if program, diagnostics := compiler.Compile("testdata/run/threads.pep", compiler.Options{}); program == nil {
-			b.Fatal(diagnostics)
-		}
-	}
-}

@@ -135,18 +135,21 @@ func buildGraph(program *types.Program, entries []*types.Func, tracked map[*type
 	for _, f := range entries {
 		g.entries = append(g.entries, g.sharedFrame(f))
 	}
-	for walked := 1; walked < len(g.frames) || len(g.pending) > 0; {
-		if len(g.pending) > 0 {
-			d := g.pending[0]
-			g.pending = g.pending[1:]
-			d.to(d.object)
-		} else {
-			g.newWalker(g.frames[walked]).body()
-			walked++
-		}
+	g.deliver()
+	for walked := 1; walked < len(g.frames); walked++ {
+		g.newWalker(g.frames[walked]).body()
+		g.deliver()
 	}
 	g.summarise()
 	return g
+}
+
+// deliver shows the watchers their objects, until nothing is pending.
+func (g *graph) deliver() {
+	for i := 0; i < len(g.pending); i++ {
+		g.pending[i].to(g.pending[i].object)
+	}
+	g.pending = g.pending[:0]
 }
 
 // tracks reports whether a value of type t can lead to a lock, a thread or code.

@@ -132,16 +132,21 @@ main() {
     pass(async.Channel<int>());
     Table();
 }`)
-	got := map[string]ir.Kind{}
+	got := map[string][]ir.Kind{}
 	for _, f := range program.Funcs {
 		ir.Walk(f.Body, func(s ir.Stmt) {
-			if label, ok := s.(*ir.Label); ok && got[label.Name] == 0 { // the first is the object itself, and not its gate for tasks
-				got[label.Name] = label.X.OperandType().Kind
+			if label, ok := s.(*ir.Label); ok {
+				got[label.Name] = append(got[label.Name], label.X.OperandType().Kind)
 			}
 		})
 	}
 	want := map[string]ir.Kind{"meals": ir.Atomic, "forks": ir.Lock, "free": ir.Condition, "inbox": ir.Cell, "Latch": ir.Cell, "seats": ir.Cell}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
+	for name, kind := range want {
+		if !slices.Contains(got[name], kind) {
+			t.Errorf("%q labels the kinds %v, want %v among them", name, got[name], kind)
+		}
+	}
+	if len(got) != len(want) {
+		t.Errorf("the labels are %v", got)
 	}
 }

@@ -25,7 +25,7 @@ func (p *parser) number() Expr {
 	case tFloat:
 		value, err := strconv.ParseFloat(text, 64)
 		if err != nil || strings.Contains(text, "_") {
-			p.fail(fmt.Sprintf("invalid floating-point literal '%s'", text))
+			p.fail("invalid floating-point literal")
 		}
 		x = &FloatLit{p.take(), value}
 	default:
@@ -62,7 +62,7 @@ func (p *parser) intLit() *IntLit {
 	if errors.Is(err, strconv.ErrRange) {
 		p.fail("integer literal does not fit in 64 bits")
 	} else if err != nil {
-		p.fail(fmt.Sprintf("invalid number '%s': write decimal digits, or '0x' and hex digits, with no suffix or separator", p.text()))
+		p.fail("invalid number: write decimal digits, or '0x' and hex digits, with no suffix or separator")
 	}
 	return &IntLit{Extent: p.take(), Value: value, Hex: hex}
 }

@@ -189,6 +189,7 @@ func (b *body) defaultArg(f *Func, i int, at source.Span) Expr {
 		b.errorf(written.Span(), "the default of '%s' depends on itself", p.Name)
 		return bad(at)
 	}
+	b.spend(defaultWork, at)
 	p.defaulting = true
 	value := bad(at)
 	from := b.origin

@@ -11,11 +11,14 @@ import (
 // Limits on what generics may grow into. Passing one ends the check.
 const (
 	maxTypeDepth = 64      // nesting of type arguments
-	maxTypeSize  = 4096    // names in one type, written out
+	maxTypeSize  = 4096    // names in one type, written out; also the fields that a [Value] holds inline
 	maxNesting   = 1000    // definitions waiting on each other's inferred types
 	baseWork     = 4 << 20 // expressions and specialisations, plus workPerByte of source
 	workPerByte  = 16
-	instanceWork = 40 // what one specialisation counts for
+	instanceWork = 40 // what one specialisation or closure counts for
+	defaultWork  = 8  // likewise, one use of a default argument
+	overloadWork = 4  // likewise, each further overload at one call
+	releaseWork  = 4  // likewise, one local at one jump
 	maxErrors    = 100
 )
 
@@ -42,7 +45,8 @@ type checker struct {
 
 	types        []*Type
 	interned     map[typeKey]*Type
-	members      map[memberKey]*member
+	basicMembers [opaque + 1]map[string]*member // what typeState.members is for other types
+	memberNamed  map[string]bool                // some type has a member or case of this name
 	conformances map[*Type][]conformance
 	labels       map[Expr]*labelling
 	text         *Type // __text
@@ -81,7 +85,6 @@ func newChecker(program *load.Program) *checker {
 		work:         baseWork,
 		extensions:   map[extensionKey][]*extension{},
 		interned:     map[typeKey]*Type{},
-		members:      map[memberKey]*member{},
 		conformances: map[*Type][]conformance{},
 		labels:       map[Expr]*labelling{},
 		reached:      map[string]bool{},
@@ -156,7 +159,7 @@ func (c *checker) within(o *origin, run func()) {
 // nested runs a check that the one at hand has to wait for.
 func (c *checker) nested(at source.Span, o *origin, run func()) {
 	if c.nesting++; c.nesting > maxNesting {
-		c.halt(at, "more than %d definitions depend on each other's inferred types; write the types out", maxNesting)
+		c.halt(at, "more than %d definitions depend on each other's aliased or inferred types; write the types out", maxNesting)
 	} else {
 		c.within(o, run)
 	}
@@ -166,12 +169,12 @@ func (c *checker) nested(at source.Span, o *origin, run func()) {
 // spend reports whether the check may go on after this much more work.
 func (c *checker) spend(work int, at source.Span) bool {
 	if c.work -= work; c.work < 0 {
-		c.halt(at, "the program is too large after specialising its generics")
+		c.halt(at, "the program is too large after specialising its generics and expanding its calls and jumps")
 	}
 	return !c.halted
 }
 
-// findMain makes Program.Main of the entry file's main.
+// findMain makes Program.Main of the entry file's main, if it has one.
 func (c *checker) findMain(entry *load.File) {
 	var mains []*Func
 	for _, f := range c.files {
@@ -187,7 +190,6 @@ func (c *checker) findMain(entry *load.File) {
 		}
 	}
 	if len(mains) == 0 {
-		c.errorf(source.Span{File: entry.Syntax.Source}, "the program has no 'main' function")
 		return
 	}
 	if len(mains) > 1 {

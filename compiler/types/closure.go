@@ -56,6 +56,7 @@ func (b *body) lambda(p *pendingClosure, params []*Type, result *Type) *Closure 
 		return p.made
 	}
 	x := p.syntax
+	b.spend(instanceWork, x.At)
 	f := &Func{Kind: Lambda, Name: "closure", Span: x.At, Result: result, Library: inLibrary(x.At), Body: &Block{At: At{x.At}}}
 	inner := b.newBody(f, b.env)
 	inner.outer, inner.names, inner.written, inner.wraps = b, b.names, x.Result, b.wraps

@@ -206,6 +206,8 @@ func (b *body) mismatch(e Expr, t *Type, complain func() *report) {
 		r.note(source.Span{}, "only structs and enums whose cases carry values can be trait values")
 	case t.is("Optional") && from == t.Args[0]:
 		r.note(source.Span{}, "wrap it: '%s.Value(...)'", t)
+	case (from.is("Optional") || from.is("Result")) && from.Args[0] == t:
+		r.note(source.Span{}, "get the '%s' inside with 'value()', '?' or 'is'", t)
 	}
 }
 

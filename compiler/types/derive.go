@@ -108,25 +108,29 @@ func (b *body) compareParts() Expr {
 	t, at := b.layOut(b.fn.Owner), b.fn.Span
 	x := func() Expr { return ref(b.fn.This, at) }
 	y := func() Expr { return ref(b.fn.Params[0], at) }
-	firstDifference := func(fields []*Field) Expr {
-		var rest Expr = integer(0, I32, at)
-		for _, f := range slices.Backward(compared(fields)) {
-			var stmts []Stmt
-			order := hold(&stmts, b.callLibrary("compare", at, b.fieldOf(x(), f, at), b.fieldOf(y(), f, at)))
-			differs := compare(ir.Ne, ref(order, at), integer(0, I32, at), at)
-			rest = sequence(stmts, &Cond{Typed{at, basic[I32]}, differs, ref(order, at), rest}, at)
+	// It halves the fields, since a long chain would nest too deep for later passes.
+	var firstDifference func(fields []*Field) Expr
+	firstDifference = func(fields []*Field) Expr {
+		switch len(fields) {
+		case 0:
+			return integer(0, I32, at)
+		case 1:
+			return b.callLibrary("compare", at, b.fieldOf(x(), fields[0], at), b.fieldOf(y(), fields[0], at))
 		}
-		return rest
+		var stmts []Stmt
+		order := hold(&stmts, firstDifference(fields[:len(fields)/2]))
+		differs := compare(ir.Ne, ref(order, at), integer(0, I32, at), at)
+		return sequence(stmts, &Cond{Typed{at, basic[I32]}, differs, ref(order, at), firstDifference(fields[len(fields)/2:])}, at)
 	}
 	if t.Kind != Enum {
-		return firstDifference(t.Fields)
+		return firstDifference(compared(t.Fields))
 	}
 	index := func(value Expr) Expr {
 		return b.byCase(value, basic[I32], func(k *Case) Expr { return integer(uint64(k.Index), I32, at) })
 	}
 	byIndex := b.callLibrary("compare", at, index(x()), index(y()))
 	sameCase := compare(ir.Eq, index(x()), index(y()), at)
-	return &Cond{Typed{at, basic[I32]}, sameCase, b.byCase(x(), basic[I32], func(k *Case) Expr { return firstDifference(k.Fields) }), byIndex}
+	return &Cond{Typed{at, basic[I32]}, sameCase, b.byCase(x(), basic[I32], func(k *Case) Expr { return firstDifference(compared(k.Fields)) }), byIndex}
 }
 
 func (b *body) isNull(x Expr) Expr { return compare(ir.Eq, x, b.zero(x.Type(), x.Pos()), x.Pos()) }

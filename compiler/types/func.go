@@ -19,9 +19,10 @@ type template struct {
 	storage   *Field // what `field` means in an accessor
 	derive    deriver
 
-	plain     *Func // if it is not generic
-	instances map[string]*Func
-	overrides []*decl
+	attributes Attributes // shared by its instances
+	plain      *Func      // if it is not generic
+	instances  map[string]*Func
+	overrides  []*decl
 }
 
 // A deriver builds the value of a function that has no source.
@@ -145,7 +146,10 @@ func (c *checker) declareFunc(f *Func, tp *template, e *env) {
 	f.Name, f.Owner, f.Span = s.Name.Text, tp.owner, s.Name.At
 	f.template, f.env, f.derive = tp, e, tp.derive
 	f.Library = e.file.library || tp.derive != nil
-	f.Attributes = internalAttributes(s.Attrs)
+	if tp.attributes == nil {
+		tp.attributes = internalAttributes(s.Attrs)
+	}
+	f.Attributes = tp.attributes
 	f.Intrinsic = f.Attributes.Has("__Intrinsic")
 	switch {
 	case s.Kind == syntax.Constructor:

@@ -92,11 +92,11 @@ func (c *checker) throughAlias(d *decl, l *labelling) *labelling {
 	if !ok {
 		return l
 	}
-	if d.busy || !c.spend(1, alias.At) {
+	if d.busy || c.nesting >= maxNesting || !c.spend(1, alias.At) {
 		return nil
 	}
-	d.busy = true
-	defer func() { d.busy = false }()
+	d.busy, c.nesting = true, c.nesting+1
+	defer func() { d.busy, c.nesting = false, c.nesting-1 }()
 	e := d.file.env.bindParams(alias.TypeParams, slices.Repeat([]*Type{invalid}, len(alias.TypeParams)))
 	return c.labelsIn(e, alias.Type, labelArgs{}.bindParams(alias.TypeParams, l))
 }

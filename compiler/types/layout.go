@@ -149,6 +149,9 @@ func (c *checker) layOut(t *Type) *Type {
 		if part.Value {
 			c.nested(f.Span, c.origin, func() { c.layOut(part) })
 		}
+		if t.inline += 1 + part.inline; t.inline > maxTypeSize {
+			c.halt(f.Span, "[Value] type '%s' holds more than %d fields inline", t, maxTypeSize)
+		}
 		if t.unsafe == nil && !c.threadSafe(part) {
 			t.unsafe = part.unsafePart()
 		}

@@ -24,10 +24,10 @@ type property struct {
 	get, set *template
 }
 
-type memberKey struct {
-	t    *Type
-	name string
-}
+var noSuchMember = &member{}
+
+// builtInMembers are the names of members that no source need declare.
+var builtInMembers = []string{"construct", "name", "from_value", "compare"}
 
 func (m *member) exists() bool {
 	return m.field != nil || m.property != nil || m.methods != nil || m.enumCase != nil
@@ -117,12 +117,21 @@ func (c *checker) applies(x *extension, t *Type) *env {
 // member returns what a name means in t: its own members, its extensions', and
 // the default bodies of its traits.
 func (c *checker) member(t *Type, name string) *member {
-	key := memberKey{t, name}
-	if m := c.members[key]; m != nil {
+	if !c.memberNamed[name] {
+		return noSuchMember // as for most names that a method mentions, so that is not worth an entry
+	}
+	known := &t.members
+	if t.id == 0 {
+		known = &c.basicMembers[t.Kind]
+	}
+	if m := (*known)[name]; m != nil {
 		return m
 	}
+	if *known == nil {
+		*known = map[string]*member{}
+	}
 	m := &member{}
-	c.members[key] = m
+	(*known)[name] = m
 	if t.decl != nil {
 		c.addParts(m, t, name)
 		c.addDecls(m, t, t.decl.named(name), t.env, nil)
@@ -270,10 +279,10 @@ func (b *body) memberOf(t *Type, name string) *member {
 	}
 	hidden := func(tp *template) bool { return !visible(tp) }
 	if t.Library && !from.library && m.methods == nil && strings.HasPrefix(name, "_") {
-		return &member{}
+		return noSuchMember
 	}
 	if p := m.property; p != nil && p.get != nil && p.get.extension != nil && !from.library && hidden(p.get) {
-		return &member{}
+		return noSuchMember
 	}
 	if !slices.ContainsFunc(m.methods, hidden) {
 		return m
@@ -312,62 +321,4 @@ func (f *file) sees(x *extension) bool {
 		reach(f)
 	}
 	return x.syntax.Visibility == syntax.Exported && f.imported[module]
-}
-
-// memberNames lists, for spelling hints, the names that t may have.
-func (c *checker) memberNames(t *Type) []string {
-	var names []string
-	add := func(d *decl) {
-		for _, m := range d.memberList() {
-			names = append(names, m.Head().Name.Text)
-		}
-	}
-	if t.decl != nil {
-		add(t.decl)
-	}
-	for _, k := range t.Cases {
-		names = append(names, k.Name)
-	}
-	for _, x := range c.extensions[t.extensionKey()] {
-		add(x.decl)
-	}
-	for _, conf := range c.conformancesOf(t) {
-		add(conf.trait.decl)
-	}
-	return names
-}
-
-func (b *body) noMember(t *Type, name syntax.Ident) Expr {
-	switch {
-	case t.Kind == opaque:
-		b.misuse(name.At, "no member named '%s' in '%s'", name.Text, t).note(t.Span, "'%s' offers only what its constraints declare", t)
-	case name.Text == "c_str" && t.Library:
-		b.unsupported(name.At, featurePointers)
-	default:
-		if r := b.errorf(name.At, "no member named '%s' in '%s'", name.Text, t); r != nil && !b.explainHidden(r, t, name.Text) {
-			r.suggest(name.At, name.Text, b.memberNames(t))
-		}
-	}
-	return bad(name.At)
-}
-
-// explainHidden reports whether an extension that b cannot see has the member,
-// and adds how to reach it.
-func (b *body) explainHidden(r *report, t *Type, name string) bool {
-	for _, x := range b.extensions[t.extensionKey()] {
-		decls := x.named(name)
-		if decls == nil || x.file.library {
-			continue
-		}
-		switch at := decls[0].Head().Name.At; {
-		case b.applies(x, t) == nil:
-			r.note(at, "'%s' is declared in an extension that does not apply to '%s'", name, t)
-		case x.syntax.Visibility == syntax.Exported:
-			r.note(at, "'%s' is declared here; import '%s' to use it", name, x.file.loaded.Module.Name)
-		default:
-			r.note(at, "'%s' is declared here, in an extension that is not exported", name)
-		}
-		return true
-	}
-	return false
 }

@@ -49,7 +49,7 @@ func (k *call) hasInvalid() bool {
 
 // choose picks the overload for a call. If there is none, it says why and returns nil.
 func (b *body) choose(templates []*template, k *call) *candidate {
-	if k.hasInvalid() {
+	if k.hasInvalid() || !b.spend(overloadWork*(len(templates)-1), k.at) {
 		return nil
 	}
 	candidates := make([]candidate, len(templates))

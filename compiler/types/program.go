@@ -7,7 +7,7 @@ type Program struct {
 	Files   []*source.File // the user's files, entry file first
 	Funcs   []*Func        // all of the user's that are not generic, and all that they reach; closures and intrinsics too
 	Globals []*Global      // in the order they are initialised
-	Main    *Func          // no parameters, returns int; nil in test mode
+	Main    *Func          // no parameters, returns int; nil in test mode, or if there is none
 	Tests   []Test         // in test mode
 
 	PanicHook *PanicHook // nil unless the program sets one

@@ -132,7 +132,6 @@ func repeat(n int, format string) string {
 
 func TestWholeProgramErrors(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
-		{"", "no 'main' function"},
 		{"main(n: int) {}", "'main' must take no parameters"},
 		{"main(): String {}", "'main' must return 'int'"},
 		{"main() {} main(args: String[]) {}", "only one 'main'"},
@@ -140,7 +139,13 @@ func TestWholeProgramErrors(t *testing.T) {
 		{"f<T>(x: T) { f((x, x)); } main() { f(1); }", "more than 4096 parts"},
 		{"struct A<T> { var a: A<T[]>; var b: A<T?>; } main() { var a: A<int>; }", "too large after specialising"},
 		{"[Value] struct A<T> { var a: A<T[]>; } main() { var a: A<int>; }", "nested more than 64 deep"},
-		{repeat(2000, "f%d() { return f%d(); }\n") + "f2000() { return 0; } main() {}", "depend on each other's inferred types"},
+		{repeat(2000, "f%d() { return f%d(); }\n") + "f2000() { return 0; } main() {}", "aliased or inferred types"},
+		{repeat(2000, "type T%d = T%d;") + "type T2000 = int;", "aliased or inferred types"},
+		{repeat(60, "[Value] struct V%[2]d { var a: V%[1]d; var b: V%[1]d; }") + "[Value] struct V0 {}", "more than 4096 fields inline"},
+		{repeat(60, "f%d(a: int = f%d() + f%[2]d()): int {}") + "f60(): int {} main() { f0(); }", "too large"},
+		{"f(stop: bool) {" + repeat(3000, "var s%[1]d = String(); if (stop) { return; }") + "}", "too large"},
+		{"h<T>(g: (int) => T, z: int): int {} h<T>(g: (long) => T, z: String): int {} main() {" +
+			strings.Repeat("h((a) => ", 50) + "1" + strings.Repeat(", 1)", 50) + "; }", "too large"},
 	} {
 		_, diagnostics := Check(mustLoad(t, c.text, false))
 		if len(diagnostics) != 1 || !strings.Contains(diagnostics[0].Message, c.want) {

@@ -2,6 +2,7 @@ package types
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -65,6 +66,11 @@ func (r *report) suggest(at source.Span, name string, names []string) {
 		d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
 		if d < bound || d == bound && best != "" && other < best {
 			best, bound = other, d
+		}
+	}
+	for _, own := range borrowedNames[name] {
+		if own == "__null" || slices.Contains(names, own) {
+			best = own
 		}
 	}
 	if best != "" {

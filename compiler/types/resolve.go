@@ -18,12 +18,14 @@ type typeState struct {
 	decl        *decl
 	env         *env // in which its members are resolved
 	origin      *origin
-	elems       []*Type        // Tuple
-	labels      map[string]int // Tuple: where each label has been written; -1 if in several places
-	hasTuple    bool           // it is a tuple, or one is written in it
-	bounds      []*Type        // opaque: the traits it is known to conform to
-	partsByName map[string]int // index in Fields or Cases
+	elems       []*Type            // Tuple
+	labels      map[string]int     // Tuple: where each label has been written; -1 if in several places
+	hasTuple    bool               // it is a tuple, or one is written in it
+	bounds      []*Type            // opaque: the traits it is known to conform to
+	members     map[string]*member // those looked up so far
+	partsByName map[string]int     // index in Fields or Cases
 	layout      progress
+	inline      int   // of a laid-out value: its fields, and theirs if they are values
 	unsafe      *Type // of a laid-out value: a part that is not thread-safe
 	broken      bool  // its arguments were refused, so its methods are not checked
 	copied      bool  // `copy` reaches it
@@ -316,7 +318,8 @@ func (c *checker) expandAlias(d *decl, alias *syntax.Alias, inner *env, at sourc
 	key := typeKey{decl: d, parts: listKey(inner.types)}
 	t := c.interned[key]
 	if t == nil {
-		t = c.resolve(inner, alias.Type)
+		t = invalid
+		c.nested(at, c.origin, func() { t = c.resolve(inner, alias.Type) })
 		c.interned[key] = t
 		c.later(func() { c.checkBounds(alias.TypeParams, inner, d.name(), nil, at) })
 	}

@@ -108,6 +108,10 @@ func (c *checker) index(program *load.Program) {
 	libraryFiles := slices.DeleteFunc(slices.Clone(program.Files), func(f *load.File) bool { return !f.Module.Library })
 	c.library = make(map[string][]*decl, declCount(libraryFiles))
 	c.exported = make(map[string][]*decl, declCount(program.Prelude.Files)/2)
+	c.memberNamed = make(map[string]bool, 4*declCount(libraryFiles))
+	for _, name := range builtInMembers {
+		c.memberNamed[name] = true
+	}
 	for _, loaded := range program.Files {
 		if modules[loaded.Module] == nil {
 			modules[loaded.Module] = make(map[string][]*decl, declCount(loaded.Module.Files))
@@ -173,6 +177,7 @@ func (c *checker) declareAll(f *file, prelude bool) {
 		d := &decls[i]
 		d.Decl, d.file = s, f
 		f.decls[i] = d
+		c.noteMemberNames(d)
 		name, visibility := d.name(), s.Head().Visibility
 		if name == "" {
 			continue
@@ -199,6 +204,17 @@ func (c *checker) declareAll(f *file, prelude bool) {
 		}
 		if prelude && visibility == syntax.Exported {
 			add(c.exported)
+		}
+	}
+}
+
+func (c *checker) noteMemberNames(d *decl) {
+	for _, m := range d.memberList() {
+		c.memberNamed[m.Head().Name.Text] = true
+	}
+	if s, ok := d.Decl.(*syntax.Enum); ok {
+		for _, k := range s.Cases {
+			c.memberNamed[k.Name.Text] = true
 		}
 	}
 }

@@ -16,43 +16,43 @@ type Table<K, V: Sized & Named = Disk,> = HashMap<K, Array<V>>;
 export extern int printf(char* format, void** out, ...);
 static { const N = 1; }
 int[] first(int[] xs, n: long = 2,) { return xs; }
-hash<Tank>(value: Tank): u64 { return 1; }
+hash<Kettle>(value: Kettle): u64 { return 1; }
 private() {}
 
 [Shared] [m.Custom(1, key = "v")]
-export struct Tank<T> {
+export struct Kettle<T> {
     var level = 0;;
     const label: String;
     Array<T>? spare;
     shared (int) => int scale;
     (low: int, high: int)[] bounds = [];
     var id: int { get; }
-    var rate: int { get; set { field = value; } } = 5;
+    var volume: int { get; set { field = value; } } = 5;
     construct(this.level = 0, [Move] label: String = "") {}
     new(int n) {} # warning: 'new' is deprecated
     destruct {}
-    static dry(): Tank<T> { return Tank<T>(); }
-    static Tank<T> wet() { return dry(); }
+    static cold(): Kettle<T> { return Kettle<T>(); }
+    static Kettle<T> hot() { return cold(); }
     map<U>(f: (T) => U): U { return f(spare); }
     [](i: int): int { return i; }
     int [](int i, int value) { return i; }
     int[] [](String key) { return []; }
     [Cold] !!(): bool { return true; }
-    bool ==(Tank<T> other) { return true; }
-    Tank<T> *(int n) { return this; }
+    bool ==(Kettle<T> other) { return true; }
+    Kettle<T> *(int n) { return this; }
     <(other: this): bool { return true; }
     >=(other: this): bool { return true; }
     >>=(n: int) {}
     extern void free(void* p);
 }
 
-enum Gear: u8 { Park, Low = 4, [Cold] High, }
+enum Flame: u8 { Out, Low = 4, [Cold] High, }
 enum Nothing {}
-enum Tree<T> {
-    Leaf,
-    Fork(left: Tree<T>, T item)
+enum Rope<T> {
+    Tip,
+    Knot(left: Rope<T>, T item)
     size(): int { return 0; }
-    var empty: bool { get { return this is Leaf; } }
+    var empty: bool { get { return this is Tip; } }
 }
 enum Side { Left, Right, bool is_left() { return true; } }
 

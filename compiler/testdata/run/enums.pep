@@ -1,16 +1,16 @@
 # Enums and every kind of pattern.
 
-enum Gear: u8 {
-    Park, Low = 4, High,
+enum Flame: u8 {
+    Out, Low = 4, High,
 
-    is_moving(): bool { return !(this is Park); }
+    is_lit(): bool { return !(this is Out); }
 }
 
-enum Tree<T> {
-    Leaf,
-    Fork(left: Tree<T>, item: T, right: Tree<T>),
+enum Rope<T> {
+    Tip,
+    Knot(left: Rope<T>, item: T, right: Rope<T>),
 
-    size(): int { return match (this) { Leaf => 0, Fork(left, _, right) => left.size() + 1 + right.size() }; }
+    size(): int { return match (this) { Tip => 0, Knot(left, _, right) => left.size() + 1 + right.size() }; }
 }
 
 [Value]
@@ -27,20 +27,20 @@ measure(shape: Shape): double {
 }
 
 main() {
-    print($"{Gear.High as int} {Gear.Low.name()} {Gear.Park.is_moving()}");   # out: 5 Low false
-    print($"{Gear.from_value(4).value() == Gear.Low} {Gear.from_value(1).is_err()}"); # out: true true
+    print($"{Flame.High as int} {Flame.Low.name()} {Flame.Out.is_lit()}");   # out: 5 Low false
+    print($"{Flame.from_value(4).value() == Flame.Low} {Flame.from_value(1).is_err()}"); # out: true true
 
-    const leaf = Tree<int>.Leaf;
-    var tree = Tree<int>.Fork(Tree<int>.Fork(leaf, 1, leaf), 2, leaf);
-    print($"{tree.size()} {tree.name()} {leaf === Tree<int>.Leaf}");          # out: 2 Fork true
-    match (tree) {
-        Fork(Leaf, _, _) => { print("shallow"); }
-        Fork(Fork(_, inner, Leaf), outer, _) => { print(inner * 10 + outer); } # out: 12
+    const tip = Rope<int>.Tip;
+    var rope = Rope<int>.Knot(Rope<int>.Knot(tip, 1, tip), 2, tip);
+    print($"{rope.size()} {rope.name()} {tip === Rope<int>.Tip}");          # out: 2 Knot true
+    match (rope) {
+        Knot(Tip, _, _) => { print("shallow"); }
+        Knot(Knot(_, inner, Tip), outer, _) => { print(inner * 10 + outer); } # out: 12
         else => { print("other"); }
     }
-    while (tree is Fork(left, item, _)) {
+    while (rope is Knot(left, item, _)) {
         print(item); # out: 2 # out: 1
-        tree = left;
+        rope = left;
     }
 
     print(" ".join([0, 9, 10, 11, 100].iterate().map(classify).to_array()));  # out: small digit even other limit

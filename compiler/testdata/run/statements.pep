@@ -65,3 +65,19 @@ main() {
     var unique: Set<int> = [2, 1, 2];
     print(unique.count);            # out: 2
 }
+---
+# What the sources leave open about ranges, inference and negative literals.
+struct Span { var steps = 0..2; }
+first<T>(a: T, b: T): T { return a; }
+
+main() {
+    var span = Span();
+    var passes = 0;
+    for (var _ in span.steps) { passes++; }
+    for (var _ in span.steps) { passes++; }
+    print(passes);                         # out: 4
+    var top: byte = 2;
+    for (var i in 1..top) { print(i.wrapping_sub(2)); } # out: 255
+    print(first(300, top));                # out: 44
+    print((-1) as uint);                   # out: 4294967295
+}

@@ -43,8 +43,8 @@ extend int {
 
 struct Dial {
     var id: int { get; }
-    var rate: int { get; set { field = value.max(0); } } = -5;
-    var twice: int { get { return rate * 2; } }
+    var volume: int { get; set { field = value < 0 ? 0 : value; } } = -5;
+    var stereo: int { get { return volume + volume; } }
 
     construct() { id = 9; }
 }
@@ -81,10 +81,10 @@ main() {
     print($"{money != 143} {money === Money(143)} {!Money(0)}"); # out: false false true
 
     var dial = Dial();
-    print(dial.twice);             # out: -10
-    dial.rate++;
-    dial.rate += 4;
-    print(dial.id + dial.twice);   # out: 17
+    print(dial.stereo);             # out: -10
+    dial.volume++;
+    dial.volume += 4;
+    print(dial.id + dial.stereo);   # out: 17
 
     var span = Span(1, 2);
     var kept = span;

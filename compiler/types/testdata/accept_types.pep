@@ -1,29 +1,29 @@
 # Correct uses of structs, enums, traits, generics and their protocols.
 
-struct Tank {
+struct Kettle {
     var level = 0;
     var spare = level + 1;
     const label: String;
     var id: int { get; } = 7;
-    var rate: int { get; set { field = value.max(0); } } = 5;
-    var twice: int { get { return rate * 2; } }
+    var volume: int { get; set { field = value < 0 ? 0 : value; } } = 5;
+    var stereo: int { get { return volume + volume; } }
     var spot: Point { get { return field; } set; }
-    var next: Tank;
+    var next: Kettle;
 
-    construct(this.level = 0, this.rate = 1, label: String = "") { this.label = label; }
+    construct(this.level = 0, this.volume = 1, label: String = "") { this.label = label; }
     destruct { print(label); }
-    static dry(): Tank { return Tank(); }
+    static cold(): Kettle { return Kettle(); }
     renumber() { id++; }
     fill(n: int) { level += n; }
     print(a: int, b: int) { print(a + b); }
-    +(other: Tank): Tank { return Tank(level + other.level); }
-    -(): Tank { return dry(); }
+    +(other: Kettle): Kettle { return Kettle(level + other.level); }
+    -(): Kettle { return cold(); }
     [](i: int): int { return level + i; }
     [](i: int, value: int): int { return level = value; }
     !!(): bool { return level > 0; }
 }
 
-extend int { *(tank: Tank): Tank { return Tank(this * tank.level); } }
+extend int { *(kettle: Kettle): Kettle { return Kettle(this * kettle.level); } }
 
 [Value]
 struct Point {
@@ -36,49 +36,49 @@ struct Point {
 }
 
 structs() {
-    var tank = 2 * (Tank(label = "a") + -Tank.dry());
-    tank.rate += tank.twice;
-    var old = tank.rate++;
-    var stored = tank.rate = 3;
-    tank[1] -= 2;
-    tank.spot += 3;
-    if (!tank || tank.next === __null) { tank.next = tank; }
-    var bound = tank.fill;
-    var unbound: (Tank, int) => void = Tank.fill;
+    var kettle = 2 * (Kettle(label = "a") + -Kettle.cold());
+    kettle.volume += kettle.stereo;
+    var old = kettle.volume++;
+    var stored = kettle.volume = 3;
+    kettle[1] -= 2;
+    kettle.spot += 3;
+    if (!kettle || kettle.next === __null) { kettle.next = kettle; }
+    var bound = kettle.fill;
+    var unbound: (Kettle, int) => void = Kettle.fill;
     var make: (int) => Point = Point;
     var p: Point = 4;
     p.shift();
     var keyed = [p: "p"];
     assert(p != make(2), "points compare by their fields");
-    with (var strong = Weak<Tank>(tank)) { strong.renumber(); } else { return; }
+    with (var strong = Weak<Kettle>(kettle)) { strong.renumber(); } else { return; }
 }
 
-enum Gear: u8 { Park = 1, Low = 4, High, to_string(): String { return name(); } }
+enum Flame: u8 { Out = 1, Low = 4, High, to_string(): String { return name(); } }
 
 [Equatable]
-enum Tree<T> {
-    Leaf,
-    Fork(left: Tree<T>, item: T, right: Tree<T>),
+enum Rope<T> {
+    Tip,
+    Knot(left: Rope<T>, item: T, right: Rope<T>),
 
-    is_leaf(): bool { return this is Leaf; }
+    is_tip(): bool { return this is Tip; }
 }
 
 enum Json { Null, String(text: String), static of(text: String): Json { return String(text); } }
 
 const TOP = 9;
 
-enums(tree: Tree<int>, n: byte, text: String): int {
-    var gear: Gear;
-    print($"{gear} {Gear.from_value(4).value() as int} {hash(gear)} {hash(tree)} {tree == Tree<int>.Leaf}");
-    match (gear) { Park, Gear.Low => {} High => {} }
-    match ((gear, n > 1)) { (Park, _), (_, true) => {} (Low, false) => {} (High, false) => {} }
+enums(rope: Rope<int>, n: byte, text: String): int {
+    var flame: Flame;
+    print($"{flame} {Flame.from_value(4).value() as int} {hash(flame)} {hash(rope)} {rope == Rope<int>.Tip}");
+    match (flame) { Out, Flame.Low => {} High => {} }
+    match ((flame, n > 1)) { (Out, _), (_, true) => {} (Low, false) => {} (High, false) => {} }
     match (n) { 0 => {} 1..'a' => {} 'a'..256 => {} }
     match (text) { "a", "b" => {} else => {} }
-    while (tree is Fork(left, _, _)) { tree = left; }
-    var fork = Tree<int>.Fork;
-    var named = Tree<int>.Fork(item = 1, left = tree, right = tree);
-    var get: () => int = match (tree) { Fork(_, x, _) => () => x, Leaf => () => 0 };
-    return match (tree) { Fork(Leaf, TOP, _) => 1.5, Fork(_, x, _) if x > 0 => x, else => 0 };
+    while (rope is Knot(left, _, _)) { rope = left; }
+    var knot = Rope<int>.Knot;
+    var named = Rope<int>.Knot(item = 1, left = rope, right = rope);
+    var get: () => int = match (rope) { Knot(_, x, _) => () => x, Tip => () => 0 };
+    return match (rope) { Knot(Tip, TOP, _) => 1.5, Knot(_, x, _) if x > 0 => x, else => 0 };
 }
 
 trait Sized {

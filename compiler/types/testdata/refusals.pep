@@ -53,6 +53,8 @@ statics(clock: Clock) {
     Clock.zone = 1; # error: it has no 'set' accessor
 }
 
+negated(): uint { return -1 as uint; } # error: integer overflow in 'uint' negation
+
 unordered() {
     print((1, Clock()) < (2, Clock())); # error: invalid operands to '<'
 }

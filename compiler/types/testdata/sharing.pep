@@ -23,8 +23,8 @@ struct Counter {
 }
 
 [Shared] enum Message { Text(text: String) } # error: field 'text' of shared enum 'Message' has type 'String'
-[Shared] struct Cell<T> { const value: T; }
-make<T>(): Cell<T> { return Cell<T>(); }
+[Shared] struct Parcel<T> { const content: T; }
+make<T>(): Parcel<T> { return Parcel<T>(); }
 
 var hits = 0; # error: module-scope variable 'hits' must be 'const' # note: every thread can reach
 const origin: Plain = Plain(); # error: module-scope variable 'origin' has type 'Plain', which is not thread-safe # note: 'Plain' is not declared [Shared]
@@ -36,7 +36,7 @@ struct Misplaced { [ThreadLocal] var n: int; } # error: [ThreadLocal] applies on
 start(): int { return 0; }
 
 threads() {
-    var cell = make<String>(); # error: 'make<String>' requires thread-safe type arguments; 'String' is not thread-safe # note: 'Cell<String>' is required here, in 'make<String>' # note: required by field 'value' declared here
+    var cell = make<String>(); # error: 'make<String>' requires thread-safe type arguments; 'String' is not thread-safe # note: 'Parcel<String>' is required here, in 'make<String>' # note: required by field 'content' declared here
     var name = "worker";
     async.Thread.spawn(() => { print(name); }); # error: closure passed as 'shared () => void' captures 'name' of type 'String', which is not thread-safe # note: capture a thread-safe value instead
     async.Thread.spawn(() => { var inner = () => name; }); # error: captures 'name'
