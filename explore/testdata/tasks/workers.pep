@@ -345,3 +345,36 @@ spawn_outside() { async.spawn<void>(() => {}); }
 
 [Test] [ShouldPanic("async.spawn_on_each_worker: not inside async.run")]
 spawn_on_each_worker_outside() { async.spawn_on_each_worker(() => {}); }
+
+struct Shelf {
+    var count: Count;
+
+    construct() { count = Count(); }
+}
+
+[Test]
+waiters_keep_their_references_into_the_locked_value() {
+    var mutex = async.Mutex<Shelf>(Shelf());
+    var changed = mutex.condition();
+    var wait: async.ThreadBody = () => {
+        with (var shelf = mutex.lock()) {
+            var count = shelf.count;
+            while (count.n == 0) { changed.wait(); }
+        }
+    };
+    var thread = async.Thread.spawn(wait);
+    alone(() => {
+        go(wait);
+        async.yield_now();
+        with (var shelf = mutex.lock()) { shelf.count.n = 1; changed.notify_all(); }
+    });
+    thread.join();
+}
+
+[Test]
+two_runtimes_share_a_channel() {
+    var words = async.Channel<String>(1);
+    var thread = async.Thread.spawn(() => { alone(() => { words.send("a"); words.send("b"); }); });
+    alone(() => { expect_equal(words.receive().value() + words.receive().value(), "ab"); });
+    thread.join();
+}
