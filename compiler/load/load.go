@@ -51,13 +51,25 @@ func Load(entry string, config Config) (*Program, []source.Diagnostic) {
 	l.entryPath = l.entryFile(entry)
 	if f := l.parse(place{path: l.entryPath}, source.Span{}); f != nil {
 		l.program.Entry = f.File
+		l.addAppendix(f.Syntax)
 		l.visit(f)
+	}
+	if i := slices.IndexFunc(l.diagnostics, func(d source.Diagnostic) bool { return d.Code == codeManifest }); i >= 0 {
+		return nil, l.diagnostics[i : i+1] // what it should have located is missing, so other errors may be false
 	}
 	if source.HasErrors(l.diagnostics) {
 		return nil, l.diagnostics
 	}
 	slices.SortStableFunc(l.program.Files, func(a, b *File) int { return l.rank(a) - l.rank(b) })
 	return l.program, l.diagnostics
+}
+
+func (l *loader) addAppendix(entry *syntax.File) {
+	if l.config.Appendix != nil {
+		tree, diagnostics := syntax.Parse(l.config.Appendix)
+		l.diagnostics = append(l.diagnostics, diagnostics...)
+		entry.Imports, entry.Decls = append(entry.Imports, tree.Imports...), append(entry.Decls, tree.Decls...)
+	}
 }
 
 func (l *loader) rank(f *File) int {

@@ -10,6 +10,7 @@ package load
 import (
 	"io/fs"
 
+	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
 )
 
@@ -25,6 +26,9 @@ type Config struct {
 
 	// Sources replaces the contents of files, by path. They need not exist on disk.
 	Sources map[string]string
+
+	// Appendix, if set, has more imports and declarations for the entry file.
+	Appendix *source.File
 }
 
 // A Program is every file that the entry file needs.

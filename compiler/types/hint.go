@@ -43,6 +43,8 @@ func (b *body) noMember(t *Type, name syntax.Ident) Expr {
 		b.misuse(name.At, "no member named '%s' in '%s'", name.Text, t).note(t.Span, "'%s' offers only what its constraints declare", t)
 	case name.Text == "c_str" && t.Library:
 		b.unsupported(name.At, featurePointers)
+	case (name.Text == "view" || name.Text == "slice") && t == b.str:
+		b.unsupported(name.At, featureViews)
 	default:
 		if r := b.errorf(name.At, "no member named '%s' in '%s'", name.Text, t); r != nil && !b.explainHidden(r, t, name.Text) && !b.explainIndirect(r, t, name.Text) {
 			r.suggest(name.At, name.Text, b.memberNames(t))
@@ -82,7 +84,7 @@ func (b *body) explainIndirect(r *report, t *Type, name string) bool {
 	case holds && (t.is("Optional") || t.is("Result")):
 		r.note(source.Span{}, "the '%s' inside has one; get it with 'value()', '?' or 'is'", t.Args[0])
 	case b.methods(t, "iterate") != nil && !slices.ContainsFunc(borrowedNames[name], func(own string) bool { return b.member(t, own).exists() }) &&
-		b.libraryType("Iterator", t.Span, basic[I32]).decl.named(name) != nil:
+		b.single(b.lookup(b.prelude, "Iterator"), t.Span).named(name) != nil:
 		r.note(source.Span{}, "iterators have one: write '.iterate().%s'", name)
 	default:
 		return false

@@ -93,7 +93,7 @@ var primitives = map[string]Kind{
 // unsupportedNames are what the real prelude has and ours lacks.
 var unsupportedNames = map[string]string{
 	"__ptr": featurePointers, "unsafe_cast": featurePointers, "__caller_location": featurePointers,
-	"Handle": featureC, "reflect": featureReflection,
+	"Handle": featureC, "reflect": featureReflection, "StringView": featureViews, "Uri": featureURIs,
 }
 
 type typeKey struct {

@@ -93,7 +93,7 @@ export struct Channel<T> {
             var queue = __enter(_cell);
             while (wait && !queue.closed && !queue.has_room(_capacity)) { __await(_cell, 1, 0); }
             closed = queue.closed;
-            if (!__counted<T>()) { __note(node.value); }
+            __note(node.value);
             if (!closed && queue.has_room(_capacity)) {
                 if (queue.count == 0) { queue.head = node; } else { queue.tail.next = node; }
                 queue.tail = node;

@@ -11,6 +11,13 @@ export trait Iterator<T> {
     take(count: ulong): TakeIterator<T> { return TakeIterator<T>(this, count); }
     skip(count: ulong): SkipIterator<T> { return SkipIterator<T>(this, count); }
     chain(other: Iterator<T>): ChainIterator<T> { return ChainIterator<T>(this, other); }
+    flat_map<U>(transform: (T) => Iterator<U>): FlatMapIterator<T, U> { return FlatMapIterator<T, U>(this.map(transform)); }
+    take_while(keep: (T) => bool): TakeWhileIterator<T> { return TakeWhileIterator<T>(this, keep); }
+    skip_while(skip: (T) => bool): SkipWhileIterator<T> { return SkipWhileIterator<T>(this, skip); }
+    step_by(step: ulong): StepByIterator<T> { return StepByIterator<T>(this, step); }
+    peekable(): PeekableIterator<T> { return PeekableIterator<T>(this); }
+    chunks<TElement = T>(size: ulong): ChunksIterator<TElement> { return ChunksIterator<TElement>(this, size); }
+    windows<TElement = T>(size: ulong): WindowsIterator<TElement> { return WindowsIterator<TElement>(this, size); }
 
     to_array(): T[] {
         var rest = this;

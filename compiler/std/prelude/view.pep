@@ -8,8 +8,8 @@ export extend Array<T> {
 
     mutable_slice(start: ulong, end: ulong): MutableArrayView<T> { return MutableArrayView<T>(slice(start, end)); }
 
-    chunks(size: ulong): ArrayPieces<T> { return slice(0, count).chunks(size); }
-    windows(size: ulong): ArrayPieces<T> { return slice(0, count).windows(size); }
+    chunks(size: ulong): ArrayChunks<T> { return slice(0, count).chunks(size); }
+    windows(size: ulong): ArrayChunks<T> { return slice(0, count).windows(size); }
 
     extend_from(items: ArrayView<T>) {
         items._require_fresh();
@@ -58,14 +58,14 @@ export struct ArrayView<T> {
 
     split_at(index: ulong): (ArrayView<T>, ArrayView<T>) { return (slice(0, index), slice(index, count)); }
 
-    chunks(size: ulong): ArrayPieces<T> {
+    chunks(size: ulong): ArrayChunks<T> {
         if (size == 0) { __fail("ArrayView chunk size is 0"); }
-        return ArrayPieces<T>(this, size, false);
+        return ArrayChunks<T>(this, size, false);
     }
 
-    windows(size: ulong): ArrayPieces<T> {
-        if (size == 0) { __fail("ArrayView window size is 0"); }
-        return ArrayPieces<T>(this, size, true);
+    windows(size: ulong): ArrayChunks<T> {
+        if (size == 0) { __fail("ArrayView chunk size is 0"); }
+        return ArrayChunks<T>(this, size, true);
     }
 
     to_array(): T[] {
@@ -91,7 +91,7 @@ export struct ArrayView<T> {
 
 # The chunks of a view, or its overlapping windows.
 [Value]
-export struct ArrayPieces<T> {
+export struct ArrayChunks<T> {
     var _rest: ArrayView<T>;
     var _piece: ArrayView<T>;
     var _size: ulong;
@@ -113,12 +113,12 @@ export struct ArrayPieces<T> {
     }
 
     current(): ArrayView<T> {
-        _require_current(_progress, "ArrayPieces");
+        _require_current(_progress, "ArrayChunks");
         return _piece;
     }
 }
 
-export extend ArrayPieces<T> with Iterator<ArrayView<T>>;
+export extend ArrayChunks<T> with Iterator<ArrayView<T>>;
 
 export struct MutableArrayView<T> {
     var _view: ArrayView<T>;

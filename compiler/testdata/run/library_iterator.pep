@@ -29,3 +29,19 @@ main(): int {
     print($"{logged.take(2).count()} {show(pulled)}"); # out: 2 [ 0 1 ]
     return 0;
 }
+---
+show<I>(items: I) { print(",".join(items.map((item) => $"{item}").to_array())); }
+
+main() {
+    show([2, 0, 3].iterate().flat_map((n) => 0..n));     # out: 0,1,0,1,2
+    show([5, 6, 1, 8].iterate().take_while((n) => n > 4)); # out: 5,6
+    show([5, 6, 1, 8].iterate().skip_while((n) => n > 4)); # out: 1,8
+    show((1..>10).step_by(4));                           # out: 1,5,9
+    show((1..8).chunks(3).map((c) => c.iterate().sum())); # out: 6,15,7
+    show((1..6).windows(3).map((w) => w.pop() * w[0]));  # out: 3,8,15
+    print((1..3).windows(3).count());                    # out: 0
+    var ahead = (7..9).peekable();
+    print($"{ahead.peek().value()} {ahead.next()} {ahead.peek().value()} {ahead.current()}"); # out: 7 true 8 7
+    print($"{ahead.next()} {ahead.peek().is_empty()} {ahead.current()} {ahead.next()}");      # out: true true 8 false
+    (0..3).step_by(0);                                   # panic: step_by step must be positive
+}

@@ -82,7 +82,7 @@ main() { var a = [1, 2]; a.slice(0, 1).slice(0, 2); } # panic: ArrayView slice o
 ---
 main() { var a = [1, 2]; a.chunks(0); } # panic: ArrayView chunk size is 0
 ---
-main() { var a = [1, 2]; a.windows(0); } # panic: ArrayView window size is 0
+main() { var a = [1, 2]; a.windows(0); } # panic: ArrayView chunk size is 0
 ---
 main() { var a = [1, 2]; var v = a.slice(0, 1); a.mutable_slice(0, 1).fill(0); v[0]; } # panic: Array modified while a slice of it is in use
 ---

@@ -12,3 +12,6 @@ uses() {
     static { const SIZE = 1; } # error: compile-time reflection
     print(abs(SIZE));
 }
+
+views(text: String) { text.view(0, 1); } # error: string views are not supported
+addresses() { Uri.encode("a b"); } # error: URIs are not supported
