@@ -34,6 +34,8 @@ type worker struct {
 	shared *breadth
 	turn   *explore.Turn
 	trap   *trap
+	pruner pruner
+	leads  bool // it started the search
 
 	batch       []expanded
 	output      chunk
@@ -58,7 +60,10 @@ func breadthFirst(a *attempt) error {
 	defer func() { free(b.visited.buckets) }()
 	workers := make([]*worker, max(1, a.options.Jobs))
 	for i := range workers {
-		workers[i] = &worker{shared: b}
+		workers[i] = &worker{shared: b, leads: i == 0}
+		if workers[i].pruner.active = a.guess.earlySets; !a.guess.earlySets {
+			workers[i].pruner.rest = statesBeforeSets
+		}
 		if a.options.Turns != nil {
 			workers[i].turn = a.options.Turns[i]
 		}
@@ -116,7 +121,7 @@ func (w *worker) seed() error {
 	w.shared.visited.insert(first.hash)
 	w.shared.visited.release(0)
 	number, err := w.link(0, 0)
-	w.output = append(append(w.output.header(uint32(len(first.parts)), uint32(len(first.memory)), number, first.hash), first.parts...), first.memory...)
+	w.output = w.output.add(first, number)
 	w.unreported[0]++
 	return err
 }
@@ -172,6 +177,9 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 					return err
 				}
 			}
+			if w.rises {
+				w.prune(w.moves[start:])
+			}
 		}
 		if err := w.insertBatch(); err != nil {
 			return err
@@ -195,8 +203,10 @@ func (w *worker) examine(e *expanded) error {
 		w.trap = w.newTrap()
 	}
 	err := w.trap.inspect(&e.state, routeHere)
-	w.work, w.trap.work = w.work+w.trap.work, 0
-	return err
+	if w.work, w.trap.work = w.work+w.trap.work, 0; err != nil {
+		return err
+	}
+	return w.queueWayOut(e.number)
 }
 
 // insertBatch queues the successors that are new.
@@ -207,15 +217,19 @@ func (w *worker) insertBatch() (err error) {
 		return err
 	}
 	var touched uint64
+	var taken int64
 	for i := range moves {
-		touched += visited.touch(moves[i].hash)
+		if !moves[i].pruned {
+			touched += visited.touch(moves[i].hash)
+			taken++
+		}
 	}
 	w.touched = touched
 	start := 0
 	for b := range w.batch {
 		from := &w.batch[b]
 		for i := start; i < from.end && err == nil; i++ {
-			if m := &moves[i]; visited.insert(m.hash) {
+			if m := &moves[i]; !m.pruned && visited.insert(m.hash) {
 				unused--
 				var number uint32
 				number, err = w.link(from.number, i-start)
@@ -226,7 +240,7 @@ func (w *worker) insertBatch() (err error) {
 	}
 	visited.release(unused)
 	w.unreported[0] += int64(len(moves)) - unused
-	w.unreported[1] += int64(len(moves))
+	w.unreported[1] += taken
 	return err
 }
 

@@ -50,6 +50,9 @@ func (x *expander) followCore(thread vm.Slot, core vm.PartID) bool {
 	if !tail.simple {
 		return false
 	}
+	if head.unlearnt {
+		x.learnReach(thread, head)
+	}
 	if x.hits++; !head.simple {
 		x.tail = tail.thread
 		x.take(thread, head)
@@ -59,8 +62,9 @@ func (x *expander) followCore(thread vm.Slot, core vm.PartID) bool {
 	if head.unchecked {
 		x.noteFacts(thread, head)
 	}
-	x.progress, x.rises = true, x.rises || head.rise+tail.rise > 0
-	x.moves = append(x.moves, move{s.hash.plus(head.delta).plus(tail.delta), head, thread, tail.thread, -1})
+	rises := head.rise+tail.rise > 0
+	x.progress, x.rises = true, x.rises || rises
+	x.moves = append(x.moves, move{s.hash.plus(head.delta).plus(tail.delta), head, thread, tail.thread, -1, rises, false})
 	return true
 }
 

@@ -54,6 +54,7 @@ type expander struct {
 	pending []vm.PartID
 	waits   []wait
 
+	taught      map[vm.Slot]footprint // by class: what it has added to the reach
 	leftWaiting map[vm.PartID]bool
 }
 
@@ -64,6 +65,8 @@ type move struct {
 	thread vm.Slot
 	part   vm.PartID // what the thread becomes, if the step is simple
 	built  int32     // where its state is in expander.built; -1 if the step is simple
+	rises  bool      // it raises the potential, and is not spurious
+	pruned bool      // it is not in the stubborn set
 }
 
 func (m *move) spurious() bool { return m.built >= 0 && m.step != nil && m.step.detail.Spurious }
@@ -77,6 +80,7 @@ type branch struct {
 // A survey is what expanding a state showed besides its moves.
 type survey struct {
 	ending   bool // a thread is about to exit or fail
+	illegal  bool // the history is not linearizable, which also ends the run
 	progress bool // there is a move that is not spurious
 	rises    bool // and one of those raises the potential
 	knotted  bool // a blocked thread may be part of a cycle of waits
@@ -93,6 +97,7 @@ type blocked struct {
 func (a *attempt) newExpander() *expander {
 	x := &expander{attempt: a, stepper: a.space.NewStepper(&a.guess.Guess), leftWaiting: map[vm.PartID]bool{}}
 	x.edges, x.questions = make([]edge, 256), make([]question, 1)
+	x.taught = map[vm.Slot]footprint{}
 	x.sums = map[sum]vm.PartID{}
 	x.views.init(a.guess)
 	x.keepTwins = a.guess.recordsMemory() // their views may differ
@@ -125,6 +130,9 @@ func (x *expander) begin(s *state) {
 // expand appends the moves from s, and leaves a survey of it.
 func (x *expander) expand(s *state) {
 	x.begin(s)
+	if x.task.Monitor != nil && x.endsHistory() {
+		return
+	}
 	if x.stamp++; x.stamp == 0 {
 		x.threads, x.stamp = nil, 1
 	}
@@ -185,6 +193,9 @@ func (x *expander) follow(thread vm.Slot, at node) {
 	}
 	x.hits++
 	step := &x.steps[-at.index-1]
+	if step.unlearnt {
+		x.learnReach(thread, step)
+	}
 	if !step.simple && !step.waits {
 		x.take(thread, step)
 		return
@@ -200,7 +211,7 @@ func (x *expander) follow(thread vm.Slot, at node) {
 		return
 	}
 	x.progress, x.rises = true, x.rises || step.rise > 0
-	x.moves = append(x.moves, move{s.hash.plus(step.delta), step, thread, step.thread, -1})
+	x.moves = append(x.moves, move{s.hash.plus(step.delta), step, thread, step.thread, -1, step.rise > 0, false})
 	if x.explains {
 		x.branches = append(x.branches, branch{choice: x.choice})
 	}
@@ -230,17 +241,21 @@ func (x *expander) branchAt(thread vm.Slot, at node) {
 
 // noteFacts checks the guess against a step that is being taken.
 func (x *expander) noteFacts(thread vm.Slot, step *step) {
-	alone := !x.guess.detaches
-	for _, slot := range x.threadsOf(x.from) {
-		if slot != thread && x.from.parts[slot] != 0 && !slices.Contains(step.detail.Joins, slot) {
-			alone = false
-			break
-		}
-	}
+	alone := x.alone(thread, step.detail.Joins)
 	if !alone || !step.seenAlone {
 		x.facts.note(thread, step.detail, alone)
 	}
 	step.unchecked, step.seenAlone = alone && len(step.detail.Events)+len(step.detail.NewLocks) > 0, true
+}
+
+// alone reports whether every other thread has been joined, or is among joins.
+func (x *expander) alone(thread vm.Slot, joins []vm.Slot) bool {
+	for _, slot := range x.threadsOf(x.from) {
+		if slot != thread && x.from.parts[slot] != 0 && !slices.Contains(joins, slot) {
+			return false
+		}
+	}
+	return !x.guess.detaches
 }
 
 func (x *expander) block(thread vm.Slot, o *vm.Outcome) {
@@ -372,6 +387,9 @@ func (x *expander) build(thread vm.Slot, step *step) {
 	if o.Printed != "" {
 		x.put(vm.OutputSlot, x.stepper.Printed(x.space.Part(next.at(vm.OutputSlot)), o.Printed).ID)
 	}
+	if x.task.Monitor != nil && x.guess.tier != viewsTier {
+		x.logLines(thread, o)
+	}
 	switch x.guess.tier {
 	case viewsTier:
 		x.applyViews(thread, step)
@@ -420,7 +438,8 @@ func (x *expander) tick() {
 
 // emit adds the move to x.next.
 func (x *expander) emit(thread vm.Slot, step *step) {
-	x.moves = append(x.moves, move{x.next.hash, step, thread, 0, int32(len(x.built))})
+	rises := step != nil && x.rise > 0 && !step.detail.Spurious
+	x.moves = append(x.moves, move{x.next.hash, step, thread, 0, int32(len(x.built)), rises, false})
 	x.built = append(append(append(x.built, uint32(len(x.next.parts)), uint32(len(x.next.memory))), x.next.parts...), x.next.memory...)
 	if x.explains {
 		b := branch{choice: x.choice, woken: slices.Clone(x.woken)}
@@ -456,9 +475,12 @@ func (x *expander) firstState(o *vm.Outcome) state {
 	if o.Printed != "" {
 		x.put(vm.OutputSlot, x.stepper.Printed(x.space.Part(0), o.Printed).ID)
 	}
+	if x.guess.tier != viewsTier {
+		x.logLines(vm.MainSlot, o)
+	}
 	switch x.guess.tier {
 	case viewsTier:
-		x.startViews()
+		x.startViews(o)
 	case monitorTier:
 		x.storeMonitor(x.loadMonitor())
 	}

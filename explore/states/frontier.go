@@ -33,6 +33,10 @@ func (c chunk) header(parts, memory, number uint32, hash fingerprint) chunk {
 	return append(c, parts, memory, number, uint32(hash[0]), uint32(hash[0]>>32), uint32(hash[1]), uint32(hash[1]>>32))
 }
 
+func (c chunk) add(s *state, number uint32) chunk {
+	return append(append(c.header(uint32(len(s.parts)), uint32(len(s.memory)), number, s.hash), s.parts...), s.memory...)
+}
+
 // frontier is the queue of chunks that workers share.
 type frontier struct {
 	mu      sync.Mutex

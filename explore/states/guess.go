@@ -27,11 +27,13 @@ const (
 // A guess is all that an attempt takes for granted. It does not change.
 type guess struct {
 	vm.Guess
-	tier     tier
-	racing   []vm.Slot // the atomics that the tier tracks, in order
-	stored   uint32    // those among them that are written other than by updates
-	observes bool      // as in facts; only for the tiers that need it
-	detaches bool      // a thread can end without being joined
+	tier          tier
+	racing        []vm.Slot // the atomics that the tier tracks, in order
+	stored        uint32    // those among them that are written other than by updates
+	observes      bool      // as in facts; only for the tiers that need it
+	reachFailures int       // as in facts
+	earlySets     bool      // stubborn sets are used from the first state
+	detaches      bool      // a thread can end without being joined
 
 	sequential  bool // the memory model is sequential consistency
 	skipFlow    bool
@@ -49,16 +51,19 @@ type facts struct {
 	fresh  atomic.Bool           // there are facts that refute has not seen
 	failed atomic.Pointer[guess] // the latest guess that revise rejected
 
-	mu       sync.Mutex
-	atomics  map[vm.Slot]*atomicFacts
-	tried    map[vm.Slot]bool
-	nested   map[vm.Slot][]vm.Slot
-	bornWith map[vm.Slot][]vm.Slot // for a lock made while another thread was about: the atomics always made with it
-	families map[*vm.Family]*familyFacts
-	observes bool // some order is learnt without synchronising
-	detaches bool
-	blurred  bool // the flow analysis could not rule a stale read out
-	stale    bool // a monitor saw that a stale read could matter
+	mu            sync.Mutex
+	atomics       map[vm.Slot]*atomicFacts
+	tried         map[vm.Slot]bool
+	nested        map[vm.Slot][]vm.Slot
+	bornWith      map[vm.Slot][]vm.Slot // for a lock made while another thread was about: the atomics always made with it
+	families      map[*vm.Family]*familyFacts
+	observes      bool // some order is learnt without synchronising
+	detaches      bool
+	reach         reach
+	reachFailures int // how often a stubborn set has turned out not to be one
+	setsPay       bool
+	blurred       bool // the flow analysis could not rule a stale read out
+	stale         bool // a monitor saw that a stale read could matter
 }
 
 // atomicFacts covers the accesses made while another thread was about.
@@ -85,6 +90,7 @@ type familyFacts struct {
 
 func newFacts(space *vm.Space) *facts {
 	return &facts{
+		reach: reach{touches: map[vm.Slot]footprint{}, children: map[vm.Slot][]vm.Slot{}},
 		space: space, atomics: map[vm.Slot]*atomicFacts{}, tried: map[vm.Slot]bool{},
 		nested: map[vm.Slot][]vm.Slot{}, bornWith: map[vm.Slot][]vm.Slot{}, families: map[*vm.Family]*familyFacts{},
 	}
@@ -220,7 +226,9 @@ func (f *facts) revise(g *guess) *guess {
 	next.Asymmetric = map[*vm.Family]bool{}
 	maps.Copy(next.Asymmetric, g.Asymmetric)
 
-	changed := f.detaches && raise(&next.detaches)
+	next.reachFailures = f.reachFailures
+	changed := f.detaches && raise(&next.detaches) || next.reachFailures != g.reachFailures
+	changed = f.setsPay && raise(&next.earlySets) || changed
 	changed = f.reviseFusion(&next) || changed
 	for family, known := range f.families {
 		// Swapping two threads must not change which of them a join waits for.

@@ -20,6 +20,8 @@ type trap struct {
 	*expander
 	states  []state
 	parents []int
+	via     []int // the index of the move to each state, among its parent's
+	climbed bool  // the last of states is higher than the first
 	seen    map[fingerprint]bool
 	escapes map[fingerprint]int64 // the highest potential known to be reachable
 	moved   map[vm.PartID]bool    // the thread parts that can take a step
@@ -72,6 +74,9 @@ func (t *trap) inspect(s *state, routeHere func() route) error {
 	if threads == nil {
 		return nil
 	}
+	if excused, err := t.excuses(s); err != nil || excused {
+		return err
+	}
 	b := t.bugAt(kind, s, threads)
 	if t.task.Known(b.key) {
 		return nil
@@ -96,8 +101,8 @@ func (t *trap) closed(s *state) (bool, error) {
 	clear(t.seen)
 	clear(t.moved)
 	clear(t.resumed)
-	t.states, t.parents = t.states[:0], t.parents[:0]
-	t.add(-1, s.hash).copyFrom(s)
+	t.states, t.parents, t.via, t.climbed = t.states[:0], t.parents[:0], t.via[:0], false
+	t.add(-1, 0, s.hash).copyFrom(s)
 	level := t.potential(s)
 	for i := 0; i < len(t.states); i++ {
 		if i%1024 == 1023 {
@@ -124,10 +129,11 @@ func (t *trap) closed(s *state) (bool, error) {
 			if t.seen[m.hash] {
 				continue
 			}
-			next := t.add(i, m.hash)
+			next := t.add(i, j, m.hash)
 			t.apply(next, &from, m)
 			if height := max(t.potential(next), t.escapes[m.hash]); height > level {
 				t.remember(i, height)
+				t.climbed = t.escapes[m.hash] <= level
 				return false, nil
 			}
 		}
@@ -156,8 +162,21 @@ func (t *trap) noteMoved(from *state, m *move) {
 	}
 }
 
-func (t *trap) add(parent int, hash fingerprint) *state {
-	t.seen[hash], t.parents = true, append(t.parents, parent)
+// wayOut returns the higher state that ended the last inspection, if one did that
+// was not known, and the moves to it.
+func (t *trap) wayOut() (higher *state, moves []int) {
+	if !t.climbed {
+		return nil, nil
+	}
+	for i := len(t.states) - 1; i > 0; i = t.parents[i] {
+		moves = append(moves, t.via[i])
+	}
+	slices.Reverse(moves)
+	return &t.states[len(t.states)-1], moves
+}
+
+func (t *trap) add(parent, move int, hash fingerprint) *state {
+	t.seen[hash], t.parents, t.via = true, append(t.parents, parent), append(t.via, move)
 	t.states = slices.Grow(t.states, 1)[:len(t.states)+1] // reusing the storage of an earlier search
 	added := &t.states[len(t.states)-1]
 	added.memory = added.memory[:0]

@@ -66,12 +66,14 @@ type step struct {
 	changes   []change
 	detail    *vm.Outcome // nil if nothing else is needed
 	flow      *stepFlow   // nil until the flow analysis has it
+	footprint footprint
 	serial    uint64
 	rise      int64 // what it adds to the potential
 	thread    vm.PartID
 	simple    bool // thread and changes are all that it does
 	waits     bool // the thread is blocked, or wakes only to wait as before
 	unchecked bool // the facts may not have all that it shows
+	unlearnt  bool // its thread's reach may not have its footprint
 	seenAlone bool // but they have what it shows when the thread is alone
 }
 
@@ -193,10 +195,12 @@ func (x *expander) compute(slot vm.Slot) {
 	o := x.stepper.Step(before, x)
 	x.work += missWork + o.Work
 	leaf := step{waits: o.Blocked && o.TimeLeft == 0 && x.age == 0 && !slices.ContainsFunc(x.path, asked.branches)}
-	if !o.Blocked && o.Limit == nil {
+	if o.Blocked || o.Limit != nil {
+		leaf.footprint, leaf.unlearnt = footprintOf(o), !x.guess.ownMonitor
+	} else {
 		leaf = x.leafOf(o)
 		leaf.waits = o.Spurious && leaf.thread == before.ID && len(leaf.changes)+len(o.Notifies)+len(o.Counts) == 0 &&
-			o.Printed == "" && o.TimeLeft == 0 && !x.guess.recordsMemory() && !x.keepDetails
+			o.Printed == "" && !logs(o) && o.TimeLeft == 0 && !x.guess.recordsMemory() && !x.keepDetails
 		leaf.replace(slot, before, o.Thread)
 	}
 	if !leaf.simple || leaf.unchecked || x.keepDetails || x.flows {
@@ -214,7 +218,8 @@ func (s *step) replace(slot vm.Slot, before, after *vm.Part) {
 
 // leafOf returns the step for an outcome, so far without the change to its thread.
 func (x *expander) leafOf(o *vm.Outcome) step {
-	leaf := step{thread: o.Thread.ID}
+	leaf := step{thread: o.Thread.ID, footprint: footprintOf(o)}
+	leaf.unlearnt = !x.guess.ownMonitor && (leaf.footprint != footprint{} || slices.ContainsFunc(o.Events, spawns))
 	start := len(x.changes)
 	for _, c := range o.Changes {
 		leaf.replace(c.Slot, x.space.Part(x.from.at(c.Slot)), c.Part)
@@ -222,11 +227,13 @@ func (x *expander) leafOf(o *vm.Outcome) step {
 	}
 	leaf.changes = x.changes[start:]
 	leaf.simple = !x.guess.recordsMemory() && !o.Spurious && (!o.Drops || x.keepSlots) &&
-		len(o.Joins) == 0 && len(o.Notifies) == 0 && len(o.Counts) == 0 && o.Printed == ""
+		len(o.Joins) == 0 && len(o.Notifies) == 0 && len(o.Counts) == 0 && o.Printed == "" && !logs(o)
 	leaf.unchecked = len(o.Joins) > 0 || len(o.Nested) > 0 || len(o.NewLocks) > 0 ||
 		slices.ContainsFunc(o.Events, func(e vm.Effect) bool { return e.Kind != vm.Synchronises })
 	return leaf
 }
+
+func spawns(e vm.Effect) bool { return e.Kind == vm.Spawns }
 
 func cloneOutcome(o *vm.Outcome) *vm.Outcome {
 	c := *o

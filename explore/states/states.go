@@ -40,6 +40,8 @@ type Options struct {
 	// For tests, each reduction can be turned off or forced.
 	NoFusion   bool
 	NoSymmetry bool
+	NoSets     bool
+	EagerSets  bool // use stubborn sets from the first state, however little they save
 	NoFlow     bool
 	NoMonitor  bool // go straight from the test for one racing atomic to views
 	EagerCores bool // step every thread as a core and a tail where that works
@@ -84,8 +86,9 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 		options.Room = func(uint64) bool { return true }
 	}
 	first.Outputs, first.Unfused = task.Outcomes, options.NoFusion
-	first.Distinct = first.Distinct || options.NoSymmetry
+	first.Distinct = first.Distinct || options.NoSymmetry || task.Monitor != nil // which knows threads by their slots
 	first.sequential = task.Config.Memory == sched.Sequential
+	first.earlySets = options.EagerSets
 	first.skipFlow, first.skipMonitor = options.NoFlow, options.NoMonitor
 	first.allViews = options.AllViews && !first.sequential
 
@@ -119,7 +122,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 
 // start computes the first state.
 func (a *attempt) start() error {
-	a.flow = &flow{}
+	a.flow, a.facts.reach.relied = &flow{}, map[vm.Slot]footprint{}
 	x := a.newExpander()
 	x.from = &state{}
 	outcome := x.stepper.Boot(x)

@@ -152,7 +152,14 @@ func (s *Stepper) classify() mover {
 	case sched.Choose, sched.Rouse:
 		return firstOp
 	case sched.Print:
-		if s.guess.Outputs && first == 1 && !s.booting {
+		// A later call or an earlier return only leaves fewer orders to explain a history.
+		switch {
+		case s.booting:
+		case first == word(sched.CallStream):
+			return rightMover
+		case first == word(sched.ReturnStream), first == word(sched.MadeStream):
+			return leftMover
+		case s.guess.Outputs && first == 1:
 			return nonMover
 		}
 		return unseen
@@ -227,7 +234,7 @@ func (s *Stepper) classifyShared(op sched.Op, object, second word) mover {
 // commutes reports whether the pending access to an atomic is guessed to commute
 // with all that other threads do to it: they hold the same lock, or only count.
 func (s *Stepper) commutes(slot Slot) bool {
-	if s.guess.Of(slot).Unguarded {
+	if s.guess.Of(slot).Unguarded || s.guess.Unfused {
 		return false
 	}
 	s.frameAt(s.pc)
