@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"pepcheck/compiler/source"
 	"pepcheck/explore"
@@ -147,7 +146,7 @@ func race(ctx context.Context, task *explore.Task, cores *explore.Cores, jobs in
 			}
 		})
 	}
-	defer cores.Start(jobs, headStart*time.Nanosecond)()
+	defer cores.Start(jobs, headStart)()
 	running.Wait()
 	for _, c := range contenders {
 		if c.crash != nil {

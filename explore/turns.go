@@ -10,11 +10,13 @@ import (
 // to their weights (stride scheduling). With one core it goes by the work that
 // they report rather than by time, so they interleave in the same way in every run.
 type Cores struct {
-	mu      sync.Mutex
-	free    int
-	timed   bool
-	waiting []*Turn
-	clock   float64 // the pass of the turn that last got a core
+	mu        sync.Mutex
+	free      int
+	reserve   int // cores that wait for the end of the head start
+	headStart float64
+	timed     bool
+	waiting   []*Turn
+	clock     float64 // the pass of the turn that last got a core
 }
 
 // NewCores returns a scheduler that hands out no core before Start.
@@ -48,18 +50,26 @@ func (c *Cores) Spare(weight float64) *Turn {
 	return &Turn{cores: c, weight: weight, granted: make(chan struct{}, 1)}
 }
 
-// Start hands out one core, and the rest of n after the first turn has had a head
-// start, so that a short search ends in the same way on any machine. The function
-// that it returns cancels that.
-func (c *Cores) Start(n int, headStart time.Duration) (stop func() bool) {
-	add := func(cores int) {
+// Start hands out one core, and the rest of n once a turn has done headStart work
+// or has been at it for too long, so that a short search ends in the same way on any
+// machine. Call the function that it returns when the turns are over.
+func (c *Cores) Start(n, headStart int) (stop func() bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.free, c.reserve, c.headStart = 1, n-1, float64(headStart)
+	c.grant()
+	return time.AfterFunc(longestHeadStart, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.free, c.timed = c.free+cores, n > 1
+		c.openReserve()
 		c.grant()
-	}
-	add(1)
-	return time.AfterFunc(headStart, func() { add(n - 1) }).Stop
+	}).Stop
+}
+
+const longestHeadStart = 250 * time.Millisecond
+
+func (c *Cores) openReserve() {
+	c.free, c.reserve, c.timed = c.free+c.reserve, 0, c.timed || c.reserve > 0
 }
 
 func (c *Cores) grant() {
@@ -110,6 +120,9 @@ func (t *Turn) exchange(returned int, again bool) {
 	}
 	t.pass += float64(t.spent) / t.weight
 	t.spent = 0
+	if t.pass >= c.headStart {
+		c.openReserve()
+	}
 	if again && !t.queued {
 		if returned == 0 {
 			t.pass = max(t.pass, c.clock) // idle time earns no credit
