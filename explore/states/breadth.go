@@ -25,17 +25,20 @@ type breadth struct {
 	visited  visited
 	frontier frontier
 	trail    trail
+
+	forgotten int64 // states that all shards expanded, and that are no longer in visited
 }
 
 // A worker expands states in batches, so that the cache misses of their
 // successors' look-ups overlap.
 type worker struct {
 	*expander
-	shared *breadth
-	turn   *explore.Turn
-	trap   *trap
-	pruner pruner
-	leads  bool // it started the search
+	shared   *breadth
+	turn     *explore.Turn
+	trap     *trap
+	dividing bool // it is in the levels that all shards expand
+	pruner   pruner
+	leads    bool // it started the search
 
 	batch       []expanded
 	output      chunk
@@ -75,12 +78,14 @@ func breadthFirst(a *attempt) error {
 	// Most programs are done before there is enough to share.
 	b.frontier.busy = 1
 	var others sync.WaitGroup
+	shared := false
 	crashes := make(chan error, len(workers))
 	workers[0].run(sync.OnceFunc(func() {
 		b.frontier.mu.Lock()
 		defer b.frontier.mu.Unlock()
 		for _, w := range workers[1:] {
 			b.frontier.busy++
+			shared = true
 			others.Go(func() {
 				defer func() {
 					if crash := explore.Crashed(recover()); crash != nil {
@@ -94,7 +99,7 @@ func breadthFirst(a *attempt) error {
 			})
 		}
 	}))
-	if len(workers) > 1 {
+	if shared {
 		workers[0].turn.Leave()
 		others.Wait()
 		workers[0].turn.Take()
@@ -104,7 +109,7 @@ func breadthFirst(a *attempt) error {
 	}
 
 	summary := a.options.Summary
-	*summary = Summary{States: b.visited.size.Load()}
+	*summary = Summary{States: b.forgotten + b.visited.size.Load()}
 	for _, w := range workers {
 		summary.Transitions += w.transitions
 	}
@@ -114,16 +119,26 @@ func breadthFirst(a *attempt) error {
 
 func (w *worker) seed() error {
 	w.expander = w.shared.newExpander()
-	first := &w.first
+	w.unreported[0]++
+	number, err := w.link(0, 0)
+	if err == nil {
+		err = w.admit(&w.first, number)
+	}
+	if err == nil && w.options.Shard.Count > 1 {
+		err = w.divide()
+	}
+	return err
+}
+
+// admit queues a state that the search starts from.
+func (w *worker) admit(s *state, number uint32) error {
 	if err := w.shared.visited.reserve(1); err != nil {
 		return err
 	}
-	w.shared.visited.insert(first.hash)
+	w.shared.visited.insert(s.hash)
 	w.shared.visited.release(0)
-	number, err := w.link(0, 0)
-	w.output = w.output.add(first, number)
-	w.unreported[0]++
-	return err
+	w.output = w.output.add(s, number)
+	return nil
 }
 
 // run expands chunks until none is left. It calls share before it queues one.

@@ -85,6 +85,7 @@ type reduction struct {
 	touches []touch
 	probe   state
 	novelty novelty
+	weight  float64 // the latest share by novelty
 
 	executions, transitions int64
 	reported                [2]int64
@@ -102,13 +103,27 @@ func newReduction(a *attempt, width int) *reduction {
 
 func (r *reduction) run() (err error) {
 	defer func() {
-		*r.options.Summary = Summary{Executions: r.executions, Transitions: r.transitions}
 		r.report()
+		*r.options.Summary = Summary{Executions: r.executions, Transitions: r.transitions, Weight: r.weight}
 	}()
-	if err := r.arrive(); err != nil {
+	if r.options.Shard.Count > 1 {
+		return r.divide()
+	}
+	if err := r.restart(); err != nil {
 		return err
 	}
-	for r.depth >= 0 {
+	return r.exhaust()
+}
+
+// restart goes to the first state, from none.
+func (r *reduction) restart() error {
+	r.depth, r.frames[0].asleep = 0, 0
+	return r.arrive()
+}
+
+// exhaust covers what is due from the current state, and then goes back from it.
+func (r *reduction) exhaust() error {
+	for floor := r.depth; r.depth >= floor; {
 		f := &r.frames[r.depth]
 		if f.branch == len(f.moves) && !r.nextThread(f) {
 			r.retreat()
@@ -118,15 +133,7 @@ func (r *reduction) run() (err error) {
 			return r.limit
 		}
 		if f.branch < len(f.moves) {
-			if err := r.advance(f); err != nil {
-				return err
-			}
-		}
-		if r.transitions%1024 == 0 {
-			if r.report(); !r.options.Room(0) && r.transitions%(1<<16) == 0 {
-				return ErrMemory
-			}
-			if err := r.check(); err != nil {
+			if err := r.step(f); err != nil {
 				return err
 			}
 		}
@@ -134,10 +141,22 @@ func (r *reduction) run() (err error) {
 	return nil
 }
 
+// step is advance, with a look now and then at whether to go on.
+func (r *reduction) step(f *frame) error {
+	if err := r.advance(f); err != nil || r.transitions%1024 != 0 {
+		return err
+	}
+	if r.report(); !r.options.Room(0) && r.transitions%(1<<16) == 0 {
+		return ErrMemory
+	}
+	return r.check()
+}
+
 func (r *reduction) report() {
 	r.task.Executions.Add(r.executions - r.reported[0])
 	r.task.Transitions.Add(r.transitions - r.reported[1])
 	if share, ok := r.novelty.share(); ok {
+		r.weight = share
 		r.turn.SetWeight(share)
 	}
 	r.turn.Spend(r.work + 2*slowWork*int(r.transitions-r.reported[1]))
@@ -248,19 +267,24 @@ func (r *reduction) nextThread(f *frame) bool {
 	if f.backtrack == 0 {
 		return false
 	}
-	f.asleep |= 1 << f.thread
-	due := f.backtrack &^ f.asleep
+	due := f.backtrack &^ f.asleep &^ (1 << f.thread)
 	if due == 0 {
 		return false
 	}
+	r.sleep(f)
+	thread := bits.TrailingZeros64(uint64(due))
+	r.choose(f, thread, r.movesOf(&f.state, thread, r.spun[thread]))
+	return true
+}
+
+// sleep puts the thread that has been tried from f to sleep.
+func (r *reduction) sleep(f *frame) {
+	f.asleep |= 1 << f.thread
 	for i := range f.moves {
 		for _, t := range r.touchesOf(f.moves[i].step) {
 			r.naps = append(r.naps, nap{f.thread, t})
 		}
 	}
-	thread := bits.TrailingZeros64(uint64(due))
-	r.choose(f, thread, r.movesOf(&f.state, thread, r.spun[thread]))
-	return true
 }
 
 // advance takes the next move from f.

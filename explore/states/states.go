@@ -34,10 +34,14 @@ type Options struct {
 	// Room reports whether this many more bytes fit the memory budget; nil means always.
 	Room func(bytes uint64) bool
 
+	// Shard, if there are several, lets the search cover only a part; see Summary.Partition.
+	Shard explore.Shard
+
 	// Summary, if set, is filled in when the search ends.
 	Summary *Summary
 
 	// For tests, each reduction can be turned off or forced.
+	EarlySplit bool // divide among the shards as soon as possible
 	NoFusion   bool
 	NoSymmetry bool
 	NoSets     bool
@@ -56,6 +60,11 @@ type Summary struct {
 	Symmetric bool    // states that differ by swapping threads were merged
 	Views     bool    // stale reads were enumerated, as they could not be ruled out
 	Growth    func() []result.Growth
+	Weight    float64 // the share of the cores that DPOR last thought it was worth
+
+	// Partition is empty unless the search covered only its shard's part. The parts of
+	// all the shards cover every behaviour if they have the same Partition.
+	Partition string
 }
 
 // ErrMemory says that the states outgrew the memory budget.
@@ -75,6 +84,9 @@ type attempt struct {
 	flow    *flow
 	first   state
 	boot    int // the kernel operations before the first state
+
+	firstDeal string // sums up how the shards divided the work, once they have
+	partition string // the same, if this attempt keeps to its part
 }
 
 // attempts runs search under weaker and weaker guesses, until one holds.
@@ -95,7 +107,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 	a := &attempt{ctx: ctx, task: task, options: options, guess: first, space: vm.NewSpace(task.Program, task.Options(ctx))}
 	a.facts = newFacts(a.space)
 	defer func() {
-		options.Summary.Growth = a.space.Growth
+		options.Summary.Growth, options.Summary.Partition = a.space.Growth, a.partition
 		options.Summary.Views = a.guess.tier == viewsTier
 		options.Summary.Symmetric = a.facts.symmetric(a.guess)
 	}()
@@ -123,6 +135,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 // start computes the first state.
 func (a *attempt) start() error {
 	a.flow, a.facts.reach.relied = &flow{}, map[vm.Slot]footprint{}
+	a.partition = ""
 	x := a.newExpander()
 	x.from = &state{}
 	outcome := x.stepper.Boot(x)

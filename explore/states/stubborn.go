@@ -158,7 +158,7 @@ const (
 )
 
 func (w *worker) usesSets() bool {
-	return !w.options.NoSets && !w.guess.Outputs && w.guess.reachFailures < mostReachFailures
+	return !w.options.NoSets && !w.dividing && !w.guess.Outputs && w.guess.reachFailures < mostReachFailures
 }
 
 // prune marks the moves, of the state just expanded, that need not be taken.
