@@ -37,13 +37,13 @@ const (
 	endReached = 1<<63 - 1
 
 	// Ways out that took more than worthRemembering states to find are kept, up to a point.
-	worthRemembering = 8
+	worthRemembering = 32
 	mostRemembered   = 1 << 18
 )
 
 func (a *attempt) newTrap() *trap {
 	t := &trap{
-		expander: a.newExpander(), seen: map[fingerprint]bool{}, escapes: map[fingerprint]int64{},
+		expander: a.newExpander(), escapes: map[fingerprint]int64{},
 		moved: map[vm.PartID]bool{}, resumed: map[taskID]bool{},
 	}
 	t.keepDetails = a.task.Config.Endless && a.task.Program.Uses(ir.FiberResume)
@@ -59,6 +59,7 @@ func (t *trap) inspect(s *state, routeHere func() route) error {
 	if t.checkFlow(true); t.facts.refute(t.guess) { // a wrong guess can hide the way out
 		return errRefuted
 	}
+	t.surveyClosed()
 	kind, threads := sched.Livelock, []vm.Slot(nil)
 	if t.task.Config.Endless {
 		kind = sched.Deadlock
@@ -95,14 +96,9 @@ func (t *trap) hasStuckTask(slot vm.Slot, thread *vm.Part) bool {
 // closed searches breadth first from s, and reports whether it found no way out.
 func (t *trap) closed(s *state) (bool, error) {
 	t.tidy()
-	if len(t.seen) > 64 {
-		t.seen = map[fingerprint]bool{}
-	}
-	clear(t.seen)
-	clear(t.moved)
-	clear(t.resumed)
+	t.seen = nil
 	t.states, t.parents, t.via, t.climbed = t.states[:0], t.parents[:0], t.via[:0], false
-	t.add(-1, 0, s.hash).copyFrom(s)
+	t.add(-1, 0).copyFrom(s)
 	level := t.potential(s)
 	for i := 0; i < len(t.states); i++ {
 		if i%1024 == 1023 {
@@ -122,23 +118,57 @@ func (t *trap) closed(s *state) (bool, error) {
 		}
 		for j := range t.moves {
 			m := &t.moves[j]
-			if m.spurious() {
+			if m.spurious() || t.has(m.hash) {
 				continue
 			}
-			t.noteMoved(&from, m)
-			if t.seen[m.hash] {
-				continue
-			}
-			next := t.add(i, j, m.hash)
+			next := t.add(i, j)
 			t.apply(next, &from, m)
-			if height := max(t.potential(next), t.escapes[m.hash]); height > level {
+			height := t.potential(next)
+			if t.climbed = height > level; !t.climbed && i > 0 {
+				height = t.escapes[m.hash]
+			}
+			if height > level {
 				t.remember(i, height)
-				t.climbed = t.escapes[m.hash] <= level
 				return false, nil
 			}
 		}
 	}
 	return true, nil
+}
+
+// surveyClosed notes what moves in a closed set of states.
+func (t *trap) surveyClosed() {
+	clear(t.moved)
+	clear(t.resumed)
+	for i := range t.states {
+		t.forget()
+		t.expand(&t.states[i])
+		for j := range t.moves {
+			if m := &t.moves[j]; !m.spurious() {
+				t.noteMoved(&t.states[i], m)
+			}
+		}
+	}
+}
+
+// has reports whether a state has been added. Most searches are too short to need a map.
+func (t *trap) has(hash fingerprint) bool {
+	const few = 24
+	if len(t.states) < few {
+		for i := range t.states {
+			if t.states[i].hash == hash {
+				return true
+			}
+		}
+		return false
+	}
+	if t.seen == nil {
+		t.seen = map[fingerprint]bool{}
+	}
+	for _, s := range t.states[len(t.seen):] {
+		t.seen[s.hash] = true
+	}
+	return t.seen[hash]
 }
 
 // noteMoved marks the thread that takes a move, and those that it brings nearer
@@ -175,8 +205,8 @@ func (t *trap) wayOut() (higher *state, moves []int) {
 	return &t.states[len(t.states)-1], moves
 }
 
-func (t *trap) add(parent, move int, hash fingerprint) *state {
-	t.seen[hash], t.parents, t.via = true, append(t.parents, parent), append(t.via, move)
+func (t *trap) add(parent, move int) *state {
+	t.parents, t.via = append(t.parents, parent), append(t.via, move)
 	t.states = slices.Grow(t.states, 1)[:len(t.states)+1] // reusing the storage of an earlier search
 	added := &t.states[len(t.states)-1]
 	added.memory = added.memory[:0]
