@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pepcheck/compiler/source"
+	"pepcheck/explore"
 	"pepcheck/result"
 	"pepcheck/sched"
 )
@@ -33,6 +34,9 @@ type Options struct {
 	All       bool
 	Outcomes  bool
 	Coverage  bool // list what a proof never reaches
+
+	// Shard, unless it is zero, makes the report one for Merge.
+	Shard explore.Shard
 
 	// Suspects are lock acquisitions that static analysis found in a cycle.
 	Suspects []source.Span

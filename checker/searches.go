@@ -61,15 +61,16 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 		contenders = append(contenders, c)
 		return c
 	}
+	shards := map[Strategy]explore.Shard{divided(ctx, task, options): options.Shard}
 	stateSearch := func(c *contender) explore.Search {
 		turns := []*explore.Turn{c.turn}
 		for len(turns) < jobs {
 			turns = append(turns, cores.Spare(1))
 		}
-		return states.Search(states.Options{Jobs: jobs, Turns: turns, Room: room, Summary: &c.summary})
+		return states.Search(states.Options{Jobs: jobs, Turns: turns, Room: room, Shard: shards[States], Summary: &c.summary})
 	}
 	reduction := func(c *contender) explore.Search {
-		return states.DPOR(states.Options{Turns: []*explore.Turn{c.turn}, Room: room, Summary: &c.summary})
+		return states.DPOR(states.Options{Turns: []*explore.Turn{c.turn}, Room: room, Shard: shards[DPOR], Summary: &c.summary})
 	}
 
 	switch options.Strategy {
@@ -82,13 +83,16 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 			if err := reduction(c)(ctx, task); !errors.Is(err, states.ErrUnsuited) {
 				return err
 			}
-			c.strategy = States
+			// Once other shards may have covered their parts by DPOR, only the whole will do.
+			if c.strategy = States; !c.summary.Dealt {
+				shards[States] = options.Shard
+			}
 			return stateSearch(c)(ctx, task)
 		}
 	case Sample:
 		for job := range jobs {
 			c := enter(Sample, cores.Queue(1, 0))
-			c.search = sampling(c.turn, job, jobs, 1)
+			c.search = sampling(c.turn, options.Shard, job, jobs, 1)
 		}
 	default:
 		c := enter(States, cores.Queue(1, 0))
@@ -98,7 +102,7 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 		c = enter(DPOR, cores.Queue(reductionPart, headStart))
 		c.search = late(reduction(c))
 		c = enter(Sample, cores.Queue(samplingPart, headStart))
-		c.search = late(sampling(c.turn, 0, 1, samplingPart))
+		c.search = late(sampling(c.turn, options.Shard, 0, 1, samplingPart))
 	}
 	return race(ctx, task, cores, jobs, contenders)
 }
@@ -164,10 +168,10 @@ func isFinal(err error) bool { return !errors.Is(err, states.ErrMemory) && !erro
 
 // sampling returns the search that samples one of several streams of schedules.
 // The longer no proof comes, the less likely one is, so its share grows.
-func sampling(turn *explore.Turn, part, parts int, weight float64) explore.Search {
+func sampling(turn *explore.Turn, shard explore.Shard, job, jobs int, weight float64) explore.Search {
 	const steps, stepWork, passWork, patience = 64, 400, 30, 4000
 	return func(ctx context.Context, task *explore.Task) error {
-		sampler, err := sample.New(ctx, task, sample.Options{Part: part, Parts: parts})
+		sampler, err := sample.New(ctx, task, sample.Options{Part: shard.Index*jobs + job, Parts: max(1, shard.Count) * jobs})
 		for round := 0; err == nil; round++ {
 			if round == patience {
 				turn.SetWeight(min(1, 4*weight))

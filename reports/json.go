@@ -23,6 +23,7 @@ type jsonReport struct {
 	Line    int    `json:"line,omitempty"`
 	result.Report
 	Diagnostics []jsonDiagnostic `json:"diagnostics"`
+	Sources     jsonSources      `json:"sources,omitempty"`
 }
 
 type jsonSuite struct {
@@ -31,6 +32,9 @@ type jsonSuite struct {
 	Diagnostics []jsonDiagnostic `json:"diagnostics"`
 	Tests       []jsonReport     `json:"tests"`
 	Seconds     float64          `json:"seconds"`
+	Reason      string           `json:"reason,omitempty"`
+	Shard       *result.Shard    `json:"shard,omitempty"`
+	Sources     jsonSources      `json:"sources,omitempty"`
 }
 
 type jsonDiagnostic struct {
@@ -45,6 +49,7 @@ type jsonNote struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`
 	Column  int    `json:"column"`
+	Length  int    `json:"length,omitempty"`
 	Message string `json:"message"`
 }
 
@@ -78,6 +83,7 @@ func reportJSON(r *result.Report) jsonReport {
 	for i := range j.Findings {
 		j.Findings[i].Steps = orEmpty(j.Findings[i].Steps)
 	}
+	j.Sources = shardSources(AsSuite(r), r.Shard)
 	if r.Run != nil {
 		run := *r.Run
 		run.Steps, j.Run = orEmpty(run.Steps), &run
@@ -92,13 +98,13 @@ func suiteJSON(s *result.Suite) jsonSuite {
 		j.Version, j.Name, j.File, j.Line = 0, t.Name, t.File, t.Line
 		tests[i] = j
 	}
-	return jsonSuite{JSONVersion, s.Verdict, diagnosticsJSON(s.Diagnostics), tests, s.Seconds}
+	return jsonSuite{JSONVersion, s.Verdict, diagnosticsJSON(s.Diagnostics), tests, s.Seconds, s.Reason, s.Shard, shardSources(s, s.Shard)}
 }
 
 func diagnosticsJSON(list []source.Diagnostic) []jsonDiagnostic {
 	note := func(span source.Span, message string) jsonNote {
 		at := span.Position()
-		return jsonNote{at.Path, at.Line, at.Column, message}
+		return jsonNote{at.Path, at.Line, at.Column, int(span.End - span.Start), message}
 	}
 	out := make([]jsonDiagnostic, len(list))
 	for i, d := range list {

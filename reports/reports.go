@@ -14,6 +14,7 @@ package reports
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"pepcheck/compiler/source"
 	"pepcheck/result"
@@ -62,11 +63,21 @@ func WriteSuite(w io.Writer, format Format, s *result.Suite, opts Options) error
 	case JSON:
 		return encodeJSON(w, suiteJSON(s))
 	case SARIF:
-		return encodeJSON(w, sarifOf(s, opts.Version))
+		return encodeJSON(w, sarifOf(withReason(s), opts.Version))
 	case JUnit:
-		return writeJUnit(w, s)
+		return writeJUnit(w, withReason(s))
 	}
 	return fmt.Errorf("unknown format %q", format)
+}
+
+// withReason makes a test of s.Reason, for the formats that show only tests.
+func withReason(s *result.Suite) *result.Suite {
+	if s.Reason == "" {
+		return s
+	}
+	more := *s
+	more.Tests = append(slices.Clip(s.Tests), result.Test{Name: "shards", Report: result.Report{Verdict: result.Inconclusive, Reason: s.Reason}})
+	return &more
 }
 
 // AsSuite returns r as the only test of a suite, named after its program.

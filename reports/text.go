@@ -314,6 +314,9 @@ func suiteSummary(s *result.Suite) string {
 	if len(s.Diagnostics) > 0 {
 		summary += "; " + tally(s.Diagnostics)
 	}
+	if s.Reason != "" {
+		summary += "; " + s.Reason
+	}
 	return summary
 }
 

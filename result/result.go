@@ -3,6 +3,8 @@
 package result
 
 import (
+	"cmp"
+
 	"pepcheck/compiler/source"
 	"pepcheck/sched"
 )
@@ -35,6 +37,7 @@ type Report struct {
 	Unreached   []Location          `json:"unreached,omitempty"`
 	Run         *Run                `json:"run,omitempty"` // a replay that showed no bug
 	Stats       Stats               `json:"stats"`
+	Shard       *Shard              `json:"shard,omitempty"`
 	Files       []*source.File      `json:"-"` // the user's sources, for showing lines
 }
 
@@ -104,6 +107,11 @@ type Hold struct {
 type Outcome struct {
 	Stdout string `json:"stdout"`
 	Exit   int    `json:"exit"`
+}
+
+// Compare orders outcomes by their output, and then by their status.
+func (o Outcome) Compare(other Outcome) int {
+	return cmp.Or(cmp.Compare(o.Stdout, other.Stdout), cmp.Compare(o.Exit, other.Exit))
 }
 
 // Growth names a thread or shared object that multiplies the states.

@@ -6,6 +6,7 @@
 //   - output.go: --format, --html and --timeline, and a verdict's exit status;
 //   - compile.go: -I, -D and --deny-warnings;
 //   - search.go: the flags of a search, and running one;
+//   - shard.go: --shard, and what shards must agree on;
 //   - schedules.go: saving a schedule, and compiling the program of one;
 //   - flags.go: flags that check their own values;
 //   - status.go: the errors by which a command picks its exit status;
@@ -48,6 +49,7 @@ Exit status: 0 verified or clean, 1 bug found, 2 bad input or usage,
 		newCheckCommand(),
 		newExploreCommand(),
 		newTestCommand(),
+		newMergeCommand(),
 		newReplayCommand(),
 		newDebugCommand(),
 		newRunCommand(),

@@ -19,6 +19,7 @@ import (
 
 	"pepcheck/compiler"
 	"pepcheck/compiler/source"
+	"pepcheck/explore"
 	"pepcheck/reports"
 	"pepcheck/result"
 )
@@ -39,6 +40,8 @@ A [ShouldPanic] test must panic in every schedule. --time applies to each test.`
 	flags := newSearchFlags(cmd)
 	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
 	pattern := cmd.Flags().String("run", "", "explore only the tests whose names match `REGEXP`")
+	var shard explore.Shard
+	shardFlag(cmd, &shard)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		started := time.Now()
 		ctx, stop := interruptible(cmd.Context())
@@ -67,9 +70,16 @@ A [ShouldPanic] test must panic in every schedule. --time applies to each test.`
 		case len(tests) == 0:
 			return badInput(fmt.Errorf("there is no [Test] function in %s", strings.Join(paths, " ")))
 		}
+		if shard.Count > 0 {
+			tests, suite.Shard = dealTests(tests, shard)
+			suite.Shard.Flags = flags.shardFlags(cmd, nil)
+		}
 		suite.Tests, err = flags.exploreTests(ctx, tests)
 		for i := range suite.Tests {
 			suite.Verdict = result.Worst(suite.Verdict, suite.Tests[i].Report.Verdict)
+		}
+		if suite.Shard != nil {
+			suiteAsShard(suite)
 		}
 		suite.Seconds = time.Since(started).Seconds()
 		return cmp.Or(err, out.showSuite(suite))

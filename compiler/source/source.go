@@ -73,3 +73,13 @@ func (f *File) lineStarts() []int32 {
 	})
 	return f.starts
 }
+
+// SpanAt undoes Position, for a span of some bytes. It is nowhere if f has no such place.
+func (f *File) SpanAt(line, column, length int) Span {
+	starts := f.lineStarts()
+	if line < 1 || line > len(starts) || column < 1 || column > len(f.Line(line))+2 {
+		return Span{}
+	}
+	start := min(int(starts[line-1])+column-1, len(f.Text))
+	return Span{f, int32(start), int32(start + min(max(length, 0), len(f.Text)-start))}
+}

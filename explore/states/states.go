@@ -65,6 +65,7 @@ type Summary struct {
 	// Partition is empty unless the search covered only its shard's part. The parts of
 	// all the shards cover every behaviour if they have the same Partition.
 	Partition string
+	Dealt     bool // this attempt or an earlier one got as far as dividing the work
 }
 
 // ErrMemory says that the states outgrew the memory budget.
@@ -107,7 +108,8 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 	a := &attempt{ctx: ctx, task: task, options: options, guess: first, space: vm.NewSpace(task.Program, task.Options(ctx))}
 	a.facts = newFacts(a.space)
 	defer func() {
-		options.Summary.Growth, options.Summary.Partition = a.space.Growth, a.partition
+		options.Summary.Growth = a.space.Growth
+		options.Summary.Partition, options.Summary.Dealt = a.partition, a.firstDeal != ""
 		options.Summary.Views = a.guess.tier == viewsTier
 		options.Summary.Symmetric = a.facts.symmetric(a.guess)
 	}()

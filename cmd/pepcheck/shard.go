@@ -1,0 +1,130 @@
+package main
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"pepcheck/checker"
+	"pepcheck/explore"
+	"pepcheck/result"
+	"pepcheck/sched/schedule"
+)
+
+// shardFlag adds --shard.
+func shardFlag(cmd *cobra.Command, shard *explore.Shard) {
+	cmd.Flags().Var(&checkedFlag{"I/N", "", func(text string) (err error) {
+		*shard, err = parseShard(text, os.Getenv)
+		return err
+	}}, "shard", "do part I of N, from 0, for 'pepcheck merge'; auto or auto/N asks Slurm or Kubernetes")
+}
+
+const (
+	slurmArray      = "SLURM_ARRAY_TASK_"
+	kubernetesIndex = "JOB_COMPLETION_INDEX"
+)
+
+func parseShard(text string, env func(string) string) (explore.Shard, error) {
+	index, count, counted := strings.Cut(text, "/")
+	if index == "auto" {
+		switch slurm, kubernetes := env(slurmArray+"ID"), env(kubernetesIndex); {
+		case slurm != "" && !counted:
+			return slurmShard(env)
+		case slurm != "":
+			index = slurm
+		case kubernetes == "":
+			return explore.Shard{}, fmt.Errorf("neither %sID nor %s is set", slurmArray, kubernetesIndex)
+		case !counted:
+			return explore.Shard{}, errors.New("a Kubernetes pod is not told how many there are; write auto/N, with the Job's completions for N")
+		default:
+			index = kubernetes
+		}
+	}
+	i, badIndex := strconv.Atoi(index)
+	n, badCount := strconv.Atoi(count)
+	if badIndex != nil || badCount != nil {
+		return explore.Shard{}, errors.New("expected I/N, such as 0/4, or auto or auto/N")
+	}
+	return newShard(i, n)
+}
+
+// slurmShard numbers the tasks of a job array from 0.
+func slurmShard(env func(string) string) (explore.Shard, error) {
+	var err error
+	number := func(name string) int {
+		n, bad := strconv.Atoi(env(slurmArray + name))
+		if bad != nil {
+			err = fmt.Errorf("%s%s is not a number; write auto/N", slurmArray, name)
+		}
+		return n
+	}
+	id, first, last, count := number("ID"), number("MIN"), number("MAX"), number("COUNT")
+	if err != nil {
+		return explore.Shard{}, err
+	} else if last-first+1 != count {
+		return explore.Shard{}, errors.New("the array's indices have gaps; to run some shards again, write auto/N")
+	}
+	return newShard(id-first, count)
+}
+
+func newShard(index, count int) (explore.Shard, error) {
+	if count < 1 || count > checker.MostShards {
+		return explore.Shard{}, fmt.Errorf("expected from 1 to %d shards", checker.MostShards)
+	} else if index < 0 || index >= count {
+		return explore.Shard{}, fmt.Errorf("there is no shard %d: they are counted from 0 to %d", index, count-1)
+	}
+	return explore.Shard{Index: index, Count: count}, nil
+}
+
+// shardFlags returns the settings that all shards of a search must have alike:
+// every flag that is not known to leave the work as it is.
+func (s *searchFlags) shardFlags(cmd *cobra.Command, args []string) map[string]string {
+	free := []string{"shard", "time", "max-memory", "jobs", "seed", "include", "out", "format", "html", "timeline", "help"}
+	flags := map[string]string{"pepcheck's version": version(), "the arguments": fmt.Sprintf("%q", args)}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if !slices.Contains(free, f.Name) {
+			flags["--"+f.Name] = f.Value.String()
+		}
+	})
+	flags["--define"] = fmt.Sprintf("%q", schedule.JoinDefines(s.options.Defines))
+	flags["--env"] = fmt.Sprintf("%q", schedule.JoinDefines(s.search.Config.Env))
+	flags["--stdin"] = fmt.Sprintf("%x", sha256.Sum256(s.search.Config.Stdin))
+	return flags
+}
+
+// dealTests returns a shard's tests, and what its report must say of them all.
+func dealTests(tests []testCase, shard explore.Shard) (own []testCase, _ *result.Shard) {
+	var names, texts []string
+	for i, test := range tests {
+		if names = append(names, strconv.Itoa(len(texts)), test.Name); i == 0 || test.unit != tests[i-1].unit {
+			for _, file := range test.unit.Files {
+				texts = append(texts, file.Text)
+			}
+		}
+		if shard.Owns(i) {
+			own = append(own, test)
+		}
+	}
+	return own, &result.Shard{
+		Index: shard.Index, Count: shard.Count,
+		Program: schedule.Hash(texts...), Partition: schedule.Hash(names...),
+	}
+}
+
+// suiteAsShard makes a suite claim no more than its part of the tests.
+func suiteAsShard(suite *result.Suite) {
+	shard := suite.Shard
+	shard.Covered = result.OwnPart
+	if slices.ContainsFunc(suite.Tests, func(t result.Test) bool { return t.Report.Verdict == result.Inconclusive }) {
+		shard.Covered = result.Unfinished
+	}
+	suite.Verdict = result.Worst(suite.Verdict, result.Inconclusive)
+	suite.Reason = fmt.Sprintf("this is shard %d of %d; 'pepcheck merge' gives the verdict", shard.Index, shard.Count)
+}
