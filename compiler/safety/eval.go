@@ -19,11 +19,10 @@ func (w *walker) eval(x types.Expr) value {
 func (w *walker) evalAnyType(x types.Expr) value {
 	switch x := x.(type) {
 	case *types.LocalRef:
-		if at, ok := w.flow.moved[x.Local]; ok {
-			w.reportUseAfterMove(x, at)
-			delete(w.flow.moved, x.Local)
+		if x.T.Kind == types.Function {
+			w.mayKeep = append(w.mayKeep, x.Local)
 		}
-		return w.variables[x.Local].value
+		return w.read(x)
 	case *types.GlobalRef:
 		return w.unknown(x)
 	case *types.FieldRef:
@@ -43,7 +42,7 @@ func (w *walker) evalAnyType(x types.Expr) value {
 	case *types.Invoke:
 		return w.invoke(x)
 	case *types.Closure:
-		return w.closure(x)
+		return w.closure(x, false)
 	case *types.Convert:
 		return w.eval(x.X)
 	case *types.Unary:
@@ -77,6 +76,14 @@ func (w *walker) evalAnyType(x types.Expr) value {
 	return value{}
 }
 
+func (w *walker) read(x *types.LocalRef) value {
+	if at, ok := w.flow.moved[x.Local]; ok {
+		w.reportUseAfterMove(x, at)
+		delete(w.flow.moved, x.Local)
+	}
+	return w.variables[x.Local].value
+}
+
 // unknown is the value of what only the library keeps in thread-safe places.
 func (w *walker) unknown(x types.Expr) value {
 	if !w.isConfined(x.Type()) {
@@ -101,20 +108,8 @@ func (w *walker) cond(x *types.Cond) value {
 	return result
 }
 
-// arguments evaluates operands in the order that the program does.
-func (w *walker) arguments(a types.Arguments) []value {
-	values := make([]value, len(a.Args))
-	for i := range values {
-		if a.Order != nil {
-			i = a.Order[i]
-		}
-		values[i] = w.eval(a.Args[i])
-	}
-	return values
-}
-
 func (w *walker) make(x *types.Make) value {
-	values := w.arguments(x.Arguments)
+	values := w.operands(x.Arguments)
 	if !w.isConfined(x.T) {
 		return value{}
 	}
@@ -139,7 +134,7 @@ func (w *walker) call(x *types.Call) value {
 		return w.move(x)
 	}
 	w.checkGuard(x, x.Span)
-	values := w.arguments(x.Arguments)
+	values := w.operands(x.Arguments, x.Func)
 	w.checkParameters(x.Func, x.Args, values)
 	result := w.apply(x.Func, x, x.Args, values)
 	if x.Func.Intrinsic && x.Func.Name == "panic" {
@@ -154,14 +149,14 @@ func (w *walker) construct(x *types.New) value {
 	if w.isConfined(x.T) {
 		this.region = newRegion()
 	}
-	args, values := append([]types.Expr{x}, x.Args...), append([]value{this}, w.arguments(x.Arguments)...)
+	args, values := append([]types.Expr{x}, x.Args...), append([]value{this}, w.operands(x.Arguments, x.Constructor)...)
 	w.checkParameters(x.Constructor, args, values)
 	return w.apply(x.Constructor, x, args, values)
 }
 
 func (w *walker) dispatch(x *types.Dispatch) (result value) {
 	w.checkGuard(x, x.Span)
-	values := w.arguments(x.Arguments)
+	values := w.operands(x.Arguments, x.Method.Impls...)
 	for _, impl := range x.Method.Impls {
 		own := slices.Clone(values)
 		w.checkParameters(impl, x.Args, own)
@@ -173,7 +168,7 @@ func (w *walker) dispatch(x *types.Dispatch) (result value) {
 // invoke assumes the worst of a function value: it links all that it is given.
 func (w *walker) invoke(x *types.Invoke) value {
 	w.checkGuard(x, x.Span)
-	all := w.eval(x.F)
+	all := w.callee(x.F)
 	for _, arg := range x.Args {
 		all = w.link(all, w.eval(arg), arg, nil)
 	}
@@ -181,19 +176,6 @@ func (w *walker) invoke(x *types.Invoke) value {
 		return value{}
 	}
 	return w.resultFrom(all, x, true)
-}
-
-// closure gives a value with no region of its own. What it captures escapes
-// instead, and so is never new again.
-func (w *walker) closure(x *types.Closure) value {
-	for _, capture := range x.Captures {
-		v := w.eval(capture)
-		if r := v.find(isLocked); r != nil {
-			w.reportCapture(capture, r.lock)
-		}
-		v.each(func(r *region) { r.escaped = true })
-	}
-	return value{}
 }
 
 // checkParameters enforces [Move] and [Locked], and clears the values of the
@@ -204,7 +186,7 @@ func (w *walker) checkParameters(f *types.Func, args []types.Expr, values []valu
 		arg, v := args[first+i], &values[first+i]
 		switch {
 		case param.Move:
-			if v.find(isShared) != nil || w.capturesConfined(arg) {
+			if v.find(isShared) != nil {
 				w.reportNotNew(arg, param, *v)
 			}
 			*v = value{}
@@ -216,11 +198,6 @@ func (w *walker) checkParameters(f *types.Func, args []types.Expr, values []valu
 }
 
 func isShared(r *region) bool { return isForeign(r) || r.holders > 0 }
-
-func (w *walker) capturesConfined(x types.Expr) bool {
-	closure, ok := x.(*types.Closure)
-	return ok && slices.ContainsFunc(closure.Captures, func(c types.Expr) bool { return w.isConfined(c.Type()) })
-}
 
 // checkPredicate walks the closure given to a [Locked] parameter as a lock body.
 func (w *walker) checkPredicate(arg types.Expr, param *types.Local) {

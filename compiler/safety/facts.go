@@ -13,11 +13,14 @@ import (
 type facts struct {
 	operands int
 	slots    []slot
+
+	linksCaptures bool // of a closure: a call may link a capture with an operand, the result or another capture
 }
 
 type slot struct {
 	class   int  // the first slot that ends up in the same region
 	escaped bool // of a result: code that we cannot follow may reach it
+	mayKeep bool // of an operand that is a function: it is used other than to be called
 
 	// These two only explain.
 	kept  *step       // of an operand: where it joins its class
@@ -25,7 +28,9 @@ type slot struct {
 }
 
 func (f facts) equal(other facts) bool {
-	return slices.EqualFunc(f.slots, other.slots, func(a, b slot) bool { return a.class == b.class && a.escaped == b.escaped })
+	return f.linksCaptures == other.linksCaptures && slices.EqualFunc(f.slots, other.slots, func(a, b slot) bool {
+		return a.class == b.class && a.escaped == b.escaped && a.mayKeep == b.mayKeep
+	})
 }
 
 // operands returns a function's receiver, if it has one, and its parameters.
@@ -46,7 +51,7 @@ func noFacts(f *types.Func) facts {
 	for i := range slots {
 		slots[i].class = i
 	}
-	return facts{n, slots}
+	return facts{operands: n, slots: slots}
 }
 
 func (a *analysis) intrinsicFacts(f *types.Func) facts {
@@ -94,13 +99,13 @@ func (w *walker) infer() facts {
 			w.declare(p, value{region: regions[i]})
 		}
 	}
-	w.declareCaptures(f)
+	captures := w.declareCaptures(f)
 	w.block(f.Body)
 	if f.Kind == types.Constructor {
 		w.returns = append(w.returns, returned{value{region: regions[0]}, f.Span})
 	}
 
-	learnt := facts{old.operands, make([]slot, len(regions))}
+	learnt := facts{operands: old.operands, slots: make([]slot, len(regions))}
 	if !f.Attributes.Has("__Fresh") {
 		w.gatherResults(regions[old.operands:], learnt.slots[old.operands:])
 	}
@@ -114,13 +119,21 @@ func (w *walker) infer() facts {
 		s.escaped = i >= old.operands && (old.slots[i].escaped || root.escaped)
 		s.kept = root.reason
 	}
+	for i, p := range operands(f) {
+		learnt.slots[i].mayKeep = old.slots[i].mayKeep || p.Type.Kind == types.Function && slices.Contains(w.mayKeep, p)
+	}
+	learnt.linksCaptures = old.linksCaptures || len(captures) > 0 && linksCaptures(captures, regions)
 	return learnt
 }
 
-func (w *walker) declareCaptures(f *types.Func) {
-	for _, c := range f.Captures {
-		w.declare(c, value{region: unknownRegion()})
+// declareCaptures returns the regions that it gives to a closure's captures.
+func (w *walker) declareCaptures(f *types.Func) []*region {
+	regions := make([]*region, len(f.Captures))
+	for i, c := range f.Captures {
+		regions[i] = unknownRegion()
+		w.declare(c, value{region: regions[i]})
 	}
+	return regions
 }
 
 func (w *walker) gatherResults(regions []*region, slots []slot) {

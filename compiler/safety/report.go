@@ -102,6 +102,10 @@ func (w *walker) reportCrossing(place, v *region, x types.Expr, via *step) {
 	for n := 0; via != nil && !via.in.Library && n < maxSteps; via, n = via.next, n+1 {
 		d.Notes = append(d.Notes, note(via.at, "'%s' links it with another of its inputs here", via.in))
 	}
+	if x.Type().Kind == types.Function {
+		w.report(d, note(nowhere, "a function value shares what it captures; capture only thread-safe values, and give it a 'shared' type"))
+		return
+	}
 	w.report(d, note(nowhere, "'%s' is not thread-safe, so %s 'copy(%s)'", x.Type(), advice, what))
 }
 

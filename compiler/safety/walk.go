@@ -16,7 +16,8 @@ type walker struct {
 	scope     []*types.Local            // all in scope, in the order of declaration
 	now       age
 	returns   []returned
-	header    types.Expr // the scope of the with block being entered
+	mayKeep   []*types.Local // the function values that have been used other than to be called
+	header    types.Expr     // the scope of the with block being entered
 
 	flow  flow
 	loops map[*types.While]*loop

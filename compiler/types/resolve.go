@@ -144,7 +144,7 @@ func (c *checker) intern(key typeKey, parts []*Type, at source.Span) (*Type, boo
 func (c *checker) tupleOf(elems []*Type, labels []syntax.Ident, at source.Span) *Type {
 	t, fresh := c.intern(typeKey{kind: Tuple}, elems, at)
 	if fresh {
-		t.Value, t.elems, t.labels = true, elems, map[string]int{}
+		t.Span, t.Value, t.elems, t.labels = at, true, elems, map[string]int{}
 		for i, elem := range elems {
 			t.Fields = append(t.Fields, &Field{Name: strconv.Itoa(i), Index: i, Type: elem, Const: true})
 		}

@@ -39,9 +39,9 @@ export extend Array<T: Comparable> with Comparable {
     select_nth(nth: ulong) { select_nth(nth, _natural<T>); }
     partial_sort(count: ulong) { partial_sort(count, _natural<T>); }
 
-    binary_search(item: T): ulong? { return _search(this, _against(item)); }
-    lower_bound(item: T): ulong { return _partition(this, _against(item), 0); }
-    upper_bound(item: T): ulong { return _partition(this, _against(item), 1); }
+    binary_search(item: T): ulong? { return _search(this, (own: T): int => own.compare(item)); }
+    lower_bound(item: T): ulong { return _partition(this, (own: T): int => own.compare(item), 0); }
+    upper_bound(item: T): ulong { return _partition(this, (own: T): int => own.compare(item), 1); }
     is_sorted(): bool { return _is_sorted(this); }
     compare(other: T[]): int { return _lexicographic(this, other); }
 }
@@ -51,9 +51,9 @@ export extend ArrayView<T> {
 }
 
 export extend ArrayView<T: Comparable> with Comparable {
-    binary_search(item: T): ulong? { return _search(this, _against(item)); }
-    lower_bound(item: T): ulong { return _partition(this, _against(item), 0); }
-    upper_bound(item: T): ulong { return _partition(this, _against(item), 1); }
+    binary_search(item: T): ulong? { return _search(this, (own: T): int => own.compare(item)); }
+    lower_bound(item: T): ulong { return _partition(this, (own: T): int => own.compare(item), 0); }
+    upper_bound(item: T): ulong { return _partition(this, (own: T): int => own.compare(item), 1); }
     is_sorted(): bool { return _is_sorted(this); }
     compare(other: ArrayView<T>): int { return _lexicographic(this, other); }
 }
@@ -64,8 +64,6 @@ export extend MutableArrayView<T: Comparable> {
 }
 
 _natural<T>(a: T, b: T): int { return a.compare(b); }
-
-_against<T>(target: T): (T) => int { return (item: T): int => item.compare(target); }
 
 # Sorts a run of target. The same run of spare starts with the same elements.
 _merge_sort<T>(spare: T[], target: T[], start: ulong, end: ulong, compare: (T, T) => int) {

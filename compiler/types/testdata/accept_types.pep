@@ -145,3 +145,5 @@ results(maybe: int?): Result<void> {
     match (nothing()) { Ok => {} Err(e) => { print(e.message); } }
     return Result<void>.ok();
 }
+
+ordered_pairs(): bool { return (1, "a") < (1, "b"); }
