@@ -8,6 +8,7 @@ import (
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/explore"
+	"pepcheck/linearize/monitor"
 	"pepcheck/result"
 	"pepcheck/sched/vm"
 	"pepcheck/trace"
@@ -36,12 +37,14 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 		Seed: options.Seed, MaxHeap: options.MaxMemory / 8 / uint64(max(1, options.Jobs)), Suspects: options.Suspects,
 	}
 
-	searching, cancel := context.WithCancel(ctx)
+	searching, cancel := WithBudget(ctx, options.Time)
 	defer cancel()
-	if options.Time > 0 {
-		var stop context.CancelFunc
-		searching, stop = context.WithTimeoutCause(searching, options.Time, errTime)
-		defer stop()
+	if program.Log != nil {
+		options.Strategy = States // the others take no monitor
+		if task.Monitor, err = monitor.New(program, task.Options(searching)); err != nil {
+			report.Reason = err.Error()
+			return report, nil
+		}
 	}
 	stopProgress := reportProgress(task, started, options.Progress)
 	end := runSearches(searching, task, options)
@@ -65,24 +68,34 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 		report.Complete, report.Reason = false, err.Error()
 	case report.Complete:
 		report.Verdict, report.Covered = result.Verified, covered(end, options)
+		if program.Log != nil {
+			report.Covered = append(report.Covered, coveredCalls(program.Log))
+		}
 		report.Unreached = unreached(variant.Coverage)
 	}
 	if !report.Complete && !errors.Is(end.err, explore.ErrStopped) && err == nil {
 		explainEnd(&report, end, options)
+	}
+	if options.Shard.Count > 0 {
+		asShard(&report, end, options.Shard, compiled)
 	}
 	report.Stats = end.stats(task)
 	report.Stats.Seconds = time.Since(started).Seconds()
 	return report, err
 }
 
+// WithBudget returns a context in which searches run out of time after limit, unless that is 0.
+func WithBudget(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, limit, errTime)
+}
+
 // findings confirms, shrinks and saves each bug. That goes on after Ctrl-C, so
 // that nothing found is lost; only the shrinking stops.
 func findings(ctx context.Context, task *explore.Task, options Options) (found []result.Finding, failure error) {
 	machine := task.Options(context.WithoutCancel(ctx))
-	type identity struct {
-		result.Location
-		message string
-	}
 	seen := map[identity]bool{}
 	for _, key := range task.Keys() {
 		run := trace.Shrink(ctx, task.Program, machine, task.Run(key))
@@ -90,10 +103,10 @@ func findings(ctx context.Context, task *explore.Task, options Options) (found [
 		if err != nil {
 			return found, err
 		}
-		if seen[identity{finding.Location, finding.Message}] {
+		if seen[identify(finding)] {
 			continue
 		}
-		seen[identity{finding.Location, finding.Message}] = true
+		seen[identify(finding)] = true
 		if options.Save != nil {
 			finding.Schedule, err = options.Save(run, finding)
 			failure = errors.Join(failure, err)

@@ -36,6 +36,7 @@ type Task struct {
 	Seed     uint64
 	MaxHeap  uint64        // see vm.Options
 	Suspects []source.Span // lock acquisitions worth aiming at
+	Monitor  Monitor       // judges the calls that the program logs; only for states.Search, and not with Outcomes
 
 	// Searches add to these as they go.
 	States, Transitions, Executions atomic.Int64
@@ -45,6 +46,19 @@ type Task struct {
 	order    []string
 	outcomes map[result.Outcome]bool
 	waiting  map[source.Span]bool
+}
+
+// A History is all that matters of the calls in a run so far. It starts as 0.
+type History int32
+
+// A Monitor judges histories. It is safe for concurrent use.
+type Monitor interface {
+	// Next returns h with one more line of the log.
+	Next(h History, line sched.Logged) History
+	// Illegal reports whether h is not linearizable, or why it cannot tell.
+	Illegal(h History) (bool, error)
+	// Excuses reports whether it is no bug if a run never gets beyond h.
+	Excuses(h History) (bool, error)
 }
 
 // A Search works on a task. It returns nil only if it covered every behaviour;
@@ -100,7 +114,8 @@ func (t *Task) Known(key string) bool {
 //
 // The run ends with the Fail step of an assertion or panic; in a state that is
 // Stalled or has a WaitCycle; or with a Cycle that restores the Fingerprint and
-// has no spurious wakeup, for a livelock or a stuck thread of an endless program.
+// has no spurious wakeup, for a livelock or a stuck thread of an endless program;
+// or with a log that is not linearizable.
 func (t *Task) Found(key string, run sched.Run) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"pepcheck/compiler/source"
+	"pepcheck/sched/rt/history"
 )
 
 // Limits on what Parse reads.
@@ -84,7 +85,8 @@ func (r *reader) lines() iter.Seq[record] {
 		for line := range strings.Lines(r.history.File.Text) {
 			number++
 			text := strings.TrimLeft(line, " \t\r\ufeff")
-			rec := record{strings.TrimRight(text, " \t\r\n"), int32(offset + len(line) - len(text)), number}
+			shown, _, _ := strings.Cut(text, string(rune(history.Cancel))) // what a recorder had not finished
+			rec := record{strings.TrimRight(shown, " \t\r\n"), int32(offset + len(line) - len(text)), number}
 			if r.gaveUp() || rec.text != "" && !yield(rec) {
 				return
 			}

@@ -130,6 +130,10 @@ func call(op, object, argument string) string {
 		return strings.Join(nonEmpty(op, object, argument), " ")
 	case "wake":
 		return strings.Join(nonEmpty(op, object), " from ")
+	case "return":
+		return "return from " + object + "(" + argument + ")"
+	case "enter":
+		return "call " + object + "(" + argument + ")"
 	}
 	return strings.Join(nonEmpty(object, op), ".") + "(" + argument + ")"
 }

@@ -143,3 +143,28 @@ type Run struct {
 	// or while a thread of an endless program is stuck.
 	Cycle int
 }
+
+// A Stream is where a Print goes. Besides standard output and error there are
+// three that nobody sees, on which a program logs the calls on a type that is
+// checked for linearizability. Package compiler/watch gives their lines.
+type Stream uint8
+
+// The streams of the log.
+const (
+	MadeStream Stream = 4 + iota
+	CallStream
+	ReturnStream
+)
+
+// MaxMarks is how many of a run's returns Logged.Seen covers.
+const MaxMarks = 64
+
+// A Logged is one line of the log.
+type Logged struct {
+	Thread ThreadID
+	Stream Stream // 0 if there is no line, and only Stale is news
+	Text   string
+	Weak   bool   // the run has, or may yet have, an access that passes over a newer write
+	Stale  bool   // it has had one by now
+	Seen   uint64 // of a call: bit i says that the run's return i happens before it
+}

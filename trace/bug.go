@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pepcheck/compiler/source"
+	"pepcheck/linearize/monitor"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -29,6 +30,7 @@ type witness struct {
 	world   *vm.World
 	endless bool
 	failed  *bug
+	monitor *monitor.Monitor // nil unless the program logs its calls
 
 	// From beginCycle on:
 	inCycle  bool
@@ -71,8 +73,12 @@ func (x *witness) bug() *bug {
 	stuck := slices.DeleteFunc(slices.Clone(x.stuck), w.Idle)
 	unrun := slices.DeleteFunc(slices.Clone(x.unrun), func(u task) bool { return u.Running })
 	switch {
+	case illegal(x.monitor, w):
+		return &bug{kind: sched.NotLinearizable}
 	case x.taken == 0 && w.Ended():
 		return x.failed
+	case x.excused():
+		return nil
 	case x.taken == 0:
 		found := deadlock(w)
 		if found != nil {

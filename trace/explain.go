@@ -61,6 +61,8 @@ func (n *narrator) finding(b *bug) result.Finding {
 		if run.Cycle > 0 {
 			f.Message += ", while the program runs on"
 		}
+	case sched.NotLinearizable:
+		f.Message, f.Location = n.callsSummary(names)
 	case sched.Livelock:
 		f.Message, f.Location = livelockSummary(run.Steps[len(run.Steps)-run.Cycle:])
 		if len(cycle) > 0 {

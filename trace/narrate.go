@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pepcheck/compiler/source"
+	"pepcheck/linearize/monitor"
 	"pepcheck/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -25,6 +26,10 @@ type narrator struct {
 
 	sleeper *entry // see noteOvertaking
 	napper  *entry // see noteSleepers
+
+	lines   int // of the log, that calls has
+	calls   monitor.Calls
+	culprit *monitor.Call // the first whose return no order explains
 
 	cycleFrom int    // the index of the cycle's first entry
 	unshown   *entry // the cycle's first step, if that was not worth showing
@@ -59,8 +64,12 @@ func newNarrator(program *vm.Program, options vm.Options) (*narrator, error) {
 		return nil, err
 	}
 	world.Trace()
+	judge, err := monitorOf(program, options)
+	if err != nil {
+		return nil, err
+	}
 	return &narrator{
-		witness:   witness{world: world, endless: options.Config.Endless},
+		witness:   witness{world: world, endless: options.Config.Endless, monitor: judge},
 		idleClock: options.Config.Clock == sched.IdleClock,
 		objects:   map[int]vm.Object{},
 	}, nil
@@ -149,7 +158,10 @@ func (n *narrator) take(step sched.Step) error {
 	case sched.Lock, sched.TryLock, sched.Unlock, sched.Wait, sched.Wake, sched.Action:
 		n.trackHolds(&e)
 	}
-	shown, known := n.phraseTask(&e, step, &op, event)
+	shown, known := n.phraseCall(&e)
+	if !known {
+		shown, known = n.phraseTask(&e, step, &op, event)
+	}
 	if !known {
 		shown, known = phraseIO(&e, step, op, event)
 	}

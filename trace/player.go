@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pepcheck/compiler/source"
+	"pepcheck/linearize/monitor"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -51,11 +52,12 @@ type attempt struct {
 // A player runs plans: lists of moves that it follows as far as it can. It skips
 // a move that is not possible, and stops as soon as the goal is reached.
 type player struct {
-	world  *vm.World
-	start  *vm.Snapshot
-	goal   goal
-	budget int // in steps
-	actors map[descent]actor
+	world   *vm.World
+	start   *vm.Snapshot
+	goal    goal
+	monitor *monitor.Monitor
+	budget  int // in steps
+	actors  map[descent]actor
 
 	// Of the attempt under way:
 	attempt
@@ -169,6 +171,9 @@ func (p *player) check(t sched.ThreadID) {
 	case p.goal.loop != nil:
 		p.budget -= fingerprintPrice
 		_, p.reached = p.goal.loop.entries[w.Fingerprint()]
+	case p.goal.kind == sched.NotLinearizable:
+		p.budget -= len(w.Log()) / 8
+		p.reached = illegal(p.monitor, w)
 	case p.goal.kind == sched.Deadlock:
 		if !w.Ready(t) {
 			p.budget -= len(w.Threads())

@@ -24,6 +24,8 @@ type Replayed struct {
 
 	// Diverged says that the program could not take all the schedule's steps.
 	Diverged bool
+
+	Log []string // the lines that a watched program logged
 }
 
 // Replay follows a schedule through a program, which may have been edited since.
@@ -262,6 +264,9 @@ func (f *follower) conclude(ctx context.Context, program *vm.Program) (*Replayed
 	r := &Replayed{Run: sched.Run{Steps: f.took}, Diverged: f.divergence != ""}
 	r.Report = result.Report{Program: program.Source.Files[0].Path, Files: program.Source.Files, Verdict: result.Inconclusive}
 	r.Report.Stats = result.Stats{Transitions: int64(len(f.took)), Executions: 1}
+	for _, line := range f.world.Log() {
+		r.Log = append(r.Log, line.Text)
+	}
 	kind, doubt := f.schedule.Kind, ""
 
 	// The search that found the cycle showed it to be a trap only in the old program.

@@ -58,6 +58,10 @@ type shrinker struct {
 func newShrinker(ctx context.Context, program *vm.Program, options vm.Options, run sched.Run) (*shrinker, error) {
 	s := &shrinker{ctx: ctx, endless: options.Config.Endless, limit: 2*len(run.Steps) + 64}
 	s.player = player{budget: math.MaxInt, actors: map[descent]actor{}, ids: map[actor]sched.ThreadID{}}
+	var err error
+	if s.monitor, err = monitorOf(program, options); err != nil {
+		return nil, err
+	}
 	// Local code is paid for too: in another order it may run for long, or for ever.
 	options.Interrupt = func() error {
 		if s.budget -= pollPrice; s.budget <= 0 {
@@ -93,7 +97,7 @@ func newShrinker(ctx context.Context, program *vm.Program, options vm.Options, r
 // goalOf confirms a run, and returns its bug.
 func (s *shrinker) goalOf(run sched.Run) (goal, error) {
 	s.world.Restore(s.start)
-	x := witness{world: s.world, endless: s.endless}
+	x := witness{world: s.world, endless: s.endless, monitor: s.monitor}
 	found, err := x.confirm(run, x.step)
 	if err != nil {
 		return goal{}, err

@@ -24,7 +24,9 @@ The variable PEP_SCHED picks the executable's scheduler when it starts:
   os               OS threads, the default
   random:SEED      one thread at a time, in an order that the seed decides; a
                    deadlock is reported, and a failing run writes its schedule
-  replay:SCHEDULE  the steps of a schedule, from explore or from a random run`,
+  replay:SCHEDULE  the steps of a schedule, from explore or from a random run
+
+With PEP_HISTORY=FILE it records every channel call, for 'pepcheck linearize'.`,
 		Example: `  pepcheck build server.pep -o server
   pepcheck build server.pep --target linux/arm64 -o server-arm64
   PEP_SCHED=random:7 ./server`,

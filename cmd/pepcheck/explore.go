@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pepcheck/reports"
+	"pepcheck/trace"
 )
 
 func newExploreCommand() *cobra.Command {
@@ -26,6 +27,10 @@ The program writes no real file and opens no real socket.`,
 	}
 	flags := newSearchFlags(cmd)
 	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
+	shardFlag(cmd, &flags.search.Shard)
+	linearizable := cmd.Flags().String("linearizable", "", "also check that the calls on a type are linearizable: `TYPE[=MODEL]`")
+	cmd.MarkFlagsMutuallyExclusive("linearizable", "outcomes")
+	cmd.MarkFlagsMutuallyExclusive("linearizable", "strategy")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
@@ -34,12 +39,15 @@ The program writes no real file and opens no real socket.`,
 		}
 		flags.search.Coverage = out.html != ""
 		unit, program, diagnostics := flags.compileUnit(args[0])
-		if program == nil {
+		if program, diagnostics = watched(program, diagnostics, *linearizable); program == nil {
 			return out.showRejected(args[0], diagnostics)
 		}
-		report, err := flags.explore(ctx, subject{program: program, args: args[1:], suspects: unit.Suspects})
+		report, err := flags.explore(ctx, subject{program: program, args: args[1:], suspects: unit.Suspects, linearizable: *linearizable})
 		if report.Verdict == "" {
 			return err
+		}
+		if report.Shard != nil {
+			report.Shard.Program, report.Shard.Flags = trace.SourceHash(program), flags.shardFlags(cmd, args[1:])
 		}
 		report.Diagnostics = append(diagnostics, report.Diagnostics...)
 		return cmp.Or(err, out.show(&report))

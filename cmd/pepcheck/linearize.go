@@ -1,48 +1,127 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/linearize"
+	"pepcheck/linearize/scenario"
 	"pepcheck/result"
+	"pepcheck/sched"
+)
+
+// The greatest bounds of a scenario.
+const (
+	maxScenarioThreads = 8
+	maxScenarioCalls   = 8
+	maxScenarioValues  = 8
 )
 
 type linearizeCommand struct {
-	out       *output
-	html      string
-	time      time.Duration
-	maxMemory uint64
+	flags    *searchFlags
+	out      *output
+	scenario scenario.Options
 }
 
 func newLinearizeCommand() *cobra.Command {
-	var l linearizeCommand
 	cmd := &cobra.Command{
-		Use:   "linearize HISTORY",
-		Short: "Check that a recorded history of concurrent calls is linearizable",
+		Use:   "linearize HISTORY | FILE.pep --type T",
+		Short: "Check that a recorded history, or a Pepper type, is linearizable",
 		Long: `Check that the calls in a history can be put in one order that respects their
 times and gives their results. HISTORY is JSON Lines, or Jepsen's EDN history or
-log of a register; - reads standard input.`,
+log of a register; - reads standard input.
+
+With --type, call the methods of a [Shared] struct from several threads, in every
+combination and under every schedule, and check each history against the struct
+itself, run one call at a time, or against a built-in model.`,
 		Example: `  pepcheck linearize jobs.jsonl
-  pepcheck linearize history.edn --html timeline.html`,
-		Args: oneArgument("history"),
-		RunE: func(cmd *cobra.Command, args []string) error { return l.checkHistory(cmd, args[0]) },
+  pepcheck linearize history.edn --html timeline.html
+  pepcheck linearize stack.pep --type Stack
+  pepcheck linearize ring.pep --type 'Ring<int>(2)' --model channel --threads 3`,
+		Args: oneArgument("history or Pepper file"),
 	}
-	l.out = newOutput(cmd)
-	cmd.Flags().StringVar(&l.html, "html", "", "also draw the failing calls in `FILE`, a self-contained page")
-	durationFlag(cmd, &l.time, "time", time.Minute, "give up after this long")
-	sizeFlag(cmd, &l.maxMemory, "max-memory", minMemory, "give up past this much memory (default half of what is available)")
+	l := &linearizeCommand{flags: newSearchFlags(cmd), out: newOutput(cmd)}
+	o, flags := &l.scenario, cmd.Flags()
+	outputFlag(cmd, &l.out.html, "html", "also draw the failing calls in FILE, a self-contained page")
+	flags.StringVar(&o.Type, "type", "", "check the struct `T`, which may be followed by its constructor's arguments")
+	flags.StringVar(&o.Model, "model", "", "check it as a channel, counter, map, queue, register, set or stack: `M`")
+	flags.StringSliceVar(&o.Methods, "methods", nil, "call only the methods in `LIST`, separated by commas")
+	countFlag(cmd, &o.Threads, "threads", 2, maxScenarioThreads, "threads that call the type")
+	countFlag(cmd, &o.Calls, "calls", 2, maxScenarioCalls, "calls that each thread makes")
+	countFlag(cmd, &o.Values, "values", 2, maxScenarioValues, "values that each argument takes")
+	exploreOnly := []string{"strategy", "seed", "all", "outcomes", "endless", "shard"}
+	for _, name := range exploreOnly {
+		_ = flags.MarkHidden(name)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if i := slices.IndexFunc(exploreOnly, flags.Changed); i >= 0 {
+			return badInput(fmt.Errorf("--%s is a flag of explore, not of linearize", exploreOnly[i]))
+		}
+		if err := l.flags.prepare(cmd); err != nil {
+			return err
+		}
+		switch {
+		case o.Type != "":
+			return l.checkType(cmd, args[0])
+		case strings.HasSuffix(args[0], ".pep") || slices.ContainsFunc([]string{"model", "methods", "threads", "calls", "values"}, flags.Changed):
+			return badInput(errors.New("to check a Pepper type, name it with --type"))
+		}
+		return l.checkHistory(cmd, args[0])
+	}
 	return cmd
+}
+
+func (l *linearizeCommand) checkType(cmd *cobra.Command, path string) error {
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	o := l.scenario
+	o.Compile, o.Search = l.flags.options, l.flags.search
+	o.Search.Config.Args = []string{"scenario"}
+	o.Save = func(program *ir.Program, linearizable, harness string, run sched.Run) (string, error) {
+		return l.flags.saveSchedule(l.flags.out, subject{program: program, linearizable: linearizable, scenario: harness}, o.Search.Config, run)
+	}
+	if progress := l.flags.progress; progress != nil {
+		o.Search.Progress = func(stats result.Stats) { progress.Update("checking "+o.Type, stats) }
+	}
+	report, err := scenario.Check(ctx, path, o)
+	if l.flags.progress != nil {
+		l.flags.progress.Clear()
+	}
+	if report.Verdict == "" {
+		return err
+	}
+	if source.HasErrors(l.flags.judge(report.Diagnostics)) && report.Verdict != result.Bug {
+		report.Verdict = result.Rejected
+	}
+	return cmp.Or(err, l.out.show(&report))
+}
+
+// watched makes a compiled program log its calls on a type, if one is named. The
+// program is nil if it was, or if a further diagnostic rejects it.
+func watched(program *ir.Program, diagnostics []source.Diagnostic, linearizable string) (*ir.Program, []source.Diagnostic) {
+	if program != nil && linearizable != "" {
+		if err := scenario.Watch(program, linearizable); err != nil {
+			return nil, append(diagnostics, scenario.Diagnostic(err))
+		}
+	}
+	return program, diagnostics
 }
 
 func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	began := time.Now()
+	page := l.out.html // a timeline of calls, not the page of steps that show would write
+	l.out.html = ""
 	file, err := readHistory(cmd, path)
 	if err != nil {
 		return badInput(err)
@@ -54,17 +133,14 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, l.time)
+	ctx, cancel := context.WithTimeout(ctx, l.flags.search.Time)
 	defer cancel()
-	if l.maxMemory == 0 {
-		l.maxMemory = defaultMaxMemory()
-	}
-	outcome := linearize.Check(ctx, history, l.maxMemory)
+	outcome := linearize.Check(ctx, history, l.flags.search.MaxMemory)
 	report := outcome.Report(history)
 	report.Diagnostics, report.Stats.Seconds = diagnostics, time.Since(began).Seconds()
 	status := l.out.show(&report)
-	if l.html != "" {
-		if err := writeFile(l.html, func(w io.Writer) error { return outcome.WriteHTML(w, history) }); err != nil {
+	if page != "" {
+		if err := writeFile(page, func(w io.Writer) error { return outcome.WriteHTML(w, history) }); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"pepcheck/compiler/ir"
 	"pepcheck/native"
 	"pepcheck/result"
+	"pepcheck/sched"
 	"pepcheck/sched/schedule"
 	"pepcheck/sched/vm"
 	"pepcheck/trace"
@@ -98,13 +100,18 @@ func (r *replayCommand) replay(ctx context.Context, program *ir.Program, s *sche
 	if err != nil {
 		return nil, err
 	}
-	return nativeReport(replayed.Report, ran), nil
+	return nativeReport(replayed, ran), nil
 }
 
 // nativeReport gives the built program's verdict and output. The steps are as the
 // checker tells them, where the two agree on how the run ends.
-func nativeReport(checked result.Report, ran *native.Run) *result.Report {
+func nativeReport(replayed *trace.Replayed, ran *native.Run) *result.Report {
+	checked := replayed.Report
 	report, found := checked, ran.Finding()
+	if replayed.Run.Kind == sched.NotLinearizable && slices.Equal(ran.Log, replayed.Log) {
+		// A built program does not judge its calls, but these had the same results.
+		found = &result.Finding{Kind: sched.NotLinearizable, Output: string(ran.Stdout)}
+	}
 	switch {
 	case found == nil && checked.Run != nil:
 		report.Run.Output = string(ran.Stdout)

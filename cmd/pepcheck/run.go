@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"pepcheck/native"
+	"pepcheck/sched/rt/history"
 )
 
 func newRunCommand() *cobra.Command {
@@ -17,11 +19,14 @@ and the exit status are the program's; a panic gives status 134. PEP_SCHED picks
 another scheduler, as for a built program.`,
 		Example: `  pepcheck run bank.pep
   pepcheck run server.pep -- --port 8080
+  pepcheck run pipeline.pep --history calls.jsonl
   PEP_SCHED=random:7 pepcheck run bank.pep`,
 		Args:              programAndArguments,
 		ValidArgsFunction: pepperFiles,
 	}
 	flags := newCompileFlags(cmd)
+	var record string
+	outputFlag(cmd, &record, "history", "record every channel call in FILE, for 'pepcheck linearize'")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		program, err := flags.compileOrComplain(cmd, args[0])
 		if err != nil {
@@ -32,6 +37,11 @@ another scheduler, as for a built program.`,
 			return err
 		}
 		args[0] = native.Host().Executable(args[0])
+		if record != "" {
+			if err := errors.Join(spareSources(program, record), os.Setenv(history.Variable, record)); err != nil {
+				return err
+			}
+		}
 		status, err := binary.Exec(args, os.Environ())
 		if err != nil {
 			return err

@@ -14,6 +14,7 @@ import (
 	"pepcheck/compiler"
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
+	"pepcheck/linearize/scenario"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
 	"pepcheck/sched/vm"
@@ -41,6 +42,7 @@ func (c *compileFlags) saveSchedule(out string, sub subject, config sched.Config
 	s := schedule.Schedule{
 		Program: schedule.Relative(sibling, sub.program.Files[0].Path), Hash: trace.SourceHash(sub.program),
 		Defines: schedule.JoinDefines(c.options.Defines), Test: sub.test, Config: config, Run: run, Hints: hints,
+		Linearizable: sub.linearizable, Scenario: sub.scenario,
 	}
 	for _, folder := range c.options.Include {
 		s.Include = append(s.Include, schedule.Relative(sibling, folder))
@@ -75,8 +77,16 @@ func (c *compileFlags) compileScheduled(path string, s *schedule.Schedule, entry
 	}
 	maps.Copy(defines, c.options.Defines)
 	c.options.Defines, c.options.Test = defines, s.Test != ""
+	if s.Scenario != "" {
+		program, diagnostics, err := scenario.Compile(entry, c.options, s.Linearizable, s.Scenario)
+		if err != nil {
+			diagnostics = append(diagnostics, scenario.Diagnostic(err))
+		}
+		return program, diagnostics
+	}
 	if s.Test == "" {
-		return c.compile(entry)
+		program, diagnostics := c.compile(entry)
+		return watched(program, diagnostics, s.Linearizable)
 	}
 	unit, diagnostics := compiler.Check(entry, c.options)
 	if source.HasErrors(c.judge(diagnostics)) {

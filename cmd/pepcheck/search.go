@@ -95,6 +95,8 @@ type subject struct {
 	test     string        // the [Test] function that stands for main, if any
 	args     []string      // without the program's name
 	suspects []source.Span // the unit's
+
+	linearizable, scenario string // as in a schedule
 }
 
 // name returns what the program is called.

@@ -180,6 +180,8 @@ func isEmptyText(operand ir.Operand) bool {
 func (f *function) special(s *ir.Builtin) {
 	switch s.Op {
 	case ir.Note: // only the checker's reports show it
+	case ir.RecordCall, ir.RecordReturn:
+		f.record(s)
 	case ir.FiberAwaits:
 		if s.Args[1].OperandType().Kind == ir.Cell {
 			f.effect("%s", f.expand("$0.Awaits(@, (*rt.Cell)(unsafe.Pointer($1)), $2)", s.Args))

@@ -114,12 +114,19 @@ const (
 	Note       Intrinsic = "note"        // (v): reports show v as the value of the step under way
 )
 
+// The history of a built program's channels, with the numbers of package
+// sched/rt/history. The checker ignores these.
+const (
+	RecordCall   Intrinsic = "record_call"   // (cell, capacity U64, op I32, v): the caller starts a call, which may send v
+	RecordReturn Intrinsic = "record_return" // (ending I32, v): and ends it, perhaps having received v
+)
+
 // Threads, time and the world outside.
 const (
 	Spawn        Intrinsic = "spawn"         // (Function, name Text) Thread. Step. The thread invokes the function once, and nobody releases it
 	Join         Intrinsic = "join"          // (thread). Step. At most once for a thread
 	Exit         Intrinsic = "exit"          // (status I32). Step
-	Print        Intrinsic = "print"         // (stream I32, t): 1 is standard output, 2 standard error. Step
+	Print        Intrinsic = "print"         // (stream I32, t): 1 is standard output, 2 standard error; see also sched.Stream. Step
 	Choose       Intrinsic = "choose"        // (n I32) I32: any of 0 to n-1; 0 on OS threads. Step
 	TimerNew     Intrinsic = "timer_new"     // (milliseconds U64) Timer
 	TimerFired   Intrinsic = "timer_fired"   // (timer) Bool; stays true

@@ -29,6 +29,8 @@ type Program struct {
 	// ExpectedPanic is set in a [ShouldPanic] test. For the checker, a failure whose
 	// message contains it ends the run well; the program fails with NoPanic otherwise.
 	ExpectedPanic *string
+
+	Log *CallLog // nil unless calls are logged
 }
 
 // NoPanic is the message with which a [ShouldPanic] test fails instead of ending.

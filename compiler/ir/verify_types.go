@@ -252,6 +252,10 @@ func signature(op Intrinsic) string {
 		return "C-"
 	case Marked:
 		return "Cib"
+	case RecordCall:
+		return "Cui?-"
+	case RecordReturn:
+		return "i?-"
 	case Note:
 		return "?-"
 	case Spawn:

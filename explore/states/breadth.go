@@ -192,7 +192,7 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 					return err
 				}
 			}
-			if w.rises {
+			if w.rises && w.task.Monitor == nil { // it sees the order of all calls and stale reads
 				w.prune(w.moves[start:])
 			}
 		}

@@ -38,6 +38,9 @@ func (x *expander) judge(routeHere func() route) (ends bool, err error) {
 	if x.limit != nil {
 		return true, x.limit
 	}
+	if x.illegal {
+		return true, x.report(bug{kind: sched.NotLinearizable, key: explore.Key(sched.NotLinearizable)}, routeHere)
+	}
 	var bugs []bug
 	if x.ending {
 		for _, slot := range x.threadsOf(s) {
@@ -51,6 +54,9 @@ func (x *expander) judge(routeHere func() route) (ends bool, err error) {
 		}
 	}
 	if stuck := x.deadlocked(); stuck != nil {
+		if excused, err := x.excuses(s); err != nil || excused {
+			return true, err
+		}
 		bugs, ends = append(bugs, x.bugAt(sched.Deadlock, s, stuck)), true
 	}
 	for _, b := range bugs {

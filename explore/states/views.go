@@ -3,6 +3,7 @@ package states
 import (
 	"slices"
 
+	"pepcheck/sched"
 	"pepcheck/sched/ra"
 	"pepcheck/sched/vm"
 )
@@ -13,6 +14,7 @@ import (
 type views struct {
 	racing    []vm.Slot
 	locations []ra.Location
+	counting  []ra.Location // see all
 
 	current       *state // the state that before is decoded from
 	before, after ra.Memory
@@ -80,16 +82,20 @@ func (v *views) oldWrites(m *ra.Memory) []vm.PartID {
 // word, which is left out: equal states can have different numbers of empty slots.
 func (s *state) viewsSize() int64 { return int64(len(s.memory) - len(s.parts)) }
 
-func (x *expander) startViews() {
+func (x *expander) startViews(boot *vm.Outcome) {
 	for i, slot := range x.views.racing {
 		x.views.after.Create(ra.Location(i), uint64(x.next.at(slot)))
 	}
+	x.logLines(vm.MainSlot, boot)
 	x.finishViews(false)
 }
 
 func (x *expander) applyViews(thread vm.Slot, step *step) {
 	o, m, own := step.detail, &x.views.after, ra.Holder(thread)
 	m.Decode(x.from.memory)
+	if x.age > 0 && x.task.Monitor != nil {
+		x.showMonitor(sched.Logged{Weak: true, Stale: true})
+	}
 	for _, slot := range o.Joins {
 		m.Pass(ra.Holder(slot), own)
 	}
@@ -107,6 +113,8 @@ func (x *expander) applyViews(thread vm.Slot, step *step) {
 			continue
 		}
 		switch e.Kind {
+		case vm.Logs:
+			x.logLine(thread, e)
 		case vm.Spawns:
 			order = vm.Release
 		case vm.Accesses:
@@ -159,14 +167,14 @@ func (x *expander) finishViews(sweep bool) {
 		}
 	}
 
-	next.memory = m.AppendWrites(next.memory[:0], v.locations, v.counts)
+	next.memory = m.AppendWrites(next.memory[:0], v.all(m), v.counts)
 	next.hash = fingerprint{}.mixedWith(next.memory)
 	for slot, id := range next.parts {
 		if id == 0 {
 			m.Forget(ra.Holder(slot))
 		}
 		start := len(next.memory)
-		if next.memory = m.AppendView(next.memory, ra.Holder(slot), v.locations); id != 0 {
+		if next.memory = m.AppendView(next.memory, ra.Holder(slot), v.all(m)); id != 0 {
 			next.hash = next.hash.plus(fingerprint(x.space.Part(id).Hash).mixedWith(next.memory[start+1:]))
 		}
 	}

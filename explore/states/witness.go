@@ -60,7 +60,7 @@ func (a *attempt) witness(path route, b bug) (sched.Run, error) {
 		if w.begin(at); w.knotAtExit() == nil { // the threads of such tasks need not be blocked
 			err = w.settle(b.threads)
 		}
-	default:
+	case b.kind != sched.NotLinearizable:
 		err = w.step(sched.Step{Thread: w.ids[b.threads[0]], Op: sched.Fail})
 	}
 	run.Steps = w.steps

@@ -191,3 +191,24 @@ func (v View) Trimmed() View {
 	}
 	return v
 }
+
+// Locations returns one more than the greatest location that has been created.
+func (m *Memory) Locations() int { return len(m.writes) }
+
+// Mark starts x as a location that no program reads. It stands for this moment
+// of t, and views carry it to all that the moment happens before.
+func (m *Memory) Mark(t Holder, x Location) {
+	m.Create(x, 0)
+	m.insert(x, 1).value = 1
+	m.view(t).raise(x, 1)
+}
+
+// Seen returns a bit for each of at most 64 marks, set if it has reached t.
+func (m *Memory) Seen(t Holder, marks []Location) (bits uint64) {
+	for i, x := range marks {
+		if m.Visible(t, x) == 1 {
+			bits |= 1 << i
+		}
+	}
+	return bits
+}

@@ -2,9 +2,11 @@ package rt
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"pepcheck/sched"
 	"pepcheck/sched/rt/header"
+	"pepcheck/sched/rt/history"
 )
 
 // A Cell is the object of guarded actions, on which the library builds channels
@@ -15,7 +17,8 @@ type Cell struct {
 	owed     debt
 	watchers []*carrier
 	queues   [2]queue
-	further  []*queue // from 2 on, as far as any has been used
+	further  []*queue                        // from 2 on, as far as any has been used
+	channel  atomic.Pointer[history.Channel] // set once a call on it is recorded
 
 	// These serve the deterministic scheduler only.
 	view    lazyView

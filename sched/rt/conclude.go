@@ -26,7 +26,7 @@ func (s *scheduler) exited(status int32) {
 
 // conclude reports the end of the run, and ends the process.
 func (s *scheduler) conclude(o outcome.Outcome, status int) {
-	o.Version = outcome.Version
+	o.Version, o.Log = outcome.Version, s.logged
 	for _, a := range s.actors {
 		o.Threads = append(o.Threads, a.name())
 	}

@@ -81,7 +81,9 @@ func (t *Thread) Print(at *Site, stream int32, text []byte) {
 		return
 	}
 	a.begin(operation{Op: sched.Print, At: at})
-	if !a.muted {
+	if sched.Stream(stream) >= sched.MadeStream {
+		a.logged = append(a.logged, string(text))
+	} else if !a.muted {
 		write(stream, text)
 	}
 	a.end()

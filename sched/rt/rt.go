@@ -79,6 +79,7 @@ func Main(p *Program) {
 	ballast := make([]byte, ballastSize)
 	defer runtime.KeepAlive(ballast)
 
+	startRecording()
 	setting := os.Getenv("PEP_SCHED")
 	switch mode, argument, _ := strings.Cut(setting, ":"); {
 	case setting == "" || setting == "os":

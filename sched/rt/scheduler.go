@@ -34,6 +34,7 @@ type scheduler struct {
 
 	taken   int // steps so far
 	steps   []sched.Step
+	logged  []string // see sched.Stream
 	hints   []schedule.Hint
 	muted   bool // steps leave no output and no record
 	probing bool // an action that succeeds stops there

@@ -8,6 +8,7 @@ import (
 
 	"pepcheck/sched"
 	"pepcheck/sched/rt/header"
+	"pepcheck/sched/rt/history"
 )
 
 // A Thread is what Pepper code runs on: a thread, or a fiber on one.
@@ -22,12 +23,14 @@ type Thread struct {
 
 	fiber  *Fiber // nil if this is the thread itself
 	copies copies
+	call   history.Call
 }
 
 // A carrier is the part of a thread that its fibers share.
 type carrier struct {
-	label Label
-	marks []mark
+	label  Label
+	marks  []mark
+	writer history.Writer
 
 	// These serve OS threads only.
 	ended    header.Header // its Word turns 1

@@ -159,6 +159,10 @@ func (p *parser) setting() {
 		s.Defines = append(s.Defines, p.quoted())
 	case "test":
 		s.Test = p.quoted()
+	case "linearizable":
+		s.Linearizable = p.quoted()
+	case "scenario":
+		s.Scenario = p.quoted()
 	case "memory":
 		config.Memory = sched.Memory(p.word())
 	case "clock":

@@ -59,6 +59,9 @@ type Schedule struct {
 	Defines []string // build options, as NAME=VALUE
 	Test    string   // the [Test] function that stands for main, if any
 
+	Linearizable string // the type whose calls are checked, as TYPE or TYPE=MODEL
+	Scenario     string // Pepper code that calls it, and stands for main
+
 	Config sched.Config
 	sched.Run
 

@@ -52,6 +52,8 @@ func (s *Schedule) appendHead(b []byte) []byte {
 	quoted("include", s.Include...)
 	quoted("define", s.Defines...)
 	optional("test", s.Test)
+	optional("linearizable", s.Linearizable)
+	optional("scenario", s.Scenario)
 	b = fmt.Appendf(b, "memory %s\nclock %s\ncpus %d\n", s.Config.Memory, s.Config.Clock, s.Config.CPUs)
 	if s.Config.Endless {
 		b = append(b, "endless\n"...)

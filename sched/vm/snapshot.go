@@ -20,6 +20,7 @@ type Snapshot struct {
 	locations      ra.Location
 	serials        int32
 	stdout, stderr []byte
+	log            callLog
 	ended          bool
 }
 
@@ -35,7 +36,7 @@ func (w *World) Snapshot() *Snapshot {
 		exact: exact, memory: w.encodeMemory(firstLocations(w.locations), firstHolders(len(w.objects)), false),
 		ids: slices.Clone(w.ids), started: w.started,
 		objects: slices.Clone(w.objects), locations: w.locations, serials: w.serials,
-		stdout: slices.Clip(w.stdout), stderr: slices.Clip(w.stderr), ended: w.ended,
+		stdout: slices.Clip(w.stdout), stderr: slices.Clip(w.stderr), log: w.log.fork(), ended: w.ended,
 	}
 }
 
@@ -46,7 +47,7 @@ func (w *World) Restore(s *Snapshot) {
 	clear(w.deep)
 	w.ids, w.started = append(w.ids[:0], s.ids...), s.started
 	w.objects, w.locations, w.serials = append(w.objects[:0], s.objects...), s.locations, s.serials
-	w.stdout, w.stderr, w.ended = s.stdout, s.stderr, s.ended
+	w.stdout, w.stderr, w.log, w.ended = s.stdout, s.stderr, s.log.fork(), s.ended
 	w.texts, w.textBytes, w.collectAt = nil, 0, max(minimumHeap, 3*len(w.heap))
 	w.thread, w.parent, w.child, w.inAction, w.probe = 0, 0, 0, false, 0
 }
@@ -117,7 +118,8 @@ func (w *World) compact(purpose purpose) []uint32 {
 	}
 
 	objects, holders := make([]objectInfo, 1, len(w.objects)), make([]ra.Holder, 1, len(w.objects))
-	var locations []ra.Location
+	locations := w.log.returns
+	w.log.returns = firstLocations(ra.Location(len(locations)))
 	for i := 0; ; i++ {
 		if c.scan(); i == len(c.sources) {
 			break

@@ -85,6 +85,9 @@ type Effect struct {
 	Moved    bool   // Accesses: it was fused on the guess that it commutes with all others
 	Slot     Slot
 	Locks    []Slot // Accesses: the locks held
+
+	Stream sched.Stream // Logs
+	Text   string
 }
 
 // EffectKind classifies an Effect.
@@ -97,6 +100,7 @@ const (
 	Spawns
 	Tries    // a try_lock
 	Observes // its place among other threads' steps matters, but it passes no views
+	Logs     // a line of the log of calls
 )
 
 // A Stepper computes steps. It is not safe for concurrent use.
@@ -378,6 +382,8 @@ func (s *Stepper) notify(condition word, all bool, _ int32) {
 func (s *Stepper) print(stream word, text []byte) {
 	if stream == tallyStream {
 		s.printed = append(s.printed, text...)
+	} else if stream >= word(sched.MadeStream) {
+		s.record(Effect{Kind: Logs, Slot: OutputSlot, Stream: sched.Stream(stream), Text: string(text)})
 	} else if s.guess.Outputs && stream == 1 {
 		s.printed = append(s.printed, text...)
 		s.checkSize(word(len(s.printed)) / 8)

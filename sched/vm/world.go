@@ -29,6 +29,7 @@ type World struct {
 	serials   int32
 
 	stdout, stderr []byte
+	log            callLog
 	ended          bool
 
 	deep map[sched.ThreadID]deepStack
@@ -317,6 +318,10 @@ func (w *World) notify(condition word, all bool, choice int32) {
 }
 
 func (w *World) print(stream word, text []byte) {
+	if stream >= word(sched.MadeStream) {
+		w.logLine(sched.Stream(stream), string(text))
+		return
+	}
 	if stream == 1 {
 		w.stdout = append(w.stdout, text...)
 	} else {

@@ -52,6 +52,8 @@ func (w *World) accessed(atomic word, age int32, access Access, value []word) {
 	}
 	if age == 0 {
 		copy(w.valueAt(atomic), value)
+	} else {
+		w.log.stale = true
 	}
 }
 

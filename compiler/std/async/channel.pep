@@ -5,6 +5,19 @@
 # that an action counts no references to the value. An action's own references
 # into the cell end with a block, before it leaves.
 
+# The calls and their endings in a recorded history.
+const _SEND = 0;
+const _TRY_SEND = 1;
+const _RECEIVE = 2;
+const _TRY_RECEIVE = 3;
+const _RECEIVE_FOR = 4;
+const _CLOSE = 5;
+const _RECEIVED = 2; # 0 and 1 are the results of a send
+const _WAS_CLOSED = 3;
+const _WAS_EMPTY = 4;
+const _DONE = 5;
+const _WITHDRAWN = 6;
+
 struct _Node<T> {
     var next: _Node<T>;
     var value: T; # the last field is released first, so the oldest value dies first
@@ -35,27 +48,39 @@ export struct Channel<T> {
     }
 
     send([Move] value: T): bool {
+        __record_call(_cell, _capacity, _SEND, value);
         if (__uses("run_with")) {
             if (_in_task()) { return _put_in_task(_Node<T>(move(value))); }
         }
-        return _put(_Node<T>(move(value)), true).0 === __null;
+        return _sent(_put(_Node<T>(move(value)), true).0 === __null);
     }
 
-    try_send([Move] value: T): bool { return _put(_Node<T>(move(value)), false).0 === __null; }
+    try_send([Move] value: T): bool {
+        __record_call(_cell, _capacity, _TRY_SEND, value);
+        return _sent(_put(_Node<T>(move(value)), false).0 === __null);
+    }
 
     [__Fresh]
-    receive(): Result<T> { return _received(_take_next(__null), true); }
+    receive(): Result<T> {
+        __record_call(_cell, _capacity, _RECEIVE, 0);
+        return _received(_take_next(__null), true);
+    }
 
     [__Fresh]
-    try_receive(): Result<T> { return _received(_take(false, __null), false); }
+    try_receive(): Result<T> {
+        __record_call(_cell, _capacity, _TRY_RECEIVE, 0);
+        return _received(_take(false, __null), false);
+    }
 
     [__Fresh]
     receive_for(milliseconds: ulong): Result<T> {
         if (milliseconds == 0) { return try_receive(); }
+        __record_call(_cell, _capacity, _RECEIVE_FOR, 0);
         return _received(_take_next(__timer_new(milliseconds)), true);
     }
 
     close() {
+        __record_call(_cell, _capacity, _CLOSE, 0);
         var receivers: _Letter;
         var senders: _Letter;
         {
@@ -67,6 +92,7 @@ export struct Channel<T> {
         __leave(_cell, 3);
         _wake(receivers);
         _wake(senders);
+        __record_return(_DONE, 0);
     }
 
     is_closed(): bool {
@@ -117,7 +143,11 @@ export struct Channel<T> {
                 var refused = _put(move(offered), false);
                 node = refused.0;
                 __note(waited);
-                if (node === __null || refused.1 || waited != _Waited.Ready) { return node === __null; }
+                if (node === __null || refused.1) { return _sent(node === __null); }
+                if (waited != _Waited.Ready) {
+                    __record_return(_WITHDRAWN, 0);
+                    return false;
+                }
             }
             waited = _park_until(_cell, 1, 0, __null, true, (queue: _Queue<T>) => queue.closed || queue.has_room(capacity));
         }
@@ -170,12 +200,26 @@ export struct Channel<T> {
     }
 
     _received(taken: (_Node<T>, bool), waited: bool): Result<T> {
+        var cancelled = false;
+        if (__uses("run_with")) { cancelled = waited && _in_task() && _worker.current.cancelled; }
+        _record_taken(taken, cancelled ? _WITHDRAWN : _WAS_EMPTY);
         if (taken.0 !== __null) { return Result<T>.Ok(taken.0.value); }
         if (taken.1) { return _failure<T>("the channel is closed"); }
-        if (__uses("run_with")) {
-            if (waited && _in_task() && _worker.current.cancelled) { return _failure<T>("the task was cancelled"); }
-        }
+        if (cancelled) { return _failure<T>("the task was cancelled"); }
         return _failure<T>("no value is waiting");
+    }
+}
+
+_sent(accepted: bool): bool {
+    __record_return(accepted as int, 0);
+    return accepted;
+}
+
+_record_taken<T>(taken: (_Node<T>, bool), otherwise: int) {
+    if (taken.0 !== __null) {
+        __record_return(_RECEIVED, taken.0.value);
+    } else {
+        __record_return(taken.1 ? _WAS_CLOSED : otherwise, 0);
     }
 }
 
@@ -191,9 +235,11 @@ export struct ChannelIterator<T> {
     next(): bool {
         # A waiting receiver's state must not depend on what it received last.
         _current = __default<T>();
-        var node = _channel._take_next(__null).0;
-        if (node === __null) { return false; }
-        _current = node.value;
+        __record_call(_channel._cell, _channel._capacity, _RECEIVE, 0);
+        var taken = _channel._take_next(__null);
+        _record_taken(taken, _WITHDRAWN);
+        if (taken.0 === __null) { return false; }
+        _current = taken.0.value;
         return true;
     }
 

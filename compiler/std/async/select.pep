@@ -41,7 +41,9 @@ struct _ReceiveArm<T, E> {
     }
 
     attempt(): _Readiness {
+        __record_call(channel._cell, channel._capacity, _TRY_RECEIVE, 0);
         var taken = channel._take(false, __null);
+        _record_taken(taken, _WAS_EMPTY);
         node = taken.0;
         return _readiness(node !== __null, taken.1);
     }
@@ -79,12 +81,13 @@ struct _SendArm<T, E> {
     }
 
     attempt(): _Readiness {
+        __record_call(channel._cell, channel._capacity, _TRY_SEND, node.value);
         # The arm must hold no reference to a node that a receiver can reach.
         var offered = node;
         node = __null;
         var refused = channel._put(move(offered), false);
         node = refused.0;
-        return _readiness(node === __null, refused.1);
+        return _readiness(_sent(node === __null), refused.1);
     }
 
     peek(): _Readiness {

@@ -104,6 +104,8 @@
 [__Intrinsic] __unmark<T>(cell: __cell<T>, mark: int) {}
 [__Intrinsic] __marked<T>(cell: __cell<T>, marks: int): bool {}
 [__Intrinsic] __note<T>(value: T) {}
+[__Intrinsic] __record_call<Q, T>(cell: __cell<Q>, capacity: ulong, op: int, value: T) {}
+[__Intrinsic] __record_return<T>(ending: int, value: T) {}
 
 # Threads, time and the world outside.
 [__Intrinsic] __spawn(body: shared () => void, name: __text): __thread {}

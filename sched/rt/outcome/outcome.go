@@ -32,6 +32,7 @@ type Outcome struct {
 	Exit       *int32   // the program ended normally with this status
 	Bug        *Bug
 	Divergence *Divergence
+	Log        []string // the lines on the streams of the log of calls
 }
 
 // A Bug is a failure, or a state that the program cannot leave.

@@ -1,0 +1,53 @@
+package vm
+
+import (
+	"slices"
+
+	"pepcheck/sched"
+	"pepcheck/sched/ra"
+)
+
+// A callLog is what a World keeps of the lines that a watched program logs.
+type callLog struct {
+	lines   []sched.Logged
+	returns []ra.Location // a mark for each, under release/acquire
+	stale   bool          // an access has passed over a newer write
+}
+
+// fork returns a log that can grow apart from l.
+func (l callLog) fork() callLog {
+	return callLog{slices.Clip(l.lines), slices.Clone(l.returns), l.stale}
+}
+
+// Log returns the lines that the run has logged. Later steps do not change them.
+func (w *World) Log() []sched.Logged { return w.log.lines }
+
+func (w *World) logLine(stream sched.Stream, text string) {
+	l, t := &w.log, w.number(w.thread)
+	line := sched.Logged{Thread: sched.ThreadID(w.objects[t].serial), Stream: stream, Text: text, Stale: l.stale}
+	if stream == sched.CallStream {
+		line.Seen = w.memory.Seen(t, l.returns)
+	} else if stream == sched.ReturnStream && w.weak() && len(l.returns) < sched.MaxMarks {
+		w.memory.Mark(t, w.locations)
+		l.returns = append(l.returns, w.locations)
+		w.locations++
+	}
+	l.lines = append(l.lines, line)
+}
+
+// Numbered returns the part for OutputSlot that holds a number, for a search that
+// keeps there what it knows of the log. That of 0 is the empty part.
+func (s *Stepper) Numbered(n int32) PartID {
+	if n == 0 {
+		return 0
+	}
+	return s.intern([]word{word(OutputSlot), word(n)}, nil).ID
+}
+
+// Number undoes Numbered.
+func (s *Stepper) Number(output *Part) int32 {
+	if output.ID == 0 {
+		return 0
+	}
+	return int32(output.image[1])
+}
