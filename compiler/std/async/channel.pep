@@ -1,9 +1,7 @@
 # Channel. Each call is one guarded action, which acquires and releases (order 3).
 # Receivers await queue 0, and senders queue 1.
 #
-# Each value travels in a node, made before the action and opened after it, so
-# that an action counts no references to the value. An action's own references
-# into the cell end with a block, before it leaves.
+# An action's own references into the cell end with a block, before it leaves.
 
 # The calls and their endings in a recorded history.
 const _SEND = 0;
@@ -25,9 +23,32 @@ struct _Node<T> {
     construct([Move] value: T) { this.value = value; }
 }
 
+# A value on its way into or out of a queue. A counted one travels in its node,
+# made before the action and opened after it, so that the action counts no
+# references to it. Any other travels bare, and the queue finds it a node.
+[Value]
+struct _Parcel<T> {
+    var node: _Node<T>;
+    var bare: T;
+    var full: bool;
+
+    construct([Move] value: T) {
+        if (__counted<T>()) { node = _Node<T>(move(value)); } else { bare = value; }
+        full = true;
+    }
+
+    open(): T {
+        if (__counted<T>()) { return node.value; } else { return bare; }
+    }
+}
+
+# A queue keeps no emptied node while it is this long, which bounds its spares.
+const _LONG_QUEUE: ulong = 1024;
+
 struct _Queue<T> {
     var head: _Node<T>;
     var tail: _Node<T>;
+    var spare: _Node<T>; # emptied nodes, for bare values; only on OS threads, as the checker compares memory
     var count: ulong;
     var closed: bool;
     var parked: _Parked;
@@ -35,6 +56,25 @@ struct _Queue<T> {
     construct() { parked = _new_parked(); }
 
     has_room(capacity: ulong): bool { return capacity == 0 || count < capacity; }
+
+    node_for(value: T): _Node<T> {
+        var node = spare;
+        if (node === __null) {
+            node = _Node<T>(__default<T>());
+        } else {
+            spare = node.next;
+            node.next = __null;
+        }
+        node.value = value;
+        return node;
+    }
+
+    recycle(node: _Node<T>) {
+        if (__simulated() || count >= _LONG_QUEUE) { return; }
+        node.value = __default<T>();
+        node.next = spare;
+        spare = node;
+    }
 }
 
 [Shared]
@@ -50,14 +90,14 @@ export struct Channel<T> {
     send([Move] value: T): bool {
         __record_call(_cell, _capacity, _SEND, value);
         if (__uses("run_with")) {
-            if (_in_task()) { return _put_in_task(_Node<T>(move(value))); }
+            if (_in_task()) { return _put_in_task(_Parcel<T>(move(value))); }
         }
-        return _sent(_put(_Node<T>(move(value)), true).0 === __null);
+        return _sent(!_put(_Parcel<T>(move(value)), true).0.full);
     }
 
     try_send([Move] value: T): bool {
         __record_call(_cell, _capacity, _TRY_SEND, value);
-        return _sent(_put(_Node<T>(move(value)), false).0 === __null);
+        return _sent(!_put(_Parcel<T>(move(value)), false).0.full);
     }
 
     [__Fresh]
@@ -111,39 +151,41 @@ export struct Channel<T> {
 
     iterate(): ChannelIterator<T> { return ChannelIterator<T>(this); }
 
-    # Gives the node back unless it was queued, and whether the channel is closed.
-    _put([Move] node: _Node<T>, wait: bool): (_Node<T>, bool) {
+    # Gives the parcel back unless it was queued, and whether the channel is closed.
+    _put([Move] parcel: _Parcel<T>, wait: bool): (_Parcel<T>, bool) {
         var closed = false;
         var woken: _Letter;
         {
             var queue = __enter(_cell);
             while (wait && !queue.closed && !queue.has_room(_capacity)) { __await(_cell, 1, 0); }
             closed = queue.closed;
-            __note(node.value);
+            if (__counted<T>()) { __note(parcel.node.value); } else { __note(parcel.bare); }
             if (!closed && queue.has_room(_capacity)) {
+                var node = parcel.node;
+                if (!__counted<T>()) { node = queue.node_for(parcel.bare); }
                 if (queue.count == 0) { queue.head = node; } else { queue.tail.next = node; }
                 queue.tail = node;
                 queue.count++;
-                node = __null;
+                parcel = __default<_Parcel<T>>();
                 woken = _signal(_cell, queue.parked, 0, false);
             }
         }
         __leave(_cell, 3);
         _wake(woken);
-        return (node, closed);
+        return (parcel, closed);
     }
 
-    _put_in_task([Move] node: _Node<T>): bool {
+    _put_in_task([Move] parcel: _Parcel<T>): bool {
         var capacity = _capacity;
         var waited = _Waited.Ready;
         while (true) {
             {
-                var offered = node;
-                node = __null;
+                var offered = parcel;
+                parcel = __default<_Parcel<T>>();
                 var refused = _put(move(offered), false);
-                node = refused.0;
+                parcel = refused.0;
                 __note(waited);
-                if (node === __null || refused.1) { return _sent(node === __null); }
+                if (!parcel.full || refused.1) { return _sent(!parcel.full); }
                 if (waited != _Waited.Ready) {
                     __record_return(_WITHDRAWN, 0);
                     return false;
@@ -154,23 +196,23 @@ export struct Channel<T> {
     }
 
     # _take for a caller that waits, and that may be a task.
-    _take_next(timer: __timer): (_Node<T>, bool) {
+    _take_next(timer: __timer): (_Parcel<T>, bool) {
         if (__uses("run_with")) {
             var waited = _Waited.Ready;
             while (_in_task()) {
                 var taken = _take(false, __null);
                 __note(waited);
-                if (taken.0 !== __null || taken.1 || waited != _Waited.Ready) { return taken; }
+                if (taken.0.full || taken.1 || waited != _Waited.Ready) { return taken; }
                 waited = _park_until(_cell, 0, 0, timer, true, (queue: _Queue<T>) => queue.closed || queue.count > 0);
             }
         }
         return _take(true, timer);
     }
 
-    # Gives the oldest node, or else null and whether the channel is closed.
+    # Gives the oldest value, or else an empty parcel and whether the channel is closed.
     # A wait with a null timer has no limit.
-    _take(wait: bool, timer: __timer): (_Node<T>, bool) {
-        var node: _Node<T>;
+    _take(wait: bool, timer: __timer): (_Parcel<T>, bool) {
+        var parcel = __default<_Parcel<T>>();
         var closed = false;
         var woken: _Letter;
         {
@@ -185,25 +227,34 @@ export struct Channel<T> {
             if (queue.count == 0) {
                 closed = queue.closed;
             } else {
-                node = queue.head;
+                var node = queue.head;
                 queue.head = node.next;
                 node.next = __null;
                 queue.count--;
                 if (queue.count == 0) { queue.tail = __null; }
+                parcel.full = true;
+                if (__counted<T>()) {
+                    parcel.node = node;
+                } else {
+                    parcel.bare = node.value;
+                    queue.recycle(node);
+                }
                 woken = _signal(_cell, queue.parked, 1, false);
             }
         }
         __leave(_cell, 3);
-        if (node !== __null) { __note(node.value); }
+        if (parcel.full) {
+            if (__counted<T>()) { __note(parcel.node.value); } else { __note(parcel.bare); }
+        }
         _wake(woken);
-        return (node, closed);
+        return (parcel, closed);
     }
 
-    _received(taken: (_Node<T>, bool), waited: bool): Result<T> {
+    _received(taken: (_Parcel<T>, bool), waited: bool): Result<T> {
         var cancelled = false;
         if (__uses("run_with")) { cancelled = waited && _in_task() && _worker.current.cancelled; }
         _record_taken(taken, cancelled ? _WITHDRAWN : _WAS_EMPTY);
-        if (taken.0 !== __null) { return Result<T>.Ok(taken.0.value); }
+        if (taken.0.full) { return Result<T>.Ok(taken.0.open()); }
         if (taken.1) { return _failure<T>("the channel is closed"); }
         if (cancelled) { return _failure<T>("the task was cancelled"); }
         return _failure<T>("no value is waiting");
@@ -215,9 +266,9 @@ _sent(accepted: bool): bool {
     return accepted;
 }
 
-_record_taken<T>(taken: (_Node<T>, bool), otherwise: int) {
-    if (taken.0 !== __null) {
-        __record_return(_RECEIVED, taken.0.value);
+_record_taken<T>(taken: (_Parcel<T>, bool), otherwise: int) {
+    if (taken.0.full) {
+        __record_return(_RECEIVED, taken.0.open());
     } else {
         __record_return(taken.1 ? _WAS_CLOSED : otherwise, 0);
     }
@@ -238,8 +289,8 @@ export struct ChannelIterator<T> {
         __record_call(_channel._cell, _channel._capacity, _RECEIVE, 0);
         var taken = _channel._take_next(__null);
         _record_taken(taken, _WITHDRAWN);
-        if (taken.0 === __null) { return false; }
-        _current = taken.0.value;
+        if (!taken.0.full) { return false; }
+        _current = taken.0.open();
         return true;
     }
 

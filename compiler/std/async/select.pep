@@ -33,7 +33,7 @@ _readiness(ready: bool, closed: bool): _Readiness {
 struct _ReceiveArm<T, E> {
     var channel: Channel<T>;
     var wrap: (T) => E;
-    var node: _Node<T>; # set from attempt until event
+    var parcel: _Parcel<T>; # set from attempt until event
 
     construct(channel: Channel<T>, wrap: (T) => E) {
         this.channel = channel;
@@ -44,8 +44,8 @@ struct _ReceiveArm<T, E> {
         __record_call(channel._cell, channel._capacity, _TRY_RECEIVE, 0);
         var taken = channel._take(false, __null);
         _record_taken(taken, _WAS_EMPTY);
-        node = taken.0;
-        return _readiness(node !== __null, taken.1);
+        parcel = taken.0;
+        return _readiness(parcel.full, taken.1);
     }
 
     peek(): _Readiness {
@@ -57,8 +57,8 @@ struct _ReceiveArm<T, E> {
     look(queue: _Queue<T>): _Readiness { return _readiness(queue.count > 0, queue.closed); }
 
     event(): E {
-        var value = node.value;
-        node = __null;
+        var value = parcel.open();
+        parcel = __default<_Parcel<T>>();
         return wrap(value);
     }
 
@@ -71,23 +71,23 @@ struct _ReceiveArm<T, E> {
 
 struct _SendArm<T, E> {
     var channel: Channel<T>;
-    var node: _Node<T>;
+    var parcel: _Parcel<T>;
     var sent: () => E;
 
-    construct(channel: Channel<T>, node: _Node<T>, sent: () => E) {
+    construct(channel: Channel<T>, parcel: _Parcel<T>, sent: () => E) {
         this.channel = channel;
-        this.node = node;
+        this.parcel = parcel;
         this.sent = sent;
     }
 
     attempt(): _Readiness {
-        __record_call(channel._cell, channel._capacity, _TRY_SEND, node.value);
+        __record_call(channel._cell, channel._capacity, _TRY_SEND, parcel.open());
         # The arm must hold no reference to a node that a receiver can reach.
-        var offered = node;
-        node = __null;
+        var offered = parcel;
+        parcel = __default<_Parcel<T>>();
         var refused = channel._put(move(offered), false);
-        node = refused.0;
-        return _readiness(_sent(node === __null), refused.1);
+        parcel = refused.0;
+        return _readiness(_sent(!parcel.full), refused.1);
     }
 
     peek(): _Readiness {
@@ -149,7 +149,7 @@ export struct Select<E> {
     receive<T>(channel: Channel<T>, wrap: (T) => E) { _arms.append(_ReceiveArm<T, E>(channel, wrap)); }
 
     send<T>(channel: Channel<T>, [Move] value: T, sent: () => E) {
-        _arms.append(_SendArm<T, E>(channel, _Node<T>(move(value)), sent));
+        _arms.append(_SendArm<T, E>(channel, _Parcel<T>(move(value)), sent));
     }
 
     wait(): Result<E> { return _wait(__null); }
