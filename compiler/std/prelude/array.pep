@@ -123,7 +123,17 @@ export struct Array<T> {
         if (filled == count) { return; }
         var items = _items;
         __buffer_resize(items, count);
-        for (var i in filled..count) { __buffer_set(items, i, value); }
+        if (__counted<T>()) {
+            for (var i in filled..count) { __buffer_set(items, i, value); }
+        } else {
+            __buffer_set(items, filled, value);
+            var done: ulong = 1;
+            while (filled + done < count) {
+                var run = done.min(count - filled - done);
+                __buffer_copy(items, filled + done, items, filled, run);
+                done += run;
+            }
+        }
         _grew();
     }
 
@@ -171,7 +181,14 @@ export struct Array<T> {
     append_all(rhs: T[]) { _append_run(rhs, 0, rhs.count); }
 
     _append_run(source: T[], start: ulong, end: ulong) {
-        for (var i in start..end) { append(source[i]); }
+        if (__counted<T>()) {
+            for (var i in start..end) { append(source[i]); }
+        } else if (start < end) {
+            var before = count;
+            __buffer_resize(_items, before + (end - start));
+            __buffer_copy(_items, before, source._items, start, end - start);
+            _grew();
+        }
     }
 
     +=(rhs: T[]): T[] {

@@ -10,7 +10,10 @@ export compare<String>(a: String, b: String): int { return a.compare(b); }
 export compare<double>(a: double, b: double): int { return a.compare(b); }
 export compare<float>(a: float, b: float): int { return a.compare(b); }
 
+[Unsafe("overflow")]
 _order<T>(a: T, b: T): int {
+    # Integers do without a branch, which in a sort would be mispredicted.
+    if (__is_integer<T>()) { return ((b < a) as int) - ((a < b) as int); }
     if (a < b) { return -1; }
     if (b < a) { return 1; }
     return 0;

@@ -2,6 +2,10 @@
 #
 # Entries lie in insertion order. A short table is just that list. A long one
 # adds an open-addressed index, and leaves removed entries in place for a while.
+#
+# The index has a power of two of slots, and is at most half full. A slot is 0, or
+# 1 + a position in entries, plus a tag: bits of the key's hash that lie above any
+# position. So a search seldom reads an entry other than the one that it wants.
 
 [Value]
 struct _Entry<K, V> {
@@ -19,7 +23,7 @@ struct _Entry<K, V> {
 [Value]
 struct _Table<K, V> {
     var entries: Array<_Entry<K, V>>; # its stamp changes when a key comes or goes
-    var index: uint[]; # 1 + a position in entries, or 0; null while short
+    var index: __buffer<uint>; # null while short
     var removed: ulong;
 
     construct() { entries = Array<_Entry<K, V>>(); }
@@ -27,6 +31,7 @@ struct _Table<K, V> {
     count(): ulong { return entries.count - removed; }
 
     # The position of key in entries, or -1.
+    [Unsafe("overflow")]
     find(key: K): long {
         if (index === __null) {
             for (var i in 0..entries.count) {
@@ -34,11 +39,16 @@ struct _Table<K, V> {
             }
             return -1;
         }
-        var slot = hash(key) & (index.count - 1);
-        while (index[slot] != 0) {
-            var entry = entries[index[slot] - 1];
-            if (entry.live && entry.key == key) { return index[slot] - 1; }
-            slot = (slot + 1) & (index.count - 1);
+        var last = __buffer_size(index) - 1;
+        var spot = _spot(key, __buffer_size(index));
+        var slot = spot >> 32;
+        while (__buffer_get(index, slot) != 0) {
+            var number: ulong = __buffer_get(index, slot) ^ (spot as uint);
+            if (number <= last) {
+                var entry = entries[number - 1];
+                if (entry.live && entry.key == key) { return number - 1; }
+            }
+            slot = (slot + 1) & last;
         }
         return -1;
     }
@@ -56,7 +66,7 @@ struct _Table<K, V> {
             return false;
         }
         entries.append(_Entry<K, V>(key, value));
-        if (index.count >= 2 * entries.count) {
+        if (index !== __null && __buffer_size(index) >= 2 * entries.count) {
             link(entries.count - 1);
         } else if (entries.count > _SHORT) {
             rebuild();
@@ -64,19 +74,27 @@ struct _Table<K, V> {
         return true;
     }
 
+    [Unsafe("overflow")]
     link(position: ulong) {
-        var slot = hash(entries[position].key) & (index.count - 1);
-        while (index[slot] != 0) { slot = (slot + 1) & (index.count - 1); }
-        index[slot] = position + 1;
+        var spot = _spot(entries[position].key, __buffer_size(index));
+        var slot = spot >> 32;
+        while (__buffer_get(index, slot) != 0) { slot = (slot + 1) & (__buffer_size(index) - 1); }
+        __buffer_set(index, slot, (spot + position + 1) as uint);
     }
 
     rebuild() {
-        entries.retain((entry: _Entry<K, V>): bool => entry.live);
+        if (removed > 0) {
+            var kept: ulong = 0;
+            for (var i in 0..entries.count) {
+                if (entries[i].live) { entries[kept++] = entries[i]; }
+            }
+            entries.truncate(kept);
+        }
         removed = 0;
         index = __null;
         if (entries.count <= _SHORT) { return; }
-        index = Array<uint>();
-        index.resize(_power_of_two(3 * entries.count), 0);
+        index = __buffer_new<uint>();
+        __buffer_resize(index, _power_of_two(3 * entries.count));
         for (var i in 0..entries.count) { link(i); }
     }
 
@@ -108,6 +126,16 @@ struct _Table<K, V> {
         made.rebuild();
         return made;
     }
+}
+
+# Where key belongs in an index of this size: its first slot in the high half, and
+# its tag in the low. Multiplying by the golden ratio spreads weak hashes, and puts
+# a run of integers in slots of their own.
+[Unsafe("overflow")]
+_spot<K>(key: K, size: ulong): ulong {
+    var bits: ulong;
+    if (__is_integer<K>()) { bits = key as ulong; } else { bits = hash(key); }
+    return ((bits * 0x9e3779b97f4a7c15) >> 32) * size;
 }
 
 # The least power of two that is at least 8 and at least floor.

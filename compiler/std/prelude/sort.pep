@@ -65,21 +65,28 @@ export extend MutableArrayView<T: Comparable> {
 
 _natural<T>(a: T, b: T): int { return a.compare(b); }
 
-# Sorts a run of target. The same run of spare starts with the same elements.
+# Sorts a run of target. The same run of spare starts with the same elements. No
+# comparer can reach either array, so their buffers are used unchecked.
+[Unsafe("overflow")]
 _merge_sort<T>(spare: T[], target: T[], start: ulong, end: ulong, compare: (T, T) => int) {
     if (end - start < 2) { return; }
     var middle = start + (end - start) / 2;
     _merge_sort(target, spare, start, middle, compare);
     _merge_sort(target, spare, middle, end, compare);
+    var source = spare._items;
+    var merged = target._items;
     var left = start;
     var right = middle;
-    for (var i in start..end) {
-        if (right == end || (left != middle && compare(spare[left], spare[right]) <= 0)) {
-            target[i] = spare[left++];
-        } else {
-            target[i] = spare[right++];
-        }
+    var at = start;
+    while (left != middle && right != end) {
+        # Arithmetic picks the side, as a branch would be mispredicted half the time.
+        var rightward = (compare(__buffer_get(source, left), __buffer_get(source, right)) > 0) as ulong;
+        __buffer_set(merged, at++, __buffer_get(source, left + (right - left) * rightward));
+        left += 1 - rightward;
+        right += rightward;
     }
+    while (left != middle) { __buffer_set(merged, at++, __buffer_get(source, left++)); }
+    while (right != end) { __buffer_set(merged, at++, __buffer_get(source, right++)); }
 }
 
 # Quickselect. It sorts what is left once its pivots have cost too many comparisons,
