@@ -161,9 +161,7 @@ func (t *Task) Ended(outcome result.Outcome) {
 func (t *Task) Endings() []result.Outcome {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.SortedFunc(maps.Keys(t.outcomes), func(a, b result.Outcome) int {
-		return cmp.Or(cmp.Compare(a.Stdout, b.Stdout), cmp.Compare(a.Exit, b.Exit))
-	})
+	return slices.SortedFunc(maps.Keys(t.outcomes), result.Outcome.Compare)
 }
 
 // LeftWaiting records that a thread can be blocked at this place when main returns.

@@ -40,17 +40,18 @@ func TestGeneratedTasks(t *testing.T) {
 // enumeration can cover. Its oracle is the state search without its reductions,
 // which TestGenerated vouches for.
 func TestGeneratedLarge(t *testing.T) {
-	unreduced := func(ctx context.Context, task *explore.Task) error {
-		room := func(uint64) bool { return task.States.Load() <= 4*int64(*maxStates) }
-		err := states.Search(states.Options{NoFusion: true, NoSymmetry: true, AllViews: true, Room: room})(ctx, task)
-		if errors.Is(err, states.ErrMemory) {
-			return plain.ErrTooLarge
-		}
-		return err
-	}
 	if skipped := checkGenerated(t, gen.NewLarge, *programs/10, unreduced); skipped > 5+*programs/15 {
 		t.Error("too many programs were skipped")
 	}
+}
+
+func unreduced(ctx context.Context, task *explore.Task) error {
+	room := func(uint64) bool { return task.States.Load() <= 4*int64(*maxStates) }
+	err := states.Search(states.Options{NoFusion: true, NoSymmetry: true, AllViews: true, Room: room})(ctx, task)
+	if errors.Is(err, states.ErrMemory) {
+		return plain.ErrTooLarge
+	}
+	return err
 }
 
 func checkGenerated(t *testing.T, generate func(uint64) gen.Program, count uint64, oracle explore.Search) (skipped uint64) {

@@ -59,17 +59,21 @@ func freeLoops(ctx context.Context, task *explore.Task) error {
 
 var errUnfinished = errors.New("the search gave up")
 
-// dpor may give up, and its executions can far outnumber a program's states. What
-// it has found by then must still be real.
-func dpor(ctx context.Context, task *explore.Task) error {
-	ctx, cancel := context.WithTimeout(ctx, *patience)
-	defer cancel()
-	err := states.DPOR(states.Options{})(ctx, task)
-	if errors.Is(err, states.ErrUnsuited) || err != nil && ctx.Err() != nil {
-		return errUnfinished
+// patient lets a search give up: DPOR does not suit every program, and its executions
+// can far outnumber the states. What it has found by then must still be real.
+func patient(search explore.Search) explore.Search {
+	return func(ctx context.Context, task *explore.Task) error {
+		ctx, cancel := context.WithTimeout(ctx, *patience)
+		defer cancel()
+		err := search(ctx, task)
+		if errors.Is(err, states.ErrUnsuited) || err != nil && ctx.Err() != nil {
+			return errUnfinished
+		}
+		return err
 	}
-	return err
 }
+
+var dpor = patient(states.DPOR(states.Options{}))
 
 var patience = flag.Duration("patience", 100*time.Millisecond, "how long to wait for DPOR on one program")
 

@@ -9,21 +9,23 @@ import (
 // DPOR needs its executions in no particular order, as long as the threads tried
 // from a state keep theirs: each sleeps while the later ones are tried. So every
 // shard makes the same plan, by running one random execution from the shallowest
-// way that is due, again and again. The ways that are then still due are dealt out.
+// way that is due, again and again. The ways at which the plan ends are dealt out.
 //
 // A shard can find a race that calls for one more thread at a state of the plan.
 // It cannot tell the others, so it tries that thread itself, after the planned
 // ones. Several shards may do so, which repeats work but loses none.
 
 const (
-	plannedPerShard = 128 // executions
-	mostForks       = 1 << 18
+	plannedPerShard = 256 // executions
+	runsPerFork     = 4
+	mostForks       = 1 << 19
 )
 
 // A fork is a state in the plan.
 type fork struct {
 	from    *way // nil for the first state
 	depth   int
+	runs    int       // of the plan's executions, those that pass through it
 	threads threadSet // as frame.backtrack
 	ways    []*way    // the moves of those threads, in the order that they are tried
 }
@@ -59,9 +61,9 @@ func (r *reduction) divide() error {
 // It returns nil if those executions were all that there are.
 func (r *reduction) plan() (*fork, error) {
 	p, root := &planner{reduction: r, random: rand.New(rand.NewPCG(0, 0))}, &fork{}
-	executions := r.options.Shard.Count * plannedPerShard
+	executions, leastRuns := r.options.Shard.Count*plannedPerShard, runsPerFork
 	if r.options.EarlySplit {
-		executions = r.options.Shard.Count - 1
+		executions, leastRuns = r.options.Shard.Count-1, 1
 	}
 	for at := root; ; {
 		if err := p.execute(at); err != nil {
@@ -76,10 +78,11 @@ func (r *reduction) plan() (*fork, error) {
 		}
 		at = next.extend()
 	}
-	d := r.newDeal("dpor")
+	d, pieces := r.newDeal("dpor"), root.cut(nil, leastRuns)
+	slices.SortStableFunc(pieces, func(a, b *way) int { return a.from.depth - b.from.depth })
 	root.describe(d)
 	shard := r.accept(d)
-	for i, w := range slices.DeleteFunc(slices.Concat(p.due...), func(w *way) bool { return w.to != nil }) {
+	for i, w := range pieces {
 		for mine := shard.Owns(i); mine && w != nil && !w.wanted; w = w.from.from {
 			w.wanted = true
 		}
@@ -90,6 +93,19 @@ func (r *reduction) plan() (*fork, error) {
 func (w *way) extend() *fork {
 	w.to = &fork{from: w, depth: w.from.depth + 1}
 	return w.to
+}
+
+// cut drops the forks that too few executions have passed to show their races, and
+// appends the ways at which the plan then ends.
+func (n *fork) cut(ends []*way, least int) []*way {
+	for _, w := range n.ways {
+		if w.to != nil && w.to.runs >= least {
+			ends = w.to.cut(ends, least)
+		} else {
+			w.to, ends = nil, append(ends, w)
+		}
+	}
+	return ends
 }
 
 func (n *fork) describe(d deal) {
@@ -142,6 +158,7 @@ func (p *planner) execute(at *fork) error {
 			}
 		}
 		at.threads = f.backtrack
+		at.runs++
 	}
 	return nil
 }
