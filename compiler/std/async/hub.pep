@@ -25,14 +25,15 @@ struct _Switch {
     var runner: _Letter; # tells the task, once it has asked
 }
 
-enum _Subject { Wake, Cancel, Finish }
+# An Event is a Wake that comes from a socket.
+enum _Subject { Wake, Event, Cancel, Finish }
 
 struct _Letter {
     var next: _Letter;
     var hub: __cell<_Hub>;
     var worker: ulong;
     var subject: _Subject;
-    var number: ulong;           # Wake: of a ticket. Otherwise of a task
+    var number: ulong;           # Wake and Event: of a ticket. Otherwise of a task
     var switch: __cell<_Switch>; # Cancel: tells the task from a later one with its number
     var delivery: _Delivery;     # Finish
 
@@ -46,6 +47,7 @@ struct _Letter {
 
 struct _Desk {
     var mail: _Line<_Letter>;
+    var events: _Line<_Letter>;
     var pinned: _Line<_Job>;
     var has_result: bool; # some of the mail is a Finish
     var vacated: bool;
@@ -71,8 +73,10 @@ struct _Hub {
 
     has_work_for(worker: ulong): bool {
         var desk = desks[worker];
-        return !desk.mail.is_empty || !desk.pinned.is_empty || !jobs.is_empty;
+        return !desk.mail.is_empty || !desk.events.is_empty || has_job_for(worker);
     }
+
+    has_job_for(worker: ulong): bool { return !desks[worker].pinned.is_empty || !jobs.is_empty; }
 
     next_job(worker: ulong): _Job {
         var desk = desks[worker];
@@ -84,7 +88,7 @@ struct _Hub {
     deliver(cell: __cell<_Hub>, letter: _Letter) {
         var desk = desks[letter.worker];
         if (desk.vacated) { return; }
-        desk.mail.push(letter);
+        if (letter.subject == _Subject.Event) { desk.events.push(letter); } else { desk.mail.push(letter); }
         if (letter.subject == _Subject.Finish) { desk.has_result = true; }
         __signal(cell, (letter.worker + 1) as int, false);
     }

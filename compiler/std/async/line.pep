@@ -23,6 +23,18 @@ struct _Line<T> {
         return item;
     }
 
+    # Takes out the item with this many before it.
+    pop_at(place: ulong): T {
+        if (place == 0) { return pop(); }
+        var before = first;
+        for (var passed in 1..place) { before = before.next; }
+        var item = before.next;
+        before.next = item.next;
+        item.next = __null;
+        if (last === item) { last = before; }
+        return item;
+    }
+
     # Gives the first item, with the rest still linked behind it.
     pop_all(): T {
         var items = first;

@@ -67,6 +67,7 @@ _deliver_all(letters: _Letter, at_once: bool) {
         var letter = letters;
         letters = letter.next;
         letter.next = __null;
+        if (!at_once) { letter.subject = _Subject.Event; }
         if (at_once && _is_for_this_worker(letter)) { _worker.honour(letter.number); } else { _post(letter); }
     }
 }

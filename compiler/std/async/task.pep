@@ -136,7 +136,13 @@ export run_blocking<T: Shared>(body: shared () => T): T {
 export yield_now() {
     if (!_in_task()) { return; }
     _worker.ready.push(_worker.current);
-    __fiber_suspend();
+    _worker.pause();
+}
+
+# A sleep that is over at once is still a timer, and queues behind what its worker notices first.
+_doze() {
+    _worker.dozer = _worker.current;
+    _worker.pause();
 }
 
 export is_cancelled(): bool { return _in_task() && _worker.current.is_cancelled(); }
@@ -144,8 +150,8 @@ export is_cancelled(): bool { return _in_task() && _worker.current.is_cancelled(
 export sleep(milliseconds: ulong) {
     if (milliseconds > 0) {
         Thread.sleep(milliseconds);
-    } else if (!is_cancelled()) {
-        yield_now();
+    } else if (_in_task() && !is_cancelled()) {
+        _doze();
     }
 }
 
@@ -157,7 +163,7 @@ _sleep_in_task(milliseconds: ulong) {
     if (is_cancelled()) { return; }
     var patience = _Patience(__null, true);
     if (patience.limit !== __null && patience.limit.has_passed()) {
-        yield_now();
+        _doze();
         return;
     }
     patience.asleep = __timer_new(milliseconds);

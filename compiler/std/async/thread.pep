@@ -79,15 +79,18 @@ export struct Thread {
     join() {
         var handle: __thread;
         if (__uses("Thread.current")) {
-            if (Thread.current() === this) { __fail("Thread.join: a thread cannot join itself"); }
+            if (Thread.current() === this) { _joins_itself(); }
             handle = __atomic_exchange(_joinable, handle);
         } else {
+            if (__is_caller(_handle)) { _joins_itself(); }
             if (!__atomic_exchange(_joined, true)) { handle = _handle; }
         }
         if (handle === __null) { __fail("Thread.join: the thread was already joined, or was not started by Thread.spawn"); }
         __join(handle);
     }
 }
+
+_joins_itself() { __fail("Thread.join: a thread cannot join itself"); }
 
 _finished_flag(): Atomic<bool> {
     if (__uses("Thread.is_finished")) { return Atomic<bool>(false); } else { return __null; }
@@ -108,8 +111,18 @@ _as_thread(thread: Thread, body: ThreadBody): ThreadBody {
 }
 
 _start(body: ThreadBody, name: __text): __thread {
+    _note_company();
     return __spawn(() => {
+        _note_company();
         body();
         __release_thread_locals();
     }, name);
+}
+
+# False while the program has only ever had one thread. Only workers ask.
+[ThreadLocal]
+var _accompanied: bool;
+
+_note_company() {
+    if (__uses("_Worker.pause")) { _accompanied = true; }
 }

@@ -15,6 +15,17 @@ const _TURNS_PER_LOOK: ulong = 61;
 # any turn instead, once it has been idle or has had this many.
 const _CERTAIN_TURNS: ulong = 8;
 
+# Under the idle clock, this many yields take a millisecond.
+const _YIELDS_PER_MILLISECOND: ulong = 1000;
+
+# What a look for outside events takes.
+enum _Look {
+    Idle,    # one of those below; in a search, each that Pepper could come to
+    First,   # the mail, or else one job, or else the events
+    Sockets, # only the events, as when they end a worker's sleep
+    Busy,    # the mail, one job and the events
+}
+
 trait _AnyTask {}
 
 struct _Task {
@@ -28,6 +39,7 @@ struct _Task {
     var limit: _Limit; # of the innermost timeout block
     var alarm: _Alarm;
     var parked: bool;
+    var tied: bool;    # it may run before the task ahead of it in the ready queue
     var stirred: bool; # it was restless, and woke by itself
     var cancelled: bool;
     var finished: bool;
@@ -48,12 +60,14 @@ struct _Worker {
 
     var current: _Task; # null between turns
     var ready: _Line<_Task>;
+    var dozer: _Task; # joins the ready queue just before the next turn
     var tasks: _Numbered<_Task>; # all that have not finished
     var tickets: _Numbered<_Ticket>;
     var alarms: _Alarms;
     var threads: Thread[]; # the workers and pool threads that it started
     var jobs: ulong;       # how many of its tasks run a job or stand in for one
     var patience: ulong;   # turns until it looks for outside events
+    var yields: ulong;     # towards the next millisecond of the idle clock
     var alone: bool;       # the other workers have yet to start
     var stopping: bool;
 
@@ -122,15 +136,55 @@ struct _Worker {
     stop() {
         if (stopping) { return; }
         stopping = true;
+        var last = ready.last;
         for (var task in tasks.items) {
             if (task !== __null && task.fiber !== __null) { cancel(task); }
         }
+        tie_after(last);
+    }
+
+    # Lets the ready tasks behind this one, or all if it is null, run in any order.
+    tie_after(last: _Task) {
+        var task = last === __null ? ready.first : last.next;
+        while (__simulated() && task !== __null && task.next !== __null) {
+            task = task.next;
+            task.tied = true;
+        }
+    }
+
+    # To choose only when a turn comes makes a state of each subset, not of each order.
+    next_ready(): _Task {
+        var ties: ulong = 1;
+        var other = ready.first.next;
+        while (other !== __null && other.tied) {
+            ties++;
+            other = other.next;
+        }
+        var task = ready.pop_at(_pick(ties));
+        task.tied = false;
+        if (ties > 1) { ready.first.tied = false; }
+        return task;
+    }
+
+    var is_idle: bool { get { return ready.is_empty && dozer === __null; } }
+
+    # Ends the turn of a task that is still ready. A poll would stop the idle clock
+    # for ever, so it takes time. Beside other threads that would multiply the states,
+    # and let a limit pass before they had run.
+    pause() {
+        if (__simulated() && alarms.first !== __null && !_accompanied) {
+            yields = (yields + 1) % _YIELDS_PER_MILLISECOND;
+            if (yields == 0) { _sleep_out(__timer_new(1)); }
+        }
+        __fiber_suspend();
     }
 
     # Runs tasks until the runtime has stopped and none is left here.
     work() {
         while (true) {
             ring_alarms();
+            if (dozer !== __null) { ready.push(dozer); }
+            dozer = __null;
             if (!ready.is_empty) {
                 turn();
             } else if (!rest()) {
@@ -145,7 +199,7 @@ struct _Worker {
             unpark(task);
             task = alarms.due();
         }
-        if (ready.is_empty && !hears_outside()) { return; } # rest has the same choices
+        if (is_idle && !hears_outside()) { return; } # rest has the same choices
         var choice = _pick(alarms.restless.count + 1);
         while (choice > 0) {
             stir(choice - 1);
@@ -154,18 +208,18 @@ struct _Worker {
     }
 
     turn() {
-        current = ready.pop();
+        current = next_ready();
         __fiber_resume(current.fiber);
         current = __null;
         if (!_has_outside()) { return; }
         if (patience > 0) { patience--; }
-        if (patience > 0 || ready.is_empty) {
+        if (patience > 0) {
             return;
         } else if (!__simulated()) {
             patience = _TURNS_PER_LOOK;
-            collect(false, false);
-        } else if (hears_outside() && glance() && _notices_early()) {
-            collect(false, false);
+            collect(_Look.Busy, false, false);
+        } else if (!is_idle && hears_outside() && glance() && _notices_early()) {
+            collect(_Look.Busy, false, false);
         }
     }
 
@@ -183,20 +237,21 @@ struct _Worker {
 
     # With no task ready, waits for something to happen. False if nothing is left to do.
     rest(): bool {
-        if (__simulated()) { patience = 0; }
+        yields = 0;
         var done = stopping && tasks.is_empty;
         var stuck = !tasks.is_empty && jobs == 0 && tickets.is_empty && alarms.is_empty;
         var restless = alarms.restless.count;
-        if (collect(!done && !stuck && restless == 0, done)) { return true; }
+        var found = collect(_Look.Idle, !done && !stuck && restless == 0, done);
+        if (__simulated()) { patience = 0; }
+        if (found) { return true; }
         if (stuck) { __fail("async.run: every task is waiting for another task and none can continue"); }
         if (restless > 0) { stir(_pick(restless)); }
         return !done;
     }
 
-    # Takes the mail and at most one job, and tells whether it found anything. An
-    # idle worker takes a job only if it has no mail. If it finds nothing, it waits
-    # until the first alarm, or vacates its desk, or does neither.
-    collect(waits: bool, vacates: bool): bool {
+    # Looks for outside events, and tells whether it found any. If there are none, it
+    # waits until the first alarm, or vacates its desk, or does neither.
+    collect(look: _Look, waits: bool, vacates: bool): bool {
         var shared_state = __enter(hub);
         while (waits && !shared_state.has_work_for(index) && shared_state.stopping == stopping) {
             if (alarms.first === __null) {
@@ -206,29 +261,53 @@ struct _Worker {
             }
         }
         var desk = shared_state.desks[index];
-        var mail = desk.mail.pop_all();
+        var (has_mail, has_job, has_events) = (!desk.mail.is_empty, shared_state.has_job_for(index), !desk.events.is_empty);
+        if (look == _Look.Idle && __simulated() && (has_events ? has_mail || has_job : has_mail && has_job && patience == 0)) {
+            __leave(hub, 0);
+            return collect(choose_look(has_events), false, vacates);
+        }
+        var mail: _Letter;
         var job: _Job;
-        if (mail === __null || !ready.is_empty) { job = shared_state.next_job(index); }
+        var events: _Letter;
+        var has_result = false;
+        if (look != _Look.Sockets) {
+            (mail, has_result) = (desk.mail.pop_all(), desk.has_result);
+            desk.has_result = false;
+            if (look == _Look.Busy || !has_mail) { job = shared_state.next_job(index); }
+        }
+        if (look == _Look.Busy || mail === __null && job === __null) { events = desk.events.pop_all(); }
         var stops = shared_state.stopping && !stopping;
-        var found = stops || mail !== __null || job !== __null;
-        var order = (stops || desk.has_result || job !== __null) as int;
-        desk.has_result = false;
+        var found = stops || has_mail || has_job || has_events;
+        var order = (stops || has_result || job !== __null) as int;
         if (vacates && !found) { shared_state.vacate(hub, index); }
         __leave(hub, order);
         if (stops) { stop(); }
-        while (mail !== __null) {
-            var letter = mail;
-            mail = letter.next;
-            read(letter);
-        }
+        read_all(mail);
         if (__uses("_start_job")) {
             if (job !== __null) { adopt(job); }
         }
+        var last = ready.last;
+        read_all(events);
+        tie_after(last); # the system reports ready sockets in no promised order
         return found;
     }
 
+    # A busy look may fall due just as the ready queue runs empty.
+    choose_look(has_events: bool): _Look {
+        if (patience == 0 && _notices_early()) { return _Look.Busy; }
+        return has_events && _pick(2) == 1 ? _Look.Sockets : _Look.First;
+    }
+
+    read_all(letters: _Letter) {
+        while (letters !== __null) {
+            var letter = letters;
+            letters = letter.next;
+            read(letter);
+        }
+    }
+
     read(letter: _Letter) {
-        if (letter.subject == _Subject.Wake) {
+        if (letter.subject == _Subject.Wake || letter.subject == _Subject.Event) {
             honour(letter.number);
             return;
         }

@@ -196,6 +196,8 @@ struct _Socket {
             parked++;
             waited = _park_until(cell, queue, 0, timer, true, ready);
             parked--;
+            # Unlike a channel's wait, a socket's fails even if the socket is ready by now.
+            if (waited == _Waited.Ready) { waited = _Patience(timer, true).check(); }
         }
         return _status_after(waited);
     }

@@ -33,7 +33,7 @@ _await_prompt_event(timer: __timer): _Waited {
     var patience = _Patience(__null, false);
     patience.park(_worker.hub, 0);
     ticket.task = __null;
-    return ticket.called ? _Waited.Ready : _Waited.Cancelled; # nothing else wakes it early
+    return _Patience(timer, true).check(); # nothing but a cancel wakes it early
 }
 
 # One action that performs a call of network.pep, or gives _WOULD_BLOCK if the call
