@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -25,6 +26,10 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	}
 	add(config.Memory == sched.Sequential, "atomics are sequentially consistent, which Pepper's are not (--memory sc)")
 	add(config.Clock == sched.IdleClock && p.Uses(ir.TimerNew), "time passes only when no thread can run (--clock idle)")
+	add(reaches(p.Source, "_read_switch") && p.Uses(ir.AtomicLoad) && config.Memory != sched.Sequential,
+		"a task from spawn sees a cancel at once, never a stale value")
+	add(reaches(p.Source, "_enlist") && (reaches(p.Source, "_pass_on") || reaches(p.Source, "_wakes_spuriously")),
+		"Pepper's runtime loses no wake that a Select or a Condition owes to a task")
 	add(config.Endless, "the program is not meant to end (--endless)")
 	add(p.Uses(ir.CPUs), "logical_cpus() is %d", config.CPUs)
 	add(p.Uses(ir.ArgumentSize), "the arguments are %q", config.Args)
@@ -32,6 +37,11 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	add(p.Uses(ir.Entropy), "random numbers come from one fixed seed")
 	add(hashesKeys(p.Source), "hash maps and sets iterate in the order of insertion")
 	return append(list, outsideAssumptions(p, config)...)
+}
+
+// reaches reports whether the program has the library function of this name.
+func reaches(p *ir.Program, name string) bool {
+	return slices.ContainsFunc(p.Funcs, func(f *ir.Func) bool { return f.Library && f.Short == name })
 }
 
 func hashesKeys(p *ir.Program) bool {

@@ -40,8 +40,7 @@ func outsideAssumptions(p *vm.Program, config sched.Config) (list []string) {
 	add(p.Uses(ir.FileOpen), "no other process changes the program's files, and the disk neither fills up nor refuses a write")
 
 	add(p.Uses(ir.SocketListen) || p.Uses(ir.SocketConnect), "only this program uses the network, whose connections deliver at once and hold 1 MiB each way")
-	add(slices.ContainsFunc(p.Source.Funcs, func(f *ir.Func) bool { return f.Library && f.Name == "_short_read" }),
-		"a socket's read gives all that has arrived, one byte, or all but one")
+	add(reaches(p.Source, "_short_read"), "a socket's read gives all that has arrived, one byte, or all but one")
 	return list
 }
 

@@ -3,7 +3,7 @@ package sched
 import "slices"
 
 // A Claim is some marks on an object: those that a task has, or those that it waits
-// for everyone to give up.
+// for everyone to give up. What a thread does outside any task counts as a task.
 type Claim[T, O comparable] struct {
 	Task   T
 	Object O
@@ -11,7 +11,8 @@ type Claim[T, O comparable] struct {
 }
 
 // Knot returns the waits that can never end, because they lead to a cycle of tasks
-// that wait for each other's locks.
+// that wait for each other's locks. A blocked thread makes its wait for each of its
+// tasks, and to join a thread is to wait for every task there, which holds it.
 //
 // Such tasks keep their runtime from ending, so it need only be asked before an Exit.
 func Knot[T, O comparable](waits, holds []Claim[T, O]) []Claim[T, O] {

@@ -67,7 +67,7 @@ func (n *narrator) finding(b *bug) result.Finding {
 		f.Message, f.Location = livelockSummary(run.Steps[len(run.Steps)-run.Cycle:])
 		if len(cycle) > 0 {
 			stuck, at := deadlockSummary(f.Waits, cycle)
-			f.Message, f.Location = stuck+", so "+f.Message, at
+			f.Kind, f.Message, f.Location = sched.Deadlock, stuck+", so "+f.Message, at
 		}
 		n.taskCause(&f, b, names)
 	default:

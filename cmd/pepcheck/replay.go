@@ -122,7 +122,7 @@ func nativeReport(replayed *trace.Replayed, ran *native.Run) *result.Report {
 		if ran.Divergence != nil {
 			report.Reason += ": " + ran.Divergence.String()
 		}
-	case len(checked.Findings) == 1 && checked.Findings[0].Kind == found.Kind:
+	case len(checked.Findings) == 1 && replayed.Run.Kind == found.Kind:
 		report.Findings[0].Output, report.Reason = found.Output, "the built program followed these steps to the same end"
 	default:
 		report.Verdict, report.Findings, report.Run = result.Bug, []result.Finding{*found}, nil

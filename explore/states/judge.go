@@ -54,10 +54,12 @@ func (x *expander) judge(routeHere func() route) (ends bool, err error) {
 		}
 	}
 	if stuck := x.deadlocked(); stuck != nil {
-		if excused, err := x.excuses(s); err != nil || excused {
+		excused, err := x.excuses(s)
+		if ends = true; err != nil {
 			return true, err
+		} else if !excused {
+			bugs = append(bugs, x.bugAt(sched.Deadlock, s, stuck))
 		}
-		bugs, ends = append(bugs, x.bugAt(sched.Deadlock, s, stuck)), true
 	}
 	for _, b := range bugs {
 		if err := x.report(b, routeHere); err != nil {
@@ -126,18 +128,21 @@ func (x *expander) knotAtExit() (knotted []vm.Slot) {
 	if !x.task.Program.Uses(ir.FiberResume) {
 		return nil
 	}
-	var slots []vm.Slot
-	var holders []*vm.Part
-	exits := false
+	var threads []*vm.Part
+	var blocks []vm.Block
+	exits, holds := false, false
 	for _, slot := range x.threadsOf(x.from) {
-		part := x.space.Part(x.from.parts[slot])
-		if exits = exits || part.Status == vm.Exiting; len(part.Holds) > 0 {
-			slots, holders = append(slots, slot), append(holders, part)
+		part, block := x.space.Part(x.from.parts[slot]), vm.Block{Slot: slot, Awaited: vm.NoSlot}
+		if i := slices.IndexFunc(x.blocked, func(b blocked) bool { return b.thread == slot }); i >= 0 {
+			block.Awaited, block.Marks = x.blocked[i].step.Awaited, x.blocked[i].step.Marks
+		}
+		if exits, holds = exits || part.Status == vm.Exiting, holds || len(part.Holds) > 0; part.Status == vm.Running || part.Status == vm.Exiting {
+			threads, blocks = append(threads, part), append(blocks, block)
 		}
 	}
-	if exits {
-		for _, i := range x.stepper.Knot(holders) {
-			knotted = append(knotted, slots[i])
+	if exits && holds {
+		for _, i := range x.stepper.Knot(threads, blocks) {
+			knotted = append(knotted, blocks[i].Slot)
 		}
 	}
 	return knotted

@@ -57,9 +57,10 @@ func (a *attempt) witness(path route, b bug) (sched.Run, error) {
 		err = w.settle(w.blockedThreads()) // as at the cycle's start
 		run.Cycle = len(w.steps) - prefix
 	case b.kind == sched.Deadlock:
-		if w.begin(at); w.knotAtExit() == nil { // the threads of such tasks need not be blocked
-			err = w.settle(b.threads)
-		}
+		w.forget()
+		w.expand(at)
+		// A thread whose tasks wait for each other need not be blocked itself.
+		err = w.settle(slices.DeleteFunc(w.blockedThreads(), func(slot vm.Slot) bool { return !slices.Contains(b.threads, slot) }))
 	case b.kind != sched.NotLinearizable:
 		err = w.step(sched.Step{Thread: w.ids[b.threads[0]], Op: sched.Fail})
 	}

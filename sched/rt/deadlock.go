@@ -67,20 +67,44 @@ func (s *scheduler) deadlock() []*actor {
 		s.stuck(sched.Deadlock, "threads wait for each other in a cycle", blocked)
 	case len(blocked) == len(s.live) && s.firstTimer() == nil:
 		s.stuck(sched.Deadlock, "every thread is waiting, and none can go on", blocked)
-	case slices.ContainsFunc(s.live, func(a *actor) bool { return a.Pending.Op == sched.Exit }) && s.hasKnot():
+	case slices.ContainsFunc(s.live, func(a *actor) bool { return a.Pending.Op == sched.Exit }) && s.hasKnot(blocked):
 		s.stuck(sched.Deadlock, "tasks wait for each other in a cycle", nil)
 	}
 	return blocked
 }
 
-func (s *scheduler) hasKnot() bool {
-	var waits, holds []sched.Claim[uint32, *Cell]
+// A claimed is a cell, a lock, or a thread that others may join.
+type claimed struct {
+	cell   *Cell
+	lock   *Lock
+	thread *actor
+}
+
+type claim = sched.Claim[uint32, claimed]
+
+func (s *scheduler) hasKnot(blocked []*actor) bool {
+	var waits, holds []claim
+	members := map[*actor][]uint32{}
 	for f := range s.waitingSince {
-		waits = append(waits, f.awaits)
+		waits, members[f.actor] = append(waits, f.awaits), append(members[f.actor], f.token)
 	}
 	for _, a := range s.live {
+		tokens := append(members[a], a.Thread.token)
 		for _, m := range a.Thread.marks {
-			holds = append(holds, sched.Claim[uint32, *Cell]{Task: m.owner, Object: m.cell, Marks: uint32(m.bit)})
+			holds, tokens = append(holds, claim{Task: m.owner, Object: claimed{cell: m.cell}, Marks: uint32(m.bit)}), append(tokens, m.owner)
+		}
+		for _, l := range a.Locks {
+			holds = append(holds, claim{Task: l.owner, Object: claimed{lock: l}, Marks: 1})
+		}
+		wanted := claim{Object: claimed{lock: a.Pending.lock, thread: a.Pending.target}, Marks: 1}
+		if refusal := &a.Pending.refusal; refusal.holders != 0 {
+			wanted = claim{Object: claimed{cell: refusal.cells[0]}, Marks: uint32(refusal.holders)}
+		}
+		for _, wanted.Task = range tokens {
+			holds = append(holds, claim{Task: wanted.Task, Object: claimed{thread: a}, Marks: 1})
+			if slices.Contains(blocked, a) && len(s.waitsFor(a)) > 0 {
+				waits = append(waits, wanted)
+			}
 		}
 	}
 	return len(sched.Knot(waits, holds)) > 0

@@ -3,7 +3,6 @@ package rt
 import (
 	"iter"
 
-	"pepcheck/sched"
 	"pepcheck/sched/rt/header"
 )
 
@@ -17,7 +16,7 @@ type Fiber struct {
 
 	// These serve the deterministic scheduler only.
 	token  uint32
-	awaits sched.Claim[uint32, *Cell] // until its next turn
+	awaits claim // until its next turn
 }
 
 // NewFiber makes a fiber that will invoke function.

@@ -4,7 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"pepcheck/sched"
 	"pepcheck/sched/rt/header"
 )
 
@@ -56,7 +55,7 @@ var (
 func (f *Fiber) Awaits(at *Site, c *Cell, holders int32) {
 	switch {
 	case f.actor != nil:
-		f.awaits = sched.Claim[uint32, *Cell]{Task: f.token, Object: c, Marks: uint32(holders)}
+		f.awaits = claim{Task: f.token, Object: claimed{cell: c}, Marks: uint32(holders)}
 	case c == nil:
 	case c.queues[0].Kind == header.RwLock && holders&reading != 0:
 		f.parked.Header, f.parked.Site = &c.queues[1].Header, at

@@ -183,26 +183,57 @@ type taskKey struct {
 	name   string
 }
 
-// knot returns the indices of the threads that have a task in a sched.Knot. It
-// calls enter to make each the running one.
-func (m *machine) knot(threads int, enter func(index int)) (knotted []int) {
-	var waits, holds []sched.Claim[taskKey, word]
-	for i := range threads {
-		if enter(i); m.heap[m.thread+threadHolds] == 0 {
-			continue // none of its tasks can be part of a cycle
+// A claimKey is a shared object, or a thread that others may join.
+type claimKey struct {
+	thread bool
+	id     word
+}
+
+// A Block is why a thread of a Stepper's state cannot go on.
+type Block struct {
+	Slot    Slot // its own
+	Awaited Slot // as in an Outcome; NoSlot if it is not blocked, or not by holders
+	Marks   uint32
+}
+
+type claim = sched.Claim[taskKey, claimKey]
+
+// A knotter collects the claims of threads and their tasks.
+type knotter struct {
+	*machine
+	key          func(object word) claimKey
+	waits, holds []claim
+}
+
+// add takes in the running thread, which others know as self. If it is blocked,
+// wanted has the object and the marks.
+func (k *knotter) add(index int, self word, wanted claim) {
+	members := []taskKey{{index, ""}}
+	k.tasks(func(task *Task, awaited word) {
+		members = append(members, taskKey{index, task.Name})
+		if awaited != 0 {
+			k.waits = append(k.waits, claim{Task: members[len(members)-1], Object: k.key(awaited), Marks: task.Holders})
 		}
-		for link := m.heap[m.thread+threadHolds]; link != 0; link = m.heap[link+linkNext] {
-			holder := taskKey{i, m.fiberName(m.heap[link+linkFiber])}
-			holds = append(holds, sched.Claim[taskKey, word]{Task: holder, Object: m.heap[link+linkObject], Marks: uint32(m.heap[link+linkMark])})
+	})
+	for link := k.heap[k.thread+threadHolds]; link != 0; link = k.heap[link+linkNext] {
+		holder := taskKey{index, k.fiberName(k.heap[link+linkFiber])}
+		members = append(members, holder)
+		k.holds = append(k.holds, claim{Task: holder, Object: k.key(k.heap[link+linkObject]), Marks: uint32(k.heap[link+linkMark])})
+	}
+	for _, wanted.Task = range members {
+		k.holds = append(k.holds, claim{Task: wanted.Task, Object: claimKey{true, self}, Marks: markLock})
+		if wanted.Marks != 0 {
+			k.waits = append(k.waits, wanted)
 		}
-		m.tasks(func(task *Task, awaited word) {
-			waits = append(waits, sched.Claim[taskKey, word]{Task: taskKey{i, task.Name}, Object: awaited, Marks: task.Holders})
-		})
 	}
-	for _, wait := range sched.Knot(waits, holds) {
-		knotted = append(knotted, wait.Task.thread)
+}
+
+// knotted returns the indices of the threads that have a wait in a sched.Knot.
+func (k *knotter) knotted() (indices []int) {
+	for _, wait := range sched.Knot(k.waits, k.holds) {
+		indices = append(indices, wait.Task.thread)
 	}
-	return slices.Compact(knotted)
+	return slices.Compact(indices)
 }
 
 // knotAtExit returns the threads whose tasks wait for each other, if the program is about to exit.
@@ -211,13 +242,47 @@ func (w *World) knotAtExit() (threads []sched.ThreadID) {
 	if !w.Uses(ir.FiberResume) || !slices.ContainsFunc(w.ids, exits) {
 		return nil
 	}
-	for _, i := range w.knot(len(w.ids), func(i int) { w.focus(w.ids[i]) }) {
+	k := knotter{machine: &w.machine, key: func(object word) claimKey { return claimKey{id: object} }}
+	for i, t := range w.ids {
+		var wanted claim
+		if blocked := !w.Ready(t); w.focus(t) && blocked {
+			switch w.pending() {
+			case sched.Join:
+				wanted = claim{Object: claimKey{true, word(w.WaitsFor(t)[0])}, Marks: markLock}
+			case sched.Action:
+				wanted = claim{Object: k.key(w.awaited.cell), Marks: uint32(w.awaited.marks)}
+			default:
+				wanted = claim{Object: k.key(w.wanted()), Marks: markLock}
+			}
+		}
+		k.add(i, word(t), wanted)
+	}
+	for _, i := range k.knotted() {
 		threads = append(threads, w.ids[i])
 	}
 	return threads
 }
 
-// Knot returns the indices of those of threads whose tasks wait for each other.
-func (s *Stepper) Knot(threads []*Part) []int {
-	return s.knot(len(threads), func(i int) { s.begin(threads[i]) })
+// Knot returns the indices of those of threads that wait for each other, or whose
+// tasks do. Each has a Block.
+func (s *Stepper) Knot(threads []*Part, blocks []Block) []int {
+	k := knotter{machine: &s.machine}
+	for i, thread := range threads {
+		// A private object is known only by its address in its thread's part.
+		k.key = func(object word) claimKey {
+			if slot := s.slotOf(object); slot != NoSlot {
+				return claimKey{id: word(slot)}
+			}
+			return claimKey{id: word(i+1)<<32 | object}
+		}
+		var wanted claim
+		if block := blocks[i]; thread.Joining != NoSlot {
+			wanted = claim{Object: claimKey{true, word(thread.Joining)}, Marks: markLock}
+		} else if block.Awaited != NoSlot {
+			wanted = claim{Object: claimKey{id: word(block.Awaited)}, Marks: block.Marks}
+		}
+		s.begin(thread)
+		k.add(i, word(blocks[i].Slot), wanted)
+	}
+	return k.knotted()
 }

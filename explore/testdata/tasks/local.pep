@@ -246,6 +246,30 @@ shutdown_cancels_a_dropped_task_but_not_a_later_one() {
     print("after");
 }
 
+# outcomes: busy 1 2 3, busy 1 3 2, busy 2 1 3, busy 2 3 1, busy 3 1 2, busy 3 2 1
+[Test]
+shutdown_wakes_waiting_tasks_in_any_order() {
+    var never = async.Channel<int>();
+    async.run(() => {
+        for (var i in 1..4) { go(() => { never.receive(); print(i); }); }
+        async.yield_now();
+        go(() => { print("busy"); });
+    });
+}
+
+# outcomes: ready dozer timer, ready timer dozer, timer ready dozer
+[Test]
+an_empty_sleep_may_end_after_a_timer_that_is_due() {
+    async.run(() => {
+        var sleeper = go(() => { async.sleep(1); print("timer"); });
+        async.yield_now();
+        go(() => { print("ready"); });
+        async.sleep(0);
+        print("dozer");
+        sleeper.join();
+    });
+}
+
 # bugs: deadlock
 # says: the shutdown never ends: the first task has returned and the others are cancelled, but main/task#2 waits for ever in never.wait()
 [Test]
@@ -367,17 +391,29 @@ a_task_is_named_after_its_variable() {
 }
 
 # clock: idle
+# outcomes: short long
+[Test]
+a_poll_takes_time_on_the_idle_clock() {
+    async.run(() => {
+        var slow = go(() => { async.sleep(2); print("long"); });
+        go(() => { async.sleep(1); print("short"); });
+        while (!slow.is_finished()) { async.yield_now(); }
+    });
+}
+
+# clock: idle
 # bugs: livelock
 # says: with --clock idle, the sleep of main/task#2 cannot end
 [Test]
-the_idle_clock_stands_still_for_a_poll() {
+but_not_once_there_are_threads() {
+    async.Thread.spawn(() => {}).join();
     async.run(() => {
         var sleeper = go(() => { async.sleep(1); });
         while (!sleeper.is_finished()) { async.yield_now(); }
     });
 }
 
-# bugs: livelock
+# bugs: deadlock
 # says: main/task#1 and main/task#3 wait for each other, so main/task#2 loops for ever
 [Test]
 a_cycle_beside_a_ticker() {

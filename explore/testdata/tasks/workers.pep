@@ -320,6 +320,63 @@ nor_one_across_workers() {
     });
 }
 
+# bugs: deadlock
+# says: wait for each other
+[Test]
+nor_one_through_a_thread() {
+    var a = async.Mutex<Count>(Count());
+    var b = async.Mutex<Count>(Count());
+    alone(() => {
+        async.Thread.spawn(() => { lock_both(a, b); });
+        go(() => { lock_both(b, a); });
+        async.sleep(1);
+        process.exit(0);
+    });
+}
+
+# bugs: deadlock
+# says: wait for each other
+[Test]
+nor_one_through_a_join() {
+    var a = async.Mutex<Count>(Count());
+    var b = async.Mutex<Count>(Count());
+    alone(() => {
+        async.Thread.spawn(() => { with (var x = a.lock()) { lock_in_a_thread(b); } });
+        go(() => { lock_both(b, a); });
+        async.sleep(1);
+        process.exit(0);
+    });
+}
+
+lock_in_a_thread(mutex: async.Mutex<Count>) { async.Thread.spawn(() => { with (var c = mutex.lock()) {} }).join(); }
+
+[Test]
+an_exit_beside_a_thread_that_only_queues() {
+    var a = async.Mutex<Count>(Count());
+    var b = async.Mutex<Count>(Count());
+    alone(() => {
+        async.Thread.spawn(() => { lock_both(a, b); });
+        go(() => { lock_both(a, b); });
+        async.sleep(1);
+        process.exit(0);
+    });
+}
+
+# The wake and the job are both there when the last ready task parks.
+# outcomes: woken again job, woken job again
+[Test]
+a_busy_look_may_fall_on_the_last_ready_turn() {
+    alone(() => {
+        var values = async.Channel<int>();
+        var woken = go(() => { values.receive(); print("woken"); go(() => { print("again"); }); });
+        async.run_blocking<void>(() => {});
+        var job = async.spawn<void>(() => { print("job"); });
+        async.Thread.spawn(() => { values.send(1); }).join();
+        job.join();
+        woken.join();
+    });
+}
+
 [Test]
 an_exit_beside_tasks_that_only_queue() {
     var a = async.Mutex<Count>(Count());
