@@ -1,25 +1,50 @@
 package checker
 
 import (
+	"context"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 
 	"pepcheck/explore/states"
 )
 
-// A budget is a limit on the memory of the whole process.
+// A budget is a limit on the memory of the whole process; 0 is none.
 type budget struct{ limit uint64 }
 
-func newBudget(limit uint64) budget { return budget{limit} }
+// codeBytes is about how much of the executable is resident.
+const codeBytes = 14 << 20
+
+func newBudget(limit uint64) budget { return budget{limit - min(codeBytes, limit/4)} }
+
+func (b budget) percent(n uint64) uint64 { return b.limit / 100 * n }
 
 // room reports whether this many more bytes fit. Garbage is given back first, if
 // that is what it takes.
-func (b budget) room(bytes uint64) bool {
-	if b.limit == 0 || inUse()+bytes <= b.limit/10*9 {
+func (b budget) room(bytes uint64) bool { return b.fits(bytes, 90, 80) }
+
+func (b budget) fits(bytes, withGarbage, without uint64) bool {
+	if b.limit == 0 || inUse()+bytes <= b.percent(withGarbage) {
 		return true
 	}
 	debug.FreeOSMemory()
-	return inUse()+bytes <= b.limit/10*8
+	return inUse()+bytes <= b.percent(without)
+}
+
+// enforce watches over what does not ask for room: long steps, and sampling. Until the
+// function that it returns is called, it has garbage collected before that takes the
+// process past the limit, and calls exceeded if that is not enough.
+func (b budget) enforce(exceeded context.CancelCauseFunc) (stop func()) {
+	if b.limit == 0 {
+		return func() {}
+	}
+	within := true
+	return every(5*time.Millisecond, func() {
+		debug.SetMemoryLimit(int64(b.percent(95) - min(states.Mapped(), b.percent(85))))
+		if within = within && b.fits(0, 98, 92); !within {
+			exceeded(states.ErrMemory)
+		}
+	})
 }
 
 func inUse() uint64 {

@@ -7,6 +7,7 @@ import (
 
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
+	"pepcheck/crash"
 	"pepcheck/explore"
 	"pepcheck/linearize/monitor"
 	"pepcheck/result"
@@ -39,6 +40,13 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 
 	searching, cancel := WithBudget(ctx, options.Time)
 	defer cancel()
+	searching, abandon := context.WithCancelCause(searching)
+	defer abandon(nil)
+	defer newBudget(options.MaxMemory).enforce(abandon)()
+	tasks := []*explore.Task{task}
+	if program.Log == nil {
+		tasks = append(tasks, bypassLoops(searching, task, abandon))
+	}
 	if program.Log != nil {
 		options.Strategy = States // the others take no monitor
 		if task.Monitor, err = monitor.New(program, task.Options(searching)); err != nil {
@@ -60,7 +68,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 			})
 		}
 	}
-	report.Findings, err = findings(ctx, task, options)
+	report.Findings, err = findings(ctx, tasks, started, options)
 	switch {
 	case len(report.Findings) > 0:
 		report.Verdict = result.Bug
@@ -92,28 +100,47 @@ func WithBudget(ctx context.Context, limit time.Duration) (context.Context, cont
 	return context.WithTimeoutCause(ctx, limit, errTime)
 }
 
-// findings confirms, shrinks and saves each bug. That goes on after Ctrl-C, so
-// that nothing found is lost; only the shrinking stops.
-func findings(ctx context.Context, task *explore.Task, options Options) (found []result.Finding, failure error) {
-	machine := task.Options(context.WithoutCancel(ctx))
+// findings confirms, shrinks and saves each bug. That goes on after Ctrl-C and past
+// the budgets, so that nothing found is lost; only the shrinking stops.
+func findings(ctx context.Context, tasks []*explore.Task, started time.Time, options Options) (found []result.Finding, failure error) {
 	seen := map[identity]bool{}
-	for _, key := range task.Keys() {
-		run := trace.Shrink(ctx, task.Program, machine, task.Run(key))
-		finding, err := trace.Explain(task.Program, machine, run)
-		if err != nil {
-			return found, err
+	for _, task := range tasks {
+		machine := task.Options(context.WithoutCancel(ctx))
+		machine.Overdue, machine.MaxHeap = nil, options.MaxMemory // it holds more than a search's machine: all threads, and the output
+		for _, key := range task.Keys() {
+			if len(found) > 0 && !options.All && !options.Outcomes {
+				break
+			}
+			run := task.Run(key)
+			shrinking, cancel := shrinkBudget(ctx, started, options.Time, len(run.Steps))
+			run = trace.Shrink(shrinking, task.Program, machine, run)
+			cancel()
+			finding, err := trace.Explain(task.Program, machine, run)
+			if err != nil {
+				return found, err
+			}
+			if seen[identify(finding)] {
+				continue
+			}
+			seen[identify(finding)] = true
+			if options.Save != nil {
+				finding.Schedule, err = options.Save(run, task.Config)
+				failure = errors.Join(failure, err)
+			}
+			found = append(found, finding)
 		}
-		if seen[identify(finding)] {
-			continue
-		}
-		seen[identify(finding)] = true
-		if options.Save != nil {
-			finding.Schedule, err = options.Save(run, finding)
-			failure = errors.Join(failure, err)
-		}
-		found = append(found, finding)
 	}
 	return found, failure
+}
+
+// shrinkBudget lets shrinking go a little past the time limit, which a search for all
+// bugs uses up, less the time that a run of this many steps will take to report.
+func shrinkBudget(ctx context.Context, started time.Time, limit time.Duration, steps int) (context.Context, context.CancelFunc) {
+	const reportStep = 5 * time.Microsecond
+	if limit == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, started.Add(limit).Add(limit/20-time.Duration(steps)*reportStep))
 }
 
 // reportProgress calls show until the function that it returns is called.
@@ -121,19 +148,27 @@ func reportProgress(task *explore.Task, started time.Time, show func(result.Stat
 	if show == nil {
 		return func() {}
 	}
+	return every(200*time.Millisecond, func() {
+		stats := counts(task)
+		stats.Seconds = time.Since(started).Seconds()
+		show(stats)
+	})
+}
+
+// every calls tick now and then, from one goroutine, until the function that it returns is called.
+func every(period time.Duration, tick func()) (stop func()) {
 	quit, done := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(done)
-		ticker := time.NewTicker(200 * time.Millisecond)
+		defer crash.Guard()
+		ticker := time.NewTicker(period)
 		defer ticker.Stop()
 		for {
 			select {
 			case <-quit:
 				return
 			case <-ticker.C:
-				stats := counts(task)
-				stats.Seconds = time.Since(started).Seconds()
-				show(stats)
+				tick()
 			}
 		}
 	}()

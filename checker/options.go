@@ -41,8 +41,8 @@ type Options struct {
 	// Suspects are lock acquisitions that static analysis found in a cycle.
 	Suspects []source.Span
 
-	// Save stores a finding's run and returns the schedule's path.
-	Save func(sched.Run, result.Finding) (string, error)
+	// Save stores a finding's run, with the settings that it needs, and returns the schedule's path.
+	Save func(sched.Run, sched.Config) (string, error)
 
 	// Progress, if set, is called several times a second, from one goroutine.
 	Progress func(result.Stats)

@@ -159,6 +159,8 @@ func race(ctx context.Context, task *explore.Task, cores *explore.Cores, jobs in
 	}
 	if winner == nil {
 		winner = contenders[0]
+	} else {
+		winner.summary.Growth = nil // which keeps all the search's parts in memory
 	}
 	return &winner.ending
 }

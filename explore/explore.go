@@ -35,6 +35,7 @@ type Task struct {
 	Outcomes bool // and record each way in which the program ends
 	Seed     uint64
 	MaxHeap  uint64        // see vm.Options
+	Overdue  func()        // likewise
 	Suspects []source.Span // lock acquisitions worth aiming at
 	Monitor  Monitor       // judges the calls that the program logs; only for states.Search, and not with Outcomes
 
@@ -83,7 +84,7 @@ func Crashed(recovered any) error {
 
 // Options returns the settings for a machine that works on t until ctx ends.
 func (t *Task) Options(ctx context.Context) vm.Options {
-	return vm.Options{Config: t.Config, MaxHeap: t.MaxHeap, Interrupt: func() error {
+	return vm.Options{Config: t.Config, MaxHeap: t.MaxHeap, Overdue: t.Overdue, Interrupt: func() error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

@@ -120,6 +120,10 @@ type Config struct {
 	Args    []string          `json:"args"` // the program's name first
 	Env     map[string]string `json:"env,omitempty"`
 	Stdin   []byte            `json:"stdin,omitempty"`
+
+	// Patience, unless 0, is how long the checker follows a thread's local code, in
+	// units of about 4,096 loop passes. It then goes on as if the thread were spinning.
+	Patience int `json:"patience,omitempty"`
 }
 
 // Kind is a kind of bug.

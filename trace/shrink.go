@@ -16,6 +16,8 @@ const (
 	baseBudget = 20_000
 	runPasses  = 40
 	maxBudget  = 4_000_000
+
+	movesPerStep = 64 // as many are copied in the time of a step
 )
 
 // Shrink returns a run with the same bug as run that is as easy to follow as it
@@ -27,6 +29,9 @@ const (
 // effective debugging of concurrent programs" (2010): drop or join the stretches
 // in which one thread runs, and keep each change after which the bug remains.
 func Shrink(ctx context.Context, program *vm.Program, options vm.Options, run sched.Run) sched.Run {
+	if ctx.Err() != nil {
+		return run
+	}
 	s, err := newShrinker(ctx, program, options, run)
 	if err != nil {
 		return run
@@ -90,6 +95,7 @@ func newShrinker(ctx context.Context, program *vm.Program, options vm.Options, r
 		}
 	}
 	s.budget = min(baseBudget+runPasses*len(run.Steps), maxBudget)
+	s.budget += runPasses * pollPrice * min(options.Config.Patience, 100)
 	s.offer(s.best.moves) // the goal may come before the end
 	return s, nil
 }
@@ -129,6 +135,7 @@ func (s *shrinker) keep() { s.best = attempt{slices.Clone(s.steps), slices.Clone
 
 // offer plays a plan, and keeps the run if it is the best so far.
 func (s *shrinker) offer(plan []move) bool {
+	s.budget -= len(s.best.moves) / movesPerStep // for making the plan, however soon it fails
 	better := s.going() && s.play(plan, s.limit, s.best.cost)
 	if better {
 		s.keep()

@@ -20,9 +20,14 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"pepcheck/crash"
 )
 
-func main() { os.Exit(execute(newRoot(), os.Args[1:])) }
+func main() {
+	crash.Handler = func(cause any, stack []byte) { os.Exit(internalError(os.Stderr, cause, stack)) }
+	os.Exit(execute(newRoot(), os.Args[1:]))
+}
 
 // taggedCommands are those that exist only under a build tag.
 var taggedCommands []func() *cobra.Command

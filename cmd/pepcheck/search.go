@@ -111,8 +111,8 @@ func (s *searchFlags) explore(ctx context.Context, sub subject) (result.Report, 
 	o := s.search
 	o.Config.Args = append([]string{sub.name()}, sub.args...)
 	o.Suspects = sub.suspects
-	o.Save = func(run sched.Run, _ result.Finding) (string, error) {
-		return s.saveSchedule(s.out, sub, o.Config, run)
+	o.Save = func(run sched.Run, config sched.Config) (string, error) {
+		return s.saveSchedule(s.out, sub, config, run)
 	}
 	if s.progress != nil {
 		label := strings.TrimSpace("exploring " + path + " " + sub.test)

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"pepcheck/crash"
 )
 
 // A Process is an open directory of /proc. It never comes to stand for another
@@ -75,6 +77,7 @@ func (p *Process) OnExit(notify func()) {
 	_ = unix.SetNonblock(fd, true) // so that Go's poller takes it
 	p.exit = os.NewFile(uintptr(fd), "pidfd")
 	go func() {
+		defer crash.Guard()
 		if raw, err := p.exit.SyscallConn(); err == nil && raw.Read(func(uintptr) bool { return p.Exited() }) == nil {
 			notify()
 		}

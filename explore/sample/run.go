@@ -269,7 +269,7 @@ func (s *Sampler) end(t *thread) error {
 	case t.op == sched.Fail:
 		failure := w.Failure(t.id)
 		return s.report(explore.Key(failure.Kind, failure.Span), sched.Run{Kind: failure.Kind})
-	case !s.task.Config.Endless: // every thread that can move spins for ever
+	case !s.task.Config.Endless && s.task.Config.Patience == 0: // every thread that can move spins for ever
 		spinners := slices.DeleteFunc(slices.Clone(w.Threads()), func(t sched.ThreadID) bool { return !w.Ready(t) })
 		return s.report(judge.Key(w, sched.Livelock, spinners...), sched.Run{Kind: sched.Livelock, Cycle: 1})
 	}

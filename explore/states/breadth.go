@@ -80,22 +80,25 @@ func breadthFirst(a *attempt) error {
 	var others sync.WaitGroup
 	shared := false
 	crashes := make(chan error, len(workers))
-	workers[0].run(sync.OnceFunc(func() {
+	run := func(w *worker, share func()) { // no panic may free the table while others use it
+		defer func() {
+			if crash := explore.Crashed(recover()); crash != nil {
+				b.frontier.stop(crash)
+				crashes <- crash
+			}
+		}()
+		w.run(share)
+	}
+	run(workers[0], sync.OnceFunc(func() {
 		b.frontier.mu.Lock()
 		defer b.frontier.mu.Unlock()
 		for _, w := range workers[1:] {
 			b.frontier.busy++
 			shared = true
 			others.Go(func() {
-				defer func() {
-					if crash := explore.Crashed(recover()); crash != nil {
-						b.frontier.stop(crash)
-						crashes <- crash
-					}
-				}()
 				w.turn.Take()
 				defer w.turn.Leave()
-				w.run(func() {})
+				run(w, func() {})
 			})
 		}
 	}))
@@ -179,7 +182,7 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 	for len(c) > 0 {
 		w.tidy()
 		w.forget()
-		for w.batch = w.batch[:0]; len(c) > 0 && len(w.moves) < batchMoves; {
+		for w.batch = w.batch[:0]; len(c) > 0 && len(w.moves) < batchMoves && w.work < heavyWork; {
 			w.batch = append(w.batch, expanded{})
 			e, start := &w.batch[len(w.batch)-1], len(w.moves)
 			e.number, c = c.first(&e.state)
@@ -203,12 +206,19 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 			share()
 			w.output = w.shared.frontier.swap(w.output)
 		}
+		if w.work >= heavyWork {
+			if w.report(); w.ctx.Err() != nil {
+				return context.Cause(w.ctx)
+			} else if !w.options.Room(0) {
+				return ErrMemory
+			}
+		}
 	}
 	return nil
 }
 
 func (w *worker) examine(e *expanded) error {
-	routeHere := func() route { return w.shared.routeTo(e.number) }
+	routeHere := func() (route, error) { return w.shared.routeTo(e.number) }
 	if w.remarkable() {
 		if ends, err := w.judge(routeHere); ends || err != nil || w.rises {
 			return err
@@ -292,15 +302,19 @@ func (w *worker) queue(from *state, m *move, number uint32) {
 }
 
 // routeTo finds again how the search reached a state.
-func (b *breadth) routeTo(number uint32) (path route) {
+func (b *breadth) routeTo(number uint32) (path route, err error) {
 	x, routes := b.newExpander(), b.newRouteExpander()
+	x.stepper.SetInterrupt(b.lenient)
+	routes.stepper.SetInterrupt(b.lenient)
 	at := &b.first
 	for _, index := range slices.Backward(b.trail.moves(number)) {
 		next := &state{}
 		for _, each := range []*expander{x, routes} {
 			each.tidy()
 			each.forget()
-			each.expand(at)
+			if each.expand(at); each.limit != nil {
+				return nil, each.limit
+			}
 		}
 		x.apply(next, at, &x.moves[index])
 		// The search leaves out moves that mirror others, so find this one among them all.
@@ -311,5 +325,5 @@ func (b *breadth) routeTo(number uint32) (path route) {
 		})
 		path, at = append(path, routes.turnOf(same)), next
 	}
-	return path
+	return path, nil
 }

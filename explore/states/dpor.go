@@ -143,7 +143,7 @@ func (r *reduction) exhaust() error {
 
 // step is advance, with a look now and then at whether to go on.
 func (r *reduction) step(f *frame) error {
-	if err := r.advance(f); err != nil || r.transitions%1024 != 0 {
+	if err := r.advance(f); err != nil || r.transitions%1024 != 0 && r.work < heavyWork {
 		return err
 	}
 	if r.report(); !r.options.Room(0) && r.transitions%(1<<16) == 0 {
@@ -355,11 +355,11 @@ func (r *reduction) retreat() {
 	}
 }
 
-func (r *reduction) route() (path route) {
+func (r *reduction) route() (path route, _ error) {
 	for _, f := range r.frames[:r.depth] {
 		path = append(path, turn{r.threadSlots[f.thread], f.branch - 1})
 	}
-	return path
+	return path, nil
 }
 
 // novelty measures how many of the states that executions pass through are new.

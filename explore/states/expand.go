@@ -13,6 +13,8 @@ const (
 	moveWork = 25
 	slowWork = 150
 	missWork = 500
+
+	heavyWork = 4_000_000 // the most between two looks at the budgets, but for one state
 )
 
 // An expander finds the successors of states. It belongs to one goroutine.

@@ -33,7 +33,7 @@ func (x *expander) remarkable() bool { return x.ending || x.knotted || !x.progre
 
 // judge records what the state just expanded shows: its failures, its deadlock
 // and its outcome. It reports whether a run can end there.
-func (x *expander) judge(routeHere func() route) (ends bool, err error) {
+func (x *expander) judge(routeHere func() (route, error)) (ends bool, err error) {
 	s, ends := x.from, x.ending
 	if x.limit != nil {
 		return true, x.limit
@@ -80,11 +80,15 @@ func (x *expander) bugAt(kind sched.Kind, s *state, threads []vm.Slot) bug {
 	return bug{kind: kind, key: explore.Key(kind, places...), threads: threads}
 }
 
-func (x *expander) report(b bug, routeHere func() route) error {
+func (x *expander) report(b bug, routeHere func() (route, error)) error {
 	if x.task.Known(b.key) {
 		return nil
 	}
-	run, err := x.witness(routeHere(), b)
+	path, err := routeHere()
+	if err != nil {
+		return err
+	}
+	run, err := x.witness(path, b)
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func (a *attempt) newTrap() *trap {
 }
 
 // inspect reports a livelock if no end and no higher state can be reached from s.
-func (t *trap) inspect(s *state, routeHere func() route) error {
+func (t *trap) inspect(s *state, routeHere func() (route, error)) error {
 	closed, err := t.closed(s)
 	if !closed || err != nil {
 		return err
@@ -84,7 +84,10 @@ func (t *trap) inspect(s *state, routeHere func() route) error {
 	}
 	lasso, cycle := t.lasso(s)
 	b.cycle = cycle
-	return t.report(b, func() route { return append(routeHere(), lasso...) })
+	return t.report(b, func() (route, error) {
+		path, err := routeHere()
+		return append(path, lasso...), err
+	})
 }
 
 func (t *trap) hasStuckTask(slot vm.Slot, thread *vm.Part) bool {

@@ -18,6 +18,8 @@ package states
 import (
 	"context"
 	"errors"
+	"sync"
+	"time"
 
 	"pepcheck/explore"
 	"pepcheck/result"
@@ -77,6 +79,7 @@ var errRefuted = errors.New("a guess was refuted")
 // An attempt is a search under one guess.
 type attempt struct {
 	ctx     context.Context
+	endedAt func() time.Time // when ctx was first seen to have ended
 	task    *explore.Task
 	options Options
 	space   *vm.Space
@@ -106,7 +109,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 	first.allViews = options.AllViews && !first.sequential
 
 	a := &attempt{ctx: ctx, task: task, options: options, guess: first, space: vm.NewSpace(task.Program, task.Options(ctx))}
-	a.facts = newFacts(a.space)
+	a.facts, a.endedAt = newFacts(a.space), sync.OnceValue(time.Now)
 	defer func() {
 		options.Summary.Growth = a.space.Growth
 		options.Summary.Partition, options.Summary.Dealt = a.partition, a.firstDeal != ""

@@ -1,8 +1,10 @@
 package states
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -20,13 +22,16 @@ type scribe struct {
 
 // witness returns the run that shows a bug at the end of a route.
 func (a *attempt) witness(path route, b bug) (sched.Run, error) {
-	world, err := vm.NewWorld(a.task.Program, a.task.Options(a.ctx))
+	options := a.task.Options(a.ctx)
+	options.Interrupt = a.lenient
+	world, err := vm.NewWorld(a.task.Program, options)
 	if err != nil {
 		return sched.Run{}, err
 	}
 	w := &scribe{expander: a.newRouteExpander(), world: world, ids: map[vm.Slot]sched.ThreadID{vm.MainSlot: sched.Main}}
 	w.early = map[sched.ThreadID]int{}
 	w.explains, w.views.counts = true, true
+	w.stepper.SetInterrupt(a.lenient)
 	if err := w.operations(sched.Main, &vm.Outcome{Ops: a.boot}, branch{}); err != nil {
 		return sched.Run{}, err
 	}
@@ -66,6 +71,18 @@ func (a *attempt) witness(path route, b bug) (sched.Run, error) {
 	}
 	run.Steps = w.steps
 	return run, err
+}
+
+// witnessGrace is how long a bug that has been seen may take to be written down
+// after the search was told to end.
+const witnessGrace = 5 * time.Second
+
+// lenient is the interrupt of the machines that do that.
+func (a *attempt) lenient() error {
+	if a.ctx.Err() == nil || len(a.task.Keys()) == 0 && time.Since(a.endedAt()) < witnessGrace {
+		return nil
+	}
+	return context.Cause(a.ctx)
 }
 
 // newRouteExpander returns an expander in which a turn means what it did in the search.

@@ -146,7 +146,7 @@ func (s *search) explore(ctx context.Context, p *plan, narrow bool) (result.Repo
 		return result.Report{}, errors.Join(fmt.Errorf("a scenario no longer compiles: %v", diagnostics), err)
 	}
 	options := s.Search
-	options.Save = func(run sched.Run, _ result.Finding) (string, error) {
+	options.Save = func(run sched.Run, _ sched.Config) (string, error) {
 		if narrow {
 			return "", p.narrow(program, options.Config, run, picks)
 		}

@@ -169,6 +169,8 @@ func (p *parser) setting() {
 		config.Clock = sched.Clock(p.word())
 	case "cpus":
 		config.CPUs = int(p.integer())
+	case "patience":
+		config.Patience = int(p.integer())
 	case "endless":
 		config.Endless = true
 	case "arg":

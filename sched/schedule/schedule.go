@@ -200,6 +200,8 @@ func (s *Schedule) fault() string {
 		return fmt.Sprintf("unknown clock %q", c.Clock)
 	case c.CPUs < 1:
 		return "the number of CPUs must be at least 1"
+	case c.Patience < 0:
+		return "the patience cannot be negative"
 	case len(s.Steps) > MaxSteps:
 		return tooLong
 	case s.Cycle < 0 || s.Cycle > len(s.Steps):

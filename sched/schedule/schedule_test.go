@@ -20,7 +20,7 @@ func sample() *Schedule {
 	return &Schedule{
 		Program: "../банк\n.pep", Hash: "6c62", Include: []string{"lib", ""}, Defines: []string{"FAST"}, Test: "moves",
 		Config: sched.Config{
-			Memory: sched.ReleaseAcquire, Clock: sched.IdleClock, CPUs: 3, Endless: true,
+			Memory: sched.ReleaseAcquire, Clock: sched.IdleClock, CPUs: 3, Endless: true, Patience: 64,
 			Args: []string{"bank", "a b"}, Env: map[string]string{"A": "1", "B=": "\r\n"},
 			Stdin: []byte("\xff\x00é\n"),
 		},

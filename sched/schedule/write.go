@@ -55,6 +55,9 @@ func (s *Schedule) appendHead(b []byte) []byte {
 	optional("linearizable", s.Linearizable)
 	optional("scenario", s.Scenario)
 	b = fmt.Appendf(b, "memory %s\nclock %s\ncpus %d\n", s.Config.Memory, s.Config.Clock, s.Config.CPUs)
+	if s.Config.Patience != 0 {
+		b = fmt.Appendf(b, "patience %d\n", s.Config.Patience)
+	}
 	if s.Config.Endless {
 		b = append(b, "endless\n"...)
 	}

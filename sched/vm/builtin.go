@@ -67,6 +67,20 @@ func makeBuiltin(key builtinKey) builtin {
 
 func (m *machine) freshText(text []byte) word { return m.newText(text, len(text)) }
 
+// scanned returns a text, all of which is about to be read.
+func (m *machine) scanned(t word) []byte {
+	text := m.text(t)
+	m.charge(len(text))
+	return text
+}
+
+// compared returns two texts that are about to be compared.
+func (m *machine) compared(a []word) (x, y []byte) {
+	x, y = m.text(a[0]), m.text(a[1])
+	m.charge(min(len(x), len(y)))
+	return x, y
+}
+
 func textBuiltin(op ir.Intrinsic) builtinFunc {
 	switch op {
 	case ir.TextSize:
@@ -87,17 +101,22 @@ func textBuiltin(op ir.Intrinsic) builtinFunc {
 			return m.freshText(text)
 		}
 	case ir.TextEqual:
-		return func(m *machine, a []word) word { return truth(prim.TextEqual(m.text(a[0]), m.text(a[1]))) }
+		return func(m *machine, a []word) word { return truth(prim.TextEqual(m.compared(a))) }
 	case ir.TextCompare:
-		return func(m *machine, a []word) word { return word(prim.TextCompare(m.text(a[0]), m.text(a[1]))) }
+		return func(m *machine, a []word) word { return word(prim.TextCompare(m.compared(a))) }
 	case ir.TextFind:
-		return func(m *machine, a []word) word { return word(prim.TextFind(m.text(a[0]), m.text(a[1]), a[2])) }
+		return func(m *machine, a []word) word {
+			text := m.text(a[0])
+			at := word(prim.TextFind(text, m.text(a[1]), a[2]))
+			m.charge(max(0, int(min(at, word(len(text)))-min(a[2], word(len(text))))))
+			return at
+		}
 	case ir.TextFindLast:
-		return func(m *machine, a []word) word { return word(prim.TextFindLast(m.text(a[0]), m.text(a[1]))) }
+		return func(m *machine, a []word) word { return word(prim.TextFindLast(m.scanned(a[0]), m.text(a[1]))) }
 	case ir.TextHash:
-		return func(m *machine, a []word) word { return prim.TextHash(m.text(a[0])) }
+		return func(m *machine, a []word) word { return prim.TextHash(m.scanned(a[0])) }
 	case ir.TextLength:
-		return func(m *machine, a []word) word { return prim.TextLength(m.text(a[0])) }
+		return func(m *machine, a []word) word { return prim.TextLength(m.scanned(a[0])) }
 	case ir.TextOfBytes:
 		return func(m *machine, a []word) word {
 			text := make([]byte, a[2]-a[1])
@@ -262,6 +281,7 @@ func (m *machine) elements(buffer, start, count word) []word {
 	}
 	data := m.object(buffer)[bufferData]
 	stride := word(m.layoutAt(data).size)
+	m.charge(8 * int(count*stride))
 	return m.heap[data+arrayStart : data+word(sizeOf(m.heap[data]))][start*stride : (start+count)*stride]
 }
 

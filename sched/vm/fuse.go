@@ -67,8 +67,11 @@ type fusion struct {
 // lookEvery is how often, in operations, a step checks whether it goes in circles.
 const lookEvery = 32
 
-// mostEffects ends a step that might keep the search from other threads for ever.
-const mostEffects = 1 << 15
+// These end a step that might keep the search from other threads for ever.
+const (
+	mostEffects = 1 << 15
+	mostOps     = 1 << 18
+)
 
 // fuse runs as many operations as make one step. With mustStep it takes at least
 // one, or the outcome is Blocked.
@@ -102,6 +105,9 @@ func (s *Stepper) fuse(mustStep bool) {
 func (s *Stepper) circles() bool {
 	s.checkInterrupt()
 	if s.status() != statusRunning || s.trapped || len(s.outcome.Events) > mostEffects {
+		return true
+	}
+	if s.outcome.Ops > mostOps && s.depth <= mostSavedDepth {
 		return true
 	}
 	s.pause()

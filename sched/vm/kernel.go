@@ -122,7 +122,9 @@ func (m *machine) advance(choice int32) bool {
 }
 
 func (m *machine) runLocal() stop {
-	m.watchdog = watchdog{}
+	if m.watchdog = (watchdog{}); m.options.Config.Patience > 0 {
+		m.refuel(pollInterval) // so that earlier steps have no say in where it runs out
+	}
 	return m.run()
 }
 

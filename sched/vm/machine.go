@@ -19,6 +19,9 @@ type Options struct {
 	// Interrupt, if set, is called now and then during a long step. An error
 	// abandons the step, and comes back inside a *Limit.
 	Interrupt func() error
+
+	// Overdue, if set, is called when a thread's local code has run for so long that it may never end.
+	Overdue func()
 }
 
 // A host is the driver's side of the operations that reach beyond one thread.
@@ -72,7 +75,7 @@ type machine struct {
 	timedOut   bool
 
 	fuel      int
-	burnt     int // before the last poll
+	burnt     int // see passes
 	watchdog  watchdog
 	copier    copier
 	leaks     *leaks        // nil in a World
@@ -266,7 +269,7 @@ func (m *machine) newText(text []byte, fresh int) word {
 	m.checkSize(word(len(text)) / 4)
 	m.texts = append(m.texts, text)
 	if m.textBytes += fresh + 24; m.textBytes/8 > m.collectAt {
-		m.fuel = 0
+		m.refuel(0)
 	}
 	return tagLocalText | word(len(m.texts)-1)
 }

@@ -39,6 +39,7 @@ type Family struct {
 	like    nameEntry
 	label   label
 	threads bool
+	lineage int // of threads: how many others stand between main and them
 
 	mu      sync.Mutex
 	members table[Member]

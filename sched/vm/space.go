@@ -219,20 +219,6 @@ func (s *Stepper) ClockReading(part *Part) (now uint64, ok bool) {
 	return part.image[1+clockNow], true
 }
 
-// Printed returns the part for OutputSlot after text is added to output.
-func (s *Stepper) Printed(output *Part, text string) *Part {
-	whole := s.Program.texts.intern([]byte(s.Output(output) + text))
-	return s.intern([]word{word(OutputSlot), whole}, nil)
-}
-
-// Output returns the text in the part of OutputSlot.
-func (s *Stepper) Output(output *Part) string {
-	if output.ID == 0 {
-		return ""
-	}
-	return string(s.text(output.image[1]))
-}
-
 // Failure describes a thread that is Failing.
 func (s *Stepper) Failure(thread *Part) Failure { return s.failure(thread.image[1:]) }
 

@@ -168,6 +168,9 @@ func (s *Stepper) fresh(family *Family) Member {
 	return family.Member(index)
 }
 
+// Each thread in a line of descent has a slot of its own, even after it has finished.
+const mostLineage = 1000
+
 // spawned names a new thread. Those that one class of threads starts on bodies
 // that look alike are a Family, and on the guess that nothing tells their slots
 // apart they are also one class.
@@ -176,7 +179,13 @@ func (s *Stepper) spawned(record, _ word) word {
 	key := []word{s.class, s.likeness(body)}
 	family := s.space.family(key, func(f *Family) {
 		f.like.layout, f.threads, f.label = s.own.thread, true, label{span: s.userSpan()}
+		if parent := s.space.Slot(Slot(s.class &^ (symmetricClass | coreClass))).Family; parent != nil {
+			f.lineage = parent.lineage + 1
+		}
 	})
+	if family.lineage >= mostLineage {
+		s.limit("threads start one another in a line more than 1,000 long")
+	}
 	member := s.fresh(family)
 	if s.taken[family] > MaxThreads || len(s.roots) > 2*MaxThreads {
 		s.limit(tooManyThreads)

@@ -148,6 +148,9 @@ func (s *Space) NewStepper(guess *Guess) *Stepper {
 	return stepper
 }
 
+// SetInterrupt replaces the Options.Interrupt of the space, for this stepper.
+func (s *Stepper) SetInterrupt(interrupt func() error) { s.options.Interrupt = interrupt }
+
 // Boot runs the program as far as it is deterministic and has one thread. The
 // outcome's Changes are the first state, with Thread in MainSlot. Call it before
 // any Step in this space, and not beside one.
@@ -205,7 +208,7 @@ func (s *Stepper) attempt(step func()) {
 			s.outcome.Limit = err.(*Limit)
 		}
 		s.outcome.Printed, s.outcome.Resumed, s.resumed = string(s.printed), s.resumed, nil
-		s.outcome.Work = 400 + 60*s.outcome.Ops + 8*len(s.heap) + 30*max(0, s.burnt+pollInterval-s.fuel)
+		s.outcome.Work = 400 + 60*s.outcome.Ops + 8*len(s.heap) + 30*max(0, s.passes())
 	}()
 	defer catchLimit(&err)
 	step()

@@ -12,6 +12,9 @@ const pollInterval = 1 << 12
 // longStretch is how many polls make local code worth naming when a budget runs out.
 const longStretch = 1 << 8
 
+// overdueStretch is how many make it likely enough that the code never ends.
+const overdueStretch = 1 << 12
+
 // A watchdog notices when a thread's own state repeats, by comparing it with a
 // checkpoint that moves ever more rarely (Brent 1980).
 type watchdog struct {
@@ -53,22 +56,34 @@ func (m *machine) poll() {
 		m.end(statusSpinning, 0)
 		return
 	}
-	m.fuel, m.burnt = pollInterval, m.burnt+pollInterval
+	m.refuel(pollInterval)
 	m.checkInterrupt()
 	if m.inAction {
 		return // it may yet have to start again from registers that are not live
 	}
 	m.pause()
-	if m.watchdog.repeats(m) {
+	if m.watchdog.repeats(m) || m.watchdog.looks == m.options.Config.Patience {
 		m.end(statusSpinning, 0)
 		return
 	}
-	m.fuel += len(m.copier.out) + 4*int(m.depth) // so that polls take a fixed share of the time
+	if m.watchdog.looks == overdueStretch && m.options.Overdue != nil {
+		m.options.Overdue()
+	}
+	m.refuel(pollInterval + len(m.copier.out) + 4*int(m.depth)) // so that polls take a fixed share of the time
 	if m.crowded() {
 		m.host.collect()
 		m.enter(m.thread)
 	}
 }
+
+// refuel sets the passes until the next poll, and keeps the count of those made.
+func (m *machine) refuel(fuel int) { m.fuel, m.burnt = fuel, m.burnt+fuel-m.fuel }
+
+// charge counts work on this many bytes as the loop passes that would take as long.
+func (m *machine) charge(bytes int) { m.fuel -= bytes >> 8 }
+
+// passes returns how many loop passes and calls local code has made.
+func (m *machine) passes() int { return m.burnt + pollInterval - m.fuel }
 
 func (m *machine) checkInterrupt() {
 	if m.options.Interrupt == nil {

@@ -80,7 +80,7 @@ func (w *World) Threads() []sched.ThreadID { return w.ids }
 func (w *World) Started() int { return int(w.started) }
 
 // Computed returns roughly how many loop passes and calls the world's local code has made.
-func (w *World) Computed() int { return w.burnt }
+func (w *World) Computed() int { return w.passes() }
 
 // Ended reports whether the run has taken an Exit or Fail step.
 func (w *World) Ended() bool { return w.ended }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/term"
 
+	"pepcheck/crash"
 	"pepcheck/reports"
 	"pepcheck/trace/debug"
 )
@@ -86,6 +87,7 @@ func (c *Console) Run(ctx context.Context, in io.Reader, interrupts <-chan os.Si
 	for more := true; more; {
 		command, cancel := context.WithCancel(ctx)
 		go func() {
+			defer crash.Guard()
 			select {
 			case <-interrupts:
 				cancel()
@@ -127,6 +129,7 @@ func (in *input) next(ctx context.Context) (string, error) {
 	}
 	done := make(chan outcome, 1)
 	go func() { // a read cannot be cancelled, so this one may be left to the process's end
+		defer crash.Guard()
 		line, err := in.read()
 		done <- outcome{line, err}
 	}()

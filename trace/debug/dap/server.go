@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-dap"
 
+	"pepcheck/crash"
 	"pepcheck/trace/debug"
 	"pepcheck/trace/debug/value"
 )
@@ -94,6 +95,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, start Starter) erro
 func read(ctx context.Context, in io.Reader) <-chan request {
 	requests := make(chan request)
 	go func() {
+		defer crash.Guard()
 		for reader := bufio.NewReader(in); ; {
 			var r request
 			data, err := dap.ReadBaseMessage(reader)
@@ -171,6 +173,7 @@ func (s *server) await(work func(context.Context)) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		defer crash.Guard()
 		work(ctx)
 	}()
 	for {

@@ -17,6 +17,8 @@ import (
 	"sync"
 
 	"github.com/go-delve/delve/pkg/proc"
+
+	"pepcheck/crash"
 )
 
 // Runtime is the import path of the runtime of built programs.
@@ -134,6 +136,7 @@ func (p *Process) resume(ctx context.Context) error {
 	p.group.ResumeNotify(running)
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
+		defer crash.Guard()
 		for _, event := range []<-chan struct{}{running, ctx.Done()} {
 			select {
 			case <-event:
