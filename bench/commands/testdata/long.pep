@@ -1,0 +1,15 @@
+# An assertion fails after N values have gone through a channel.
+import async;
+
+const N = 1;
+
+main() {
+    var values = async.Channel<int>(1);
+    var producer = async.Thread.spawn(() => {
+        for (var i in 0..N) { values.send(i); }
+    });
+    for (var i in 0..N) {
+        assert(values.receive().value() < N - 1, "the last value never comes");
+    }
+    producer.join();
+}
