@@ -76,13 +76,6 @@ func covered(end *ending, options Options) []string {
 	return append(list, "deadlocks, livelocks, failed assertions and panics")
 }
 
-func coveredCalls(log *ir.CallLog) string {
-	if log.Model != "" {
-		return fmt.Sprintf("every history of calls on %s: each is linearizable as a %s", log.Type, log.Model)
-	}
-	return fmt.Sprintf("every history of calls on %s: each is linearizable", log.Type)
-}
-
 func unreached(coverage *vm.Coverage) (places []result.Location) {
 	if coverage != nil {
 		for _, at := range coverage.Unreached() {

@@ -9,7 +9,6 @@ import (
 	"pepcheck/compiler/source"
 	"pepcheck/crash"
 	"pepcheck/explore"
-	"pepcheck/linearize/monitor"
 	"pepcheck/result"
 	"pepcheck/sched/vm"
 	"pepcheck/trace"
@@ -47,15 +46,12 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	if program.Log == nil {
 		tasks = append(tasks, bypassLoops(searching, task, abandon))
 	}
+	search := runSearches
 	if program.Log != nil {
-		options.Strategy = States // the others take no monitor
-		if task.Monitor, err = monitor.New(program, task.Options(searching)); err != nil {
-			report.Reason = err.Error()
-			return report, nil
-		}
+		search = searchCalls
 	}
 	stopProgress := reportProgress(task, started, options.Progress)
-	end := runSearches(searching, task, options)
+	end := search(searching, task, options)
 	stopProgress()
 
 	report.Complete, report.Outcomes = end.err == nil, task.Endings()

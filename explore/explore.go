@@ -52,7 +52,9 @@ type Task struct {
 // A History is all that matters of the calls in a run so far. It starts as 0.
 type History int32
 
-// A Monitor judges histories. It is safe for concurrent use.
+// A Monitor judges histories. It is safe for concurrent use. Where stale reads
+// matter it is shown only happens-before, so real time takes a search of its own
+// under sched.Sequential.
 type Monitor interface {
 	// Next returns h with one more line of the log.
 	Next(h History, line sched.Logged) History

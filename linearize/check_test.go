@@ -178,29 +178,61 @@ func BenchmarkChannel(b *testing.B) {
 				}
 				return o
 			}
-			b.Run(fmt.Sprintf("ops=%d/legal=%v/pepcheck", size, legal), func(b *testing.B) {
-				text := jsonLines(build())
-				b.ReportAllocs()
-				for b.Loop() {
-					h, _ := Parse(&source.File{Text: text})
-					if out := Check(b.Context(), h, 1<<30); len(out.Undecided) > 0 || legal != (len(out.Violations) == 0) {
-						b.Fatal(out)
-					}
-				}
-			})
-			if size > 10_000 {
-				continue
-			}
-			b.Run(fmt.Sprintf("ops=%d/legal=%v/porcupine", size, legal), func(b *testing.B) {
-				ops, timeouts := pointers(build()), 0.0
-				for b.Loop() {
-					if plain(w.model, State{}, ops, 5*time.Second) == porcupine.Unknown {
-						timeouts++
-					}
-				}
-				b.ReportMetric(timeouts/float64(b.N), "timeouts/op")
-			})
+			beside(b, fmt.Sprintf("ops=%d/legal=%v", size, legal), build, legal, size <= 10_000)
 		}
+	}
+}
+
+// BenchmarkModels is BenchmarkChannel for legal histories of the other models.
+func BenchmarkModels(b *testing.B) {
+	for _, kind := range []Kind{Register, Counter, Set, Map, Queue, Stack} {
+		for _, size := range []int{100, 1000, 10_000} {
+			w := workload{model: Model{Kind: kind}, methods: vocabulary[kind].methods, clients: 4, ops: size}
+			if kind != Queue && kind != Stack {
+				w.values = 8
+			}
+			beside(b, fmt.Sprintf("%s/ops=%d", kind, size), func() *Object { return w.run(rand.New(rand.NewPCG(6, 6))) }, true, true)
+		}
+	}
+}
+
+// beside times parsing a history, parsing and checking it, and perhaps plain
+// porcupine on it. Either checker may give up after five seconds.
+func beside(b *testing.B, name string, build func() *Object, legal, withPlain bool) {
+	const limit = 5 * time.Second
+	measure := func(what string, prepare func(*testing.B, *Object) (decide func() bool)) {
+		b.Run(name+"/"+what, func(b *testing.B) {
+			decide, timeouts := prepare(b, build()), 0.0
+			b.ReportAllocs()
+			for b.Loop() {
+				if !decide() {
+					timeouts++
+				}
+			}
+			b.ReportMetric(timeouts/float64(b.N), "timeouts/op")
+		})
+	}
+	measure("parse", func(_ *testing.B, o *Object) func() bool {
+		file := &source.File{Text: jsonLines(o)}
+		return func() bool { h, _ := Parse(file); return h != nil }
+	})
+	measure("pepcheck", func(b *testing.B, o *Object) func() bool {
+		file := &source.File{Text: jsonLines(o)}
+		return func() bool {
+			h, _ := Parse(file)
+			ctx, cancel := context.WithTimeout(b.Context(), limit)
+			defer cancel()
+			out := Check(ctx, h, 1<<30)
+			if len(out.Undecided) == 0 && legal != (len(out.Violations) == 0) {
+				b.Fatal(out)
+			}
+			return len(out.Undecided) == 0
+		}
+	})
+	if withPlain {
+		measure("porcupine", func(_ *testing.B, o *Object) func() bool {
+			return func() bool { return plain(o.Model, o.Model.Start(), pointers(o), limit) != porcupine.Unknown }
+		})
 	}
 }
 

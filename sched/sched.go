@@ -166,9 +166,12 @@ const MaxMarks = 64
 // A Logged is one line of the log.
 type Logged struct {
 	Thread ThreadID
-	Stream Stream // 0 if there is no line, and only Stale is news
+	Stream Stream
 	Text   string
-	Weak   bool   // the run has, or may yet have, an access that passes over a newer write
-	Stale  bool   // it has had one by now
-	Seen   uint64 // of a call: bit i says that the run's return i happens before it
+
+	// Weak says that the run has stale reads, or may, so that its calls are ordered
+	// by happens-before. Bit i of a call's Seen then says that return i happens before
+	// it, where the returns so far are numbered by thread, and then as they came.
+	Weak bool
+	Seen uint64
 }

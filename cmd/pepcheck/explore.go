@@ -30,7 +30,7 @@ The program writes no real file and opens no real socket.`,
 	shardFlag(cmd, &flags.search.Shard)
 	linearizable := cmd.Flags().String("linearizable", "", "also check that the calls on a type are linearizable: `TYPE[=MODEL]`")
 	cmd.MarkFlagsMutuallyExclusive("linearizable", "outcomes")
-	cmd.MarkFlagsMutuallyExclusive("linearizable", "strategy")
+	cmd.MarkFlagsMutuallyExclusive("linearizable", "shard")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()

@@ -60,7 +60,7 @@ itself, run one call at a time, or against a built-in model.`,
 	countFlag(cmd, &o.Threads, "threads", 2, maxScenarioThreads, "threads that call the type")
 	countFlag(cmd, &o.Calls, "calls", 2, maxScenarioCalls, "calls that each thread makes")
 	countFlag(cmd, &o.Values, "values", 2, maxScenarioValues, "values that each argument takes")
-	exploreOnly := []string{"strategy", "seed", "all", "outcomes", "endless", "shard"}
+	exploreOnly := []string{"strategy", "seed", "all", "outcomes", "endless"}
 	for _, name := range exploreOnly {
 		_ = flags.MarkHidden(name)
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -38,7 +37,7 @@ another scheduler, as for a built program.`,
 		}
 		args[0] = native.Host().Executable(args[0])
 		if record != "" {
-			if err := errors.Join(spareSources(program, record), os.Setenv(history.Variable, record)); err != nil {
+			if err := os.Setenv(history.Variable, record); err != nil {
 				return err
 			}
 		}

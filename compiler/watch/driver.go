@@ -16,7 +16,8 @@ func Driver(watched *ir.Program) *ir.Program {
 	p.Funcs, p.Types = slices.Clip(p.Funcs), slices.Clip(p.Types)
 	b := newFunction(&p, "main", integer)
 	b.serve(nil)
-	b.fn.Body = append(b.out, &ir.Return{Value: &ir.Const{Type: integer}})
+	status := b.temp(integer) // never computed, but every function must have a caller
+	b.fn.Body = append(b.out, &ir.Call{Dst: status, Func: watched.Main}, &ir.Return{Value: status})
 	p.Main = b.fn
 	return &p
 }

@@ -1,4 +1,5 @@
 # linearize: verified --type Bounded
+# linearize: verified --type Bounded --model channel
 # A bounded channel on one Mutex, with a Condition for each side to wait on.
 import async;
 

@@ -1,4 +1,5 @@
 # linearize: not-linearizable --type Bounded
+# linearize: not-linearizable --type Bounded --model channel
 # A bounded channel whose send lets go of the lock between finding room and using
 # it, so that two senders can take the last place.
 import async;

@@ -1,4 +1,6 @@
 # linearize: verified --type Stack
+# linearize: verified --type Stack --model stack
+# linearize: not-linearizable --type Stack --model queue
 # Treiber's stack. Nodes never change, so a push or a pop takes effect in its one
 # successful compare_exchange.
 import async;

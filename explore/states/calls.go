@@ -1,6 +1,7 @@
 package states
 
 import (
+	"cmp"
 	"slices"
 
 	"pepcheck/explore"
@@ -14,7 +15,8 @@ import (
 //
 // Below viewsTier every run has an interleaving with the same results, whose order
 // in time includes happens-before, so the interleavings are all there is to check.
-// With views, each return leaves a mark that they carry to the calls after it.
+// With views, calls are ordered by happens-before alone: each return leaves a mark,
+// which the views carry to the calls after it.
 
 func (x *expander) history(s *state) explore.History {
 	return explore.History(x.stepper.Number(x.space.Part(s.at(vm.OutputSlot))))
@@ -47,10 +49,6 @@ func (x *expander) logLine(thread vm.Slot, e *vm.Effect) {
 			m.Mark(ra.Holder(thread), ra.Location(m.Locations()))
 		}
 	}
-	x.showMonitor(line)
-}
-
-func (x *expander) showMonitor(line sched.Logged) {
 	x.put(vm.OutputSlot, x.stepper.Numbered(int32(x.task.Monitor.Next(x.history(&x.next), line))))
 }
 
@@ -67,10 +65,13 @@ func logs(o *vm.Outcome) bool {
 	return slices.ContainsFunc(o.Events, func(e vm.Effect) bool { return e.Kind == vm.Logs })
 }
 
-// all returns the locations of m: the racing atomics, and then the marks.
+// all returns the locations of m, until the next call: the racing atomics, and
+// then the marks, by thread so that the order of unrelated returns does not count.
 func (v *views) all(m *ra.Memory) []ra.Location {
-	for len(v.counting) < m.Locations() {
-		v.counting = append(v.counting, ra.Location(len(v.counting)))
+	v.ordered = append(v.ordered[:0], v.locations...)
+	for x := len(v.locations); x < m.Locations(); x++ {
+		v.ordered = append(v.ordered, ra.Location(x))
 	}
-	return v.counting[:m.Locations()]
+	slices.SortStableFunc(v.ordered[len(v.locations):], func(x, y ra.Location) int { return cmp.Compare(m.Value(x, 0), m.Value(y, 0)) })
+	return v.ordered
 }

@@ -75,8 +75,11 @@ func (t *trap) inspect(s *state, routeHere func() (route, error)) error {
 	if threads == nil {
 		return nil
 	}
-	if excused, err := t.excuses(s); err != nil || excused {
-		return err
+	// If s only leads to the states that repeat, the greatest of those has its own turn.
+	for i := range t.states {
+		if excused, err := t.excuses(&t.states[i]); err != nil || excused {
+			return err
+		}
 	}
 	b := t.bugAt(kind, s, threads)
 	if t.task.Known(b.key) {

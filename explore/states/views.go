@@ -3,7 +3,6 @@ package states
 import (
 	"slices"
 
-	"pepcheck/sched"
 	"pepcheck/sched/ra"
 	"pepcheck/sched/vm"
 )
@@ -14,7 +13,7 @@ import (
 type views struct {
 	racing    []vm.Slot
 	locations []ra.Location
-	counting  []ra.Location // see all
+	ordered   []ra.Location // see all
 
 	current       *state // the state that before is decoded from
 	before, after ra.Memory
@@ -93,9 +92,6 @@ func (x *expander) startViews(boot *vm.Outcome) {
 func (x *expander) applyViews(thread vm.Slot, step *step) {
 	o, m, own := step.detail, &x.views.after, ra.Holder(thread)
 	m.Decode(x.from.memory)
-	if x.age > 0 && x.task.Monitor != nil {
-		x.showMonitor(sched.Logged{Weak: true, Stale: true})
-	}
 	for _, slot := range o.Joins {
 		m.Pass(ra.Holder(slot), own)
 	}
@@ -167,14 +163,15 @@ func (x *expander) finishViews(sweep bool) {
 		}
 	}
 
-	next.memory = m.AppendWrites(next.memory[:0], v.all(m), v.counts)
+	locations := v.all(m)
+	next.memory = m.AppendWrites(next.memory[:0], locations, v.counts)
 	next.hash = fingerprint{}.mixedWith(next.memory)
 	for slot, id := range next.parts {
 		if id == 0 {
 			m.Forget(ra.Holder(slot))
 		}
 		start := len(next.memory)
-		if next.memory = m.AppendView(next.memory, ra.Holder(slot), v.all(m)); id != 0 {
+		if next.memory = m.AppendView(next.memory, ra.Holder(slot), locations); id != 0 {
 			next.hash = next.hash.plus(fingerprint(x.space.Part(id).Hash).mixedWith(next.memory[start+1:]))
 		}
 	}

@@ -9,17 +9,17 @@
 // and a program that polls or never ends still has finitely many histories. When
 // no way is left, the history is not linearizable.
 //
-// Calls are ordered by real time, until a run has an access that passes over a
-// newer write; from then on they are ordered by happens-before. As a later call may
-// then go before one that has returned, runs that may come to that keep all their
-// calls. Porcupine is no use for them: it orders calls by intervals, and
-// happens-before is not an interval order.
+// Calls are ordered by real time, or in a weak run by happens-before. There a later
+// call may go before one that has returned, so all calls are kept. Porcupine is no
+// use for those: it orders calls by intervals, and happens-before is not an
+// interval order.
 package monitor
 
 import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -49,8 +49,6 @@ type transition struct {
 
 type history struct {
 	objects []object
-	returns int // how many there have been, if they are kept
-	stale   bool
 	illegal bool
 	failure error // why it cannot be judged
 }
@@ -67,11 +65,11 @@ type call struct {
 	request watch.Words // ENTRY ARGUMENTS
 	result  watch.Words
 
-	// The run's returns are one bit each, if they are kept.
 	returned bool
-	bit      uint64
-	after    uint64 // those that come before this call
-	seen     uint64 // those that happen before it
+
+	// In a weak run each return has a bit, as in sched.Logged.
+	bit   uint64
+	after uint64 // those that happen before this call
 }
 
 // New returns the monitor of a program that logs its calls.
@@ -131,7 +129,7 @@ func (m *Monitor) Excuses(h explore.History) (bool, error) {
 // Follow returns the history of a whole log.
 func (m *Monitor) Follow(log []sched.Logged) (h explore.History) {
 	for _, line := range log {
-		line.Weak = log[len(log)-1].Stale
+		line.Weak = log[len(log)-1].Weak
 		h = m.Next(h, line)
 	}
 	return h
@@ -144,16 +142,6 @@ var (
 )
 
 func (m *Monitor) add(h *history, line sched.Logged) error {
-	if line.Stale && !h.stale {
-		h.stale = true
-		for i := range h.objects {
-			o := &h.objects[i]
-			o.calls = slices.Clone(o.calls)
-			for j := range o.calls {
-				o.calls[j].after = o.calls[j].seen
-			}
-		}
-	}
 	switch words := watch.Words(line.Text); line.Stream {
 	case sched.MadeStream:
 		number := words.Next()
@@ -173,10 +161,8 @@ func (m *Monitor) add(h *history, line sched.Logged) error {
 		if o == nil {
 			return errStranger
 		}
-		if c.request = words; h.stale {
-			c.seen, c.after = line.Seen, line.Seen
-		} else if line.Weak {
-			c.seen, c.after = line.Seen, 1<<h.returns-1
+		if c.request = words; line.Weak {
+			c.after = line.Seen
 		}
 		o.open(c)
 	case sched.ReturnStream:
@@ -200,20 +186,42 @@ func (h *history) object(number int64) *object {
 
 // finish has one of o's calls return.
 func (m *Monitor) finish(h *history, o *object, at int, result watch.Words, weak bool) error {
-	o.calls = slices.Clone(o.calls)
-	c := &o.calls[at]
-	if c.returned, c.result = true, result; weak {
-		if h.returns == sched.MaxMarks {
+	var bit uint64
+	if weak {
+		if bit = h.makeRoom(o.calls[at].thread); bit == 0 {
 			return errLong
 		}
-		c.bit = 1 << h.returns
-		h.returns++
 	}
+	o.calls = slices.Clone(o.calls)
+	o.calls[at].returned, o.calls[at].result, o.calls[at].bit = true, result, bit
 	ways, err := m.explanations(o)
 	if h.illegal = len(ways) == 0; !weak {
 		o.forget(at, ways)
 	}
 	return err
+}
+
+// makeRoom frees and returns the bit for the next return of t; 0 if none is left.
+func (h *history) makeRoom(t sched.ThreadID) uint64 {
+	var all, below uint64
+	for _, o := range h.objects {
+		for _, c := range o.calls {
+			if all |= c.bit; c.thread <= t {
+				below |= c.bit
+			}
+		}
+	}
+	if bits.OnesCount64(all) == sched.MaxMarks {
+		return 0
+	}
+	for i := range h.objects {
+		calls := slices.Clone(h.objects[i].calls)
+		for j, c := range calls {
+			calls[j].bit, calls[j].after = c.bit&below|c.bit&^below<<1, c.after&below|c.after&^below<<1
+		}
+		h.objects[i].calls = calls
+	}
+	return below + 1
 }
 
 func (m *Monitor) number(words watch.Words) uint64 {
@@ -224,7 +232,7 @@ func (m *Monitor) number(words watch.Words) uint64 {
 }
 
 func (m *Monitor) intern(h *history) explore.History {
-	key := fmt.Append(nil, h.returns, h.stale, h.illegal, h.failure, ";")
+	key := fmt.Append(nil, h.illegal, h.failure, ";")
 	put := func(words ...uint64) {
 		for _, word := range words {
 			key = binary.AppendUvarint(key, word)
@@ -233,7 +241,7 @@ func (m *Monitor) intern(h *history) explore.History {
 	for _, o := range h.objects {
 		put(uint64(o.number), uint64(len(o.calls)), uint64(len(o.ways)))
 		for _, c := range o.calls {
-			put(uint64(c.thread), uint64(c.token), m.number(c.request), m.number(c.result), c.bit, c.after, c.seen)
+			put(uint64(c.thread), uint64(c.token), m.number(c.request), m.number(c.result), c.bit, c.after)
 		}
 		for _, w := range o.ways {
 			key = m.appendWay(key, w)

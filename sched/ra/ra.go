@@ -195,11 +195,11 @@ func (v View) Trimmed() View {
 // Locations returns one more than the greatest location that has been created.
 func (m *Memory) Locations() int { return len(m.writes) }
 
-// Mark starts x as a location that no program reads. It stands for this moment
-// of t, and views carry it to all that the moment happens before.
+// Mark starts x as a location that no program reads, and whose value is t. It
+// stands for this moment of t, and views carry it to all that the moment happens before.
 func (m *Memory) Mark(t Holder, x Location) {
-	m.Create(x, 0)
-	m.insert(x, 1).value = 1
+	m.Create(x, uint64(t))
+	m.insert(x, 1).value = uint64(t)
 	m.view(t).raise(x, 1)
 }
 

@@ -24,12 +24,18 @@ func (w *World) Log() []sched.Logged { return w.log.lines }
 
 func (w *World) logLine(stream sched.Stream, text string) {
 	l, t := &w.log, w.number(w.thread)
-	line := sched.Logged{Thread: sched.ThreadID(w.objects[t].serial), Stream: stream, Text: text, Stale: l.stale}
+	line := sched.Logged{Thread: sched.ThreadID(w.objects[t].serial), Stream: stream, Text: text, Weak: l.stale}
 	if stream == sched.CallStream {
 		line.Seen = w.memory.Seen(t, l.returns)
 	} else if stream == sched.ReturnStream && w.weak() && len(l.returns) < sched.MaxMarks {
 		w.memory.Mark(t, w.locations)
-		l.returns = append(l.returns, w.locations)
+		before := 0
+		for _, earlier := range l.lines {
+			if earlier.Stream == sched.ReturnStream && earlier.Thread <= line.Thread {
+				before++
+			}
+		}
+		l.returns = slices.Insert(l.returns, before, w.locations)
 		w.locations++
 	}
 	l.lines = append(l.lines, line)

@@ -15,9 +15,11 @@ package history
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -71,7 +73,10 @@ type File struct {
 	fail   func(error)
 	blanks []byte
 
-	size, objects, clients atomic.Int64
+	objects, clients atomic.Int64
+
+	growing sync.Mutex // so that the file never has a hole
+	size    int64
 }
 
 // Create starts a history. If the file later cannot grow, fail is called, and
@@ -94,6 +99,9 @@ type Writer struct {
 	size  int    // of that piece
 	fresh bool   // which has no line yet
 	last  *Call  // the open call that free follows directly, if any
+
+	milliseconds uint64 // of the latest time
+	digits       []byte // of those
 }
 
 // A Call belongs to one thread or task, which has at most one open.
@@ -132,7 +140,10 @@ func (w *Writer) show(line []byte) {
 }
 
 func (f *File) grow(size int) ([]byte, error) {
-	offset := f.size.Add(int64(size)) - int64(size)
+	f.growing.Lock()
+	defer f.growing.Unlock()
+	offset := f.size
+	f.size += int64(size)
 	// Writing, unlike a store to a hole, reports a full disk.
 	if _, err := f.file.WriteAt(f.blanks[maxPiece-size:], offset); err != nil {
 		return nil, err
@@ -165,7 +176,7 @@ func (w *Writer) Begin(f *File, c *Call, channel Channel, op Op, value int64) {
 	if line = append(line, `","args":[`...); op.sends() {
 		line = strconv.AppendInt(line, value, 10)
 	}
-	line = append(f.appendTime(append(line, `],"call":`...)), '}')
+	line = append(w.appendTime(f, append(line, `],"call":`...)), '}')
 	c.line, c.length, c.first = line[:len(line)+maxEnding], len(line), w.fresh
 	w.show(line)
 	w.last = c
@@ -177,7 +188,7 @@ func (w *Writer) End(f *File, c *Call, ending Ending, value int64) {
 		w.withdraw(c)
 		return
 	}
-	line := f.appendTime(append(append(c.line[:c.length], Cancel), `"return":`...))
+	line := w.appendTime(f, append(append(c.line[:c.length], Cancel), `"return":`...))
 	if ending != Done {
 		line = append(append(line, ','), endings[ending]...)
 	}
@@ -185,7 +196,7 @@ func (w *Writer) End(f *File, c *Call, ending Ending, value int64) {
 		line = strconv.AppendInt(line, value, 10)
 	}
 	line = append(line, '}')
-	*(*[2]byte)(unsafe.Pointer(&line[c.length-1])) = [2]byte{',', ' '} // over the brace and Cancel
+	*(*uint16)(unsafe.Pointer(&line[c.length-1])) = binary.NativeEndian.Uint16([]byte(", ")) // over the brace and Cancel
 	if w.last == c {
 		w.free, w.last = w.free[len(line)-c.length:], nil
 	}
@@ -201,6 +212,17 @@ func (w *Writer) withdraw(c *Call) {
 	}
 }
 
-func (f *File) appendTime(line []byte) []byte {
-	return strconv.AppendInt(line, int64(time.Since(f.began)), 10)
+// appendTime appends the nanoseconds since the file began. All but their last
+// digits are mostly those of the time before.
+func (w *Writer) appendTime(f *File, line []byte) []byte {
+	const tail = 1_000_000
+	now := uint64(time.Since(f.began))
+	if now < tail {
+		return strconv.AppendUint(line, now, 10)
+	} else if now/tail != w.milliseconds {
+		w.milliseconds, w.digits = now/tail, strconv.AppendUint(w.digits[:0], now/tail, 10)
+	}
+	rest := uint32(now % tail)
+	a, b, c := rest/10_000, rest/100%100, rest%100
+	return append(append(line, w.digits...), '0'+byte(a/10), '0'+byte(a%10), '0'+byte(b/10), '0'+byte(b%10), '0'+byte(c/10), '0'+byte(c%10))
 }

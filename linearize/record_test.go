@@ -1,0 +1,221 @@
+package linearize
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"pepcheck/compiler/load"
+	"pepcheck/compiler/lower"
+	"pepcheck/compiler/source"
+	"pepcheck/compiler/std"
+	"pepcheck/compiler/types"
+	"pepcheck/native"
+	"pepcheck/sched/rt/history"
+)
+
+// build returns the executable of a program in testdata.
+func build(t testing.TB, name string, library fs.FS) string {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("built programs record no histories on Windows")
+	}
+	loaded, diagnostics := load.Load(filepath.Join("testdata", name), load.Config{Library: library})
+	if loaded == nil {
+		t.Fatal(diagnostics)
+	}
+	checked, diagnostics := types.Check(loaded)
+	if checked == nil {
+		t.Fatal(diagnostics)
+	}
+	binary, err := native.Build(t.Context(), lower.Program(checked, checked.Main), native.Options{Mode: native.Quick})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return binary.Path
+}
+
+// recorder returns a command that records, and the path of its history.
+func recorder(t testing.TB, binary string, args ...string) (*exec.Cmd, string) {
+	path := filepath.Join(t.TempDir(), "calls.jsonl")
+	cmd := exec.CommandContext(t.Context(), binary, args...)
+	cmd.Env = append(cmd.Environ(), history.Variable+"="+path)
+	return cmd, path
+}
+
+func runToEnd(t testing.TB, cmd *exec.Cmd) {
+	t.Helper()
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+}
+
+// judgeRecorded reads a history, which must be well formed, and decides it.
+func judgeRecorded(t *testing.T, path string) (*History, []*Violation) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	h, diagnostics := Parse(&source.File{Path: path, Text: string(text)})
+	if len(diagnostics) > 0 {
+		t.Fatal(diagnostics[0].Span.Position(), diagnostics[0].Message)
+	}
+	out := Check(t.Context(), h, 2<<30)
+	if len(out.Undecided) > 0 {
+		t.Fatal(out.Undecided)
+	}
+	return h, out.Violations
+}
+
+// callsOn returns the calls on the channel with this label, in the order they began.
+func callsOn(h *History, label string) (calls []*Op) {
+	for _, o := range h.Objects {
+		if strings.HasPrefix(o.Name, label+"#") {
+			calls = append(calls, pointers(o)...)
+		}
+	}
+	sortByCall(calls)
+	return calls
+}
+
+func TestRealChannelUnderStress(t *testing.T) {
+	t.Parallel()
+	cmd, path := recorder(t, build(t, "stress.pep", std.Files), "125000")
+	runToEnd(t, cmd)
+	h, violations := judgeRecorded(t, path)
+	if len(violations) > 0 || h.Len() < 1_000_000 {
+		t.Errorf("%d calls, with %v", h.Len(), violations)
+	}
+	calls := callsOn(h, "jobs")
+	for _, m := range vocabulary[Channel].methods {
+		if !slices.ContainsFunc(calls, func(op *Op) bool { return op.Method == m }) {
+			t.Errorf("no %s was recorded", m)
+		}
+	}
+}
+
+// brokenLibrary has a channel with the fault that the program's second argument names.
+func brokenLibrary(t *testing.T) fs.FS {
+	library := fstest.MapFS{}
+	err := fs.WalkDir(std.Files, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			library[path] = &fstest.MapFile{}
+			library[path].Data, err = fs.ReadFile(std.Files, path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	channel := library["async/channel.pep"]
+	text := string(channel.Data) + "\n_fault(name: __text): bool { return __text_equal(__argument(2), name); }\n"
+	for place, more := range map[string]string{
+		"count < capacity": ` + (_fault("overfill") as ulong)`,
+		"__record_call(_cell, _capacity, _SEND, value);": `
+			if (value % 100 == 2 && (_fault("lose") || _fault("reorder"))) { return _sent(true); }
+			if (value % 100 == 42 && _fault("reorder")) { _put(_Parcel<T>(value - 40), true); }
+			if (value % 100 == 42 && _fault("duplicate")) { _put(_Parcel<T>(value), true); }`,
+	} {
+		if !strings.Contains(text, place) {
+			t.Fatalf("the channel no longer has %q, where this test breaks it", place)
+		}
+		text = strings.ReplaceAll(text, place, place+more)
+	}
+	channel.Data = []byte(text)
+	return library
+}
+
+func TestBrokenChannelsAreCaught(t *testing.T) {
+	t.Parallel()
+	binary := build(t, "stress.pep", brokenLibrary(t))
+	for _, fault := range []string{"none", "reorder", "duplicate", "lose", "overfill"} {
+		for range 3 {
+			cmd, path := recorder(t, binary, "2000", fault)
+			runToEnd(t, cmd)
+			if _, violations := judgeRecorded(t, path); (len(violations) == 0) != (fault == "none") {
+				t.Errorf("fault %s gives %v", fault, violations)
+			}
+		}
+	}
+}
+
+// killWhen runs a program until its history satisfies done, and then kills it.
+func killWhen(t *testing.T, binary, mode string, done func(text string) bool) *History {
+	t.Helper()
+	cmd, path := recorder(t, binary, mode)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if text, err := os.ReadFile(path); err == nil && done(string(text)) {
+			break
+		}
+	}
+	if err := cmd.Process.Kill(); err != nil || cmd.Wait() == nil {
+		t.Fatalf("the program had ended: %v", err)
+	}
+	h, violations := judgeRecorded(t, path)
+	if len(violations) > 0 {
+		t.Fatal(violations)
+	}
+	return h
+}
+
+func TestEndingsOfRecordedPrograms(t *testing.T) {
+	t.Parallel()
+	binary := build(t, "endings.pep", std.Files)
+	t.Run("deadlocked", func(t *testing.T) {
+		h := killWhen(t, binary, "stuck", func(text string) bool { return strings.Count(text, `"receive"`) == 2 && !strings.Contains(text, "\x18") })
+		if calls := callsOn(h, "never"); len(calls) != 3 || calls[1].Result != calls[0].Args[0] || !calls[2].Pending {
+			t.Errorf("got %v", calls)
+		}
+	})
+	t.Run("killed at work", func(t *testing.T) {
+		for range 10 {
+			h := killWhen(t, binary, "busy", func(text string) bool { return strings.Contains(text, `"result":1000}`) })
+			if calls := callsOn(h, "numbers"); len(calls) < 2000 {
+				t.Errorf("got %d calls", len(calls))
+			}
+		}
+	})
+	t.Run("tasks", func(t *testing.T) {
+		cmd, path := recorder(t, binary, "tasks")
+		runToEnd(t, cmd)
+		h, violations := judgeRecorded(t, path)
+		numbers := callsOn(h, "numbers")
+		if len(violations) > 0 || len(callsOn(h, "never")) > 0 || len(numbers) != 2 || numbers[0].Client == numbers[1].Client {
+			t.Errorf("got %v, %v and %v", violations, callsOn(h, "never"), numbers)
+		}
+	})
+}
+
+// BenchmarkRecording runs a million values through a channel, with and without a history.
+func BenchmarkRecording(b *testing.B) {
+	binary := build(b, "pipeline.pep", std.Files)
+	for _, capacity := range []string{"1", "16", "1024"} {
+		b.Run("capacity="+capacity+"/off", func(b *testing.B) {
+			for b.Loop() {
+				runToEnd(b, exec.CommandContext(b.Context(), binary, capacity))
+			}
+		})
+		b.Run("capacity="+capacity+"/on", func(b *testing.B) {
+			for b.Loop() {
+				cmd, path := recorder(b, binary, capacity)
+				runToEnd(b, cmd)
+				b.StopTimer()
+				if err := os.Remove(path); err != nil {
+					b.Fatal(err)
+				}
+				b.StartTimer()
+			}
+		})
+	}
+}
