@@ -3,6 +3,7 @@ package gogen
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"pepcheck/compiler/ir"
@@ -41,7 +42,6 @@ var pureTemplates = map[ir.Intrinsic]string{
 	ir.TextSize:     "uint64(len($0))",
 	ir.TextByte:     "$0[$1]",
 	ir.TextSlice:    "prim.TextSlice($0, $1, $2)",
-	ir.TextConcat:   "prim.TextConcat($0, $1)",
 	ir.TextEqual:    "prim.TextEqual($0, $1)",
 	ir.TextCompare:  "prim.TextCompare($0, $1)",
 	ir.TextFind:     "prim.TextFind($0, $1, $2)",
@@ -62,6 +62,7 @@ var pureTemplates = map[ir.Intrinsic]string{
 	ir.LockValue:    "$0.Value",
 	ir.ConditionNew: "rt.NewCondition()",
 	ir.Marked:       "$0.Marked(_t, $1)",
+	ir.IsCaller:     "_t.Is($0)",
 	ir.CPUs:         "_t.CPUs($0)",
 	ir.ArgumentSize: "rt.ArgumentSize()",
 	ir.Argument:     "rt.Argument($0)",
@@ -120,7 +121,7 @@ func builtinUsesThread(op ir.Intrinsic) bool {
 		return strings.Contains(t.code, "_t")
 	}
 	switch op {
-	case ir.Math, ir.RefCount, ir.Contents, ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Note, ir.FiberAwaits:
+	case ir.TextConcat, ir.Math, ir.RefCount, ir.Contents, ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Note, ir.FiberAwaits:
 		return false
 	}
 	return true
@@ -186,6 +187,9 @@ func (f *function) special(s *ir.Builtin) {
 		if s.Args[1].OperandType().Kind == ir.Cell {
 			f.effect("%s", f.expand("$0.Awaits(@, (*rt.Cell)(unsafe.Pointer($1)), $2)", s.Args))
 		}
+	case ir.TextConcat:
+		sum := f.goString(s.Args[0]) + " + " + f.goString(s.Args[1])
+		f.compute(s.Dst, expr{text: "prim.Text(" + sum + ")", goString: sum})
 	case ir.Math:
 		name := s.Args[0].(*ir.Const).Text
 		arity := prim.MathArity(name)
@@ -213,6 +217,16 @@ func (f *function) special(s *ir.Builtin) {
 	default:
 		f.atomic(s)
 	}
+}
+
+// goString returns a text as a Go string. A chain of concatenations thus becomes
+// one sum, for which Go allocates once.
+func (f *function) goString(operand ir.Operand) string {
+	if c, ok := operand.(*ir.Const); ok {
+		return strconv.Quote(c.Text)
+	}
+	e := f.value(operand)
+	return cmp.Or(e.goString, "prim.String("+e.text+")")
 }
 
 // nullable returns a reference as a Go interface that is nil if it is null.

@@ -103,14 +103,9 @@ func (f *function) jump(keyword string, target *ir.Block) {
 }
 
 func (f *function) fail(s *ir.Fail) {
-	kind, message := "Panic", ""
+	kind := "Panic"
 	if s.Assertion {
 		kind = "Assertion"
 	}
-	if c, ok := s.Message.(*ir.Const); ok {
-		message = strconv.Quote(c.Text)
-	} else {
-		message = "prim.String(" + f.value(s.Message).text + ")"
-	}
-	f.effect("panic(rt.%s{%s, %s})", kind, f.at(), message)
+	f.effect("panic(rt.New%s(%s, %s))", kind, f.at(), f.goString(s.Message))
 }

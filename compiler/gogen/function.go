@@ -49,8 +49,9 @@ type fold struct {
 // An expr is a Go expression.
 type expr struct {
 	text     string
-	compound bool // it needs parentheses to be an operand
-	untyped  bool // it is a constant, whose type Go would not infer
+	compound bool   // it needs parentheses to be an operand
+	untyped  bool   // it is a constant, whose type Go would not infer
+	goString string // if it makes a text of a Go string, that string
 }
 
 func (e expr) operand() string {
@@ -99,8 +100,10 @@ func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 		}
 	}
 	w.WriteByte('\n')
-	if g.needs[fn.ID].thread {
-		w.WriteString("//go:noinline\n") // it may wait, and a tracer cannot see inlined calls
+	// A tracer cannot see inlined calls, which matters if they may wait. And what is
+	// left of the library is not worth inlining.
+	if g.needs[fn.ID].thread || fn.Library {
+		w.WriteString("//go:noinline\n")
 	}
 	for _, l := range f.lines {
 		w.WriteString(g.directive(fn, l.span))
@@ -304,7 +307,7 @@ func (f *function) at() string {
 
 // failIf writes a check that panics with a message.
 func (f *function) failIf(condition, message string) {
-	f.line("if %s { panic(rt.Panic{%s, %q}) }", condition, f.at(), message)
+	f.line("if %s { panic(rt.NewPanic(%s, %q)) }", condition, f.at(), message)
 }
 
 // isNonNull reports whether a reference is known not to be null.

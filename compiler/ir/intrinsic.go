@@ -125,6 +125,7 @@ const (
 const (
 	Spawn        Intrinsic = "spawn"         // (Function, name Text) Thread. Step. The thread invokes the function once, and nobody releases it
 	Join         Intrinsic = "join"          // (thread). Step. At most once for a thread
+	IsCaller     Intrinsic = "is_caller"     // (thread) Bool: it is the running one. A search may also say so of one that has been joined
 	Exit         Intrinsic = "exit"          // (status I32). Step
 	Print        Intrinsic = "print"         // (stream I32, t): 1 is standard output, 2 standard error; see also sched.Stream. Step
 	Choose       Intrinsic = "choose"        // (n I32) I32: any of 0 to n-1; 0 on OS threads. Step

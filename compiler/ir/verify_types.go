@@ -262,6 +262,8 @@ func signature(op Intrinsic) string {
 		return "FtH"
 	case Join:
 		return "H-"
+	case IsCaller:
+		return "Hb"
 	case Exit:
 		return "i-"
 	case Print:

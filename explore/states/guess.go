@@ -86,6 +86,7 @@ type familyFacts struct {
 	fewestJoined int // in one step; 0 if never joined
 	detached     bool
 	notMains     bool // a thread other than main starts or joins one
+	needsSlot    bool // see vm.Outcome
 }
 
 func newFacts(space *vm.Space) *facts {
@@ -123,6 +124,7 @@ func (f *facts) family(thread vm.Slot) *familyFacts {
 // conflict with no other, so that part of the step is left out.
 func (f *facts) note(thread vm.Slot, step *vm.Outcome, alone bool) {
 	f.learn(func() (changed bool) {
+		changed = step.NeedsSlot && raise(&f.family(thread).needsSlot)
 		for _, slot := range step.Joins {
 			family, count := f.family(slot), 0
 			for _, other := range step.Joins {
@@ -233,7 +235,7 @@ func (f *facts) revise(g *guess) *guess {
 	for family, known := range f.families {
 		// Swapping two threads must not change which of them a join waits for.
 		partly := known.fewestJoined > 0 && (known.fewestJoined < family.Size() || known.detached)
-		if partly && swappable(g, family) {
+		if partly && swappable(g, family) || known.needsSlot && !g.Distinct && !g.Asymmetric[family] {
 			next.Asymmetric[family], changed = true, true
 		}
 	}

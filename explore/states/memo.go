@@ -228,7 +228,7 @@ func (x *expander) leafOf(o *vm.Outcome) step {
 	leaf.changes = x.changes[start:]
 	leaf.simple = !x.guess.recordsMemory() && !o.Spurious && (!o.Drops || x.keepSlots) &&
 		len(o.Joins) == 0 && len(o.Notifies) == 0 && len(o.Counts) == 0 && o.Printed == "" && !logs(o)
-	leaf.unchecked = len(o.Joins) > 0 || len(o.Nested) > 0 || len(o.NewLocks) > 0 ||
+	leaf.unchecked = o.NeedsSlot || len(o.Joins) > 0 || len(o.Nested) > 0 || len(o.NewLocks) > 0 ||
 		slices.ContainsFunc(o.Events, func(e vm.Effect) bool { return e.Kind != vm.Synchronises })
 	return leaf
 }

@@ -20,6 +20,17 @@ type Panic struct {
 // An Assertion is a Panic that comes from assert or expect_*.
 type Assertion Panic
 
+// NewPanic returns a Panic as the argument of Go's panic. At each of a program's
+// many checks, this call is less for Go to compile than the conversion would be.
+//
+//go:noinline
+func NewPanic(at *Site, message string) any { return Panic{at, message} }
+
+// NewAssertion is NewPanic for an Assertion.
+//
+//go:noinline
+func NewAssertion(at *Site, message string) any { return Assertion{at, message} }
+
 // A Null is the Panic of an access through null. Being one pointer, it costs the
 // many places that raise it next to no code.
 type Null struct{ At *Site }

@@ -122,6 +122,9 @@ func (t *Thread) Join(at *Site, target *Thread) {
 	}
 }
 
+// Is reports whether t is other, or one of its fibers.
+func (t *Thread) Is(other *Thread) bool { return t.carrier == other.carrier }
+
 // Label gives a thread without a name that of its variable.
 func (t *Thread) Label(label *Label) {
 	// An OS thread is running by now, and reads its own label.

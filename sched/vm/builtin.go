@@ -159,6 +159,8 @@ func readingBuiltin(op ir.Intrinsic) builtinFunc {
 		return func(m *machine, a []word) word { return m.heap[m.heap[m.findHold(a[0], markLock)]+linkValue] }
 	case ir.Marked:
 		return func(m *machine, a []word) word { return truth(m.findHold(a[0], a[1]) != 0) }
+	case ir.IsCaller:
+		return func(m *machine, a []word) word { return truth(m.host.runs(a[0])) }
 	case ir.Peek:
 		return func(m *machine, a []word) word { return m.object(a[0])[ownedValue] }
 	case ir.TimerNew:

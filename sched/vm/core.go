@@ -127,7 +127,7 @@ func (s *Stepper) StepCore(core *Part, env Env) *Outcome {
 		s.class |= coreClass
 		s.split()
 		s.outcome.Drops = s.outcome.Drops || drops(core, s.outcome.Thread)
-		usable = len(s.taken) == 0 && !s.pinned
+		usable = len(s.taken) == 0 && !s.pinned && !s.outcome.NeedsSlot
 	})
 	if !usable {
 		return nil
@@ -154,7 +154,7 @@ func (s *Stepper) Tail(thread, cut *Part) (after *Part) {
 			return
 		}
 		s.pause()
-		if s.split(); !drops(cut, s.outcome.Thread) && len(s.printed) == 0 {
+		if s.split(); !drops(cut, s.outcome.Thread) && len(s.printed) == 0 && !s.outcome.NeedsSlot {
 			after = s.outcome.Thread
 		}
 	})

@@ -37,6 +37,8 @@ type host interface {
 	// spawned registers a new thread, and returns its handle.
 	spawned(record, name word) word
 	joined(handle word)
+	// runs reports whether a handle is that of the running thread.
+	runs(handle word) bool
 	notify(condition word, all bool, choice int32)
 	print(stream word, text []byte)
 	// collect frees garbage. The running thread's stack has been saved.

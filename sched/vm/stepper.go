@@ -34,6 +34,10 @@ type Outcome struct {
 	// instead. The step frees their slots.
 	Joins []Slot
 
+	// NeedsSlot says that the thread asked whether it is a certain member of its own
+	// Family. The answer was no, and is right only if that is Asymmetric.
+	NeedsSlot bool
+
 	Limit    *Limit // the step could not be completed
 	Spurious bool   // it begins with a spurious wakeup
 	Gate     Slot   // the lock or cell that its first operation can wait for, or NoSlot
@@ -375,6 +379,17 @@ func (s *Stepper) heldLocks() []Slot {
 }
 
 func (s *Stepper) joined(handle word) { s.outcome.Joins = append(s.outcome.Joins, s.slotOf(handle)) }
+
+func (s *Stepper) runs(handle word) bool {
+	slot := s.slotOf(handle)
+	if s.parent != 0 {
+		return false // a new thread has taken no step in which to learn its handle
+	}
+	if family := s.space.Slot(slot).Family; s.class == word(family.Member(0).Slot|symmetricClass) {
+		s.outcome.NeedsSlot = true
+	}
+	return s.class == word(slot)
+}
 
 func (s *Stepper) notify(condition word, all bool, _ int32) {
 	if slot := s.slotOf(condition); slot != NoSlot {

@@ -309,6 +309,8 @@ func (w *World) spawned(record, name word) word {
 
 func (w *World) joined(handle word) { w.pass(handle, w.thread) }
 
+func (w *World) runs(handle word) bool { return handle == w.thread }
+
 func (w *World) notify(condition word, all bool, choice int32) {
 	for i, record := range w.records {
 		if w.heap[record+threadAsleep] == condition && (all || int32(w.ids[i])+1 == choice) {

@@ -82,7 +82,10 @@ export struct Thread {
             if (Thread.current() === this) { _joins_itself(); }
             handle = __atomic_exchange(_joinable, handle);
         } else {
-            if (__is_caller(_handle)) { _joins_itself(); }
+            if (__is_caller(_handle)) {
+                __fetch_or(_joined, false); # the steps of a second join, which the checker may take this for
+                _joins_itself();
+            }
             if (!__atomic_exchange(_joined, true)) { handle = _handle; }
         }
         if (handle === __null) { __fail("Thread.join: the thread was already joined, or was not started by Thread.spawn"); }

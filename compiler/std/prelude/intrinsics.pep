@@ -110,6 +110,7 @@
 # Threads, time and the world outside.
 [__Intrinsic] __spawn(body: shared () => void, name: __text): __thread {}
 [__Intrinsic] __join(thread: __thread) {}
+[__Intrinsic] __is_caller(thread: __thread): bool {}
 [__Intrinsic] __exit(status: int) {}
 [__Intrinsic] __print(stream: int, text: __text) {}
 [__Intrinsic] __choose(count: int): int {}

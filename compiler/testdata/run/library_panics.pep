@@ -173,6 +173,11 @@ import async;
 main() { async.Thread.current().join(); } # panic: Thread.join: a thread cannot join itself
 ---
 import async;
+const handles = async.Channel<async.Thread>();
+join_next() { handles.receive().value().join(); } # panic: Thread.join: a thread cannot join itself
+main() { var thread = async.Thread.spawn(join_next); handles.send(thread); thread.join(); }
+---
+import async;
 main() { var t = async.Thread.spawn(() => {}); t.join(); t.join(); } # panic: Thread.join: the thread was already joined, or was not started by Thread.spawn
 ---
 import async;
