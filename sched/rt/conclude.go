@@ -62,6 +62,9 @@ func (s *scheduler) tell(o outcome.Outcome) {
 		} else {
 			say("the schedule is in %s", path)
 		}
+	case o.GaveUp:
+		say("inconclusive: the program has not ended after %d steps, and may be in a livelock", s.taken)
+		say("'pepcheck explore' can tell; to go on without a limit, add ',steps=0' to PEP_SCHED")
 	case o.Exit == nil:
 		say("the schedule ended after %d steps without a bug, and the program could go on", len(s.steps))
 	}

@@ -18,6 +18,8 @@ func futexWake(h *header.Header, n int32) { parking.Wake(&h.Word, int(n)) }
 
 func taskWaited(*header.Header, time.Duration, *Site) {}
 
+func catchExhaustion() {}
+
 func threadID() uint32 { return 0 }
 
 func nameThread(string) {}

@@ -3,6 +3,7 @@ package rt
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"pepcheck/sched"
+	"pepcheck/sched/rt/outcome"
 	"pepcheck/sched/schedule"
 )
 
@@ -18,6 +20,7 @@ import (
 type random struct {
 	seed uint64
 	*rand.Rand
+	maxSteps int // 0 for no limit
 
 	// A thread that has stepped goes again with this chance. It varies with the
 	// seed, since some bugs need many switches and others a long head start.
@@ -31,7 +34,12 @@ const (
 	staleChance    = 1.0 / 3
 )
 
-// newRandom takes "SEED", perhaps followed by ",memory=sc", ",clock=idle" or ",cpus=N".
+// A run cannot tell a livelock from a long computation, so by default it gives up
+// after this many steps, which take some seconds.
+const defaultMaxSteps = 10_000_000
+
+// newRandom takes "SEED", perhaps followed by ",memory=sc", ",clock=idle", ",cpus=N"
+// or ",steps=N".
 func newRandom(argument string) *scheduler {
 	parts := strings.Split(argument, ",")
 	seed, err := strconv.ParseUint(parts[0], 10, 64)
@@ -39,25 +47,30 @@ func newRandom(argument string) *scheduler {
 		quit(statusUsage, "the seed in PEP_SCHED is %q, and must be a whole number, as in random:1", parts[0])
 	}
 	config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2, Args: os.Args}
+	r := &random{seed: seed, Rand: rand.New(rand.NewPCG(seed, 0)), maxSteps: defaultMaxSteps}
 	for _, option := range parts[1:] {
 		key, value, _ := strings.Cut(option, "=")
-		switch cpus, err := strconv.ParseUint(value, 10, 16); {
+		switch n, err := strconv.Atoi(value); {
 		case option == "memory=ra" || option == "memory=sc":
 			config.Memory = sched.Memory(value)
 		case option == "clock=any" || option == "clock=idle":
 			config.Clock = sched.Clock(value)
-		case key == "cpus" && err == nil && cpus > 0:
-			config.CPUs = int(cpus)
+		case key == "cpus" && err == nil && n > 0 && n <= math.MaxUint16:
+			config.CPUs = n
+		case key == "steps" && err == nil && n >= 0:
+			r.maxSteps = n
 		default:
-			quit(statusUsage, "PEP_SCHED has the option %q; it takes memory=ra|sc, clock=any|idle and cpus=N", option)
+			quit(statusUsage, "PEP_SCHED has the option %q; it takes memory=ra|sc, clock=any|idle, cpus=N and steps=N", option)
 		}
 	}
-	r := &random{seed: seed, Rand: rand.New(rand.NewPCG(seed, 0))}
 	r.stickiness = []float64{0, 0.5, 0.8, 0.95}[r.IntN(4)]
 	return newScheduler(config, r)
 }
 
 func (r *random) advance(s *scheduler) {
+	if r.maxSteps != 0 && s.taken >= r.maxSteps {
+		s.conclude(outcome.Outcome{GaveUp: true}, statusInconclusive)
+	}
 	spurious := r.Float64() < spuriousChance
 	if r.last != nil && !r.last.Finished && r.Float64() < r.stickiness && r.try(s, r.last, spurious) {
 		return

@@ -52,10 +52,11 @@ type Program struct {
 
 // The exit statuses of the runtime itself, which are those of pepcheck.
 const (
-	statusBug      = 1
-	statusUsage    = 2
-	statusDiverged = 3
-	statusFailure  = 4
+	statusBug          = 1
+	statusUsage        = 2
+	statusDiverged     = 3
+	statusInconclusive = 3
+	statusFailure      = 4
 )
 
 var (
@@ -72,6 +73,7 @@ const ballastSize = 16 << 20
 func Main(p *Program) {
 	runtime.LockOSThread() // first, while this is still the process's own thread
 	program = p
+	catchExhaustion()
 	// Pepper's own depth limit must be met before Go's limits, which are fatal.
 	debug.SetMaxStack(math.MaxInt32)
 	debug.SetMaxThreads(math.MaxInt32)

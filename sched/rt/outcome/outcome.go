@@ -25,13 +25,14 @@ const (
 const Version = 1
 
 // An Outcome is the end of a run. With none of Exit, Bug and Divergence, the
-// schedule ran out while the program could still go on.
+// schedule or the steps ran out while the program could still go on.
 type Outcome struct {
 	Version    int
 	Threads    []string // their names, by ThreadID
 	Exit       *int32   // the program ended normally with this status
 	Bug        *Bug
 	Divergence *Divergence
+	GaveUp     bool     // a random run met its limit of steps
 	Log        []string // the lines on the streams of the log of calls
 }
 
