@@ -12,6 +12,7 @@ import (
 // getter already exceed. So small functions are inlined here, in the IR.
 const (
 	maxInlined = 40   // statements in the callee, after its own calls are inlined
+	maxCopied  = 14   // the same for a call outside any loop, unless it is the only one: Go's time grows with the copies
 	maxGrowth  = 1500 // statements added to one caller
 )
 
@@ -19,6 +20,7 @@ type inliner struct {
 	bodies  []*ir.Func           // by ID; nil until started
 	targets map[shape][]*ir.Func // what an Invoke may call
 	sizes   []int                // by ID; 0 for a function that must not be inlined
+	calls   []int                // by ID: how many places call it
 }
 
 // inline returns, for each function, a copy with small callees inlined.
@@ -30,6 +32,14 @@ func inline(program *ir.Program) []*ir.Func {
 			key := shapeOf(paramTypes(fn)[1:], fn.Result)
 			in.targets[key] = append(in.targets[key], fn)
 		}
+	}
+	in.calls = make([]int, len(program.Funcs))
+	for _, fn := range program.Funcs {
+		ir.Walk(fn.Body, func(s ir.Stmt) {
+			if call, ok := s.(*ir.Call); ok {
+				in.calls[call.Func.ID]++
+			}
+		})
 	}
 	for _, fn := range program.Funcs {
 		in.expand(fn)
@@ -111,6 +121,7 @@ type copier struct {
 	into   *ir.Func
 	blocks map[*ir.Block]*ir.Block
 	growth int
+	inLoop bool
 
 	// The rest is set for an inlined call.
 	call   *ir.Call
@@ -144,7 +155,10 @@ func (c *copier) list(body []ir.Stmt, last bool) (copied []ir.Stmt) {
 		case *ir.Block:
 			block := &ir.Block{At: c.at(s), Loop: s.Loop}
 			c.blocks[s] = block
+			outer := c.inLoop
+			c.inLoop = outer || s.Loop
 			block.Body = c.list(s.Body, last && i == len(body)-1 && !s.Loop)
+			c.inLoop = outer
 			copied = append(copied, block)
 		case *ir.Break:
 			return append(copied, &ir.Break{At: c.at(s), Target: c.blocks[s.Target]})
@@ -215,7 +229,7 @@ func (c *copier) inlineCall(call *ir.Call) (copied []ir.Stmt) {
 	c.expand(call.Func)
 	callee, size := c.bodies[call.Func.ID], c.sizes[call.Func.ID]
 	switch {
-	case size == 0, c.growth+size > maxGrowth:
+	case size == 0, c.growth+size > maxGrowth, size > maxCopied && !c.inLoop && c.calls[callee.ID] > 1:
 		return []ir.Stmt{call}
 	case c.into.Library && !callee.Library: // its failures would be reported at the wrong place
 		return []ir.Stmt{call}

@@ -61,8 +61,10 @@ func TextHash(t []byte) uint64 {
 		hash = high ^ low
 	}
 	var tail uint64
-	for _, b := range t {
-		tail = tail<<8 | uint64(b)
+	if n := len(t); n >= 4 { // the reads may overlap, which spares a loop
+		tail = uint64(binary.LittleEndian.Uint32(t))<<32 | uint64(binary.LittleEndian.Uint32(t[n-4:]))
+	} else if n > 0 {
+		tail = uint64(t[0])<<16 | uint64(t[n/2])<<8 | uint64(t[n-1])
 	}
 	high, low := bits.Mul64(hash^tail, odd)
 	return high ^ low

@@ -32,6 +32,8 @@ const (
 )
 
 // Init prepares a new cell, whose sleepers a tracer sees as waiting for kind.
+//
+//go:noinline
 func (c *Cell) Init(kind header.Kind) {
 	describe(&c.guard.Header, header.Guard, nil)
 	describe(&c.queues[0].Header, kind, nil)
@@ -39,6 +41,8 @@ func (c *Cell) Init(kind header.Kind) {
 }
 
 // Label names the cell, unless it has a name.
+//
+//go:noinline
 func (c *Cell) Label(label *Label) {
 	labelOnce(&c.guard.Label, label)
 	labelOnce(&c.queues[0].Label, label)
@@ -108,6 +112,7 @@ func (c *Cell) queue(number int32) *queue {
 	return c.furtherQueue(number)
 }
 
+//go:noinline
 func (c *Cell) furtherQueue(number int32) *queue {
 	for int(number) >= len(c.queues)+len(c.further) {
 		q := new(queue)
@@ -152,13 +157,15 @@ func (r *refusal) count() (actions uint64) {
 // stands reports whether another attempt would be refused too, timers aside.
 func (r *refusal) stands() bool { return len(r.cells) > 0 && r.count() == r.actions }
 
-// Unheard reports whether Signal would do nothing.
+// Unheard reports true only if Signal would do nothing. Go can inline it.
 func (c *Cell) Unheard(queue int32) bool {
-	return c.queue(queue).unheard() && len(c.watchers) == 0
+	return uint(queue) < uint(len(c.queues)) && c.queues[queue].unheard() && len(c.watchers) == 0
 }
 
 // Signal tells one or all of those who await the queue, and every watcher, to
 // try again.
+//
+//go:noinline
 func (c *Cell) Signal(queue int32, all bool) {
 	q := c.queue(queue)
 	c.owed.add(q, q.rouse(all))
@@ -204,6 +211,8 @@ func (t *Thread) Watch(at *Site) {
 }
 
 // Peek lets t read the cell, and makes it a watcher until its action ends.
+//
+//go:noinline
 func (c *Cell) Peek(t *Thread) {
 	if a := t.actor; a != nil {
 		a.peeked = append(a.peeked, c)
@@ -217,6 +226,8 @@ func (c *Cell) Peek(t *Thread) {
 }
 
 // Unpeek ends a Peek.
+//
+//go:noinline
 func (c *Cell) Unpeek(t *Thread) {
 	if t.actor == nil {
 		c.guard.unlock()
@@ -247,6 +258,8 @@ func (t *Thread) findMark(c *Cell, bits int32) int {
 }
 
 // Mark gives t the mark with this one bit, once more.
+//
+//go:noinline
 func (c *Cell) Mark(t *Thread, at *Site, bit int32) {
 	c.showHolder(t, at, bit)
 	if i := t.findMark(c, bit); i >= 0 {
@@ -257,6 +270,8 @@ func (c *Cell) Mark(t *Thread, at *Site, bit int32) {
 }
 
 // Unmark undoes one Mark by t, if there is one.
+//
+//go:noinline
 func (c *Cell) Unmark(t *Thread, bit int32) {
 	c.hideHolder(bit)
 	if i := t.findMark(c, bit); i >= 0 {

@@ -22,9 +22,13 @@ type Lock struct {
 }
 
 // Init prepares a new lock.
+//
+//go:noinline
 func (l *Lock) Init() { describe(&l.Header, header.Mutex, nil) }
 
 // Label names the lock, unless it has a name.
+//
+//go:noinline
 func (l *Lock) Label(label *Label) { labelOnce(&l.Header.Label, label) }
 
 func labelOnce(slot **Label, label *Label) {
@@ -139,6 +143,8 @@ func NewCondition() *Condition {
 }
 
 // Label names the condition, unless it has a name.
+//
+//go:noinline
 func (c *Condition) Label(label *Label) { labelOnce(&c.Header.Label, label) }
 
 // Wait unlocks l, sleeps until it is notified or the timer fires, and locks l

@@ -87,6 +87,8 @@ const fewCopies = 16
 func (t *Thread) CopyBegin() { t.copies.depth++ }
 
 // CopyEnd undoes CopyBegin. The outermost forgets what was recorded.
+//
+//go:noinline
 func (t *Thread) CopyEnd() {
 	c := &t.copies
 	if c.depth--; c.depth == 0 {
@@ -96,6 +98,8 @@ func (t *Thread) CopyEnd() {
 }
 
 // CopyFind returns the recorded copy of original, or nil.
+//
+//go:noinline
 func (t *Thread) CopyFind(original any) any {
 	if made, ok := t.copies.more[original]; ok {
 		return made
@@ -109,6 +113,8 @@ func (t *Thread) CopyFind(original any) any {
 }
 
 // CopyRecord records made as the copy of original, if a copy is running.
+//
+//go:noinline
 func (t *Thread) CopyRecord(original, made any) {
 	switch c := &t.copies; {
 	case c.depth == 0:
