@@ -14,16 +14,16 @@ import (
 	"pepcheck/explore/states"
 )
 
-// dividers are the searches that shards can divide. Each does so at once, before it
-// has learnt what would spare it a wrong guess.
+// dividers are the searches that shards can divide. Few generated programs are large
+// enough for that unless it is early, when a search has yet to learn which guesses fail.
 var dividers = []struct {
 	name    string
 	search  func(states.Options) explore.Search
 	options states.Options
 }{
-	{"states", states.Search, states.Options{}},
-	{"states with sets", states.Search, states.Options{EagerSets: true}},
-	{"dpor", states.DPOR, states.Options{}},
+	{"states", states.Search, states.Options{EarlySplit: true}},
+	{"states with sets", states.Search, states.Options{EarlySplit: true, EagerSets: true}},
+	{"dpor", states.DPOR, states.Options{EarlySplit: true}},
 }
 
 // TestShards holds what the shards of a search find, together, to what the oracle does.
@@ -62,7 +62,7 @@ func (s subject) checkShards(t *testing.T, truth findings, count int, tally map[
 			for index := range count {
 				name := fmt.Sprintf("%s, %s, shard %d/%d", d.name, m, index, count)
 				options := d.options
-				options.Shard, options.EarlySplit, options.Summary = explore.Shard{Index: index, Count: count}, true, &states.Summary{}
+				options.Shard, options.Summary = explore.Shard{Index: index, Count: count}, &states.Summary{}
 				got, err := s.search(patient(d.search(options)), m)
 				switch partition := options.Summary.Partition; {
 				case !got.within(want):

@@ -12,7 +12,7 @@ import (
 )
 
 // The shards of a search do not communicate. Each works out the same beginning,
-// on one core and with no regard to time, and then takes every Nth piece of what
+// on one core and with no regard to time, and then takes its own pieces of what
 // is left (shard_states.go, shard_dpor.go).
 //
 // Each execution lies wholly in the beginning and the pieces of one shard, so if

@@ -63,7 +63,7 @@ func (r *reduction) plan() (*fork, error) {
 	p, root := &planner{reduction: r, random: rand.New(rand.NewPCG(0, 0))}, &fork{}
 	executions, leastRuns := r.options.Shard.Count*plannedPerShard, runsPerFork
 	if r.options.EarlySplit {
-		executions, leastRuns = r.options.Shard.Count-1, 1
+		executions, leastRuns = r.options.Shard.Count, 2
 	}
 	for at := root; ; {
 		if err := p.execute(at); err != nil {

@@ -74,8 +74,8 @@ func (w *worker) keepOwn(level []expanded) error {
 	b.forgotten, w.trap = b.visited.size.Swap(0)-int64(len(level)), nil
 	clear(b.visited.buckets)
 	shard := w.accept(d)
-	for i := range level {
-		if e := &level[i]; shard.Owns(i) {
+	for i := range level { // neighbours have much of their future in common, so they stay together
+		if e := &level[i]; shard.Owns(i * shard.Count / len(level)) {
 			if err := w.admit(&e.state, e.number); err != nil {
 				return err
 			}
