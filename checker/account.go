@@ -26,6 +26,9 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	}
 	add(config.Memory == sched.Sequential, "atomics are sequentially consistent, which Pepper's are not (--memory sc)")
 	add(config.Clock == sched.IdleClock && p.Uses(ir.TimerNew), "time passes only when no thread can run (--clock idle)")
+	add(reaches(p.Source, "spawn_local") || reaches(p.Source, "_start_job"),
+		"if a shutdown wakes over 8 tasks of a worker, only the last 8 run in every order")
+	add(reaches(p.Source, "_await_handshake"), "a worker notices its sockets in the order in which they became ready")
 	add(reaches(p.Source, "_read_switch") && p.Uses(ir.AtomicLoad) && config.Memory != sched.Sequential,
 		"a task from spawn sees a cancel at once, never a stale value")
 	add(reaches(p.Source, "_enlist") && (reaches(p.Source, "_pass_on") || reaches(p.Source, "_wakes_spuriously")),

@@ -13,8 +13,6 @@ type Claim[T, O comparable] struct {
 // Knot returns the waits that can never end, because they lead to a cycle of tasks
 // that wait for each other's locks. A blocked thread makes its wait for each of its
 // tasks, and to join a thread is to wait for every task there, which holds it.
-//
-// Such tasks keep their runtime from ending, so it need only be asked before an Exit.
 func Knot[T, O comparable](waits, holds []Claim[T, O]) []Claim[T, O] {
 	for before := -1; before != len(waits); {
 		waiting := map[T]bool{}

@@ -85,7 +85,7 @@ type survey struct {
 	illegal  bool // the history is not linearizable, which also ends the run
 	progress bool // there is a move that is not spurious
 	rises    bool // and one of those raises the potential
-	knotted  bool // a blocked thread may be part of a cycle of waits
+	knotted  bool // a blocked thread or a task may be part of a cycle of waits
 	timeLeft uint64
 	blocked  []blocked
 	limit    error
@@ -148,6 +148,7 @@ func (x *expander) expand(s *state) {
 			x.expandStopped(slot, entry.status)
 		case entry.seen != x.stamp || x.keepTwins || entry.holds:
 			entry.seen = x.stamp
+			x.knotted = x.knotted || entry.holds && x.space.Part(id).Entangled
 			if root := entry.root; entry.core == 0 || !x.followCore(slot, entry.core) {
 				x.follow(slot, root)
 			}

@@ -117,34 +117,34 @@ func (x *expander) deadlocked() []vm.Slot {
 			return cycle
 		}
 	}
-	if x.ending {
-		return x.knotAtExit()
-	} else if x.progress {
-		return nil
+	if x.ending || x.progress {
+		return x.knot()
 	}
 	return slices.DeleteFunc(slices.Clone(x.threadsOf(x.from)), func(slot vm.Slot) bool {
 		return x.space.Part(x.from.parts[slot]).Status != vm.Running
 	})
 }
 
-// knotAtExit returns the threads whose tasks wait for each other, if the program is about to exit.
-func (x *expander) knotAtExit() (knotted []vm.Slot) {
-	if !x.task.Program.Uses(ir.FiberResume) {
+// knot returns the threads whose tasks wait for each other. It looks only if one
+// is entangled, or the program is about to exit.
+func (x *expander) knot() (knotted []vm.Slot) {
+	if !x.knotted && !x.ending || !x.task.Program.Uses(ir.FiberResume) {
 		return nil
 	}
 	var threads []*vm.Part
 	var blocks []vm.Block
-	exits, holds := false, false
+	exits, holds, entangled := false, false, false
 	for _, slot := range x.threadsOf(x.from) {
 		part, block := x.space.Part(x.from.parts[slot]), vm.Block{Slot: slot, Awaited: vm.NoSlot}
 		if i := slices.IndexFunc(x.blocked, func(b blocked) bool { return b.thread == slot }); i >= 0 {
 			block.Awaited, block.Marks = x.blocked[i].step.Awaited, x.blocked[i].step.Marks
 		}
-		if exits, holds = exits || part.Status == vm.Exiting, holds || len(part.Holds) > 0; part.Status == vm.Running || part.Status == vm.Exiting {
+		exits, holds, entangled = exits || part.Status == vm.Exiting, holds || len(part.Holds) > 0, entangled || part.Entangled
+		if part.Status == vm.Running || part.Status == vm.Exiting {
 			threads, blocks = append(threads, part), append(blocks, block)
 		}
 	}
-	if exits && holds {
+	if exits && holds || entangled {
 		for _, i := range x.stepper.Knot(threads, blocks) {
 			knotted = append(knotted, blocks[i].Slot)
 		}

@@ -67,7 +67,7 @@ func (s *scheduler) deadlock() []*actor {
 		s.stuck(sched.Deadlock, "threads wait for each other in a cycle", blocked)
 	case len(blocked) == len(s.live) && s.firstTimer() == nil:
 		s.stuck(sched.Deadlock, "every thread is waiting, and none can go on", blocked)
-	case slices.ContainsFunc(s.live, func(a *actor) bool { return a.Pending.Op == sched.Exit }) && s.hasKnot(blocked):
+	case s.hasKnot(blocked):
 		s.stuck(sched.Deadlock, "tasks wait for each other in a cycle", nil)
 	}
 	return blocked

@@ -72,6 +72,8 @@ type Part struct {
 	Joining Slot   // the thread that it waits to join, or NoSlot
 	Holds   []Hold // the thread's locks and marks
 
+	Entangled bool // one of its tasks holds a lock and is parked for one
+
 	Names []Name // the names it refers to that are not immortal, sorted
 	Slots []Slot // the slots among them
 
@@ -166,6 +168,7 @@ func (s *Stepper) summarise(part *Part) {
 	for object, mark := range holds(part.image, 1) {
 		part.Holds = append(part.Holds, Hold{s.entry(object).slot, uint32(mark)})
 	}
+	part.Entangled = entangled(part.image, 1)
 }
 
 func savedPC(saved []word) int32 { return int32(saved[stackStart+saved[stackRefs]+2]) }

@@ -38,8 +38,11 @@ type Runtime struct {
 	Queued    int  // the calls that wait for a thread of the blocking pool
 }
 
-// markJoining is among a fiber's marks while it waits for another task.
-const markJoining = 64
+// These are among a fiber's marks while it is parked, and while it waits for another task.
+const (
+	markParked  = 32
+	markJoining = 64
+)
 
 // ownObjects visits the objects that only the running thread can reach.
 func (m *machine) ownObjects(visit func(object word) bool) {
@@ -183,6 +186,17 @@ type taskKey struct {
 	name   string
 }
 
+// entangled reports whether one of a thread's tasks holds a lock and is parked for
+// one. Without such a task a knot is a cycle of threads, or joins a worker.
+func entangled(heap []word, thread word) bool {
+	for link := heap[thread+threadHolds]; link != 0; link = heap[link+linkNext] {
+		if fiber := heap[link+linkFiber]; fiber != 0 && heap[fiber+fiberMarks]&^(markParked|markJoining) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // A claimKey is a shared object, or a thread that others may join.
 type claimKey struct {
 	thread bool
@@ -236,10 +250,13 @@ func (k *knotter) knotted() (indices []int) {
 	return slices.Compact(indices)
 }
 
-// knotAtExit returns the threads whose tasks wait for each other, if the program is about to exit.
-func (w *World) knotAtExit() (threads []sched.ThreadID) {
-	exits := func(t sched.ThreadID) bool { return w.focus(t) && w.pending() == sched.Exit }
-	if !w.Uses(ir.FiberResume) || !slices.ContainsFunc(w.ids, exits) {
+// knot returns the threads whose tasks wait for each other. It looks only if one
+// is entangled, or the program is about to exit.
+func (w *World) knot() (threads []sched.ThreadID) {
+	suspect := func(t sched.ThreadID) bool {
+		return w.focus(t) && (w.pending() == sched.Exit || entangled(w.heap, w.thread))
+	}
+	if !w.Uses(ir.FiberResume) || !slices.ContainsFunc(w.ids, suspect) {
 		return nil
 	}
 	k := knotter{machine: &w.machine, key: func(object word) claimKey { return claimKey{id: object} }}

@@ -82,12 +82,12 @@ func (w *World) WaitsFor(t sched.ThreadID) (threads []sched.ThreadID) {
 }
 
 // WaitCycle returns threads that each wait for the next, and the last for the
-// first; nil if there are none. Before an Exit, it may instead be their tasks that do.
+// first; nil if there are none. It may instead be their tasks that do.
 func (w *World) WaitCycle() []sched.ThreadID {
 	if cycle := FindCycle(w.ids, w.WaitsFor); cycle != nil {
 		return cycle
 	}
-	return w.knotAtExit()
+	return w.knot()
 }
 
 // FindCycle returns a cycle that can be reached from nodes, or nil.

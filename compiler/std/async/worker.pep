@@ -15,6 +15,9 @@ const _TURNS_PER_LOOK: ulong = 61;
 # any turn instead, once it has been idle or has had this many.
 const _CERTAIN_TURNS: ulong = 8;
 
+# If a shutdown wakes more tasks than this, the first run in order.
+const _MOST_TIES: ulong = 8;
+
 # Under the idle clock, this many yields take a millisecond.
 const _YIELDS_PER_MILLISECOND: ulong = 1000;
 
@@ -156,11 +159,11 @@ struct _Worker {
     next_ready(): _Task {
         var ties: ulong = 1;
         var other = ready.first.next;
-        while (other !== __null && other.tied) {
+        while (other !== __null && other.tied && ties <= _MOST_TIES) {
             ties++;
             other = other.next;
         }
-        var task = ready.pop_at(_pick(ties));
+        var task = ready.pop_at(ties > _MOST_TIES ? 0 : _pick(ties));
         task.tied = false;
         if (ties > 1) { ready.first.tied = false; }
         return task;
@@ -286,9 +289,7 @@ struct _Worker {
         if (__uses("_start_job")) {
             if (job !== __null) { adopt(job); }
         }
-        var last = ready.last;
         read_all(events);
-        tie_after(last); # the system reports ready sockets in no promised order
         return found;
     }
 

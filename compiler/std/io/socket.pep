@@ -83,7 +83,7 @@ struct _Socket {
         }
         # The system never answers a connect at once, so a task always parks.
         if (__uses("run_with")) {
-            var waited = _in_task() ? _await_prompt_event(_timer_for(milliseconds)) : _Waited.Ready;
+            var waited = _in_task() ? _await_handshake(_timer_for(milliseconds)) : _Waited.Ready;
             if (waited != _Waited.Ready) { return _status_after(waited); }
         }
         if (status < 0 || __simulated()) { return status; }

@@ -22,6 +22,14 @@ _status_after(waited: _Waited): long {
     return match (waited) { Ready => _WOULD_BLOCK, Cancelled => _CANCELLED, TimedOut => _TIMED_OUT };
 }
 
+# A simulated handshake may take one look longer. Otherwise the clients on a server's
+# own worker would keep their order, and have sent before it first reads.
+_await_handshake(timer: __timer): _Waited {
+    var waited = _await_prompt_event(timer);
+    if (waited == _Waited.Ready && __simulated() && _pick(2) == 1) { waited = _await_prompt_event(timer); }
+    return waited;
+}
+
 # Parks the running task until its worker next looks for outside events.
 _await_prompt_event(timer: __timer): _Waited {
     var waited = _Patience(timer, true).check();

@@ -257,6 +257,15 @@ shutdown_wakes_waiting_tasks_in_any_order() {
     });
 }
 
+[Test]
+a_shutdown_of_many_tasks_stays_small() {
+    var never = async.Channel<int>();
+    async.run(() => {
+        for (var i in 0..24) { go(() => { never.receive(); }); }
+        async.yield_now();
+    });
+}
+
 # outcomes: ready dozer timer, ready timer dozer, timer ready dozer
 [Test]
 an_empty_sleep_may_end_after_a_timer_that_is_due() {
@@ -345,7 +354,7 @@ a_missing_backend() {
 
 # endless: true
 # bugs: deadlock
-# says: main/task#2 and main/task#3 wait for each other, while the program runs on
+# says: main/task#2 and main/task#3 wait for each other
 [Test]
 a_server_with_two_stuck_tasks() {
     var a = async.Mutex<Count>(Count());

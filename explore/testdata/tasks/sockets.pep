@@ -22,12 +22,20 @@ reader(stream: io.TcpStream, name: String): async.Task<void> {
 
 # outcomes: a b, b a
 [Test]
-ready_sockets_have_no_order() {
+a_later_connect_may_return_first() {
+    var listener = io.TcpListener.bind(io.SocketAddress(io.IpAddress.loopback_v4(), 0)).value();
+    var connect = (name: String) => go(() => { io.TcpStream.connect(listener.local_address().value()).value(); print(name); });
+    async.run(() => { join_all([connect("a"), connect("b")]); });
+}
+
+# outcomes: b a
+[Test]
+sockets_are_noticed_as_they_became_ready() {
     var (a, b) = (pair(), pair());
     async.run(() => {
         var readers = [reader(a.1, "a"), reader(b.1, "b")];
-        a.0.write_all("x");
         b.0.write_all("x");
+        a.0.write_all("x");
         join_all(readers);
     });
 }
