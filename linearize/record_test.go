@@ -32,7 +32,7 @@ func build(t testing.TB, name string, library fs.FS) string {
 		t.Fatal(diagnostics)
 	}
 	checked, diagnostics := types.Check(loaded)
-	if checked == nil {
+	if source.HasErrors(diagnostics) {
 		t.Fatal(diagnostics)
 	}
 	binary, err := native.Build(t.Context(), lower.Program(checked, checked.Main), native.Options{Mode: native.Quick})
@@ -173,7 +173,9 @@ func TestEndingsOfRecordedPrograms(t *testing.T) {
 	t.Parallel()
 	binary := build(t, "endings.pep", std.Files)
 	t.Run("deadlocked", func(t *testing.T) {
-		h := killWhen(t, binary, "stuck", func(text string) bool { return strings.Count(text, `"receive"`) == 2 && !strings.Contains(text, "\x18") })
+		h := killWhen(t, binary, "stuck", func(text string) bool {
+			return strings.Count(text, `"receive"`) == 2 && !strings.Contains(text, "\x18")
+		})
 		if calls := callsOn(h, "never"); len(calls) != 3 || calls[1].Result != calls[0].Args[0] || !calls[2].Pending {
 			t.Errorf("got %v", calls)
 		}

@@ -32,8 +32,9 @@ import (
 
 // A Monitor is an explore.Monitor for one program.
 type Monitor struct {
-	log  *ir.CallLog
-	spec specification
+	log       *ir.CallLog
+	spec      specification
+	interrupt func() error // may be nil
 
 	mu        sync.Mutex
 	histories []*history // by explore.History; each is immutable
@@ -75,7 +76,7 @@ type call struct {
 // New returns the monitor of a program that logs its calls.
 func New(program *ir.Program, options vm.Options) (*Monitor, error) {
 	m := &Monitor{
-		log: program.Log, histories: []*history{{}},
+		log: program.Log, interrupt: options.Interrupt, histories: []*history{{}},
 		numbers: map[string]explore.History{}, next: map[transition]explore.History{}, texts: map[watch.Words]uint64{},
 	}
 	var err error

@@ -99,6 +99,11 @@ func (m *Monitor) explanations(o *object) ([]way, error) {
 		reach(w)
 	}
 	for next := 0; next < len(work); next++ {
+		if next%1024 == 1023 && m.interrupt != nil {
+			if err := m.interrupt(); err != nil {
+				return nil, err
+			}
+		}
 		w := work[next]
 		var untaken uint64
 		for i, c := range o.calls {
