@@ -35,9 +35,9 @@ var workloads = []workload{
 	{name: "lastzero", large: size{"N": 14}, near: size{"N": 13}, table: 26, genmc: true},
 	{name: "indexer", large: size{"N": 16}, near: size{"N": 15}, table: 26, genmc: true},
 	{name: "treiber", large: size{"N": 3, "K": 3}, near: size{"N": 4, "K": 2}, table: 22},
-	{name: "deque", large: size{"N": 3, "K": 6}, near: size{"N": 2, "K": 12}, table: 24},
-	{name: "cache", large: size{"N": 5, "K": 5}, near: size{"N": 4, "K": 12}, table: 24},
-	{name: "pipeline", large: size{"N": 4, "K": 24}, near: size{"N": 3, "K": 40}, table: 24},
+	{name: "deque", large: size{"N": 3, "K": 4}, near: size{"N": 2, "K": 8}, table: 24},
+	{name: "cache", large: size{"N": 4, "K": 5}, near: size{"N": 3, "K": 20}, table: 22},
+	{name: "pipeline", large: size{"N": 3, "K": 12}, near: size{"N": 2, "K": 40}, table: 22},
 }
 
 func (s size) each(format string) (items []string) {
