@@ -115,6 +115,14 @@ var valueTemplates = map[ir.Intrinsic]string{
 	ir.Peek:  "$0.Peek(_t)",
 }
 
+// plainTemplates leave out the inlined fast paths, which cost Go more to compile
+// than they save anywhere but in the primitives of cellKinds.
+var plainTemplates = map[ir.Intrinsic]string{
+	ir.Enter:  "$0.Enter(_t, @)",
+	ir.Leave:  nullableCell + ".Leave(_t, $1)",
+	ir.Signal: "$0.Signal($1, $2)",
+}
+
 // builtinUsesThread reports whether the code for op may mention _t.
 func builtinUsesThread(op ir.Intrinsic) bool {
 	if t, ok := templateOf(op); ok {
@@ -130,6 +138,9 @@ func builtinUsesThread(op ir.Intrinsic) bool {
 func (f *function) builtin(s *ir.Builtin) {
 	f.importFor(s.Op)
 	t, ok := templateOf(s.Op)
+	if plain := plainTemplates[s.Op]; plain != "" && f.Library && f.cellKind() == "" {
+		t.code = plain
+	}
 	switch {
 	case !ok:
 		f.special(s)
@@ -240,16 +251,16 @@ var cellKinds = map[string]string{
 	"Latch": "Latch", "Once": "Once", "Lazy": "Once", "Mutex": "Mutex", "Condition": "Condition",
 }
 
+// cellKind returns the entry of cellKinds for the function's type, or "".
+func (f *function) cellKind() string { return cellKinds[f.Name[:strings.IndexAny(f.Name+".", "<.")]] }
+
 func (f *function) newOwner(s *ir.Builtin) {
 	if s.Dst == nil {
 		return
 	}
 	kind := ""
 	if s.Op == ir.CellNew {
-		kind = "header.Queue"
-		if known, ok := cellKinds[f.Name[:strings.IndexAny(f.Name+".", "<.")]]; ok {
-			kind = "header." + known
-		}
+		kind = "header." + cmp.Or(f.cellKind(), "Queue")
 	}
 	f.perform(s.Dst, fmt.Sprintf("&%s{Value: %s}", f.typeNames[s.Dst.Type.ID], f.value(s.Args[0]).text))
 	f.line("%s.Init(%s)", f.simple(s.Dst), kind)
