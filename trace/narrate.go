@@ -140,6 +140,7 @@ func (n *narrator) take(step sched.Step) error {
 	case sched.Sleep:
 		if op.Within.Short != "_time_out" {
 			n.noteOvertaking(&e)
+			n.noteSleepers(&e)
 		}
 	case sched.Spawn:
 		e.other = sched.ThreadID(n.world.Started())

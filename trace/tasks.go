@@ -67,7 +67,6 @@ func (n *narrator) phraseTask(e *entry, step sched.Step, op *vm.Operation, event
 		s.Op, s.Remark = "timeout", remarkTimeout
 		return true, true
 	case "_sleep_out":
-		n.noteSleepers(e)
 		return s.Op == "sleep", true
 	case "_try_gate":
 		if s.Result = "waits"; s.Op == "try_lock" {

@@ -55,6 +55,17 @@ tied_timers_have_no_order() {
 # bugs: assertion
 # says: a sleep orders nothing
 [Test]
+the_longer_sleep_may_end_just_before_the_shorter() {
+    async.run(() => {
+        var order = Array<int>();
+        join_all([go(() => { async.sleep(40); order.append(40); }), go(() => { async.sleep(5); order.append(5); })]);
+        expect_equal(order[0], 5);
+    });
+}
+
+# bugs: assertion
+# says: a sleep orders nothing
+[Test]
 sleeps_order_nothing_on_the_default_clock() {
     async.run(() => {
         var slow = go(() => { async.sleep(1000); });
