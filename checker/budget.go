@@ -4,8 +4,10 @@ import (
 	"context"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 
+	"pepcheck/explore"
 	"pepcheck/explore/states"
 )
 
@@ -34,16 +36,20 @@ func (b budget) fits(bytes, withGarbage, without uint64) bool {
 // enforce watches over what does not ask for room: long steps, and sampling. Until the
 // function that it returns is called, it has garbage collected before that takes the
 // process past the limit, and calls exceeded if that is not enough.
-func (b budget) enforce(exceeded context.CancelCauseFunc) (stop func()) {
+func (b budget) enforce(task *explore.Task, exceeded context.CancelCauseFunc) (stop func()) {
 	if b.limit == 0 {
 		return func() {}
 	}
-	within := true
-	return every(5*time.Millisecond, func() {
-		debug.SetMemoryLimit(int64(b.percent(95) - min(states.Mapped(), b.percent(85))))
-		if within = within && b.fits(0, 98, 92); !within {
+	var spent atomic.Bool
+	task.Claim = func(bytes uint64) {
+		if !spent.Load() && !b.fits(bytes, 98, 92) {
+			spent.Store(true)
 			exceeded(states.ErrMemory)
 		}
+	}
+	return every(5*time.Millisecond, func() {
+		debug.SetMemoryLimit(int64(b.percent(95) - min(states.Mapped(), b.percent(85))))
+		task.Claim(0)
 	})
 }
 

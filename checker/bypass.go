@@ -23,7 +23,7 @@ func bypassLoops(ctx context.Context, task *explore.Task, stop context.CancelCau
 		steps    = 64
 		stepWork = 32
 	)
-	bypass := &explore.Task{Program: task.Program, Config: task.Config, All: task.All, Seed: task.Seed, MaxHeap: task.MaxHeap}
+	bypass := &explore.Task{Program: task.Program, Config: task.Config, All: task.All, Seed: task.Seed, MaxHeap: task.MaxHeap, Claim: task.Claim}
 	task.Overdue = sync.OnceFunc(func() {
 		bypass.Config.Patience = patience
 		sampler, err := sample.New(ctx, bypass, sample.Options{})

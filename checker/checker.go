@@ -41,7 +41,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	defer cancel()
 	searching, abandon := context.WithCancelCause(searching)
 	defer abandon(nil)
-	defer newBudget(options.MaxMemory).enforce(abandon)()
+	defer newBudget(options.MaxMemory).enforce(task, abandon)()
 	tasks := []*explore.Task{task}
 	if program.Log == nil {
 		tasks = append(tasks, bypassLoops(searching, task, abandon))
@@ -102,7 +102,7 @@ func findings(ctx context.Context, tasks []*explore.Task, started time.Time, opt
 	seen := map[identity]bool{}
 	for _, task := range tasks {
 		machine := task.Options(context.WithoutCancel(ctx))
-		machine.Overdue, machine.MaxHeap = nil, options.MaxMemory // it holds more than a search's machine: all threads, and the output
+		machine.Claim, machine.Overdue, machine.MaxHeap = nil, nil, options.MaxMemory // it holds more than a search's machine: all threads, and the output
 		for _, key := range task.Keys() {
 			if len(found) > 0 && !options.All && !options.Outcomes {
 				break

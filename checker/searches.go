@@ -138,7 +138,10 @@ func race(ctx context.Context, task *explore.Task, cores *explore.Cores, jobs in
 			c.turn.Take()
 			defer c.turn.Leave()
 			defer func() {
-				if c.crash = explore.Crashed(recover()); c.crash != nil {
+				cause := recover()
+				if limit, ok := cause.(*vm.Limit); ok { // from a World's Snapshot, which returns no error
+					c.err = limit
+				} else if c.crash = explore.Crashed(cause); c.crash != nil {
 					settle(errSettled)
 				}
 			}()

@@ -34,10 +34,11 @@ type Task struct {
 	All      bool // go on after a bug
 	Outcomes bool // and record each way in which the program ends
 	Seed     uint64
-	MaxHeap  uint64        // see vm.Options
-	Overdue  func()        // likewise
-	Suspects []source.Span // lock acquisitions worth aiming at
-	Monitor  Monitor       // judges the calls that the program logs; only for states.Search, and not with Outcomes
+	MaxHeap  uint64             // see vm.Options
+	Claim    func(bytes uint64) // likewise
+	Overdue  func()             // likewise
+	Suspects []source.Span      // lock acquisitions worth aiming at
+	Monitor  Monitor            // judges the calls that the program logs; only for states.Search, and not with Outcomes
 
 	// Searches add to these as they go.
 	States, Transitions, Executions atomic.Int64
@@ -86,7 +87,7 @@ func Crashed(recovered any) error {
 
 // Options returns the settings for a machine that works on t until ctx ends.
 func (t *Task) Options(ctx context.Context) vm.Options {
-	return vm.Options{Config: t.Config, MaxHeap: t.MaxHeap, Overdue: t.Overdue, Interrupt: func() error {
+	return vm.Options{Config: t.Config, MaxHeap: t.MaxHeap, Claim: t.Claim, Overdue: t.Overdue, Interrupt: func() error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

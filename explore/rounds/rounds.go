@@ -59,7 +59,7 @@ func Search(options Options) explore.Search {
 		if err != nil {
 			return err
 		}
-		free := &explore.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap}
+		free := &explore.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap, Claim: task.Claim}
 		if options.Search(ctx, free) != nil || len(free.Waiting()) > 0 {
 			return ErrNoProof
 		}

@@ -282,6 +282,10 @@ func (w *worker) link(parent uint32, move int) (number uint32, err error) {
 }
 
 func (w *worker) queue(from *state, m *move, number uint32) {
+	w.work += len(from.parts) / 2
+	if need := headerWords + len(from.parts); need > cap(w.output)-len(w.output) {
+		w.output = slices.Grow(w.output, len(w.output)+need) // wide states outgrow a chunk many times over
+	}
 	if m.built >= 0 {
 		words := w.built[m.built:]
 		w.output = append(w.output.header(words[0], words[1], number, m.hash), words[2:2+words[0]+words[1]]...)

@@ -54,7 +54,7 @@ type expander struct {
 	rise    int64
 	marked  []bool
 	pending []vm.PartID
-	waits   []wait
+	waits   waitGraph
 
 	taught      map[vm.Slot]footprint // by class: what it has added to the reach
 	leftWaiting map[vm.PartID]bool

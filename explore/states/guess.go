@@ -125,13 +125,11 @@ func (f *facts) family(thread vm.Slot) *familyFacts {
 func (f *facts) note(thread vm.Slot, step *vm.Outcome, alone bool) {
 	f.learn(func() (changed bool) {
 		changed = step.NeedsSlot && raise(&f.family(thread).needsSlot)
+		joined := map[*familyFacts]int{}
 		for _, slot := range step.Joins {
-			family, count := f.family(slot), 0
-			for _, other := range step.Joins {
-				if f.space.Slot(other).Family == f.space.Slot(slot).Family {
-					count++
-				}
-			}
+			joined[f.family(slot)]++
+		}
+		for family, count := range joined {
 			if family.fewestJoined == 0 || count < family.fewestJoined {
 				family.fewestJoined, changed = count, true
 			}
@@ -263,8 +261,8 @@ func (f *facts) reviseFusion(g *guess) (changed bool) {
 	inner := func(outer vm.Slot) []vm.Slot {
 		return slices.DeleteFunc(slices.Clone(f.nested[outer]), func(lock vm.Slot) bool { return g.Slots[lock].Split })
 	}
-	for {
-		cycle := vm.FindCycle(slices.Sorted(maps.Keys(f.nested)), inner)
+	for outers := slices.Sorted(maps.Keys(f.nested)); ; {
+		cycle := vm.FindCycle(outers, inner)
 		if cycle == nil {
 			return changed
 		}

@@ -20,6 +20,10 @@ type Options struct {
 	// abandons the step, and comes back inside a *Limit.
 	Interrupt func() error
 
+	// Claim, if set, is called before the heap grows by much, with about how many more
+	// bytes the machine will then need. It refuses by making Interrupt fail.
+	Claim func(bytes uint64)
+
 	// Overdue, if set, is called when a thread's local code has run for so long that it may never end.
 	Overdue func()
 }
@@ -132,6 +136,7 @@ func (m *machine) reserve(size int) word {
 	at := len(m.heap)
 	if size > cap(m.heap)-at {
 		m.checkSize(word(at) + word(size))
+		m.claim(at + max(size, at))
 		m.heap = slices.Grow(m.heap, max(size, at))
 	}
 	m.heap = m.heap[:at+size]
@@ -139,8 +144,19 @@ func (m *machine) reserve(size int) word {
 	return word(at)
 }
 
+// claim asks for room for a heap of this many words, and for the copier's tables beside it.
+func (m *machine) claim(words int) {
+	const claimFrom, bytesPerWord = 1 << 17, 32
+	if words >= claimFrom && m.options.Claim != nil {
+		m.options.Claim(uint64(words) * bytesPerWord)
+		m.checkInterrupt()
+	}
+}
+
+// checkSize abandons the step if this many words are too many. A trial of an action
+// is exempt from that and from interrupts: it is short, and Ready cannot fail.
 func (m *machine) checkSize(words word) {
-	if words > m.options.MaxHeap/8 {
+	if words > m.options.MaxHeap/8 && m.probe == 0 {
 		m.limit("the program's own data outgrew the memory budget")
 	}
 }

@@ -104,7 +104,7 @@ func (s *Stepper) intern(image []word, relocs []int32) *Part {
 	if *recent == nil || (*recent).Hash != hash {
 		*recent = s.internShared(hash, image, relocs)
 	}
-	if !slices.Equal((*recent).image, image) {
+	if !equalWords((*recent).image, image) {
 		panic(&Limit{Reason: "two parts of the state have the same 128-bit hash"})
 	}
 	return *recent

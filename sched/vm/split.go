@@ -25,7 +25,7 @@ func (s *Stepper) split() {
 	var start [2]int
 	for _, r := range s.roots {
 		part, image := r.before, s.images[start[0]:r.end[0]]
-		if part == nil || !slices.Equal(image, part.image) {
+		if part == nil || !equalWords(image, part.image) {
 			part = s.intern(image, s.relocs[start[1]:r.end[1]])
 			o.Drops = o.Drops || r.before != nil && drops(r.before, part)
 			if s.fusion.passes && part.Status == NotThread {
@@ -55,26 +55,40 @@ func (s *Stepper) copyParts() bool {
 	}
 
 	c := &s.copier
-	s.images, s.relocs = s.images[:0], s.relocs[:0]
-	c.begin(toSave)
-	for i := range s.roots {
-		r := &s.roots[i]
-		c.out[0] = r.owner
-		c.take(r.object)
-		c.scan()
-		s.images, s.relocs = append(s.images, c.out...), append(s.relocs, c.relocs...)
-		r.end = [2]int{len(s.images), len(s.relocs)}
-		c.beginRival()
+	amongRoots := s.copyEach(true)
+	if len(s.recopied) > 0 && (len(c.conflicts) > 0 || s.reachesRecopied(s.work)) {
+		amongRoots = s.copyEach(false)
 	}
-	amongRoots := len(c.conflicts)
-	c.out[0] = s.class
-	c.take(s.thread)
-	c.scan()
 	if len(c.conflicts) == 0 {
 		return true
 	}
 	s.resolve(c.conflicts, amongRoots)
 	return false
+}
+
+// copyEach makes the copies, and returns how many conflicts are among the roots. With
+// shortcuts it recopies what it can, and lists the other parts' objects in s.work.
+func (s *Stepper) copyEach(shortcuts bool) (amongRoots int) {
+	c := &s.copier
+	copyPart := func(owner word, before *Part, object word) {
+		if c.out[0] = owner; !shortcuts || !s.recopy(before, object) {
+			c.take(object)
+			c.scan()
+			s.work = append(s.work, c.sources...)
+		}
+	}
+	s.images, s.relocs, s.recopied, s.work = s.images[:0], s.relocs[:0], s.recopied[:0], s.work[:0]
+	c.begin(toSave)
+	for i := range s.roots {
+		r := &s.roots[i]
+		copyPart(r.owner, r.before, r.object)
+		s.images, s.relocs = append(s.images, c.out...), append(s.relocs, c.relocs...)
+		r.end = [2]int{len(s.images), len(s.relocs)}
+		c.beginRival()
+	}
+	amongRoots = len(c.conflicts)
+	copyPart(s.class, s.begun, s.thread)
+	return amongRoots
 }
 
 // resolve mends conflicts; those from index own on are the running thread's.

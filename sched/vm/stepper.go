@@ -124,6 +124,10 @@ type Stepper struct {
 	taken   map[*Family]int // the next index to try in this step
 	printed []byte
 
+	begun     *Part    // the image that the heap starts with
+	recopied  []extent // in the current split
+	collected bool     // in this step, so parts no longer lie as they were put
+
 	images []word // the result of a split, one image after another
 	relocs []int32
 	recent [1 << 12]*Part
@@ -210,6 +214,7 @@ func (s *Stepper) attempt(step func()) {
 	defer func() {
 		if err != nil {
 			s.outcome.Limit = err.(*Limit)
+			s.outcome.Limit.Long = s.outcome.Limit.Long || s.outcome.Ops > longStep
 		}
 		s.outcome.Printed, s.outcome.Resumed, s.resumed = string(s.printed), s.resumed, nil
 		s.outcome.Work = 400 + 60*s.outcome.Ops + 8*len(s.heap) + 30*max(0, s.passes())
@@ -224,7 +229,7 @@ func (s *Stepper) reset(env Env, class word) {
 		Awaited: NoSlot, Gate: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0], Counts: o.Counts[:0],
 		Touched: o.Touched[:0], Events: o.Events[:0], Nested: o.Nested[:0], NewLocks: o.NewLocks[:0], NewAtomics: o.NewAtomics[:0],
 	}
-	s.fuel, s.burnt = pollInterval, 0
+	s.fuel, s.burnt, s.begun, s.collected = pollInterval, 0, nil, false
 	s.env, s.class, s.roots, s.printed = env, class, s.roots[:0], s.printed[:0]
 	s.fusion = fusion{taken: s.fusion.taken[:0], locks: s.fusion.locks[:0]}
 	s.parent, s.child, s.inAction, s.start, s.pinned = 0, 0, false, nil, false
@@ -237,7 +242,7 @@ func (s *Stepper) reset(env Env, class word) {
 // begin makes a thread's image the heap, and enters the thread.
 func (s *Stepper) begin(thread *Part) {
 	s.heap, s.texts, s.textBytes = append(s.heap[:0], thread.image...), s.texts[:0], 0
-	s.collectAt = max(minimumHeap, 3*len(s.heap))
+	s.begun, s.collectAt = thread, max(minimumHeap, 3*len(s.heap))
 	if s.globals != s.space.globals {
 		s.globals = s.space.globals
 		s.frozen = s.entry(s.globals).words
@@ -413,6 +418,7 @@ func (s *Stepper) print(stream word, text []byte) {
 func (s *Stepper) collect() {
 	c := &s.copier
 	c.begin(toCollect)
+	s.collected = true
 	s.globals = c.forward(s.globals, 0)
 	c.forwardRunning()
 	for i := range s.roots {

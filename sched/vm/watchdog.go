@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"bytes"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -12,7 +13,10 @@ const pollInterval = 1 << 12
 // longStretch is how many polls make local code worth naming when a budget runs out.
 const longStretch = 1 << 8
 
-// overdueStretch is how many make it likely enough that the code never ends.
+// longStep is how many operations do the same for a fused step.
+const longStep = 1 << 12
+
+// overdueStretch is how many polls make it likely enough that the code never ends.
 const overdueStretch = 1 << 12
 
 // A watchdog notices when a thread's own state repeats, by comparing it with a
@@ -23,9 +27,14 @@ type watchdog struct {
 	whole     xxh3.Uint128
 }
 
-func hashWords(words []word) xxh3.Uint128 {
-	return xxh3.Hash128(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words)))
+func bytesOf(words []word) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words))
 }
+
+func hashWords(words []word) xxh3.Uint128 { return xxh3.Hash128(bytesOf(words)) }
+
+// equalWords is slices.Equal with vector instructions.
+func equalWords(a, b []word) bool { return bytes.Equal(bytesOf(a), bytesOf(b)) }
 
 // repeats reports whether the running thread, which has just been paused, is as
 // it was at an earlier call.
@@ -86,7 +95,7 @@ func (m *machine) charge(bytes int) { m.fuel -= bytes >> 8 }
 func (m *machine) passes() int { return m.burnt + pollInterval - m.fuel }
 
 func (m *machine) checkInterrupt() {
-	if m.options.Interrupt == nil {
+	if m.options.Interrupt == nil || m.probe != 0 {
 		return
 	}
 	if err := m.options.Interrupt(); err != nil {

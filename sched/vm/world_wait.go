@@ -59,7 +59,12 @@ func (w *World) Stalled() bool {
 
 // WaitsFor returns the threads without which t cannot go on: the holders of the
 // Mutex, RwLock or Once that it waits for, or the thread that it joins.
-func (w *World) WaitsFor(t sched.ThreadID) (threads []sched.ThreadID) {
+func (w *World) WaitsFor(t sched.ThreadID) []sched.ThreadID {
+	return w.waitsAmong(t, func(word) []sched.ThreadID { return w.ids })
+}
+
+// waitsAmong is WaitsFor, given the threads that may hold each object.
+func (w *World) waitsAmong(t sched.ThreadID, suspects func(object word) []sched.ThreadID) (threads []sched.ThreadID) {
 	if w.Ready(t) || !w.focus(t) {
 		return nil
 	}
@@ -70,10 +75,11 @@ func (w *World) WaitsFor(t sched.ThreadID) (threads []sched.ThreadID) {
 	case sched.Action:
 		object, marks = w.awaited.cell, w.awaited.marks
 	}
-	for i, record := range w.records {
-		for held, mark := range holds(w.heap, record) {
+	for _, id := range suspects(object) {
+		i, _ := slices.BinarySearch(w.ids, id)
+		for held, mark := range holds(w.heap, w.records[i]) {
 			if held == object && mark&marks != 0 {
-				threads = append(threads, w.ids[i])
+				threads = append(threads, id)
 				break
 			}
 		}
@@ -84,7 +90,14 @@ func (w *World) WaitsFor(t sched.ThreadID) (threads []sched.ThreadID) {
 // WaitCycle returns threads that each wait for the next, and the last for the
 // first; nil if there are none. It may instead be their tasks that do.
 func (w *World) WaitCycle() []sched.ThreadID {
-	if cycle := FindCycle(w.ids, w.WaitsFor); cycle != nil {
+	holders := map[word][]sched.ThreadID{}
+	for i, record := range w.records {
+		for held := range holds(w.heap, record) {
+			holders[held] = append(holders[held], w.ids[i])
+		}
+	}
+	suspects := func(object word) []sched.ThreadID { return holders[object] }
+	if cycle := FindCycle(w.ids, func(t sched.ThreadID) []sched.ThreadID { return w.waitsAmong(t, suspects) }); cycle != nil {
 		return cycle
 	}
 	return w.knot()
