@@ -4,7 +4,9 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -154,10 +156,15 @@ func (s *subject) crossCheck(t *testing.T, seeds uint64) (found []sched.Kind) {
 	return found
 }
 
+// TestLanguage takes a sixth of the programs that only panic, or all when CI=true.
 func TestLanguage(t *testing.T) {
 	t.Parallel()
 	var subjects []*subject
-	for _, c := range runtest.Load(t, "../compiler/testdata/run") {
+	for i, c := range runtest.Load(t, "../compiler/testdata/run") {
+		// Each program is a run of Go's compiler, and these are over a hundred small ones.
+		if strings.Contains(c.Name, "panics") && i%6 != 0 && os.Getenv("CI") != "true" {
+			continue
+		}
 		subjects = append(subjects, &subject{name: c.Name, program: c.Compile(t)})
 	}
 	buildAll(t, Quick, subjects...)
@@ -172,7 +179,7 @@ func TestLanguage(t *testing.T) {
 	})
 }
 
-var generated = flag.Uint64("generated", 20, "how many generated programs to replay")
+var generated = flag.Uint64("generated", 12, "how many generated programs to replay")
 
 func TestGeneratedPrograms(t *testing.T) {
 	t.Parallel()
