@@ -12,7 +12,7 @@ import (
 // Growth lists the threads and shared objects that have had the most states.
 // Call it when no Stepper is at work.
 func (s *Space) Growth() []result.Growth {
-	const most, sampled = 5, 5000
+	const most, sampledWords, fewestSampled = 5, 1 << 18, 4 // so that it is quick after a time budget has run out
 	owners := map[word][]*Part{}
 	for id := 1; id < s.Parts(); id++ {
 		if part := s.Part(PartID(id)); part.image[0]&coreClass == 0 {
@@ -35,6 +35,7 @@ func (s *Space) Growth() []result.Growth {
 		case len(parts) < 3:
 			return growth
 		case s.Slot(slot).Thread:
+			sampled := max(fewestSampled, sampledWords/len(parts[len(parts)-1].image))
 			g.Name, g.Variables = stepper.variety(parts, max(1, len(parts)/sampled))
 			g.Name = "thread " + g.Name
 		case slot != OutputSlot:
