@@ -83,7 +83,7 @@ func (w workload) rows(parent string) (err error) {
 		if times[0].cpu > 0 && times[1].cpu > 0 {
 			growth = fmt.Sprintf("%.1fx", times[1].cpu.Seconds()/times[0].cpu.Seconds())
 		}
-		shown := strings.NewReplacer(" FILE", "", " SCHEDULE", "", " page.html", "", " steps.json", "", " -o built", "").Replace(c.line)
+		shown := strings.NewReplacer(" FILE", "", " SCHEDULE", "", " page.html", "", " steps.json", "", " -o built", "", " > report.json", "", " report.json", "").Replace(c.line)
 		fmt.Printf("| %s | `%s` | %s | %s | %s |\n", input, shown, times[0], times[1], growth)
 		input = ""
 	}
@@ -125,11 +125,20 @@ func (c command) time(folder string, args []string) (timing, error) {
 	if err != nil {
 		return timing{}, err
 	}
+	output := os.DevNull
+	if i := slices.Index(args, ">"); i >= 0 {
+		args, output = args[:i], filepath.Join(folder, args[i+1])
+	}
+	stdout, err := os.Create(output)
+	if err != nil {
+		return timing{}, err
+	}
+	defer func() { _ = stdout.Close() }() // only the command writes to it
 	ctx, cancel := context.WithTimeout(context.Background(), *limit)
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, *binary, args...)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = folder, &stderr, time.Second
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = folder, stdout, &stderr, time.Second
 	cmd.Env = append(os.Environ(), "PEPCHECK_CACHE="+cache)
 	start := time.Now()
 	err = cmd.Run()

@@ -22,6 +22,7 @@ type workload struct {
 
 // A command is a command line for pepcheck, and the status that it must exit with.
 // FILE stands for the input, and SCHEDULE for one that an earlier command saved.
+// It may end in > and a file for the output.
 type command struct {
 	line   string
 	status int
@@ -30,6 +31,8 @@ type command struct {
 const (
 	fine = 0
 	bug  = 1
+
+	inconclusive = 3 // as any shard is, until it is merged
 )
 
 var (
@@ -50,7 +53,11 @@ var (
 		{"tests", "tests", [2]int{100, 1000}, "many_test.pep", tests, views("test FILE", fine, "json", "sarif", "junit")},
 		{"source", "functions", [2]int{200, 2000}, "source.pep", functions, []command{
 			{"check FILE", fine}, {"check FILE --format json", fine}, {"check FILE --format sarif", fine},
-			{"explore FILE", fine}, {"build FILE -o built", fine}, {"run FILE", fine},
+			{"explore FILE", fine},
+		}},
+		{"native", "functions", [2]int{40, 400}, "native.pep", functions, []command{{"build FILE -o built", fine}, {"run FILE", fine}}},
+		{"shards", "tests in one shard", [2]int{100, 1000}, "many_test.pep", tests, []command{
+			{"test FILE --shard 0/1 --format json > report.json", inconclusive}, {"merge report.json", fine},
 		}},
 		{"history", "calls", [2]int{20_000, 200_000}, "history.jsonl", history, []command{
 			{"linearize FILE", fine}, {"linearize FILE --format json", fine}, {"linearize FILE --html page.html", fine},
