@@ -14,6 +14,7 @@ import (
 
 	"pepcheck/checker"
 	"pepcheck/compiler"
+	"pepcheck/compiler/source"
 	"pepcheck/explore"
 	"pepcheck/reports"
 	"pepcheck/result"
@@ -21,10 +22,10 @@ import (
 )
 
 // search explores a program, and returns its report as JSON too.
-func search(t testing.TB, source string, options checker.Options) (*result.Report, []byte) {
+func search(t testing.TB, code string, options checker.Options) (*result.Report, []byte) {
 	t.Helper()
-	program, diagnostics := compiler.CompileSource("main.pep", source, compiler.Options{})
-	if program == nil {
+	program, diagnostics := compiler.CompileSource("main.pep", code, compiler.Options{})
+	if source.HasErrors(diagnostics) {
 		t.Fatal(diagnostics)
 	}
 	options.Config = sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2}
@@ -41,11 +42,11 @@ func search(t testing.TB, source string, options checker.Options) (*result.Repor
 }
 
 // shards returns each shard's report, as merge would read it.
-func shards(t *testing.T, source string, options checker.Options, count int) (parts []checker.Part) {
+func shards(t *testing.T, code string, options checker.Options, count int) (parts []checker.Part) {
 	t.Helper()
 	for index := range count {
 		options.Shard, options.Jobs = explore.Shard{Index: index, Count: count}, 1+index
-		_, text := search(t, source, options)
+		_, text := search(t, code, options)
 		report, _, err := reports.ReadShard(text)
 		if err != nil {
 			t.Fatal(err)
@@ -122,10 +123,10 @@ func TestOnlyAllPartsAreAProof(t *testing.T) {
 }
 
 func TestPartsAddUpToEveryOutcome(t *testing.T) {
-	source := digits(`print($"{n}");`)
-	want, _ := search(t, source, checker.Options{Strategy: checker.States, Outcomes: true})
+	code := digits(`print($"{n}");`)
+	want, _ := search(t, code, checker.Options{Strategy: checker.States, Outcomes: true})
 	for _, strategy := range dividers {
-		parts := shards(t, source, checker.Options{Strategy: strategy, Outcomes: true}, 3)
+		parts := shards(t, code, checker.Options{Strategy: strategy, Outcomes: true}, 3)
 		for _, p := range parts {
 			if p.Report.Shard.Covered != result.OwnPart || len(p.Report.Outcomes) == len(want.Outcomes) {
 				t.Errorf("%s: shard %s did all the work", strategy, p.Name)
@@ -153,11 +154,11 @@ func TestABugInOnePartIsFoundOnce(t *testing.T) {
 
 // FuzzMerge checks that whatever can be read can be merged and shown.
 func FuzzMerge(f *testing.F) {
-	source, err := os.ReadFile("../examples/transfer.pep")
+	code, err := os.ReadFile("../examples/transfer.pep")
 	if err != nil {
 		f.Fatal(err)
 	}
-	_, text := search(f, string(source), checker.Options{Shard: explore.Shard{Count: 1}})
+	_, text := search(f, string(code), checker.Options{Shard: explore.Shard{Count: 1}})
 	f.Add(text)
 	f.Add([]byte(`{"version":1,"verdict":"inconclusive","shard":{"count":2},"tests":[{"verdict":"bug","findings":[{"steps":[{}],"waits":[{}]}]}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
