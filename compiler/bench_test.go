@@ -41,7 +41,7 @@ func TestTheBenchmarkedProgramIsClean(t *testing.T) { mustBeClean(t, service(t, 
 // BenchmarkCheck times all that `pepcheck check` does: parsing, types, thread
 // safety and lock order. With -cpu 1, its time includes the garbage collector's.
 func BenchmarkCheck(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(compiler.GCPercent))
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // as the command sets it
 	for _, size := range []int{10_000, 100_000} {
 		text := service(b, size)
 		b.Run(fmt.Sprint(size, "_lines"), func(b *testing.B) {

@@ -16,11 +16,6 @@ import (
 	"pepcheck/compiler/types"
 )
 
-// GCPercent suits a process that does nothing but compile: nearly all that the
-// phases allocate stays alive, so collecting at Go's default rate finds little,
-// and takes about a third of the time.
-const GCPercent = 400
-
 // Options are the settings of one compilation. The zero value is the default.
 type Options struct {
 	Include []string          // folders to search for modules, as with -I

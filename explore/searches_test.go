@@ -42,6 +42,7 @@ var provers = []struct {
 	{"states with only stubborn sets", states.Search(states.Options{EagerSets: true, NoFusion: true, NoSymmetry: true, AllViews: true}), everyMode[1:]},
 	{"states with only fusion", states.Search(states.Options{NoSets: true, NoSymmetry: true, AllViews: true}), everyMode[:2]},
 	{"states with only symmetry", states.Search(states.Options{NoSets: true, NoFusion: true, AllViews: true}), everyMode[:2]},
+	{"states with cores and stubborn sets", states.Search(states.Options{EagerCores: true, EagerSets: true}), everyMode[1:]},
 	{"states with cores", states.Search(states.Options{EagerCores: true}), everyMode},
 	{"states with free loops", freeLoops, []mode{firstBug}},
 	{"dpor", dpor, everyMode},

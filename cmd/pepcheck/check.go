@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,7 +34,6 @@ A comment '# pepcheck: ignore CODE' silences a warning on its line.`,
 		if err != nil {
 			return badInput(err)
 		}
-		debug.SetGCPercent(compiler.GCPercent)
 		var all []source.Diagnostic
 		for _, file := range files {
 			_, diagnostics := compiler.Check(file, flags.options)

@@ -24,8 +24,14 @@ import (
 	"pepcheck/crash"
 )
 
+// Nearly all that the compiler and the searches allocate stays alive, so collecting
+// at Go's default rate finds little, and takes up to a third of the time. A search's
+// memory budget still has garbage collected when it must.
+const gcPercent = 400
+
 func main() {
 	crash.Handler = func(cause any, stack []byte) { os.Exit(internalError(os.Stderr, cause, stack)) }
+	debug.SetGCPercent(gcPercent)
 	os.Exit(execute(newRoot(), os.Args[1:]))
 }
 

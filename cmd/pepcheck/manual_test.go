@@ -90,4 +90,6 @@ func readPage(t *testing.T, path string) string {
 	return string(text)
 }
 
-func steady(output string) string { return strings.TrimSpace(searchedLine.ReplaceAllString(output, "")) }
+func steady(output string) string {
+	return strings.TrimSpace(searchedLine.ReplaceAllString(output, ""))
+}

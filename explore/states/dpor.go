@@ -198,9 +198,11 @@ func (r *reduction) arrive() error {
 	if r.depth > 0 {
 		last = r.frames[r.depth-1].thread
 	}
-	for i := range threads {
-		thread := (last + i) % threads
-		if f.asleep&(1<<thread) != 0 {
+	for i, thread := 0, last; i < threads; i, thread = i+1, thread+1 {
+		if thread == threads {
+			thread = 0
+		}
+		if id := f.parts[r.threadSlots[thread]]; f.asleep&(1<<thread) != 0 || id == 0 || r.entry(id).status != vm.Running {
 			continue
 		}
 		if moves := r.movesOf(&f.state, thread, r.spun[thread]); r.limit != nil {

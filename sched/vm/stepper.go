@@ -201,11 +201,6 @@ func (s *Stepper) Step(thread *Part, env Env) *Outcome {
 		s.split()
 		s.outcome.Drops = s.outcome.Drops || s.outcome.Thread.Status == Finished || drops(thread, s.outcome.Thread)
 	})
-	for _, r := range s.roots {
-		if r.before != nil && !s.space.Slot(r.slot).Atomic {
-			s.touch(r.slot)
-		}
-	}
 	return &s.outcome
 }
 
@@ -215,6 +210,11 @@ func (s *Stepper) attempt(step func()) {
 		if err != nil {
 			s.outcome.Limit = err.(*Limit)
 			s.outcome.Limit.Long = s.outcome.Limit.Long || s.outcome.Ops > longStep
+		}
+		for _, r := range s.roots {
+			if r.before != nil && !s.space.Slot(r.slot).Atomic {
+				s.touch(r.slot)
+			}
 		}
 		s.outcome.Printed, s.outcome.Resumed, s.resumed = string(s.printed), s.resumed, nil
 		s.outcome.Work = 400 + 60*s.outcome.Ops + 8*len(s.heap) + 30*max(0, s.passes())
