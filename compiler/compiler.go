@@ -6,6 +6,8 @@
 package compiler
 
 import (
+	"sync"
+
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/load"
 	"pepcheck/compiler/lockorder"
@@ -14,6 +16,7 @@ import (
 	"pepcheck/compiler/source"
 	"pepcheck/compiler/std"
 	"pepcheck/compiler/types"
+	"pepcheck/crash"
 )
 
 // Options are the settings of one compilation. The zero value is the default.
@@ -68,14 +71,22 @@ func check(path string, config load.Config) (*Unit, []source.Diagnostic) {
 		return nil, diagnostics
 	}
 	program, more := types.Check(loaded)
-	if program != nil {
-		more = append(more, safety.Check(program)...)
-	}
 	diagnostics = append(diagnostics, more...)
+	var locks lockorder.Result
+	if program != nil {
+		var analysis sync.WaitGroup // both phases only read the program
+		if !source.HasErrors(diagnostics) {
+			analysis.Go(func() {
+				defer crash.Guard()
+				locks = lockorder.Analyze(program)
+			})
+		}
+		diagnostics = append(diagnostics, safety.Check(program)...)
+		analysis.Wait()
+	}
 	if source.HasErrors(diagnostics) {
 		return nil, diagnostics
 	}
-	locks := lockorder.Analyze(program)
 	diagnostics = append(diagnostics, locks.Warnings...)
 	unit := &Unit{Files: program.Files, Suspects: locks.Suspects, program: program}
 	for _, test := range program.Tests {

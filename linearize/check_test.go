@@ -72,6 +72,11 @@ func TestFIFOAgreesWithPorcupine(t *testing.T) {
 			witnessed++
 			replay(t, q, order)
 		}
+		if q.refute() == nil {
+			if found, _ := c.witnessNarrowed(q); found && !ok {
+				t.Fatalf("narrowing finds an order for the illegal history\n%s", jsonLines(o))
+			}
+		}
 		// A window is sound wherever it is put, not only where the search stuck.
 		if ok && c.refuteNear(q, tick(seed)%q.never) != nil {
 			t.Fatalf("a window refutes the legal history\n%s", jsonLines(o))

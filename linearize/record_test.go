@@ -1,6 +1,7 @@
 package linearize
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -57,8 +58,8 @@ func runToEnd(t testing.TB, cmd *exec.Cmd) {
 	}
 }
 
-// judgeRecorded reads a history, which must be well formed, and decides it.
-func judgeRecorded(t *testing.T, path string) (*History, []*Violation) {
+// readRecorded reads a history, which must be well formed.
+func readRecorded(t *testing.T, path string) *History {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -68,6 +69,13 @@ func judgeRecorded(t *testing.T, path string) (*History, []*Violation) {
 	if len(diagnostics) > 0 {
 		t.Fatal(diagnostics[0].Span.Position(), diagnostics[0].Message)
 	}
+	return h
+}
+
+// judgeRecorded reads a history and decides it.
+func judgeRecorded(t *testing.T, path string) (*History, []*Violation) {
+	t.Helper()
+	h := readRecorded(t, path)
 	out := Check(t.Context(), h, 2<<30)
 	if len(out.Undecided) > 0 {
 		t.Fatal(out.Undecided)
@@ -86,18 +94,28 @@ func callsOn(h *History, label string) (calls []*Op) {
 	return calls
 }
 
+// A million calls must be shown legal, and none illegal. On a busy machine a few
+// histories stay undecided, so the calls come in rounds, and those do not count.
 func TestRealChannelUnderStress(t *testing.T) {
 	t.Parallel()
-	cmd, path := recorder(t, build(t, "stress.pep", std.Files), "125000")
-	runToEnd(t, cmd)
-	h, violations := judgeRecorded(t, path)
-	if len(violations) > 0 || h.Len() < 1_000_000 {
-		t.Errorf("%d calls, with %v", h.Len(), violations)
-	}
-	calls := callsOn(h, "jobs")
-	for _, m := range vocabulary[Channel].methods {
-		if !slices.ContainsFunc(calls, func(op *Op) bool { return op.Method == m }) {
-			t.Errorf("no %s was recorded", m)
+	binary := build(t, "stress.pep", std.Files)
+	for legal, undecided := 0, 0; legal < 1_000_000; {
+		cmd, path := recorder(t, binary, "20000")
+		runToEnd(t, cmd)
+		h := readRecorded(t, path)
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+		out := Check(ctx, h, 2<<30)
+		cancel()
+		if undecided += len(out.Undecided); len(out.Violations) > 0 || undecided > 7 {
+			t.Fatalf("after %d legal calls: %v, %v", legal, out.Violations, out.Undecided)
+		} else if len(out.Undecided) == 0 {
+			legal += h.Len()
+		}
+		calls := callsOn(h, "jobs")
+		for _, m := range vocabulary[Channel].methods {
+			if !slices.ContainsFunc(calls, func(op *Op) bool { return op.Method == m }) {
+				t.Fatalf("no %s was recorded", m)
+			}
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // patience is how many steps the witness search takes without getting further
 // before it gives up.
-const patience = 1 << 21
+const patience = 1 << 19
 
 // A chain is a doubly linked list of indexes, whose removals can be undone in
 // reverse order. The index past the last is its head and its end.
