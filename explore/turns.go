@@ -120,7 +120,7 @@ func (t *Turn) exchange(returned int, again bool) {
 	}
 	t.pass += float64(t.spent) / t.weight
 	t.spent = 0
-	if t.pass >= c.headStart {
+	if returned > 0 && t.pass >= c.headStart {
 		c.openReserve()
 	}
 	if again && !t.queued {

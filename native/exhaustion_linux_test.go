@@ -28,6 +28,7 @@ main(args: String[]): int {
             kept.last().resize(8000000, 0);
         }
     }
+    async.Thread.sleep(30000); # a thread is asked for only when its body first runs
     return 0;
 }`
 
