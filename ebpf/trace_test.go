@@ -356,8 +356,18 @@ func TestServerUnderLoad(t *testing.T) {
 	defer clients.Wait()
 	defer stop()
 	clients.Go(func() {
-		if answered, err := tracetest.Load(ctx, address, 16, 64<<10); answered == 0 || err != nil {
-			t.Errorf("%d answers, and %v", answered, err)
+		// One worker can take every connection, and then meets no other, so connect anew now and then.
+		var total int64
+		var err error
+		for ctx.Err() == nil && err == nil {
+			round, cancel := context.WithTimeout(ctx, 3*time.Second)
+			var answered int64
+			answered, err = tracetest.Load(round, address, 16, 64<<10)
+			total += answered
+			cancel()
+		}
+		if total == 0 || err != nil {
+			t.Errorf("%d answers, and %v", total, err)
 		}
 	})
 
