@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -28,7 +29,9 @@ type debugger struct {
 }
 
 func startDebugger(t *testing.T, terminal bool) *debugger {
-	d := &debugger{Cmd: exec.Command("pepcheck", "debug", "testdata/counting.pep"), t: t, scratch: t.TempDir()}
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute) // the first may have to build Go's own library
+	t.Cleanup(cancel)
+	d := &debugger{Cmd: exec.CommandContext(ctx, "pepcheck", "debug", "testdata/counting.pep"), t: t, scratch: t.TempDir()}
 	d.Env = append(d.Environ(), "TMPDIR="+d.scratch)
 	var err error
 	if terminal {
@@ -44,11 +47,7 @@ func startDebugger(t *testing.T, terminal bool) *debugger {
 	if err != nil {
 		t.Fatal(err)
 	}
-	watchdog := time.AfterFunc(time.Minute, func() { _ = d.Process.Kill() })
-	t.Cleanup(func() {
-		watchdog.Stop()
-		_, _ = d.Process.Kill(), d.in.Close()
-	})
+	t.Cleanup(func() { _, _ = d.in.Close(), d.Wait() })
 	d.expect("| const count")
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", d.Process.Pid))
 	for _, list := range lists {

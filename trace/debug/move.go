@@ -69,8 +69,19 @@ func (s *Session) atEnd() bool {
 // errPaused says that the program was interrupted, and has stopped at some moment.
 var errPaused = errors.New("interrupted")
 
-// pauseTime is how long an interrupted program has to come to its next moment.
-const pauseTime = 5 * time.Second
+// pauseTime returns a context that ends when an interrupted program has had five
+// seconds to come to its next moment. It counts short sleeps, so that time for which
+// the whole machine stands still is not held against the program.
+func pauseTime() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		defer cancel()
+		for i := 0; i < 100 && ctx.Err() == nil; i++ {
+			time.Sleep(50 * time.Millisecond)
+		}
+	}()
+	return ctx, cancel
+}
 
 // resume runs to the first of some moments. After any error but errPaused, the
 // process is gone, and the next move starts another.
@@ -90,7 +101,7 @@ func (s *Session) resume(ctx context.Context, u until) error {
 
 	halt, err := s.process.Continue(ctx)
 	if halt == target.Interrupted {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pauseTime)
+		ctx, cancel := pauseTime()
 		defer cancel()
 		s.hooks.Field("StopClock").Set(0)
 		halt, err = s.process.Continue(ctx)

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"golang.org/x/term"
 
@@ -80,32 +81,48 @@ func firstWord(text string) (word, rest string) {
 }
 
 // Run reads and executes commands until quit, the end of the input or the end of
-// ctx. On a terminal, an interrupt only stops the command that is running;
-// otherwise it too ends the session.
+// ctx. On a terminal, an interrupt only stops the command that was entered before
+// it, whether or not that has begun; otherwise it too ends the session. The channel
+// must have room for one interrupt.
 func (c *Console) Run(ctx context.Context, in io.Reader, interrupts <-chan os.Signal) error {
-	input := c.open(in)
-	for more := true; more; {
-		command, cancel := context.WithCancel(ctx)
-		go func() {
-			defer crash.Guard()
-			select {
-			case <-interrupts:
-				cancel()
-			case <-command.Done():
-			}
-		}()
-		line, err := input.next(command)
-		if err == nil {
-			more = c.Execute(command, line) && ctx.Err() == nil && (command.Err() == nil || input.interactive)
-		}
-		cancel()
+	input := c.open(in, interrupts)
+	if !input.interactive {
+		var release func()
+		ctx, release = untilInterrupt(ctx, interrupts)
+		defer release()
+		interrupts = nil
+	}
+	for more := true; more && ctx.Err() == nil; {
+		line, err := input.next(ctx)
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err
 		}
+		command, release := untilInterrupt(ctx, interrupts)
+		more = c.Execute(command, line)
+		release()
 	}
 	return nil
+}
+
+// untilInterrupt returns a context that the next interrupt ends. None is taken from
+// the channel once release has returned, so one that is meant for a later command stays there.
+func untilInterrupt(parent context.Context, interrupts <-chan os.Signal) (_ context.Context, release func()) {
+	ctx, cancel := context.WithCancel(parent)
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		defer crash.Guard()
+		select {
+		case <-interrupts:
+			cancel()
+		case <-ctx.Done():
+		}
+	})
+	return ctx, func() {
+		cancel()
+		watcher.Wait()
+	}
 }
 
 // An input is where commands come from.
@@ -144,9 +161,9 @@ func (in *input) next(ctx context.Context) (string, error) {
 	}
 }
 
-func (c *Console) open(in io.Reader) *input {
+func (c *Console) open(in io.Reader, interrupts <-chan os.Signal) *input {
 	if file, ok := in.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return c.openTerminal(file)
+		return c.openTerminal(keyboard{file, interrupts})
 	}
 	lines := bufio.NewScanner(in)
 	return &input{
@@ -167,13 +184,29 @@ func (c *Console) open(in io.Reader) *input {
 	}
 }
 
+// A keyboard forgets an interrupt when a key comes after it, so that one which
+// was too late for its command does not stop the next.
+type keyboard struct {
+	*os.File
+	interrupts <-chan os.Signal
+}
+
+func (k keyboard) Read(keys []byte) (int, error) {
+	n, err := k.File.Read(keys)
+	select {
+	case <-k.interrupts:
+	default:
+	}
+	return n, err
+}
+
 // openTerminal edits lines in raw mode, where Ctrl-C and Ctrl-D end the input.
-func (c *Console) openTerminal(file *os.File) *input {
-	descriptor := int(file.Fd())
+func (c *Console) openTerminal(keys keyboard) *input {
+	descriptor := int(keys.Fd())
 	editor := term.NewTerminal(struct {
 		io.Reader
 		io.Writer
-	}{file, c.out}, prompt)
+	}{keys, c.out}, prompt)
 	editor.AutoCompleteCallback = func(line string, cursor int, key rune) (string, int, bool) {
 		if key != '\t' {
 			return "", 0, false
