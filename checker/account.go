@@ -69,9 +69,12 @@ func covered(end *ending, options Options) []string {
 	default:
 		list = append(list, "every release/acquire behaviour: no stale read can make a difference")
 	}
-	for _, loop := range end.freed {
-		at := loop.Position()
-		list = append(list, fmt.Sprintf("any number of passes of the loop that counts at %s:%d", at.Path, at.Line))
+	for _, loop := range end.loops {
+		at, passes := loop.Increment.Span.Position(), "any number of passes"
+		if loop.Pooled {
+			passes = "every way for threads to share out the passes"
+		}
+		list = append(list, fmt.Sprintf("%s of the loop that counts at %s:%d", passes, at.Path, at.Line))
 	}
 	if options.Config.Endless {
 		return append(list, "deadlocks, stuck threads, failed assertions and panics")

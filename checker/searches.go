@@ -5,7 +5,6 @@ import (
 	"errors"
 	"sync"
 
-	"pepcheck/compiler/source"
 	"pepcheck/explore"
 	"pepcheck/explore/rounds"
 	"pepcheck/explore/sample"
@@ -19,7 +18,7 @@ type ending struct {
 	strategy Strategy
 	err      error // nil if it covered everything
 	summary  states.Summary
-	freed    []source.Span // loops that the proof holds for at any count
+	loops    []vm.Loop // that the proof left uncounted
 }
 
 func (e *ending) stats(task *explore.Task) result.Stats {
@@ -98,7 +97,7 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 		c := enter(States, cores.Queue(1, 0))
 		c.search = stateSearch(c)
 		c = enter(States, cores.Queue(roundsPart, headStart))
-		c.search = late(freeing(c, room))
+		c.search = late(uncounting(c, room))
 		c = enter(DPOR, cores.Queue(reductionPart, headStart))
 		c.search = late(reduction(c))
 		c = enter(Sample, cores.Queue(samplingPart, headStart))
@@ -107,14 +106,13 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 	return race(ctx, task, cores, jobs, contenders)
 }
 
-// freeing returns the state search on a program whose quiet loops are not counted.
-// That helps only if it leaves few states, so it soon gives up.
-func freeing(c *contender, room func(uint64) bool) explore.Search {
-	const mostStates = 1 << 19
-	return rounds.Search(rounds.Options{Freed: &c.freed, Search: func(ctx context.Context, task *explore.Task) error {
+// uncounting returns the state search on a program with some loops left uncounted.
+func uncounting(c *contender, room func(uint64) bool) explore.Search {
+	search := func(ctx context.Context, task *explore.Task, mostStates int64) error {
 		few := func(bytes uint64) bool { return task.States.Load() < mostStates && room(bytes) }
 		return states.Search(states.Options{Turns: []*explore.Turn{c.turn}, Room: few, Summary: &c.summary})(ctx, task)
-	}})
+	}
+	return rounds.Search(rounds.Options{Search: search, Turn: c.turn, Uncounted: &c.loops})
 }
 
 // late skips a search if the matter was settled before it got a core.

@@ -17,7 +17,6 @@ import (
 	"pepcheck/explore"
 	"pepcheck/explore/gen"
 	"pepcheck/explore/plain"
-	"pepcheck/explore/rounds"
 	"pepcheck/explore/sample"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
@@ -32,7 +31,6 @@ var provers = []struct {
 	modes  []mode
 }{
 	{"states", states.Search(states.Options{}), everyMode},
-	{"states on two cores", states.Search(states.Options{Jobs: 2}), everyMode[:2]},
 	{"states without fusion", states.Search(states.Options{NoFusion: true}), everyMode[:2]},
 	{"states without symmetry", states.Search(states.Options{NoSymmetry: true}), everyMode[:2]},
 	{"states without the flow analysis", states.Search(states.Options{NoFlow: true}), everyMode[:2]},
@@ -44,18 +42,8 @@ var provers = []struct {
 	{"states with only symmetry", states.Search(states.Options{NoSets: true, NoFusion: true, AllViews: true}), everyMode[:2]},
 	{"states with cores and stubborn sets", states.Search(states.Options{EagerCores: true, EagerSets: true}), everyMode[1:]},
 	{"states with cores", states.Search(states.Options{EagerCores: true}), everyMode},
-	{"states with free loops", freeLoops, []mode{firstBug}},
+	{"hasty states on two cores", states.Search(states.Options{Hasty: true, Jobs: 2}), everyMode},
 	{"dpor", dpor, everyMode},
-}
-
-// freeLoops may give up, since a free loop can make the states infinite.
-func freeLoops(ctx context.Context, task *explore.Task) error {
-	ctx, cancel := context.WithTimeout(ctx, *patience/4)
-	defer cancel()
-	if rounds.Search(rounds.Options{Search: states.Search(states.Options{}), Every: true})(ctx, task) != nil {
-		return errUnfinished
-	}
-	return nil
 }
 
 var errUnfinished = errors.New("the search gave up")

@@ -34,25 +34,30 @@ func New(seed uint64) Program { return small.program(seed) }
 // need more than New can give. Most are too large for plain enumeration.
 func NewLarge(seed uint64) Program { return large.program(seed) }
 
+// NewLooped returns a program whose threads repeat their bodies in counted loops.
+func NewLooped(seed uint64) Program { return looped.program(seed) }
+
 // A size says how much a program does.
 type size struct {
 	name    string
 	stream  uint64  // of random numbers
 	shapes  [][]int // how many copies of each thread body main may start
 	budgets []int   // roughly the operations in a body, by the number of threads
+	passes  int     // the most times that a body is repeated; 0 for no loop
 }
 
 var (
 	small = size{
 		"seed", 0,
 		[][]int{{1}, {1}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {2}, {2}, {2}, {3}, {2, 1}, {1, 1, 1}},
-		[]int{1: 8, 2: 5, 3: 2},
+		[]int{1: 8, 2: 5, 3: 2}, 0,
 	}
 	large = size{
 		"large", 1,
 		[][]int{{1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {2, 1}, {3}, {1, 1, 1, 1}, {2, 2}, {3, 1}, {2, 1, 1, 1}},
-		[]int{2: 12, 3: 7, 4: 4, 5: 2},
+		[]int{2: 12, 3: 7, 4: 4, 5: 2}, 0,
 	}
+	looped = size{"looped", 3, [][]int{{2}, {2}, {2}, {3}, {2, 1}, {1, 1}}, []int{2: 2, 3: 1}, 3}
 )
 
 func (s size) program(seed uint64) Program {

@@ -106,6 +106,9 @@ func (g *generator) program() string {
 		if !slices.Contains(learnt, learn) {
 			learnt = append(learnt, learn)
 		}
+		if g.size.passes > 0 {
+			w.body = g.repeat(w.body, w.copies)
+		}
 		body := "var r: long = 0; " + w.body + " " + tell
 		if w.forever {
 			body = "while (true) { " + body + " }"
@@ -140,6 +143,18 @@ func (g *generator) program() string {
 	}
 	g.looping = c.workers[0].forever
 	return g.declare(strings.Join(functions, " "), "var r: long = 0; var threads = Array<async.Thread>(); "+rest+" "+g.ending(), local)
+}
+
+// repeat puts a body in a loop that only counts.
+func (g *generator) repeat(body string, copies int) string {
+	end := strconv.Itoa(g.size.passes - g.IntN(2))
+	if copies > 1 && g.oneIn(4) {
+		end = g.pick("1 + twin", "twin")
+	}
+	if g.oneIn(2) {
+		return "for (var pass in " + g.pick("0..", "1..>") + "(" + end + ")) { " + body + " }"
+	}
+	return "var pass = 0; const passes = " + end + "; while (pass < passes) { " + g.mix(body, "pass++;") + " }"
 }
 
 // joins returns how main waits for the threads, and whether it waits for all.

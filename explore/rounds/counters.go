@@ -1,24 +1,21 @@
 package rounds
 
 import (
-	"math"
-
 	"pepcheck/compiler/ir"
+	"pepcheck/sched/vm"
 )
 
-// findCounters returns the increments of the variables that only count passes,
-// each with the value that ends its loop.
+// Countable returns the loops of the user's code whose counters only count passes.
 //
 // Such a variable is read only in loops of this form, and there only by the test,
-// by increments, and to be copied to a variable that nothing reads:
+// by the increment, and to be copied to a variable that nothing reads:
 //
-//	i = constant
+//	i = start
 //	loop {
-//		if i >= constant { break }    // or >
-//		... i = i + 1 ...
+//		if i >= bound { break }    // or >
+//		... i = i + 1 ...          // once on every path
 //	}
-func findCounters(program *ir.Program) map[*ir.Binary]*ir.Const {
-	counters := map[*ir.Binary]*ir.Const{}
+func Countable(program *ir.Program) (found []vm.Loop) {
 	for _, f := range program.Funcs {
 		if f.Library {
 			continue
@@ -37,19 +34,18 @@ func findCounters(program *ir.Program) map[*ir.Binary]*ir.Const {
 		})
 		for _, loop := range loops {
 			if explained[loop.counter.ID] == reads[loop.counter.ID] {
-				counters[loop.increment] = loop.end
+				found = append(found, loop.Loop)
 			}
 		}
 	}
-	return counters
+	return found
 }
 
 // A counting is a loop of that form.
 type counting struct {
-	counter   *ir.Local
-	increment *ir.Binary
-	end       *ir.Const
-	reads     int // of the counter, in the loop
+	vm.Loop
+	counter *ir.Local
+	reads   int // of the counter, in the loop
 }
 
 func eachList(body []ir.Stmt, visit func([]ir.Stmt)) {
@@ -76,6 +72,9 @@ func countingLoop(before []ir.Stmt, s ir.Stmt, reads []int) (counting, bool) {
 		return counting{}, false
 	}
 	ir.Walk(block.Body[2:], func(s ir.Stmt) {
+		if bound, isLocal := loop.Test.Y.(*ir.Local); isLocal && mayChange(s, bound) {
+			ok = false
+		}
 		if !mentions(s, loop.counter) {
 			return
 		}
@@ -83,40 +82,56 @@ func countingLoop(before []ir.Stmt, s ir.Stmt, reads []int) (counting, bool) {
 		switch s := s.(type) {
 		case *ir.Binary:
 			one, _ := s.Y.(*ir.Const)
-			ok = ok && loop.increment == nil && (s.Op == ir.Add || s.Op == ir.Inc) &&
+			ok = ok && loop.Increment == nil && (s.Op == ir.Add || s.Op == ir.Inc) &&
 				s.Dst == loop.counter && s.X == ir.Operand(loop.counter) && one != nil && one.Bits == 1
-			loop.increment = s
+			loop.Increment = s
 		case *ir.Move:
 			ok = ok && s.Dst != loop.counter && reads[s.Dst.ID] == 0
 		default:
 			ok = false
 		}
 	})
-	// In an inner loop the increment could take the counter past its end, or overflow.
-	ir.Walk(block.Body, func(s ir.Stmt) {
-		if inner, isBlock := s.(*ir.Block); isBlock && inner.Loop {
-			ir.Walk(inner.Body, func(s ir.Stmt) { ok = ok && s != ir.Stmt(loop.increment) })
-		}
-	})
-	return loop, ok && loop.increment != nil && !leavesEarly(block)
+	if !ok || loop.Increment == nil {
+		return counting{}, false
+	}
+	p := paths{Loop: loop.Loop, inner: map[*ir.Block]bool{}}
+	return loop, !p.follow(block.Body[2:], true, false) && !p.irregular
 }
 
-// leavesEarly reports whether a loop has a way out besides its test.
-func leavesEarly(loop *ir.Block) (leaves bool) {
-	inner := map[*ir.Block]bool{}
-	ir.Walk(loop.Body[2:], func(s ir.Stmt) {
+// paths follows the ways through one pass of a loop.
+type paths struct {
+	vm.Loop
+	inner     map[*ir.Block]bool // whether each block within it can be left before the increment
+	irregular bool               // a pass can leave the loop, or make the increment other than once
+}
+
+// follow reports whether the end of a list can be reached before the increment, given
+// whether its start can, and whether an inner loop repeats it.
+func (p *paths) follow(list []ir.Stmt, before, repeats bool) bool {
+	for _, s := range list {
 		switch s := s.(type) {
+		case *ir.Binary:
+			if s == p.Increment {
+				before, p.irregular = false, p.irregular || repeats
+			}
+		case *ir.If:
+			then, otherwise := p.follow(s.Then, before, repeats), p.follow(s.Else, before, repeats)
+			before = then || otherwise
 		case *ir.Block:
-			inner[s] = true
+			p.inner[s] = false
+			before = p.follow(s.Body, before, repeats || s.Loop) && !s.Loop
+			before = before || p.inner[s]
 		case *ir.Break:
-			leaves = leaves || !inner[s.Target]
+			left, within := p.inner[s.Target]
+			p.inner[s.Target], before, p.irregular = left || before, false, p.irregular || !within
 		case *ir.Continue:
-			leaves = leaves || !inner[s.Target] && s.Target != loop
+			_, within := p.inner[s.Target]
+			before, p.irregular = false, p.irregular || !within && (s.Target != p.Block || before)
 		case *ir.Return:
-			leaves = true
+			p.irregular = true
 		}
-	})
-	return leaves
+	}
+	return before
 }
 
 // exitTest matches the first two statements of a loop.
@@ -129,24 +144,19 @@ func exitTest(block *ir.Block, reads []int) (counting, bool) {
 	}
 	leave, leaves := branch.Then[0].(*ir.Break)
 	counter, isLocal := test.X.(*ir.Local)
-	limit, isConst := test.Y.(*ir.Const)
-	if !leaves || leave.Target != block || !isLocal || !isConst || !counter.Type.Kind.IsInteger() ||
-		counter.Type.Kind.Bits() < 32 || limit.Bits >= math.MaxInt32 {
+	bound, _ := test.Y.(*ir.Local)
+	if !leaves || leave.Target != block || !isLocal || counter.ByRef || bound == counter || bound != nil && bound.ByRef ||
+		!counter.Type.Kind.IsInteger() || counter.Type.Kind.Bits() < 32 {
 		return counting{}, false
 	}
-	end := *limit
-	if test.Op == ir.Gt {
-		end.Bits++
-	}
-	return counting{counter: counter, end: &end, reads: 1}, true
+	return counting{Loop: vm.Loop{Block: block, Test: test}, counter: counter, reads: 1}, true
 }
 
-// startsAfresh reports whether the last mention of a counter sets it to a constant.
+// startsAfresh reports whether the last mention of a counter gives it a new value.
 func startsAfresh(before []ir.Stmt, counter *ir.Local) bool {
 	for i := len(before) - 1; i >= 0; i-- {
 		if move, ok := before[i].(*ir.Move); ok && move.Dst == counter {
-			_, constant := move.Src.(*ir.Const)
-			return constant
+			return true
 		}
 		mentioned := false
 		ir.Walk(before[i:i+1], func(s ir.Stmt) { mentioned = mentioned || mentions(s, counter) })
@@ -157,9 +167,13 @@ func startsAfresh(before []ir.Stmt, counter *ir.Local) bool {
 	return false
 }
 
-func mentions(s ir.Stmt, local *ir.Local) bool {
+func mayChange(s ir.Stmt, local *ir.Local) bool {
 	place := ir.PlaceOf(s)
-	found := ir.Dst(s) == local || place != nil && place.Local == local
+	return ir.Dst(s) == local || place != nil && place.Local == local
+}
+
+func mentions(s ir.Stmt, local *ir.Local) bool {
+	found := mayChange(s, local)
 	ir.Uses(s, func(l *ir.Local) { found = found || l == local })
 	return found
 }

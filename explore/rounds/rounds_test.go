@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/source"
 	"pepcheck/explore"
 	"pepcheck/explore/rounds"
 	"pepcheck/explore/states"
@@ -15,54 +14,101 @@ import (
 	"pepcheck/sched/vm"
 )
 
+// Two threads run the first piece of code, and main runs the second after them.
 const frame = `import async;
+struct Box { var n: int; }
 const level = async.Atomic<int>(0);
-const open = async.Atomic<int>(0);
-watch() { %s }
+const box = async.Mutex<Box>(Box());
+add(n: int) { with (var b = box.lock()) { b.n += n; } }
+total(): int { with (var b = box.lock()) { return b.n; } return 0; }
+work(id: int, count: int) { %s }
 main(): int {
-    var watcher = async.Thread.spawn(watch);
+    var threads = Array<async.Thread>();
+    for (var id in 1..3) { threads.append(async.Thread.spawn(() => { work(id, 300); })); }
     level.store(1);
-    watcher.join();
+    for (var thread in threads) { thread.join(); }
+    %s
     return 0;
 }`
 
-func TestFreeing(t *testing.T) {
+func compile(t *testing.T, work, after string) *vm.Program {
+	t.Helper()
+	lowered, diagnostics := compiler.CompileSource("loop.pep", fmt.Sprintf(frame, work, after), compiler.Options{})
+	if lowered == nil {
+		t.Fatal(diagnostics)
+	}
+	program, err := vm.Compile(lowered)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program
+}
+
+func TestCountable(t *testing.T) {
+	for work, want := range map[string]int{
+		`for (var i in 0..9) { add(1); }`:                                                  1,
+		`for (var i in id..>count) { if (total() > 5) { continue; } add(1); }`:             1,
+		`var i = 0; while (i < count) { with (var b = box.lock()) { i++; } }`:              1,
+		`for (var i in 0..9) { for (var j in 0..9) { add(1); } }`:                          2,
+		`var i = 0; while (i <= 9) { add(1); i++; } i = 0; while (i < 9) { add(1); i++; }`: 2,
+
+		`for (var i in 0..9) { add(i); }`:                                   0,
+		`var i = 0; while (i < 9) { add(1); i++; } add(i);`:                 0,
+		`var i = 0; while (i < 9) { add(1); i++; } while (i < 20) { i++; }`: 0,
+		`for (var i in 0..9) { if (total() > 5) { break; } }`:               0,
+		`for (var i in 0..9) { if (total() > 5) { return; } }`:              0,
+		`var i = 0; while (i < 9) { if (total() > 5) { i++; } }`:            0,
+		`var i = 0; while (i < 9) { if (total() > 5) { continue; } i++; }`:  0,
+		`var i = 0; while (i < 9) { while (total() > 5) { i++; } }`:         0,
+		`var i = 0; while (i < 9) { i++; add(1); i++; }`:                    0,
+		`var i = 0; while (i < 9) { i += 2; }`:                              0,
+		`var i = 0; var end = 9; while (i < end) { end = total(); i++; }`:   0,
+		`var i = 0; while (i < 9) { var f = () => { i = 0; }; f(); i++; }`:  0,
+		`var i: u8 = 0; while (i <= 255) { add(1); i++; }`:                  0,
+	} {
+		if got := len(rounds.Countable(compile(t, work, "").Source)); got != want {
+			t.Errorf("%s\nhas %d loops that only count, want %d", work, got, want)
+		}
+	}
+}
+
+func TestSearch(t *testing.T) {
+	type proof struct{ free, pooled int }
 	for _, c := range []struct {
-		name, body string
-		every      bool
-		freed      int // 0 if there must be no proof
+		name, work, after string
+		want              proof // zero if there must be none
 	}{
-		{"while", `var i = 0; while (i < 1000000) { assert(level.load() <= 1, "low"); i = i + 1; }`, false, 1},
-		{"range", `for (var i in 0..1000000) { assert(level.load() <= 1, "low"); }`, false, 1},
-		{"counter used twice over", `var i = 0; while (i <= 999) { level.load(); i++; } i = 0; while (i < 999) { level.load(); i++; }`, false, 2},
-		{"a bug", `for (var i in 0..1000) { assert(level.load() == 0, "unset"); }`, true, 0},
-		{"a pass that changes something", `for (var i in 0..1000) { open.fetch_add(1); }`, false, 0},
-		{"counter read in the loop", `for (var i in 0..1000) { assert(level.load() + i < 900, "low"); }`, true, 0},
-		{"counter read after the loop", `var i = 0; while (i < 1000) { if (level.load() == 1) { break; } i++; } assert(i != 7, "not 7");`, true, 0},
-		{"increment in an inner loop", `var i = 0; while (i < 9) { while (level.load() == 0) { i++; } i++; }`, true, 0},
-		{
-			// The inner loop always flips twice, so the outer never ends. Leaving it early would.
-			"a cycle that leaves the loop",
-			`var odd = false; while (!odd) { for (var i in 0..2) { level.load(); odd = !odd; } }`, true, 0,
-		},
+		{"quiet", `for (var i in 0..1000000) { assert(level.load() <= 1, "low"); }`, ``, proof{free: 1}},
+		{"a sum", `for (var i in 0..count) { add(1); }`, `assert(total() == 600, "all");`, proof{pooled: 1}},
+		{"an inclusive range", `for (var i in 0..>count) { add(1); }`, `assert(total() == 602, "all");`, proof{pooled: 1}},
+		{"unequal counts", `for (var i in id..count) { add(1); }`, `assert(total() == 597, "all");`, proof{pooled: 1}},
+		{"both", `for (var i in 0..50) { add(1); } for (var i in 0..999) { total(); }`, `assert(total() == 100, "all");`, proof{1, 1}},
+
+		{"a stale read", `for (var i in 0..1000) { assert(level.load() == 0, "unset"); }`, ``, proof{}},
+		{"a wrong sum", `for (var i in 0..count) { add(1); }`, `assert(total() == 599, "all");`, proof{}},
+		{"a bug late in the pool", `for (var i in 0..9) { var n = total(); add(1); assert(n < 16 || total() == n + 1, "alone"); }`, ``, proof{}},
+		{"shares that matter", `for (var i in 0..count) { add(id); }`, `assert(total() == 900, "all");`, proof{}},
+		{"a counter that overflows", `var i = 2147483640; while (i <= 2147483647) { level.load(); i++; }`, ``, proof{}},
+		// The inner loop always flips twice, so the outer never ends. Leaving it early would.
+		{"a cycle that leaves a loop", `var odd = false; while (!odd) { for (var i in 0..2) { level.load(); } for (var i in 0..2) { odd = !odd; } }`, ``, proof{}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			lowered, diagnostics := compiler.CompileSource("loop.pep", fmt.Sprintf(frame, c.body), compiler.Options{})
-			if lowered == nil {
-				t.Fatal(diagnostics)
+			bounded := func(ctx context.Context, task *explore.Task, _ int64) error {
+				return states.Search(states.Options{Room: func(uint64) bool { return task.States.Load() < 20000 }})(ctx, task)
 			}
-			program, err := vm.Compile(lowered)
-			if err != nil {
-				t.Fatal(err)
+			var loops []vm.Loop
+			task := &explore.Task{Program: compile(t, c.work, c.after), Config: sched.Config{Memory: sched.ReleaseAcquire}}
+			err := rounds.Search(rounds.Options{Search: bounded, Uncounted: &loops})(t.Context(), task)
+			var got proof
+			for _, loop := range loops {
+				if loop.Pooled {
+					got.pooled++
+				} else {
+					got.free++
+				}
 			}
-			var freed []source.Span
-			bounded := func(ctx context.Context, task *explore.Task) error {
-				return states.Search(states.Options{Room: func(uint64) bool { return task.States.Load() < 5000 }})(ctx, task)
-			}
-			task := &explore.Task{Program: program, Config: sched.Config{Memory: sched.ReleaseAcquire}}
-			err = rounds.Search(rounds.Options{Search: bounded, Freed: &freed, Every: c.every})(t.Context(), task)
-			if len(freed) != c.freed || errors.Is(err, rounds.ErrNoProof) != (c.freed == 0) || len(task.Keys()) > 0 {
-				t.Errorf("freed %d loops with error %v and bugs %q; want %d loops", len(freed), err, task.Keys(), c.freed)
+			if got != c.want || errors.Is(err, rounds.ErrNoProof) != (c.want == proof{}) || len(task.Keys()) > 0 {
+				t.Errorf("%+v with error %v and bugs %q; want %+v", got, err, task.Keys(), c.want)
 			}
 		})
 	}

@@ -113,7 +113,7 @@ func playAccess(kind vm.Access, bit uint32, own, atomic *awareness, holders cast
 	if kind.Writes() {
 		before = atomic.accessed
 	}
-	if kind.Acquires() {
+	if kind.Order()&vm.Acquire != 0 {
 		own.acquire(before, atomic.unacquired)
 	} else {
 		own.follow(before)

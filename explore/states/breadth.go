@@ -55,8 +55,6 @@ type expanded struct {
 	end    int // of its moves
 }
 
-const batchMoves = 192
-
 func breadthFirst(a *attempt) error {
 	b := &breadth{attempt: a}
 	b.visited.room, b.frontier.changed.L = a.options.Room, &b.frontier.mu
@@ -65,7 +63,7 @@ func breadthFirst(a *attempt) error {
 	for i := range workers {
 		workers[i] = &worker{shared: b, leads: i == 0}
 		if workers[i].pruner.active = a.guess.earlySets; !a.guess.earlySets {
-			workers[i].pruner.rest = statesBeforeSets
+			workers[i].pruner.rest = a.limits.statesBeforeSets
 		}
 		if a.options.Turns != nil {
 			workers[i].turn = a.options.Turns[i]
@@ -182,7 +180,7 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 	for len(c) > 0 {
 		w.tidy()
 		w.forget()
-		for w.batch = w.batch[:0]; len(c) > 0 && len(w.moves) < batchMoves && w.work < heavyWork; {
+		for w.batch = w.batch[:0]; len(c) > 0 && len(w.moves) < w.limits.batchMoves && w.work < heavyWork; {
 			w.batch = append(w.batch, expanded{})
 			e, start := &w.batch[len(w.batch)-1], len(w.moves)
 			e.number, c = c.first(&e.state)
@@ -202,7 +200,7 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 		if err := w.insertBatch(); err != nil {
 			return err
 		}
-		if len(w.output) >= chunkWords {
+		if len(w.output) >= w.limits.chunkWords {
 			share()
 			w.output = w.shared.frontier.swap(w.output)
 		}

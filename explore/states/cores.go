@@ -4,13 +4,10 @@ import "pepcheck/sched/vm"
 
 // A thread part that keeps missing the memo is stepped as a core and a tail
 // instead; see vm.Stepper.Core. That gives the same moves, so it is only a cache.
-const (
-	missesBeforeCores = 1 << 11 // in all
-	missesBeforeCore  = 3       // of one part
-)
+const missesBeforeCore = 3
 
 func (x *expander) considerCore(thread *vm.Part) {
-	if x.serial < missesBeforeCores && !x.options.EagerCores || x.keepDetails || x.guess.tier != interleavingTier {
+	if x.serial < x.limits.missesBeforeCores && !x.options.EagerCores || x.keepDetails || x.guess.tier != interleavingTier {
 		return
 	}
 	if x.threads[thread.ID].misses++; x.threads[thread.ID].misses == missesBeforeCore || x.options.EagerCores {

@@ -347,11 +347,28 @@ func (x *expander) put(slot vm.Slot, id vm.PartID) {
 	x.next.set(slot, id)
 }
 
+// putOutput adds what a step prints or tallies to x.next. It is false if the tally rules the step out.
+func (x *expander) putOutput(o *vm.Outcome) bool {
+	switch output := x.space.Part(x.next.at(vm.OutputSlot)); {
+	case o.Printed != "":
+		x.put(vm.OutputSlot, x.stepper.Printed(output, o.Printed).ID)
+	case len(o.Passes) > 0:
+		if output = x.stepper.Tallied(output, o.Passes); output == nil {
+			return false
+		}
+		x.put(vm.OutputSlot, output.ID)
+	}
+	return true
+}
+
 // build makes the state after a step, whose choices are all made.
 func (x *expander) build(thread vm.Slot, step *step) {
 	o, next := step.detail, &x.next
 	next.copyFrom(x.from)
 	x.rise = 0
+	if !x.putOutput(o) {
+		return
+	}
 	notify := func(slot vm.Slot) {
 		woken := x.stepper.Notified(x.space.Part(next.parts[slot])).ID
 		if x.flows {
@@ -386,9 +403,6 @@ func (x *expander) build(thread vm.Slot, step *step) {
 	}
 	for _, c := range step.changes {
 		x.put(c.slot, c.part)
-	}
-	if o.Printed != "" {
-		x.put(vm.OutputSlot, x.stepper.Printed(x.space.Part(next.at(vm.OutputSlot)), o.Printed).ID)
 	}
 	if x.task.Monitor != nil && x.guess.tier != viewsTier {
 		x.logLines(thread, o)
@@ -475,9 +489,7 @@ func (x *expander) firstState(o *vm.Outcome) state {
 	for _, c := range o.Changes {
 		x.put(c.Slot, c.Part.ID)
 	}
-	if o.Printed != "" {
-		x.put(vm.OutputSlot, x.stepper.Printed(x.space.Part(0), o.Printed).ID)
-	}
+	x.putOutput(o)
 	if x.guess.tier != viewsTier {
 		x.logLines(vm.MainSlot, o)
 	}

@@ -16,8 +16,6 @@ const (
 	atNumber           // its index in the trail
 	atHash             // four words
 	headerWords = atHash + 4
-
-	chunkWords = 1 << 12
 )
 
 // first returns the chunk's first state, which shares its storage, and the rest.
@@ -60,7 +58,7 @@ func (f *frontier) swap(full chunk) chunk {
 
 func (f *frontier) empty() chunk {
 	if len(f.spare) == 0 {
-		return make(chunk, 0, chunkWords+chunkWords/8)
+		return make(chunk, 0, usual.chunkWords+usual.chunkWords/8)
 	}
 	c := f.spare[len(f.spare)-1]
 	f.spare = f.spare[:len(f.spare)-1]

@@ -85,15 +85,13 @@ type change struct {
 	part vm.PartID
 }
 
-// The memo is emptied at the smaller size if it is mostly missing, as it then
-// costs more in cache misses than it saves.
-const (
-	smallMemo = 1 << 13
-	largeMemo = 1 << 20
-)
+const largeMemo = 1 << 20
 
-func (m *memo) tidy() {
-	if len(m.steps) < smallMemo || len(m.steps) < largeMemo && m.hits > 3*m.misses {
+// tidy empties a memo that is large, or that is mostly missing and so costs more in
+// cache misses than it saves.
+func (x *expander) tidy() {
+	m := &x.memo
+	if len(m.steps) < x.limits.smallMemo || len(m.steps) < largeMemo && m.hits > 3*m.misses {
 		return
 	}
 	clear(m.edges)
@@ -199,7 +197,7 @@ func (x *expander) compute(slot vm.Slot) {
 		leaf.footprint, leaf.unlearnt = footprintOf(o), !x.guess.ownMonitor
 	} else {
 		leaf = x.leafOf(o)
-		leaf.waits = o.Spurious && leaf.thread == before.ID && len(leaf.changes)+len(o.Notifies)+len(o.Counts) == 0 &&
+		leaf.waits = o.Spurious && leaf.thread == before.ID && len(leaf.changes)+len(o.Notifies)+len(o.Counts)+len(o.Passes) == 0 &&
 			o.Printed == "" && !logs(o) && o.TimeLeft == 0 && !x.guess.recordsMemory() && !x.keepDetails
 		leaf.replace(slot, before, o.Thread)
 	}
@@ -227,7 +225,7 @@ func (x *expander) leafOf(o *vm.Outcome) step {
 	}
 	leaf.changes = x.changes[start:]
 	leaf.simple = !x.guess.recordsMemory() && !o.Spurious && (!o.Drops || x.keepSlots) &&
-		len(o.Joins) == 0 && len(o.Notifies) == 0 && len(o.Counts) == 0 && o.Printed == "" && !logs(o)
+		len(o.Joins)+len(o.Notifies)+len(o.Counts)+len(o.Passes) == 0 && o.Printed == "" && !logs(o)
 	leaf.unchecked = o.NeedsSlot || len(o.Joins) > 0 || len(o.Nested) > 0 || len(o.NewLocks) > 0 ||
 		slices.ContainsFunc(o.Events, func(e vm.Effect) bool { return e.Kind != vm.Synchronises })
 	return leaf
@@ -239,7 +237,7 @@ func cloneOutcome(o *vm.Outcome) *vm.Outcome {
 	c := *o
 	c.Changes, c.Joins, c.Notifies = nil, slices.Clone(o.Joins), slices.Clone(o.Notifies)
 	c.Counts, c.NewLocks, c.NewAtomics = slices.Clone(o.Counts), slices.Clone(o.NewLocks), slices.Clone(o.NewAtomics)
-	c.Touched, c.Events, c.Nested = slices.Clone(o.Touched), slices.Clone(o.Events), slices.Clone(o.Nested)
+	c.Touched, c.Events, c.Nested, c.Passes = slices.Clone(o.Touched), slices.Clone(o.Events), slices.Clone(o.Nested), slices.Clone(o.Passes)
 	for i := range c.Events {
 		c.Events[i].Locks = slices.Clone(c.Events[i].Locks)
 	}

@@ -51,6 +51,7 @@ type Options struct {
 	NoFlow     bool
 	NoMonitor  bool // go straight from the test for one racing atomic to views
 	EagerCores bool // step every thread as a core and a tail where that works
+	Hasty      bool // use the hasty thresholds
 	AllViews   bool // keep views for every shared atomic from the start
 }
 
@@ -82,6 +83,7 @@ type attempt struct {
 	endedAt func() time.Time // when ctx was first seen to have ended
 	task    *explore.Task
 	options Options
+	limits  *thresholds
 	space   *vm.Space
 	facts   *facts
 	guess   *guess
@@ -108,7 +110,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 	first.skipFlow, first.skipMonitor = options.NoFlow, options.NoMonitor
 	first.allViews = options.AllViews && !first.sequential
 
-	a := &attempt{ctx: ctx, task: task, options: options, guess: first, space: vm.NewSpace(task.Program, task.Options(ctx))}
+	a := &attempt{ctx: ctx, task: task, options: options, limits: options.thresholds(), guess: first, space: vm.NewSpace(task.Program, task.Options(ctx))}
 	a.facts, a.endedAt = newFacts(a.space), sync.OnceValue(time.Now)
 	defer func() {
 		options.Summary.Growth = a.space.Growth

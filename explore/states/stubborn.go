@@ -151,12 +151,6 @@ type prunedThread struct {
 	moves int
 }
 
-const (
-	statesBeforeSets = 1 << 12
-	prunerWindow     = 1 << 11 // moves
-	prunerRest       = 1 << 15 // states
-)
-
 func (w *worker) usesSets() bool {
 	return !w.options.NoSets && !w.dividing && !w.guess.Outputs && w.guess.reachFailures < mostReachFailures
 }
@@ -181,9 +175,9 @@ func (w *worker) prune(moves []move) {
 			moves[i].pruned = set&(1<<p.index[moves[i].thread]) == 0
 		}
 	}
-	if p.moves, p.left = p.moves+len(moves), p.left+len(moves)-kept; p.moves >= prunerWindow {
+	if p.moves, p.left = p.moves+len(moves), p.left+len(moves)-kept; p.moves >= w.limits.prunerWindow {
 		if p.active = 5*p.left >= p.moves || p.active && 20*p.left >= p.moves; !p.active {
-			p.rest = prunerRest
+			p.rest = w.limits.prunerRest
 		}
 		// Each state stored so far has descendants of its own, so it pays to start again.
 		if p.windows++; p.windows == 1 && w.leads && 3*p.left >= p.moves {

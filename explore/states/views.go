@@ -132,7 +132,7 @@ func (x *expander) applyViews(thread vm.Slot, step *step) {
 func (x *expander) accessHistory(thread ra.Holder, location ra.Location, e *vm.Effect, stored *vm.Part) {
 	m := &x.views.after
 	if e.Access != vm.Write {
-		m.Read(thread, location, x.age, e.Access.Acquires())
+		m.Read(thread, location, x.age, e.Access.Order()&vm.Acquire != 0)
 	}
 	if e.Access.Writes() {
 		m.Write(thread, location, x.age, uint64(stored.ID), e.Access != vm.Write)

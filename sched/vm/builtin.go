@@ -22,12 +22,6 @@ type builtinKey struct {
 // labelIntrinsic does what an ir.Label says.
 const labelIntrinsic ir.Intrinsic = "label"
 
-// tallyIntrinsic adds to the tally of Variant.Freed, by printing to a stream of its own.
-const (
-	tallyIntrinsic ir.Intrinsic = "tally"
-	tallyStream    word         = 3
-)
-
 type builtinFunc = func(m *machine, a []word) word
 
 func makeBuiltin(key builtinKey) builtin {
@@ -231,8 +225,8 @@ func changingBuiltin(op ir.Intrinsic) builtinFunc {
 			*value = a[1]
 			return old
 		}
-	case tallyIntrinsic:
-		return func(m *machine, _ []word) word { m.host.print(tallyStream, []byte{'.'}); return 0 }
+	case passIntrinsic:
+		return (*machine).reportPass
 	case ir.FiberAwaits:
 		return func(m *machine, a []word) word {
 			m.heap[a[0]+fiberAwaits], m.heap[a[0]+fiberMarks] = a[1]*truth(a[2] != 0), a[2]

@@ -126,8 +126,7 @@ const (
 	opJumpLe                     //
 	opJumpLtU                    //
 	opJumpLeU                    //
-	opJumpIf                     // if b, go to a
-	opJumpUnless                 //
+	opJumpUnless                 // unless b, go to a
 	opJump                       //
 	opLoop                       // go back to a
 	opLoadField                  // a = b[c]; k is set if b is Shared

@@ -70,11 +70,7 @@ func Compile(program *ir.Program) (*Program, error) { return CompileVariant(prog
 
 // A Variant changes what a program is compiled to.
 type Variant struct {
-	// Each of these increments is a Choose instead: 0 leaves the variable as it is,
-	// and 1 gives it the constant and adds to a tally. A Stepper keeps the tally in
-	// the state, in OutputSlot.
-	Freed map[*ir.Binary]*ir.Const
-
+	Loops    []Loop // a Stepper keeps their Tally in the state, in OutputSlot
 	Coverage *Coverage
 }
 
@@ -287,9 +283,11 @@ func (c *compiler) body(body []ir.Stmt) {
 		top := c.top
 		c.at(body[i].Pos())
 		c.cover(body[i].Pos(), false)
-		if i+1 < len(body) && c.comparisonAndBranch(body[i], body[i+1]) {
+		switch {
+		case c.uncounted(body[i]):
+		case i+1 < len(body) && c.comparisonAndBranch(body[i], body[i+1]):
 			i++
-		} else {
+		default:
 			c.statement(body[i])
 		}
 		c.top = top
@@ -305,11 +303,7 @@ func (c *compiler) statement(s ir.Stmt) {
 	case *ir.Store:
 		c.store(c.place(s.Place), s.Src)
 	case *ir.Binary:
-		if end := c.Variant.Freed[s]; end != nil {
-			c.free(s.Dst, end)
-		} else {
-			c.binary(s)
-		}
+		c.binary(s)
 	case *ir.Unary:
 		c.unary(s)
 	case *ir.Convert:

@@ -117,19 +117,6 @@ func (c *compiler) step(s *ir.Builtin, op kernelOp) {
 	}
 }
 
-// free compiles an increment that is Variant.Freed.
-func (c *compiler) free(counter *ir.Local, end *ir.Const) {
-	choice := c.allocate(1)
-	c.immediate(choice, 2)
-	c.use(choice, oneScalar)
-	c.emit(instr{op: opKernel, k: uint8(sched.Choose), a: choice, b: choice}, 1)
-	c.use(choice, oneScalar)
-	stay := c.emit(instr{op: opJumpUnless, b: choice}, 0)
-	c.operandTo(c.register(counter), end)
-	c.callBuiltin(builtinKey{op: tallyIntrinsic}, nil, nil)
-	c.land(stay)
-}
-
 func (c *compiler) field(dst *ir.Local, object ir.Operand, offset int32) {
 	if dst != nil {
 		c.load(c.register(dst), storage{kind: inObject, base: c.operand(object), offset: offset}, c.words(dst.Type))
@@ -180,13 +167,18 @@ func (c *compiler) ownedValue(s *ir.Builtin) {
 	}
 }
 
-func (c *compiler) callBuiltin(key builtinKey, dst *ir.Local, args []ir.Operand) {
+// builtinFor returns an index in Program.builtins.
+func (c *compiler) builtinFor(key builtinKey) int32 {
 	index, ok := c.builtinIndex[key]
 	if !ok {
 		index = int32(len(c.builtins))
 		c.builtins = append(c.builtins, makeBuiltin(key))
 		c.builtinIndex[key] = index
 	}
+	return index
+}
+
+func (c *compiler) callBuiltin(key builtinKey, dst *ir.Local, args []ir.Operand) {
 	to, assigns := c.destination(dst, 1)
 	var first int32
 	if len(args) == 1 {
@@ -195,5 +187,5 @@ func (c *compiler) callBuiltin(key builtinKey, dst *ir.Local, args []ir.Operand)
 		first = c.arguments(args)
 		c.useAll(first, args)
 	}
-	c.emit(instr{op: opBuiltin, a: to, b: first, c: index}, assigns)
+	c.emit(instr{op: opBuiltin, a: to, b: first, c: c.builtinFor(key)}, assigns)
 }

@@ -154,7 +154,7 @@ func (s *Stepper) Tail(thread, cut *Part) (after *Part) {
 			return
 		}
 		s.pause()
-		if s.split(); !drops(cut, s.outcome.Thread) && len(s.printed) == 0 && !s.outcome.NeedsSlot {
+		if s.split(); !drops(cut, s.outcome.Thread) && len(s.printed)+len(s.outcome.Passes) == 0 && !s.outcome.NeedsSlot {
 			after = s.outcome.Thread
 		}
 	})

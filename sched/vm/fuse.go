@@ -44,6 +44,7 @@ type mover uint8
 const (
 	unseen    mover = iota // on a private object
 	bothMover              // on an object that a held lock protects
+	chooses                // a both-mover that nothing at all may precede, as a step branches only once
 	rightMover
 	leftMover
 	nonMover
@@ -155,7 +156,12 @@ func (s *Stepper) classify() mover {
 			return joinsOn
 		}
 		return firstOp
-	case sched.Choose, sched.Rouse:
+	case sched.Choose:
+		if s.guess.Gated {
+			return firstOp
+		}
+		return chooses
+	case sched.Rouse:
 		return firstOp
 	case sched.Print:
 		// A later call or an earlier return only leaves fewer orders to explain a history.

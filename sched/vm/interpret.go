@@ -119,10 +119,6 @@ func (m *machine) run() stop {
 				if r[in.b] <= r[in.c] {
 					pc = in.a - 1
 				}
-			case opJumpIf:
-				if r[in.b] != 0 {
-					pc = in.a - 1
-				}
 			case opJumpUnless:
 				if r[in.b] == 0 {
 					pc = in.a - 1

@@ -30,9 +30,6 @@ const (
 // Writes reports whether a adds a write.
 func (a Access) Writes() bool { return a >= Write }
 
-// Acquires reports whether a takes the view of the write that it reads.
-func (a Access) Acquires() bool { return a == Read || a == Update }
-
 // Order returns which way a passes views.
 func (a Access) Order() Order {
 	return [...]Order{Read: Acquire, Write: Release, Update: Acquire | Release, Replace: Release}[a]

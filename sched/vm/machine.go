@@ -45,6 +45,7 @@ type host interface {
 	runs(handle word) bool
 	notify(condition word, all bool, choice int32)
 	print(stream word, text []byte)
+	passed(Pass)
 	// collect frees garbage. The running thread's stack has been saved.
 	collect()
 }

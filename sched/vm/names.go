@@ -19,7 +19,7 @@ type Slot int32
 const (
 	NoSlot     Slot = -1
 	MainSlot   Slot = 0
-	OutputSlot Slot = 1 // what has been printed, if Guess.Outputs is set
+	OutputSlot Slot = 1 // what has been printed, if Guess.Outputs is set; or the Tally of a Variant
 )
 
 type nameEntry struct {

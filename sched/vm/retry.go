@@ -26,7 +26,9 @@ func (s *Stepper) retries() bool {
 	}
 	s.pause()
 	s.kept = append(s.kept[:0], s.heap...)
+	passes := len(o.Passes)
 	defer func() {
+		o.Passes = o.Passes[:passes]
 		s.heap, s.roots, s.trial, s.fuel = append(s.heap[:0], s.kept...), s.roots[:1], false, pollInterval
 		s.enter(s.thread)
 	}()
@@ -37,7 +39,7 @@ func (s *Stepper) retries() bool {
 	if s.status() == statusRunning && s.pending() == sched.Sleep && !s.idleClock() && !s.readsClock {
 		s.advance(0) // backing off orders nothing
 	}
-	if s.status() != statusRunning || len(s.roots) > 1 || len(s.printed) > 0 {
+	if s.status() != statusRunning || len(s.roots) > 1 || len(o.Passes) > passes {
 		return false
 	}
 	s.pause()

@@ -51,6 +51,7 @@ type Outcome struct {
 	Counts   []Count  // to atomics that it did not need to read
 	Notifies []Notify
 	Printed  string
+	Passes   []Pass   // of pooled loops, and the leaving of others
 	Resumed  []string // the tasks that have a turn in it, if the program is endless
 	Drops    bool     // some slot may no longer be reachable
 
@@ -227,6 +228,7 @@ func (s *Stepper) reset(env Env, class word) {
 	o := &s.outcome
 	*o = Outcome{
 		Awaited: NoSlot, Gate: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0], Counts: o.Counts[:0],
+		Passes:  o.Passes[:0],
 		Touched: o.Touched[:0], Events: o.Events[:0], Nested: o.Nested[:0], NewLocks: o.NewLocks[:0], NewAtomics: o.NewAtomics[:0],
 	}
 	s.fuel, s.burnt, s.begun, s.collected = pollInterval, 0, nil, false
@@ -403,9 +405,7 @@ func (s *Stepper) notify(condition word, all bool, _ int32) {
 }
 
 func (s *Stepper) print(stream word, text []byte) {
-	if stream == tallyStream {
-		s.printed = append(s.printed, text...)
-	} else if stream >= word(sched.MadeStream) {
+	if stream >= word(sched.MadeStream) {
 		s.record(Effect{Kind: Logs, Slot: OutputSlot, Stream: sched.Stream(stream), Text: string(text)})
 	} else if s.guess.Outputs && stream == 1 {
 		s.printed = append(s.printed, text...)

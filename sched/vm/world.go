@@ -30,6 +30,7 @@ type World struct {
 
 	stdout, stderr []byte
 	log            callLog
+	passLog        []Pass
 	ended          bool
 
 	deep map[sched.ThreadID]deepStack

@@ -69,7 +69,7 @@ func (w *World) remember(atomic word, age int, access Access, value []word) {
 		w.memory.Create(x, w.pastValue(atomic, w.valueAt(atomic)))
 	}
 	if access != Write {
-		w.memory.Read(t, x, age, access.Acquires())
+		w.memory.Read(t, x, age, access.Order()&Acquire != 0)
 	}
 	if access.Writes() {
 		token := w.memory.Value(x, age)

@@ -1,0 +1,165 @@
+package rounds
+
+import (
+	"context"
+	"slices"
+
+	"pepcheck/explore"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// Any choice of loops is sound, but the wrong one adds states or false alarms. A probe
+// chooses by following one run with every loop pooled.
+type probe struct {
+	world *vm.World
+	tally vm.Tally
+	loops []watched
+	moves []sched.Step
+}
+
+// watched is what the probe has seen of a loop.
+type watched struct {
+	inside, mostInside int
+	passes, longest    uint64 // that all entries were to make, and one
+	trials             int
+	steady             bool // a pass meets other threads, and leaves its own thread's numbers as they were
+	quiet              bool // and all else too
+}
+
+const (
+	probeSteps = 1 << 20
+	turnSteps  = 500 // that one thread takes in a row, and the most in a trial pass
+	stepWork   = 200
+	mostTrials = 4
+
+	// With fewer passes than this, a pool has about as many states as the counters.
+	fewestPasses = 4
+)
+
+// choose returns the loops that are worth leaving uncounted, and how many passes the
+// pooled ones make.
+func choose(ctx context.Context, task *explore.Task, turn *explore.Turn) (chosen []vm.Loop, passes int64) {
+	loops := Countable(task.Program.Source)
+	if len(loops) == 0 {
+		return nil, 0
+	}
+	program, err := vm.CompileVariant(task.Program.Source, vm.Variant{Loops: loops})
+	if err != nil {
+		return nil, 0
+	}
+	p := &probe{tally: vm.NewTally(loops), loops: make([]watched, len(loops))}
+	if p.world, err = vm.NewWorld(program, task.Options(ctx)); err != nil {
+		return nil, 0
+	}
+	survives := p.run(ctx, turn)
+	for i, loop := range loops {
+		seen := p.loops[i]
+		if loop.Pooled = !seen.quiet; seen.quiet {
+			chosen = append(chosen, loop)
+		} else if survives && seen.steady && seen.mostInside > 1 && seen.longest >= fewestPasses {
+			chosen, passes = append(chosen, loop), passes+int64(seen.passes)
+		}
+	}
+	return chosen, passes
+}
+
+// run lets the threads take turns. Each leaves a loop as soon as the pool allows, so the
+// passes are shared out unevenly. It reports false if the program then goes wrong.
+func (p *probe) run(ctx context.Context, turn *explore.Turn) (survives bool) {
+	p.count()
+	for steps, idle, round := 0, 0, 0; steps < probeSteps && ctx.Err() == nil; round++ {
+		threads := p.world.Threads()
+		thread, before := threads[round%len(threads)], steps
+		if idle > len(threads) {
+			thread = sched.NoThread
+		}
+		for ; steps < before+turnSteps; steps++ {
+			next, ok := p.next(thread)
+			if !ok {
+				break
+			} else if next.Op == sched.Exit || next.Op == sched.Fail {
+				return next.Op == sched.Exit
+			}
+			if p.world.Step(p.steer(next)) != nil {
+				return false
+			}
+			p.count()
+		}
+		if turn.Spend(stepWork * (1 + steps - before)); steps > before {
+			idle = 0
+		} else if idle++; thread == sched.NoThread {
+			return false
+		}
+	}
+	return true
+}
+
+// next returns a thread's first step, unless it is blocked.
+func (p *probe) next(thread sched.ThreadID) (sched.Step, bool) {
+	if p.moves = p.world.Moves(p.moves[:0], thread); len(p.moves) == 0 || vm.IsSpurious(p.moves[0]) {
+		return sched.Step{}, false
+	}
+	return p.moves[0], true
+}
+
+// steer makes the choice at the head of a loop, and tries out the first few passes.
+func (p *probe) steer(step sched.Step) sched.Step {
+	if step.Op != sched.Choose {
+		return step
+	}
+	pass, numbers, ok := p.world.Staying(step.Thread)
+	if !ok {
+		return step
+	}
+	seen := &p.loops[pass.Loop]
+	if seen.trials < mostTrials && !seen.quiet && pass.Count > 1 {
+		seen.trials++
+		p.try(step.Thread, pass.Loop, numbers)
+	}
+	if pass.Kind = vm.Leave; slices.Clone(p.tally).Add(pass) {
+		step.Choice = int32(vm.Leave)
+	}
+	return step
+}
+
+// try runs one pass of a loop without interruption, and then puts the world back.
+func (p *probe) try(thread sched.ThreadID, loop int, numbers []uint64) {
+	defer p.world.Restore(p.world.Snapshot())
+	defer p.world.TakePasses()
+	before, tally := p.world.Fingerprint(), vm.Tally(slices.Clone(p.tally))
+	for steps := range turnSteps {
+		next, ok := p.next(thread)
+		if !ok || next.Op == sched.Finish || next.Op == sched.Exit || next.Op == sched.Fail {
+			return
+		}
+		if pass, after, ok := p.world.Staying(thread); ok && steps > 0 && pass.Loop == loop {
+			if seen := &p.loops[loop]; steps > 1 && slices.Equal(numbers, after) {
+				seen.steady, seen.quiet = true, p.world.Fingerprint() == before
+			}
+			return
+		} else if pass.Kind = vm.Leave; ok && steps > 0 && slices.Clone(tally).Add(pass) { // an inner loop is done
+			next.Choice = int32(vm.Leave)
+		}
+		if p.world.Step(next) != nil {
+			return
+		}
+		for _, pass := range p.world.TakePasses() {
+			tally.Add(pass)
+		}
+	}
+}
+
+// count takes in the passes of the last step.
+func (p *probe) count() {
+	for _, pass := range p.world.TakePasses() {
+		p.tally.Add(pass)
+		switch seen := &p.loops[pass.Loop]; pass.Kind {
+		case vm.Enter:
+			seen.inside++
+			seen.mostInside, seen.longest, seen.passes = max(seen.mostInside, seen.inside), max(seen.longest, pass.Count), seen.passes+pass.Count
+		case vm.Leave:
+			seen.inside--
+		}
+	}
+}

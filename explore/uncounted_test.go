@@ -1,0 +1,70 @@
+package explore_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"pepcheck/explore"
+	"pepcheck/explore/gen"
+	"pepcheck/explore/rounds"
+	"pepcheck/explore/states"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// TestGeneratedUncounted holds that a program keeps all its bugs when its loops are left
+// uncounted, whichever are pooled. That is what makes a proof without the counts a proof.
+func TestGeneratedUncounted(t *testing.T) {
+	var compared, buggy uint64
+	for seed := *firstSeed; seed < *firstSeed+*programs/2; seed++ {
+		p := gen.NewLooped(seed)
+		t.Run(p.Name, func(t *testing.T) {
+			s := compile(t, p)
+			truth := s.consult(t, unreduced)
+			for variant, options := range []states.Options{{}, {EagerSets: true, EagerCores: true}, {Hasty: true, Jobs: 2}} {
+				loops := rounds.Countable(s.program.Source)
+				for i := range loops {
+					loops[i].Pooled = variant == 0 || (seed>>i+uint64(variant))%2 == 0
+				}
+				found, finished := uncountedBugs(t, s, loops, options)
+				if !finished || len(loops) == 0 {
+					continue
+				}
+				compared, buggy = compared+1, buggy+uint64(min(1, len(truth.Bugs)))
+				for _, bug := range truth.Bugs {
+					if !slices.Contains(found, bug) {
+						t.Errorf("%+v with loops %+v loses the %s of:\n%s", options, loops, bug, p.Source)
+					}
+				}
+			}
+		})
+	}
+	if t.Logf("%d searches were compared, %d on programs with bugs", compared, buggy); buggy < *programs/8 {
+		t.Error("that is too few")
+	}
+}
+
+// uncountedBugs returns the bugs as in findings, unless the states are too many.
+func uncountedBugs(t *testing.T, s subject, loops []vm.Loop, options states.Options) (bugs []string, finished bool) {
+	program, err := vm.CompileVariant(s.program.Source, vm.Variant{Loops: loops})
+	if err != nil {
+		t.Fatal(err)
+	}
+	task := &explore.Task{Program: program, Config: s.config, All: true}
+	options.Room = func(uint64) bool { return task.States.Load() <= 2*int64(*maxStates) }
+	if err := states.Search(options)(context.Background(), task); errors.Is(err, states.ErrMemory) {
+		return nil, false
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	for _, key := range task.Keys() {
+		if kind, _, _ := strings.Cut(key, " "); kind == string(sched.Deadlock) || kind == string(sched.Livelock) {
+			key = kind
+		}
+		bugs = append(bugs, key)
+	}
+	return bugs, true
+}
