@@ -1,6 +1,8 @@
 package types
 
 import (
+	"math"
+
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/syntax"
 )
@@ -94,12 +96,15 @@ func (b *body) counting(r *syntax.Range) (cond, item Expr, advance []Stmt) {
 	counter := hold(&b.code, b.convert(low, wide))
 	high = b.convert(high, wide)
 	limit := func() Expr { return high }
-	if _, constant := high.(*Const); !constant {
+	end, constant := high.(*Const)
+	if !constant {
 		held := hold(&b.code, high)
 		limit = func() Expr { return ref(held, at) }
 	}
 	cond = compare(ir.Lt, ref(counter, at), limit(), at)
-	if r.Closed {
+	if r.Closed && constant && end.Bits < math.MaxInt32 {
+		cond = compare(ir.Le, ref(counter, at), limit(), at)
+	} else if r.Closed {
 		// The range may end at the type's maximum, where the counter wraps.
 		more := hold(&b.code, compare(ir.Le, ref(counter, at), limit(), at))
 		advance = append(advance, b.eval(assign(ref(more, at), cond, at)))

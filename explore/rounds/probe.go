@@ -29,7 +29,7 @@ type watched struct {
 
 const (
 	probeSteps = 1 << 20
-	turnSteps  = 500 // that one thread takes in a row, and the most in a trial pass
+	turnSteps  = 500 // about how many a thread takes in a row, and the most in a trial pass
 	stepWork   = 200
 	mostTrials = 4
 
@@ -64,8 +64,8 @@ func choose(ctx context.Context, task *explore.Task, turn *explore.Turn) (chosen
 	return chosen, passes
 }
 
-// run lets the threads take turns. Each leaves a loop as soon as the pool allows, so the
-// passes are shared out unevenly. It reports false if the program then goes wrong.
+// run lets the threads take turns of different lengths, so that they share out the
+// passes unevenly. It reports false if the program then goes wrong.
 func (p *probe) run(ctx context.Context, turn *explore.Turn) (survives bool) {
 	p.count()
 	for steps, idle, round := 0, 0, 0; steps < probeSteps && ctx.Err() == nil; round++ {
@@ -74,7 +74,7 @@ func (p *probe) run(ctx context.Context, turn *explore.Turn) (survives bool) {
 		if idle > len(threads) {
 			thread = sched.NoThread
 		}
-		for ; steps < before+turnSteps; steps++ {
+		for ; steps < before+turnSteps+int(thread)%3*turnSteps/2; steps++ {
 			next, ok := p.next(thread)
 			if !ok {
 				break
@@ -117,7 +117,7 @@ func (p *probe) steer(step sched.Step) sched.Step {
 		seen.trials++
 		p.try(step.Thread, pass.Loop, numbers)
 	}
-	if pass.Kind = vm.Leave; slices.Clone(p.tally).Add(pass) {
+	if seen.quiet || !p.tally.Allows(pass) {
 		step.Choice = int32(vm.Leave)
 	}
 	return step
@@ -127,7 +127,7 @@ func (p *probe) steer(step sched.Step) sched.Step {
 func (p *probe) try(thread sched.ThreadID, loop int, numbers []uint64) {
 	defer p.world.Restore(p.world.Snapshot())
 	defer p.world.TakePasses()
-	before, tally := p.world.Fingerprint(), vm.Tally(slices.Clone(p.tally))
+	before, tally := p.world.Fingerprint(), slices.Clone(p.tally)
 	for steps := range turnSteps {
 		next, ok := p.next(thread)
 		if !ok || next.Op == sched.Finish || next.Op == sched.Exit || next.Op == sched.Fail {
@@ -138,7 +138,7 @@ func (p *probe) try(thread sched.ThreadID, loop int, numbers []uint64) {
 				seen.steady, seen.quiet = true, p.world.Fingerprint() == before
 			}
 			return
-		} else if pass.Kind = vm.Leave; ok && steps > 0 && slices.Clone(tally).Add(pass) { // an inner loop is done
+		} else if ok && steps > 0 && !tally.Allows(pass) { // an inner loop is done
 			next.Choice = int32(vm.Leave)
 		}
 		if p.world.Step(next) != nil {

@@ -46,18 +46,23 @@ type Tally []uint64
 // NewTally returns the tally of no passes.
 func NewTally(loops []Loop) Tally { return make(Tally, 1+2*len(loops)) }
 
-// Add counts a pass of a pooled loop, and reports whether a run can make it.
+// Allows reports whether a run can make a pass of a pooled loop.
+func (t Tally) Allows(p Pass) bool {
+	left, all := t[1+2*p.Loop], t[2+2*p.Loop]
+	return p.Kind == Enter || p.Kind == Stay && left > 0 || p.Kind == Leave && left+p.Count <= all
+}
+
+// Add counts a pass of a pooled loop if it is allowed, and reports whether it is.
 func (t Tally) Add(p Pass) bool {
-	left, all := &t[1+2*p.Loop], &t[2+2*p.Loop]
-	switch {
+	switch left, all := &t[1+2*p.Loop], &t[2+2*p.Loop]; {
+	case !t.Allows(p):
+		return false
 	case p.Kind == Enter:
 		*left, *all = *left+p.Count, *all+p.Count
-	case p.Kind == Stay && *left > 0:
+	case p.Kind == Stay:
 		*left--
-	case p.Kind == Leave && *left+p.Count <= *all:
-		*all -= p.Count
 	default:
-		return false
+		*all -= p.Count
 	}
 	return true
 }

@@ -159,19 +159,21 @@ export struct Select<E> {
     # A null timer sets no limit.
     _wait(timer: __timer): Result<E> {
         if (_arms.is_empty) { return _failure<E>("the select has no channels"); }
-        var found = _look();
         if (__uses("run_with")) {
-            if (_in_task()) { return _wait_in_task(found, timer); }
+            if (_in_task()) { return _wait_in_task(timer); }
         }
-        while (found == _Readiness.Waiting) {
-            var in_time = _watch(timer);
-            found = _look();
+        # One place to look from, so that a look after a watch is no new state.
+        var in_time = true;
+        while (true) {
+            var found = _look();
             if (!in_time && found != _Readiness.Ready) { return _failure<E>("the time ran out"); }
+            if (found != _Readiness.Waiting) { return _finish(found); }
+            in_time = _watch(timer);
         }
-        return _finish(found);
     }
 
-    _wait_in_task(found: _Readiness, timer: __timer): Result<E> {
+    _wait_in_task(timer: __timer): Result<E> {
+        var found = _look();
         var patience = _Patience(timer, true);
         while (found == _Readiness.Waiting) {
             var waited = patience.check();
