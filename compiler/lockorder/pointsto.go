@@ -70,6 +70,10 @@ func (c *cell) overlaps(other *cell) bool {
 	return slices.ContainsFunc(c.all(), func(o *object) bool { return slices.Contains(other.all(), o) })
 }
 
+func anyTracked(cells []*cell) bool {
+	return slices.ContainsFunc(cells, func(c *cell) bool { return c != nil })
+}
+
 // A frame is a function, as called from some places.
 type frame struct {
 	fn      *types.Func // nil for the initialisers of module variables
@@ -279,7 +283,7 @@ func (g *graph) sharedFrame(f *types.Func) *frame {
 // frameFor chooses the frame in which an event runs a function.
 func (g *graph) frameFor(e *event, f *types.Func, args []*cell) *frame {
 	frames := g.framesOf(f)
-	dependsOnCaller := g.tracks(f.Result) || slices.ContainsFunc(args, func(c *cell) bool { return c != nil })
+	dependsOnCaller := g.tracks(f.Result) || anyTracked(args)
 	if !dependsOnCaller || frames.count == maxFramesPerFunc || len(g.frames) >= maxFrames {
 		return g.sharedFrame(f)
 	}

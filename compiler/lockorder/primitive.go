@@ -46,7 +46,7 @@ func (p primitive) waits() bool { return p.action == join || p.action == wait ||
 // primitiveOf knows a function by its name. Waits that have a time limit end by
 // themselves, and so are left out.
 func primitiveOf(f *types.Func) primitive {
-	if !f.Library || f.Owner == nil || !f.Owner.Library || !isSynchroniser(f.Owner.Name) {
+	if !ofSynchroniser(f) {
 		return primitive{}
 	}
 	switch f.Owner.Name + "." + f.Name {
@@ -89,6 +89,10 @@ func primitiveOf(f *types.Func) primitive {
 // ends reports whether p, on the same object, can let the wait w go on.
 func (p primitive) ends(w primitive) bool {
 	return (p.action == signal || p.action == meet) && (w.side == noSide || p.side != w.side)
+}
+
+func ofSynchroniser(f *types.Func) bool {
+	return f.Library && f.Owner != nil && f.Owner.Library && isSynchroniser(f.Owner.Name)
 }
 
 func isSynchroniser(name string) bool {

@@ -1,6 +1,7 @@
 package lockorder
 
 import (
+	"slices"
 	"strings"
 
 	"pepcheck/compiler/types"
@@ -238,7 +239,7 @@ func (w *walker) construct(x *types.New) *cell {
 		for _, arg := range args { // the value, a Lazy's initialiser or a Condition's mutex
 			w.store(this, nil, arg)
 		}
-	} else {
+	} else if !w.isSealed(x.Constructor, args) {
 		w.run(w.event(primitive{action: call}, x), x.Constructor, append([]*cell{this}, args...), nil)
 	}
 	return this
@@ -289,8 +290,16 @@ func (w *walker) call(x *types.Call) *cell {
 		w.eventOn(p, x, args[0])
 	}
 	result := w.cellFor(x.T)
-	w.run(w.event(primitive{action: call}, x), x.Func, args, result)
+	if result != nil || x.Func.This == nil || !w.isSealed(x.Func, args[1:]) {
+		w.run(w.event(primitive{action: call}, x), x.Func, args, result)
+	}
 	return result
+}
+
+// isSealed reports whether f is a member of a synchroniser that neither holds nor
+// is given anything tracked. What it does inside is the library's own affair.
+func (w *walker) isSealed(f *types.Func, args []*cell) bool {
+	return ofSynchroniser(f) && !slices.ContainsFunc(f.Owner.Args, w.tracks) && !anyTracked(args)
 }
 
 func (w *walker) eventOn(p primitive, x *types.Call, objects *cell) *event {

@@ -65,8 +65,8 @@ func (b *body) target(e Expr, reread bool) *target {
 		}
 		receiver, key := share(e.receiver), e.index
 		if reread {
-			one := b.choose(templates, &call{at: t.at, name: t.at, receiver: e.receiver, args: []Expr{key}})
-			if one == nil {
+			one, ok := b.choose(templates, &call{at: t.at, name: t.at, receiver: e.receiver, args: []Expr{key}})
+			if !ok {
 				return badTarget(t.at)
 			}
 			key = ref(hold(&t.setup, b.convert(key, one.f.Params[0].Type)), key.Pos())
@@ -79,13 +79,15 @@ func (b *body) target(e Expr, reread bool) *target {
 			return badTarget(t.at)
 		}
 		t.builtin, t.get = true, share(e)
-		t.set = func(value Expr) Expr {
-			value = b.stored(value, e.Type())
-			b.checkCycle(e, value)
-			return assign(t.get(), value, t.at)
-		}
+		t.set = func(value Expr) Expr { return b.assignStorage(t.get(), value, t.at) }
 	}
 	return t
+}
+
+func (b *body) assignStorage(place, value Expr, at source.Span) Expr {
+	value = b.stored(value, place.Type())
+	b.checkCycle(place, value)
+	return assign(place, value, at)
 }
 
 // declares reports whether the code at hand is part of the declaration of t.
@@ -153,10 +155,20 @@ func (b *body) assignment(x *syntax.Assign, used bool) Expr {
 		return sequence(stmts, b.zero(basic[Void], x.At), x.At)
 	}
 	place := b.reference(x.Target)
+	assigned := func() Expr {
+		value := b.operand(x.Value)
+		b.checkLabels(value, b.labelsOf(place))
+		return value
+	}
+	if place.Type().Kind != pending { // plain storage, which needs no target
+		if ok, value := b.assignable(place), assigned(); ok {
+			return b.assignStorage(place, value, x.At)
+		}
+		return bad(x.At)
+	}
 	t := b.target(place, false)
 	t.at = x.At
-	value := b.operand(x.Value)
-	b.checkLabels(value, b.labelsOf(place))
+	value := assigned()
 	if p, ok := place.(*propertyRef); ok && used {
 		value = b.stored(value, b.propertyType(p.receiver.Type(), p.member))
 	}
@@ -207,7 +219,7 @@ func (b *body) placeType(e Expr) *Type {
 	case *indexRef:
 		if b.indexable(e) {
 			k := &call{at: e.Span, name: e.Span, receiver: e.receiver, args: []Expr{e.index}}
-			if one := b.choose(b.methods(e.receiver.Type(), "[]"), k); one != nil {
+			if one, ok := b.choose(b.methods(e.receiver.Type(), "[]"), k); ok {
 				return b.result(one.f, e.Span)
 			}
 		}

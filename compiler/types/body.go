@@ -21,7 +21,7 @@ type body struct {
 
 	names    map[string]*Local // shared with the closures inside
 	declared []*Local          // in scope, oldest first
-	level    int               // of the innermost scope
+	level    int32             // of the innermost scope
 	scope    source.Span       // likewise
 	loops    []loop
 
@@ -33,17 +33,17 @@ type body struct {
 
 // localState is what only the checker knows of a local.
 type localState struct {
+	defaulting bool // its default is being checked
+	snapshot   bool // a temporary whose changes would be lost
+	level      int32
 	owner      *body
 	shadows    *Local
-	level      int
 	written    syntax.Type // its type in the source, if any
 	labels     *labelling
-	held       Expr        // the value of a temporary
-	source     *Local      // the variable that a capture copies
-	assigned   source.Span // its first assignment
-	capturedAt source.Span // its first use in a closure
-	defaulting bool        // its default is being checked
-	snapshot   bool        // a temporary whose changes would be lost
+	held       *Let      // of a temporary
+	source     *Local    // the variable that a capture copies
+	assigned   *LocalRef // its first assignment
+	captured   *LocalRef // its first use in a closure
 }
 
 // wraps says which arithmetic checks [Unsafe] has dropped.
@@ -60,7 +60,22 @@ func unsafeChecks(attrs syntax.Attributes) (w wraps) {
 	return w
 }
 
-func (c *checker) newBody(f *Func, e *env) *body { return &body{checker: c, fn: f, env: e} }
+func (c *checker) newBody(f *Func, e *env) *body {
+	last := len(c.spareBodies) - 1
+	if last < 0 {
+		return &body{checker: c, fn: f, env: e}
+	}
+	b := c.spareBodies[last]
+	c.spareBodies = c.spareBodies[:last]
+	*b = body{checker: c, fn: f, env: e, names: b.names, declared: b.declared, loops: b.loops}
+	return b
+}
+
+// retire gives b's tables to a later body. Nothing that b checked may be pending.
+func (b *body) retire() {
+	b.close(scopeMark{})
+	b.spareBodies = append(b.spareBodies, b)
+}
 
 // root returns the body of the function that holds b.
 func (b *body) root() *body {
@@ -129,13 +144,11 @@ func refs(locals []*Local, at source.Span) []Expr {
 	return list
 }
 
-func let(l *Local, value Expr) Stmt { return &Let{At{value.Pos()}, l, value} }
-
 // hold adds to stmts a temporary that holds e.
 func hold(stmts *[]Stmt, e Expr) *Local {
 	l := temporary(e.Type(), e.Pos())
-	l.held = e
-	*stmts = append(*stmts, let(l, e))
+	l.held = &Let{At{e.Pos()}, l, e}
+	*stmts = append(*stmts, l.held)
 	return l
 }
 

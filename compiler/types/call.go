@@ -27,13 +27,15 @@ func (b *body) call(x *syntax.Call) Expr {
 			k.names[i] = arg.Name
 		}
 	}
-	b.sawCall, k.owner = true, b.labels[callee]
+	b.sawCall = true
 	switch callee := callee.(type) {
 	case *typeRef:
-		k.name = x.Fun.Span()
+		k.name, k.owner = x.Fun.Span(), callee.labels
 		return b.construct(callee.of, k)
 	case *funcRef:
-		return b.callRef(callee, k)
+		result := b.callRef(callee, k)
+		b.spareRef = callee
+		return result
 	}
 	return b.invoke(b.settle(b.load(callee)), k)
 }
@@ -51,20 +53,20 @@ func (b *body) callee(x syntax.Expr) Expr {
 }
 
 func (b *body) callRef(callee *funcRef, k *call) Expr {
-	k.receiver, k.typeArgs, k.written = callee.receiver, callee.typeArgs, callee.written
+	k.owner, k.receiver, k.typeArgs, k.written = callee.owner, callee.receiver, callee.typeArgs, callee.written
 	templates := callee.templates
 	if callee.bare != nil && !b.accepts(templates, k) {
 		if free := b.functions(b.lookup(b.env.file, callee.bare.Text)); free != nil {
 			return b.callAny(free, k)
 		}
 	}
-	one := b.choose(templates, k)
-	if one == nil {
+	one, ok := b.choose(templates, k)
+	if !ok {
 		return bad(k.at)
 	}
 	written := k.written
 	if len(templates) == 1 { // among overloads, each specialisation chooses
-		written = b.declaredTypeArgs(one, k)
+		written = b.declaredTypeArgs(&one, k)
 	}
 	b.checkForwarding(b.env, written, one.template.syntax.TypeParams, one.f.Name)
 	switch tp := one.template; {
@@ -78,12 +80,12 @@ func (b *body) callRef(callee *funcRef, k *call) Expr {
 		b.errorf(k.name, "'%s' is not static: call it on a value of type '%s'", tp.name(), tp.owner)
 		return bad(k.at)
 	}
-	return b.complete(one, k)
+	return b.complete(&one, k)
 }
 
 func (b *body) callAny(templates []*template, k *call) Expr {
-	if one := b.choose(templates, k); one != nil {
-		return b.complete(one, k)
+	if one, ok := b.choose(templates, k); ok {
+		return b.complete(&one, k)
 	}
 	return bad(k.at)
 }
@@ -200,6 +202,7 @@ func (b *body) defaultArg(f *Func, i int, at source.Span) Expr {
 		inner := b.newBody(b.fn, f.env)
 		inner.barrier = outsideBody
 		value = inner.initial(inner.operand(written), p.Type, "parameter", p.Name)
+		inner.retire()
 	})
 	p.defaulting = false
 	return value

@@ -43,22 +43,27 @@ type checker struct {
 	library    map[string][]*decl
 	extensions map[extensionKey][]*extension
 
-	types        []*Type
-	interned     map[typeKey]*Type
-	basicMembers [opaque + 1]map[string]*member // what typeState.members is for other types
-	memberNamed  map[string]bool                // some type has a member or case of this name
-	conformances map[*Type][]conformance
+	types []*Type
+
+	// The types that have no declaration, by appendKey of their parts.
+	tuples, plainFunctions, sharedFunctions map[string]*Type
+
+	basicAnswers [opaque + 1]answers
+	memberNamed  map[string]declarers // the names of all members and cases
 	labels       map[Expr]*labelling
 	text         *Type // __text
 	str          *Type // String
 	strConstant  *Type // StringConstant
 
-	queue     []*Func // used, but with bodies still to check
-	chores    []chore // run before the next body
-	laidOut   int     // how many of types have their fields
-	reached   map[string]bool
-	waiting   map[string][]*Func // functions whose __uses(name) has been false so far
-	mutations []mutation
+	queue   []*Func // used, but with bodies still to check
+	chores  []chore // run before the next body
+	laidOut int     // how many of types have their fields
+	reached map[string]bool
+	waiting map[string][]*Func // functions whose __uses(name) has been false so far
+
+	// What has served its purpose, to be used again.
+	spareBodies []*body
+	spareRef    *funcRef
 }
 
 // A chore is a check that was put off because it may need what is being built.
@@ -80,15 +85,13 @@ func Check(program *load.Program) (*Program, []source.Diagnostic) {
 
 func newChecker(program *load.Program) *checker {
 	c := &checker{
-		out:          &Program{Files: []*source.File{program.Entry.Syntax.Source}},
-		reported:     map[reportKey]bool{},
-		work:         baseWork,
-		extensions:   map[extensionKey][]*extension{},
-		interned:     map[typeKey]*Type{},
-		conformances: map[*Type][]conformance{},
-		labels:       map[Expr]*labelling{},
-		reached:      map[string]bool{},
-		waiting:      map[string][]*Func{},
+		out:        &Program{Files: []*source.File{program.Entry.Syntax.Source}},
+		reported:   map[reportKey]bool{},
+		work:       baseWork,
+		extensions: map[extensionKey][]*extension{},
+		labels:     map[Expr]*labelling{},
+		reached:    map[string]bool{},
+		waiting:    map[string][]*Func{},
 	}
 	for _, f := range program.Files {
 		text := f.Syntax.Source

@@ -113,7 +113,7 @@ func useSpecialisations(c *checker, d *decl) {
 	}
 	for _, sample := range samples {
 		args := slices.Repeat([]*Type{sample}, len(params))
-		e := d.file.env.bindParams(params, args)
+		e := d.file.env.bind(params, args)
 		if !slices.ContainsFunc(params, func(p *syntax.TypeParam) bool { return c.unmetBound(sample, p.Bounds, e) != "" }) {
 			useAllMembers(c, c.instantiate(d, args, nil, d.Span()))
 		}

@@ -58,8 +58,7 @@ func (b *body) lambda(p *pendingClosure, params []*Type, result *Type) *Closure 
 	x := p.syntax
 	b.spend(instanceWork, x.At)
 	f := &Func{Kind: Lambda, Name: "closure", Span: x.At, Result: result, Library: inLibrary(x.At), Body: &Block{At: At{x.At}}}
-	inner := b.newBody(f, b.env)
-	inner.outer, inner.names, inner.written, inner.wraps = b, b.names, x.Result, b.wraps
+	inner := &body{checker: b.checker, fn: f, env: b.env, written: x.Result, wraps: b.wraps, outer: b, names: b.names}
 	mark := inner.open(x.At)
 	for i, param := range x.Params {
 		f.Params = append(f.Params, newParam(param, params[i], x.At))
@@ -108,10 +107,11 @@ func (b *body) capture(l *Local, at source.Span) *Local {
 	if copied := b.captured[l]; copied != nil {
 		return copied
 	}
-	if !l.capturedAt.IsValid() {
-		l.capturedAt = at
-		if l.assigned.IsValid() && !l.Const {
-			b.reportCaptured(l, l.assigned)
+	use := &LocalRef{Typed{at, l.Type}, b.outer.capture(l, at)}
+	if l.captured == nil {
+		l.captured = use
+		if l.assigned != nil && !l.Const {
+			b.reportCaptured(l, l.assigned.Span)
 		}
 	}
 	copied := &Local{Name: l.Name, Type: l.Type, Span: l.Span, Scope: b.fn.Span, Const: true}
@@ -121,7 +121,7 @@ func (b *body) capture(l *Local, at source.Span) *Local {
 	}
 	b.captured[l] = copied
 	b.fn.Captures = append(b.fn.Captures, copied)
-	b.captures = append(b.captures, ref(b.outer.capture(l, at), at))
+	b.captures = append(b.captures, use)
 	return copied
 }
 
@@ -177,7 +177,7 @@ func (b *body) instanceFor(e *funcRef, tp *template, params []*Type, result *Typ
 	if b.refuseTypeArgs(tp, inferred, &call{name: e.Span}) != nil {
 		return nil
 	}
-	return b.specialise(tp, inferred.types, e.Span)
+	return b.specialise(tp, inferred, e.Span)
 }
 
 // selectFunction returns the overload with exactly these parameters, or nil.

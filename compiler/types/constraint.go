@@ -59,8 +59,8 @@ func (c *checker) checkExtensionOnce(x *extension) {
 		}
 		args = c.opaqueArgs(params, d.file.env)
 		var added []*syntax.TypeParam
-		for i, name := range x.params {
-			added = append(added, &syntax.TypeParam{Name: ident(name, target.Args[i].Span())})
+		for i, p := range x.params {
+			added = append(added, &syntax.TypeParam{Name: ident(p.Name.Text, target.Args[i].Span())})
 			if i < len(x.syntax.Bounds) {
 				added[i].Bounds = x.syntax.Bounds[i]
 			}
@@ -84,7 +84,7 @@ func (c *checker) checkExtensionOnce(x *extension) {
 func (c *checker) checkMethodsOnce(d *decl, e *env, x *extension) {
 	for _, m := range d.memberList() {
 		if s, ok := m.(*syntax.Func); ok {
-			c.checkOnce(&template{syntax: s, env: e, owner: e.self, extension: x}, len(e.names) > 0)
+			c.checkOnce(&template{syntax: s, env: e, owner: e.self, extension: x}, len(e.params) > 0)
 		}
 	}
 }
@@ -95,7 +95,7 @@ func (c *checker) checkOnce(tp *template, inConstrained bool) {
 	}
 	f := &Func{TypeArgs: c.opaqueArgs(tp.syntax.TypeParams, tp.env)}
 	c.chores = nil
-	c.declareFunc(f, tp, tp.env.bindParams(tp.syntax.TypeParams, f.TypeArgs))
+	c.declareFunc(f, tp, tp.bind(f.TypeArgs))
 	c.checkBody(f)
 	for i := 0; i < len(c.chores); i++ {
 		c.chores[i].run()
@@ -105,7 +105,7 @@ func (c *checker) checkOnce(tp *template, inConstrained bool) {
 // opaqueArgs makes a type for each parameter. One without constraints is checked
 // for each specialisation instead, so here it is Invalid and allows anything.
 func (c *checker) opaqueArgs(params []*syntax.TypeParam, outer *env) []*Type {
-	e := outer.bindParams(params, make([]*Type, len(params)))
+	e := outer.bind(params, make([]*Type, len(params)))
 	for i, p := range params {
 		if e.types[i] = invalid; len(p.Bounds) > 0 {
 			t := &Type{Kind: opaque, Name: p.Name.Text, Span: p.Name.At, Shared: slices.ContainsFunc(p.Bounds, isSharedBound)}
@@ -156,11 +156,11 @@ func (b *body) declaredTypeArgs(one *candidate, k *call) []syntax.Type {
 	if !constrained(s.TypeParams) {
 		return nil
 	}
-	names, found := paramNames(s.TypeParams), make([]syntax.Type, len(s.TypeParams))
+	found := make([]syntax.Type, len(s.TypeParams))
 	copy(found, k.written)
 	var match func(pattern, declared syntax.Type, at source.Span)
 	match = func(pattern, declared syntax.Type, at source.Span) {
-		if i := slices.Index(names, bareName(pattern)); i >= 0 && found[i] == nil && bareName(declared) != "" {
+		if i := indexOfParam(s.TypeParams, bareName(pattern)); i >= 0 && found[i] == nil && bareName(declared) != "" {
 			found[i] = typeName(bareName(declared), at)
 		}
 		if patterns, parts := typeParts(pattern), typeParts(declared); len(patterns) == len(parts) {
@@ -183,10 +183,11 @@ func (b *body) declaredTypeArgs(one *candidate, k *call) []syntax.Type {
 	return found
 }
 
-// declaration returns the type parameter with this name, or nil.
+// declaration returns the type parameter with this name, or nil. Those of an
+// extension have no declaration.
 func (e *env) declaration(name string) *syntax.TypeParam {
 	for ; e != nil; e = e.parent {
-		if i := slices.Index(e.names, name); i >= 0 && e.params != nil {
+		if i := indexOfParam(e.params, name); i >= 0 && e.params[i].Name.At.IsValid() {
 			return e.params[i]
 		}
 	}

@@ -118,7 +118,7 @@ func (c *checker) checkRepeats(d *decl, s *syntax.Func) {
 func signatureKey(s *syntax.Func, f *Func) string {
 	var signature strings.Builder
 	if f != nil {
-		signature.WriteString(listKey(paramTypes(f)))
+		signature.Write(appendKey(nil, paramTypes(f)))
 	} else {
 		for _, p := range s.TypeParams {
 			signature.WriteString("<" + p.Name.Text)
@@ -180,13 +180,13 @@ func (c *checker) checkOverride(d *decl, f *Func) {
 		if !slices.Contains(tp.overrides, d) {
 			continue
 		}
-		chosen := c.specialise(tp, f.TypeArgs, f.Span)
+		e := tp.bind(f.TypeArgs)
+		chosen := c.specialise(tp, e, f.Span)
 		if chosen != f && chosen.template.isOverride() {
 			c.errorf(f.Span, "redefinition of '%s'", f).note(chosen.Span, "'%s' is first declared here", f)
 			return
 		}
 		if chosen == f {
-			e := tp.env.bindParams(tp.syntax.TypeParams, f.TypeArgs)
 			if want := tp.syntax.Result; want != nil && c.resolve(e, want) != c.result(f, f.Span) {
 				c.errorf(f.Span, "override '%s' must return '%s', not '%s'", f, c.resolve(e, want), f.Result)
 			}

@@ -208,10 +208,10 @@ func (b *body) bounds(x *syntax.Range) (low, high Expr) {
 // adapts reports whether e is an integer literal that the integer type t holds.
 func adapts(e Expr, t *Type) bool {
 	k, ok := e.(*Const)
-	if ok = ok && k.origin == fromLiteral; ok {
-		_, ok = fitBig(k.big(), t.Kind)
+	if !ok || k.origin != fromLiteral {
+		return false
 	}
-	return ok
+	return truncate(k.Bits, t.Kind) == k.Bits && (int64(k.Bits) >= 0 || k.T.Kind.IsSigned() == t.Kind.IsSigned())
 }
 
 func (b *body) rangeValue(x *syntax.Range) Expr {

@@ -16,6 +16,7 @@ type template struct {
 	extension *extension
 	enumCase  *Case  // that it constructs
 	accessor  bool   // of a property
+	reached   bool   // one of its instances is used
 	storage   *Field // what `field` means in an accessor
 	derive    deriver
 
@@ -38,9 +39,13 @@ type funcState struct {
 	listed   bool
 	body     progress
 	row      *TraitMethod // if Owner is a trait
+	calls    *mutation    // the latest, if Owner is a [Value]
 }
 
 func (tp *template) generic() bool { return len(tp.syntax.TypeParams) > 0 }
+
+// bind gives the type parameters these meanings.
+func (tp *template) bind(args []*Type) *env { return tp.env.bind(tp.syntax.TypeParams, args) }
 
 func (tp *template) needsReceiver() bool {
 	return tp.owner != nil && !tp.syntax.Static && tp.syntax.Kind != syntax.Constructor
@@ -112,22 +117,22 @@ func (c *checker) signature(tp *template) *Func {
 	return tp.plain
 }
 
-// specialise returns the Func of a generic template for some type arguments.
+// specialise returns the Func of a generic template for the type arguments in e.
 // Its body is not looked at until it is used.
-func (c *checker) specialise(tp *template, args []*Type, at source.Span) *Func {
-	key := listKey(args)
-	if f := tp.instances[key]; f != nil {
+func (c *checker) specialise(tp *template, e *env, at source.Span) *Func {
+	args := e.types
+	bytes := appendKey(make([]byte, 0, keyRoom), args)
+	if f := tp.instances[string(bytes)]; f != nil {
 		return f
 	}
+	key := string(bytes)
 	c.spend(instanceWork, at)
 	f := &Func{TypeArgs: args}
 	if tp.instances == nil {
 		tp.instances = map[string]*Func{}
 	}
 	tp.instances[key] = f
-	c.within(&origin{at, f, c.origin}, func() {
-		c.declareFunc(f, tp, tp.env.bindParams(tp.syntax.TypeParams, args))
-	})
+	c.within(&origin{at, f, c.origin}, func() { c.declareFunc(f, tp, e) })
 	for _, d := range tp.overrides {
 		if slices.Equal(c.overrideArgs(d), args) {
 			if other := c.signature(d.function()); slices.Equal(paramTypes(other), paramTypes(f)) {
@@ -302,6 +307,10 @@ func (c *checker) list(f *Func) {
 // reach notes that a library function is used, and checks again each function
 // that has asked `__uses` about it.
 func (c *checker) reach(f *Func) {
+	if f.template.reached {
+		return
+	}
+	f.template.reached = true
 	name := f.Name
 	if f.Owner != nil {
 		name = f.Owner.Name + "." + name
@@ -329,7 +338,7 @@ func (c *checker) libraryFunc(name string, args ...*Type) *Func {
 	if args == nil {
 		f = c.signature(templates[0])
 	} else {
-		f = c.specialise(templates[0], args, source.Span{})
+		f = c.specialise(templates[0], templates[0].bind(args), source.Span{})
 	}
 	c.use(f, f.Span)
 	return f
@@ -380,6 +389,7 @@ func (c *checker) checkBody(f *Func) {
 	default:
 		b.function(s)
 	}
+	b.retire()
 	c.origin = saved
 	f.body = finished
 }

@@ -9,7 +9,7 @@ import (
 // unbound returns the index of the type parameter that s is, if e has no type for
 // it yet, and otherwise -1.
 func (e *env) unbound(s syntax.Type) int {
-	if i := slices.Index(e.names, bareName(s)); i >= 0 && e.types[i] == nil {
+	if i := indexOfParam(e.params, bareName(s)); i >= 0 && e.types[i] == nil {
 		return i
 	}
 	return -1
@@ -66,7 +66,7 @@ func (c *checker) argumentsAs(d *decl, t *Type) []*Type {
 		return t.Args
 	}
 	if alias, ok := d.Decl.(*syntax.Alias); ok && !d.busy {
-		inner := d.file.env.bindParams(alias.TypeParams, make([]*Type, len(alias.TypeParams)))
+		inner := d.file.env.bind(alias.TypeParams, make([]*Type, len(alias.TypeParams)))
 		d.busy = true
 		c.infer(inner, alias.Type, t)
 		d.busy = false
@@ -87,9 +87,9 @@ func (c *checker) argumentsAs(d *decl, t *Type) []*Type {
 // Arguments whose type is their own speak first, then literals, then functions.
 func (b *body) inferCall(tp *template, written []*Type, args []Expr) *env {
 	params := tp.syntax.TypeParams
-	e := tp.env.bindParams(params, make([]*Type, len(params)))
+	e := tp.env.bind(params, make([]*Type, len(params)))
 	copy(e.types, written)
-	for round := range 3 {
+	for round := 0; round < 3 && slices.Contains(e.types, nil); round++ {
 		for i, arg := range args {
 			pattern := tp.syntax.Params[i].Type
 			if arg != nil && inferenceRound(arg) == round && e.open(pattern) {

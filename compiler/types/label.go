@@ -97,7 +97,7 @@ func (c *checker) throughAlias(d *decl, l *labelling) *labelling {
 	}
 	d.busy, c.nesting = true, c.nesting+1
 	defer func() { d.busy, c.nesting = false, c.nesting-1 }()
-	e := d.file.env.bindParams(alias.TypeParams, slices.Repeat([]*Type{invalid}, len(alias.TypeParams)))
+	e := d.file.env.bind(alias.TypeParams, slices.Repeat([]*Type{invalid}, len(alias.TypeParams)))
 	return c.labelsIn(e, alias.Type, labelArgs{}.bindParams(alias.TypeParams, l))
 }
 
@@ -120,7 +120,7 @@ func (b *body) labelsOf(e Expr) *labelling {
 	switch e := e.(type) {
 	case *LocalRef:
 		if e.Local.held != nil {
-			return b.labelsOf(e.Local.held)
+			return b.labelsOf(e.Local.held.Value)
 		}
 		return e.Local.labels
 	case *FieldRef:
@@ -210,7 +210,7 @@ func (b *body) labelClosures(one *candidate, k *call) {
 	tp := one.template
 	for i, slot := range one.slots {
 		if closure, ok := k.args[i].(*pendingClosure); ok && k.hasTuple() {
-			e := tp.env.bindParams(tp.syntax.TypeParams, slices.Repeat([]*Type{invalid}, len(tp.syntax.TypeParams)))
+			e := tp.bind(slices.Repeat([]*Type{invalid}, len(tp.syntax.TypeParams)))
 			closure.labels = b.labelsIn(e, tp.syntax.Params[slot].Type, b.callLabels(tp, k, one.slots))
 		}
 	}

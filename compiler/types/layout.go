@@ -24,20 +24,20 @@ func (c *checker) declareParts(t *Type) {
 	switch s := t.decl.Decl.(type) {
 	case *syntax.Struct:
 		for _, m := range s.Members {
-			f := &Field{Name: m.Head().Name.Text, Index: len(t.Fields), Span: m.Head().Name.At}
-			f.decl = m
+			state, constant := fieldState{decl: m}, t.Shared
 			switch m := m.(type) {
 			case *syntax.Var:
-				f.Const, f.written, f.value = m.Const, m.Type, m.Value
+				constant, state.written, state.value = m.Const, m.Type, m.Value
 			case *syntax.Property:
 				if !m.Stored {
 					continue
 				}
-				f.Const, f.written, f.value = t.Shared, m.Type, m.Value
+				state.written, state.value = m.Type, m.Value
 			default:
 				continue
 			}
-			t.Fields = append(t.Fields, f)
+			name := m.Head().Name
+			t.Fields = append(t.Fields, &Field{Name: name.Text, Index: len(t.Fields), Const: constant, Span: name.At, fieldState: state})
 		}
 	case *syntax.Enum:
 		for i, k := range s.Cases {
@@ -109,6 +109,7 @@ func (c *checker) fieldType(t *Type, f *Field) *Type {
 			b.declare(&Local{Name: "this", Type: t, Span: f.Span})
 			value := b.inferred(b.operand(f.value), f.Const)
 			found, f.labels = value.Type(), b.labelsOf(value)
+			b.retire()
 		default:
 			c.errorf(f.Span, "field '%s' needs a type or an initializer", f.Name)
 		}
@@ -170,7 +171,7 @@ func (c *checker) finish(t *Type) {
 		if t.Shared && !t.Library {
 			c.checkSharedFields(t)
 		}
-		if len(t.Args) > 0 {
+		if len(t.Args) > 0 && slices.ContainsFunc(c.extensions[t.extensionKey()], func(x *extension) bool { return !x.file.library }) {
 			for _, conf := range c.conformancesOf(t) {
 				c.checkConformance(t, conf)
 			}

@@ -26,6 +26,14 @@ type property struct {
 
 var noSuchMember = &member{}
 
+// declarers says what has a member of some name.
+type declarers uint8
+
+const (
+	someType declarers = 1 << iota
+	someTrait
+)
+
 // builtInMembers are the names of members that no source need declare.
 var builtInMembers = []string{"construct", "name", "from_value", "compare"}
 
@@ -39,7 +47,7 @@ func (m *member) isStaticProperty() bool { return m.property != nil && m.propert
 type extension struct {
 	*decl
 	syntax *syntax.Extend
-	params []string // the names in its target that stand for any type
+	params []*syntax.TypeParam // the names in its target that stand for any type; they have no place
 }
 
 // An extensionKey is a target without its arguments.
@@ -87,7 +95,7 @@ func (c *checker) indexExtension(d *decl, s *syntax.Extend) {
 func (c *checker) collectParams(x *extension, args []syntax.Type) {
 	for _, arg := range args {
 		if name := bareName(arg); name != "" && !c.isTypeName(x.file, name) {
-			x.params = append(x.params, name)
+			x.params = append(x.params, &syntax.TypeParam{Name: syntax.Ident{Text: name}})
 		}
 		c.collectParams(x, typeParts(arg))
 	}
@@ -117,13 +125,11 @@ func (c *checker) applies(x *extension, t *Type) *env {
 // member returns what a name means in t: its own members, its extensions', and
 // the default bodies of its traits.
 func (c *checker) member(t *Type, name string) *member {
-	if !c.memberNamed[name] {
+	declarers := c.memberNamed[name]
+	if declarers == 0 {
 		return noSuchMember // as for most names that a method mentions, so that is not worth an entry
 	}
-	known := &t.members
-	if t.id == 0 {
-		known = &c.basicMembers[t.Kind]
-	}
+	known := &c.answers(t).members
 	if m := (*known)[name]; m != nil {
 		return m
 	}
@@ -149,8 +155,10 @@ func (c *checker) member(t *Type, name string) *member {
 		}
 		return m
 	}
-	for _, conf := range c.conformancesOf(t) {
-		c.addDefaults(m, t, conf.trait, name)
+	if declarers&someTrait != 0 {
+		for _, conf := range c.conformancesOf(t) {
+			c.addDefaults(m, t, conf.trait, name)
+		}
 	}
 	if m.methods == nil {
 		c.addEnumMethod(m, t, name)
@@ -178,20 +186,20 @@ func typeName(name string, at source.Span) *syntax.NamedType {
 	return &syntax.NamedType{Extent: syntax.Extent{At: at}, Path: syntax.Path{ident(name, at)}}
 }
 
-// addParts adds the field or case with this name. It enters all of them on the
-// first call, so that a type with many is searched once.
+// addParts adds the field or case with this name.
 func (c *checker) addParts(m *member, t *Type, name string) {
-	if t.partsByName == nil {
-		c.declareParts(t)
-		t.partsByName = make(map[string]int, len(t.Fields)+len(t.Cases))
+	c.declareParts(t)
+	d := t.decl
+	if d.partsByName == nil {
+		d.partsByName = make(map[string]int, len(t.Fields)+len(t.Cases))
 		for i, f := range t.Fields {
-			t.partsByName[f.Name] = i
+			d.partsByName[f.Name] = i
 		}
 		for i, k := range t.Cases {
-			t.partsByName[k.Name] = i
+			d.partsByName[k.Name] = i
 		}
 	}
-	i, ok := t.partsByName[name]
+	i, ok := d.partsByName[name]
 	switch {
 	case !ok:
 	case t.Cases == nil:
@@ -267,6 +275,9 @@ func (c *checker) sameParams(a, b *template) bool {
 func (b *body) memberOf(t *Type, name string) *member {
 	m := b.member(t, name)
 	from := b.env.file
+	if m == noSuchMember {
+		return m
+	}
 	visible := func(tp *template) bool {
 		declared := tp.env.file
 		switch {

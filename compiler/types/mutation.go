@@ -8,7 +8,7 @@ import (
 
 // An obstacle is why some storage cannot be changed.
 type obstacle struct {
-	what     string      // as in "cannot assign to const variable 'n'"
+	what     string      // as in "const variable '%s'", where name, if any, goes in
 	declared source.Span // of a const
 	name     string
 }
@@ -16,15 +16,23 @@ type obstacle struct {
 // A mutation is a call on a [Value] receiver, which matters if the callee turns
 // out to change it.
 type mutation struct {
-	callee   *Func
 	caller   *Func // set if the receiver is part of the caller's own
 	obstacle obstacle
 	at       source.Span
 	origin   *origin
+	earlier  *mutation // of the same callee
 }
 
-func constObstacle(kind, name string, declared source.Span) obstacle {
-	return obstacle{fmt.Sprintf("const %s '%s'", kind, name), declared, name}
+const (
+	constVariable = "const variable '%s'"
+	constField    = "const field '%s'"
+)
+
+func (o obstacle) String() string {
+	if o.name == "" {
+		return o.what
+	}
+	return fmt.Sprintf(o.what, o.name)
 }
 
 func (r *report) explain(o obstacle) {
@@ -43,16 +51,16 @@ func (b *body) storage(e Expr) (own bool, o obstacle) {
 		case l.snapshot:
 			return false, temporary
 		case l.source != nil:
-			return false, obstacle{what: fmt.Sprintf("'%s' because a closure captures it", l.Name)}
+			return false, obstacle{what: "'%s' because a closure captures it", name: l.Name}
 		case l.Const:
-			return false, constObstacle("variable", l.Name, l.Span)
+			return false, obstacle{constVariable, l.Span, l.Name}
 		case l == b.fn.This && !l.Type.Value:
 			return false, obstacle{what: "'this'"}
 		}
 		return e.Local == b.fn.This, obstacle{}
 	case *GlobalRef:
 		if e.Global.isConst {
-			return false, constObstacle("variable", e.Global.Name, e.Global.Span)
+			return false, obstacle{constVariable, e.Global.Span, e.Global.Name}
 		}
 		return false, obstacle{}
 	case *FieldRef:
@@ -63,7 +71,7 @@ func (b *body) storage(e Expr) (own bool, o obstacle) {
 		case e.X.Type().Kind == Tuple:
 			o = obstacle{what: "an element of a tuple"}
 		case e.Field.Const && (b.fn.Kind != Constructor || !isThis(e.X)):
-			o = constObstacle("field", e.Field.Name, e.Field.Span)
+			o = obstacle{constField, e.Field.Span, e.Field.Name}
 		}
 		return own, o
 	}
@@ -75,11 +83,11 @@ func (b *body) assignable(e Expr) bool {
 	at := e.Pos()
 	switch e := e.(type) {
 	case *LocalRef:
-		if l := e.Local; l.capturedAt.IsValid() && l.source == nil && !l.Const {
+		if l := e.Local; l.captured != nil && l.source == nil && !l.Const {
 			b.reportCaptured(l, at)
 			return false
-		} else if !l.assigned.IsValid() {
-			l.assigned = at
+		} else if l.assigned == nil {
+			l.assigned = e
 		}
 	case *GlobalRef, *FieldRef:
 	default:
@@ -90,7 +98,7 @@ func (b *body) assignable(e Expr) bool {
 	}
 	own, o := b.storage(e)
 	if o.what != "" {
-		b.errorf(at, "cannot assign to %s", o.what).explain(o)
+		b.errorf(at, "cannot assign to %s", o).explain(o)
 		return false
 	}
 	b.fn.Mutates = b.fn.Mutates || own
@@ -99,41 +107,38 @@ func (b *body) assignable(e Expr) bool {
 
 func (b *body) reportCaptured(l *Local, assignment source.Span) {
 	b.errorf(assignment, "cannot assign to '%s' because a closure captures it", l.Name).
-		note(l.capturedAt, "captured here; a closure keeps a copy, so the variable must not change").
+		note(l.captured.Span, "captured here; a closure keeps a copy, so the variable must not change").
 		note(source.Span{}, "copy '%s' to a new variable, and let the closure use that", l.Name)
 }
 
 func (b *body) noteValueCall(f *Func, receiver Expr, at source.Span) {
 	own, o := b.storage(receiver)
-	m := mutation{callee: f, at: at, origin: b.origin}
+	if inLibrary(at) {
+		o = obstacle{}
+	}
+	if b.dry || !own && o.what == "" {
+		return
+	}
+	f.calls = &mutation{obstacle: o, at: at, origin: b.origin, earlier: f.calls}
 	if own {
-		m.caller = b.fn
-	}
-	if !inLibrary(at) {
-		m.obstacle = o
-	}
-	if !b.dry && (own || m.obstacle.what != "") {
-		b.mutations = append(b.mutations, m)
+		f.calls.caller = b.fn
 	}
 }
 
 // inferMutation spreads Mutates from methods to those that call them on `this`,
 // and reports the calls that would change what cannot be changed.
 func (c *checker) inferMutation() {
-	calls := map[*Func][]*mutation{}
 	var work []*Func
-	for i := range c.mutations {
-		m := &c.mutations[i]
-		if m.callee.Mutates && calls[m.callee] == nil {
-			work = append(work, m.callee)
+	for _, f := range c.out.Funcs {
+		if f.Mutates && f.calls != nil {
+			work = append(work, f)
 		}
-		calls[m.callee] = append(calls[m.callee], m)
 	}
 	for i := 0; i < len(work); i++ {
-		for _, m := range calls[work[i]] {
+		for m := work[i].calls; m != nil; m = m.earlier {
 			if m.obstacle.what != "" {
 				c.within(m.origin, func() {
-					c.errorf(m.at, "'%s' changes its receiver, so it cannot be called on %s", m.callee.Name, m.obstacle.what).explain(m.obstacle)
+					c.errorf(m.at, "'%s' changes its receiver, so it cannot be called on %s", work[i].Name, m.obstacle).explain(m.obstacle)
 				})
 			} else if !m.caller.Mutates {
 				m.caller.Mutates = true

@@ -17,7 +17,8 @@ type (
 
 	typeRef struct {
 		Typed
-		of *Type
+		of     *Type
+		labels *labelling
 	}
 
 	// A funcRef is a set of overloads.
@@ -28,6 +29,7 @@ type (
 		bare      *syntax.Name // set for a method of `this` named alone
 		typeArgs  []*Type
 		written   []syntax.Type
+		owner     *labelling // of the type in "Type.method"
 	}
 
 	propertyRef struct {
@@ -68,18 +70,28 @@ func (b *body) reference(x syntax.Expr) Expr {
 		return &indexRef{untyped(x.At), receiver, b.operand(x.Index)}
 	case *syntax.TypeExpr:
 		t := b.resolve(b.env, x.Type)
-		return b.label(typeNamed(t, x.At), b.spelt(t, b.env, x.Type, nil))
+		return typeNamed(t, b.spelt(t, b.env, x.Type, nil), x.At)
 	case *syntax.Paren:
 		return b.reference(x.X)
 	}
 	return b.operand(x)
 }
 
-func typeNamed(t *Type, at source.Span) Expr {
+func typeNamed(t *Type, labels *labelling, at source.Span) Expr {
 	if t.Kind == Invalid {
 		return bad(at)
 	}
-	return &typeRef{untyped(at), t}
+	return &typeRef{untyped(at), t, labels}
+}
+
+// overloads refers to templates, with the type arguments that are written.
+func (b *body) overloads(templates []*template, typeArgs []syntax.Type, at source.Span) *funcRef {
+	e := b.spareRef
+	if b.spareRef = nil; e == nil {
+		e = &funcRef{}
+	}
+	*e = funcRef{Typed: untyped(at), templates: templates, typeArgs: b.resolveAll(b.env, typeArgs), written: typeArgs}
+	return e
 }
 
 // load reads what reference has found.
@@ -112,7 +124,7 @@ func (b *body) load(e Expr) Expr {
 			if strings.HasSuffix(e.Span.Text(), ">") && b.accepts(templates, k) {
 				return b.callAny(templates, k) // `Box<int>` alone is a call, if it can be one
 			}
-			return &funcRef{Typed: e.Typed, templates: templates}
+			return b.overloads(templates, nil, e.Span)
 		}
 		b.errorf(e.Span, "'%s' is a type, not a value", e.of)
 		return bad(e.Span)
@@ -143,7 +155,7 @@ func (b *body) caseValue(e *funcRef, k *Case) Expr {
 		payload = append(payload, b.zero(f.Type, e.Span))
 	}
 	b.warnDeprecated(&e.templates[0].syntax.Header, e.Span)
-	return b.label(b.makeCase(t, k, e.Span, Arguments{Args: payload}), b.labels[e])
+	return b.label(b.makeCase(t, k, e.Span, Arguments{Args: payload}), e.owner)
 }
 
 // name finds what a name means: a local, a member, or something of the file.
@@ -196,7 +208,7 @@ func (b *body) outerName(x *syntax.Name, called bool) Expr {
 		return e
 	}
 	if t := b.env.find(x.Text); t != nil {
-		return typeNamed(t, x.At)
+		return typeNamed(t, nil, x.At)
 	}
 	decls := b.lookup(b.env.file, x.Text)
 	if target := b.env.file.qualifiers[x.Text]; target != nil && !called && (decls == nil || decls[0].file != b.env.file || decls[0].isFunc()) {
@@ -206,7 +218,7 @@ func (b *body) outerName(x *syntax.Name, called bool) Expr {
 		return b.declaration(decls, x.TypeArgs, x.At, called)
 	}
 	if t := b.env.simpleType(x.Text); t != nil {
-		return typeNamed(t, x.At)
+		return typeNamed(t, nil, x.At)
 	}
 	return nil
 }
@@ -224,7 +236,9 @@ func (b *body) ownMember(x *syntax.Name, called bool) Expr {
 	switch {
 	case m.enumCase != nil && !called && b.lookup(b.env.file, x.Text) != nil:
 	case m.methods != nil && (called || m.field == nil && m.property == nil):
-		return &funcRef{untyped(x.At), m.methods, nil, x, b.resolveAll(b.env, x.TypeArgs), x.TypeArgs}
+		e := b.overloads(m.methods, x.TypeArgs, x.At)
+		e.bare = x
+		return e
 	case m.isStaticProperty() && x.TypeArgs == nil:
 		return b.selectPart(b.zero(self, x.At), m, ident(x.Text, x.At), x.At)
 	case m.exists() && x.TypeArgs == nil:
@@ -252,7 +266,7 @@ func (b *body) declaration(decls []*decl, typeArgs []syntax.Type, at source.Span
 	d := b.single(decls, at)
 	if d == nil || called {
 		if templates := b.functions(decls); templates != nil {
-			return &funcRef{Typed: untyped(at), templates: templates, typeArgs: b.resolveAll(b.env, typeArgs), written: typeArgs}
+			return b.overloads(templates, typeArgs, at)
 		}
 	}
 	switch {
@@ -261,9 +275,9 @@ func (b *body) declaration(decls []*decl, typeArgs []syntax.Type, at source.Span
 	case d.isType():
 		t := b.namedType(b.env, d, typeArgs, at)
 		if !t.hasTuple {
-			return typeNamed(t, at)
+			return typeNamed(t, nil, at)
 		}
-		return b.label(typeNamed(t, at), b.throughAlias(d, &labelling{parts: b.allLabelsIn(b.env, typeArgs, nil)}))
+		return typeNamed(t, b.throughAlias(d, &labelling{parts: b.allLabelsIn(b.env, typeArgs, nil)}), at)
 	case typeArgs != nil:
 		b.errorf(at, "'%s' takes no type arguments", d.name())
 		return bad(at)
@@ -288,8 +302,9 @@ func (b *body) selector(x *syntax.Member, called bool) Expr {
 	case *typeRef:
 		m := b.memberOf(left.of, x.Name.Text)
 		if m.methods != nil {
-			e := &funcRef{Typed: untyped(x.At), templates: m.methods, typeArgs: b.resolveAll(b.env, x.TypeArgs), written: x.TypeArgs}
-			return b.label(e, b.labels[left])
+			e := b.overloads(m.methods, x.TypeArgs, x.At)
+			e.owner = left.labels
+			return e
 		}
 		if m.isStaticProperty() {
 			return b.selectPart(b.zero(left.of, left.Span), m, x.Name, x.At)
@@ -314,7 +329,9 @@ func (b *body) selector(x *syntax.Member, called bool) Expr {
 			b.misuse(x.Name.At, "'%s' is declared by both '%s' and '%s'; call it through one of them",
 				x.Name.Text, m.methods[0].env.trait, m.methods[len(m.methods)-1].env.trait)
 		}
-		return &funcRef{untyped(x.At), m.methods, receiver, nil, b.resolveAll(b.env, x.TypeArgs), x.TypeArgs}
+		e := b.overloads(m.methods, x.TypeArgs, x.At)
+		e.receiver = receiver
+		return e
 	case !m.exists():
 		return b.noMember(t, x.Name)
 	case m.isStaticProperty():

@@ -26,7 +26,7 @@ type candidate struct {
 	template *template
 	f        *Func
 	slots    []int  // for each argument, the index of its parameter
-	ranks    []rank // for each argument
+	ranks    []rank // for each argument; nil if there is no rival
 	refusal  *refusal
 }
 
@@ -47,38 +47,40 @@ func (k *call) hasInvalid() bool {
 	return slices.ContainsFunc(k.args, isBad) || slices.Contains(k.typeArgs, invalid) || k.receiver != nil && isBad(k.receiver)
 }
 
-// choose picks the overload for a call. If there is none, it says why and returns nil.
-func (b *body) choose(templates []*template, k *call) *candidate {
+// choose picks the overload for a call. If there is none, it says why.
+func (b *body) choose(templates []*template, k *call) (_ candidate, ok bool) {
 	if k.hasInvalid() || !b.spend(overloadWork*(len(templates)-1), k.at) {
-		return nil
+		return candidate{}, false
 	}
-	candidates := make([]candidate, len(templates))
-	var best *candidate
+	candidates, best := make([]candidate, 0, 4), -1
 	for i, tp := range templates {
 		if tp.syntax.Kind == syntax.Extern {
-			return nil // reported at its declaration
+			return candidate{}, false // reported at its declaration
 		}
-		one := &candidates[i]
-		one.template = tp
-		if one.refusal = b.fit(one, k); one.refusal == nil && (best == nil || one.beats(best)) {
-			best = one
+		one := candidate{template: tp}
+		if len(templates) > 1 {
+			one.ranks = make([]rank, len(k.args))
 		}
+		if one.refusal = b.fit(&one, k); one.refusal == nil && (best < 0 || one.beats(&candidates[best])) {
+			best = i
+		}
+		candidates = append(candidates, one)
 	}
-	name := templates[0].name()
-	if best == nil {
-		b.reportNoMatch(name, candidates, k)
-		return nil
+	if best < 0 {
+		b.reportNoMatch(templates[0].name(), candidates, k)
+		return candidate{}, false
 	}
+	chosen := &candidates[best]
 	for i := range candidates {
-		if rival := &candidates[i]; rival != best && rival.refusal == nil && !best.beats(rival) {
-			if !slices.Contains(paramTypes(rival.f), invalid) && !slices.Contains(paramTypes(best.f), invalid) {
-				b.errorf(k.name, "call to '%s' is ambiguous", name).
-					note(best.f.Span, "candidate: %s", describe(best.template)).note(rival.f.Span, "candidate: %s", describe(rival.template))
+		if rival := &candidates[i]; i != best && rival.refusal == nil && !chosen.beats(rival) {
+			if !slices.Contains(paramTypes(rival.f), invalid) && !slices.Contains(paramTypes(chosen.f), invalid) {
+				b.errorf(k.name, "call to '%s' is ambiguous", templates[0].name()).
+					note(chosen.f.Span, "candidate: %s", describe(chosen.template)).note(rival.f.Span, "candidate: %s", describe(rival.template))
 			}
-			return nil
+			return candidate{}, false
 		}
 	}
-	return best
+	return *chosen, true
 }
 
 // accepts reports whether any of templates fits the call.
@@ -145,10 +147,10 @@ func (b *body) fit(one *candidate, k *call) *refusal {
 			return why
 		}
 	}
-	one.ranks = make([]rank, len(k.args))
 	for i, arg := range k.args {
 		want := one.f.Params[one.slots[i]].Type
-		if one.ranks[i] = b.rank(arg, want); one.ranks[i] == noConversion {
+		r := b.rank(arg, want)
+		if r == noConversion {
 			const format = "cannot pass a value of type '%s' as argument %d of '%s', which has type '%s'"
 			why := refuse(arg.Pos(), format, b.describeType(arg), i+1, tp.name(), want)
 			why.report = func() { b.mismatch(arg, want, func() *report { return b.errorf(why.at, format, why.args...) }) }
@@ -156,17 +158,27 @@ func (b *body) fit(one *candidate, k *call) *refusal {
 		}
 		// The library's text overloads are the quicker ones, and mean the same.
 		if _, literal := arg.(*pendingString); literal && want == b.str && !tp.env.file.library &&
-			len(k.typeArgs) == 0 && tp.generic() && slices.Contains(one.f.env.names, bareName(tp.syntax.Params[one.slots[i]].Type)) {
-			one.ranks[i] = exact
+			len(k.typeArgs) == 0 && tp.generic() && isParam(one.f.env.params, tp.syntax.Params[one.slots[i]].Type) {
+			r = exact
+		}
+		if one.ranks != nil {
+			one.ranks[i] = r
 		}
 	}
 	return nil
 }
 
+// inOrder has the slots of a call that gives every argument by position.
+var inOrder = []int{0, 1, 2, 3, 4, 5, 6, 7}
+
 // place matches arguments to parameters, by position and by name.
 func (one *candidate) place(k *call) *refusal {
 	tp := one.template
 	params := tp.syntax.Params
+	if n := len(params); k.names == nil && len(k.args) == n && n <= len(inOrder) {
+		one.slots = inOrder[:n]
+		return nil
+	}
 	erased := func(i int) bool {
 		if len(k.args) == len(params) {
 			return false
@@ -174,7 +186,7 @@ func (one *candidate) place(k *call) *refusal {
 		if one.f != nil {
 			return one.f.Params[i].Type.Kind == Void
 		}
-		return tp.env.bindParams(tp.syntax.TypeParams, k.typeArgs).find(bareName(params[i].Type)) == basic[Void]
+		return tp.bind(k.typeArgs).find(bareName(params[i].Type)) == basic[Void]
 	}
 	wrongCount := func(format string, expected int) *refusal {
 		why := refuse(k.name, format, tp.name(), expected, len(k.args))
@@ -244,7 +256,7 @@ func (b *body) fitGeneric(one *candidate, k *call) *refusal {
 	if why := b.refuseTypeArgs(tp, e, k); why != nil {
 		return why
 	}
-	one.f = b.specialise(tp, e.types, k.name)
+	one.f = b.specialise(tp, e, k.name)
 	return nil
 }
 
@@ -253,8 +265,12 @@ func (b *body) refuseTypeArgs(tp *template, e *env, k *call) *refusal {
 		return refuse(k.name, "%s", invalid)
 	}
 	if slices.Contains(e.types, nil) {
+		var names []string
+		for _, p := range e.params {
+			names = append(names, p.Name.Text)
+		}
 		return refuse(k.name, "cannot infer the type arguments of '%s' from its arguments; write them: %[1]s<%s>(...)",
-			tp.name(), strings.Join(e.names, ", "))
+			tp.name(), strings.Join(names, ", "))
 	}
 	for i, p := range tp.syntax.TypeParams {
 		if bound := b.unmetBound(e.types[i], p.Bounds, e); bound != "" {
@@ -290,10 +306,9 @@ func (one *candidate) beats(rival *candidate) bool {
 
 // specificity is higher the more a generic's signature asks of its arguments.
 func (tp *template) specificity() int {
-	names := paramNames(tp.syntax.TypeParams)
 	var count func(s syntax.Type) int
 	count = func(s syntax.Type) int {
-		if slices.Contains(names, bareName(s)) {
+		if isParam(tp.syntax.TypeParams, s) {
 			return 0
 		}
 		n := 1
@@ -302,7 +317,7 @@ func (tp *template) specificity() int {
 		}
 		return n
 	}
-	n := -len(names)
+	n := -len(tp.syntax.TypeParams)
 	for _, p := range tp.syntax.TypeParams {
 		n += len(p.Bounds)
 	}

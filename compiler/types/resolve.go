@@ -14,26 +14,39 @@ import (
 // which all runs share, is never written.
 type typeState struct {
 	id          uint32
-	depth, size int
+	depth, size int32
+	inline      int32 // of a laid-out value: its fields, and theirs if they are values
+	layout      progress
+	hasTuple    bool // it is a tuple, or one is written in it
+	broken      bool // its arguments were refused, so its methods are not checked
+	copied      bool // `copy` reaches it
+	copyable    bool // known to hold nothing that `copy` refuses
+
 	decl        *decl
 	env         *env // in which its members are resolved
 	origin      *origin
-	elems       []*Type            // Tuple
-	labels      map[string]int     // Tuple: where each label has been written; -1 if in several places
-	hasTuple    bool               // it is a tuple, or one is written in it
-	bounds      []*Type            // opaque: the traits it is known to conform to
-	members     map[string]*member // those looked up so far
-	partsByName map[string]int     // index in Fields or Cases
-	layout      progress
-	inline      int   // of a laid-out value: its fields, and theirs if they are values
-	unsafe      *Type // of a laid-out value: a part that is not thread-safe
-	broken      bool  // its arguments were refused, so its methods are not checked
-	copied      bool  // `copy` reaches it
-	copyable    bool  // known to hold nothing that `copy` refuses
+	elems       []*Type        // Tuple
+	labels      map[string]int // Tuple: where each label has been written; -1 if in several places
+	bounds      []*Type        // opaque: the traits it is known to conform to
+	unsafe      *Type          // of a laid-out value: a part that is not thread-safe
 	implemented map[*Type]bool
 	downcasts   []*Type // Trait: the traits that its values are tested for
 	copyOrigin  *origin
 	equality    *Func // the derived ==
+	answered    answers
+}
+
+// answers are what has been looked up about a type so far.
+type answers struct {
+	members      map[string]*member
+	conformances []conformance // not nil once known
+}
+
+func (c *checker) answers(t *Type) *answers {
+	if t.id == 0 {
+		return &c.basicAnswers[t.Kind]
+	}
+	return &t.answered
 }
 
 type progress uint8
@@ -48,38 +61,37 @@ const (
 type env struct {
 	file   *file
 	parent *env
-	names  []string // type parameters
-	types  []*Type
-	params []*syntax.TypeParam // that declare names; nil in an extension
-	self   *Type               // `this` as a type, inside members
-	trait  *Type               // in a trait's default body
+	params []*syntax.TypeParam
+	types  []*Type // of params
+	self   *Type   // `this` as a type, inside members
+	trait  *Type   // in a trait's default body
 }
 
 func (e *env) find(name string) *Type {
 	for ; e != nil; e = e.parent {
-		if i := slices.Index(e.names, name); i >= 0 && i < len(e.types) {
+		if i := indexOfParam(e.params, name); i >= 0 && i < len(e.types) {
 			return e.types[i]
 		}
 	}
 	return nil
 }
 
-func (e *env) bind(names []string, types []*Type) *env {
-	return &env{file: e.file, parent: e, names: names, types: types, self: e.self, trait: e.trait}
+func (e *env) bind(params []*syntax.TypeParam, types []*Type) *env {
+	return &env{file: e.file, parent: e, params: params, types: types, self: e.self, trait: e.trait}
 }
 
-func (e *env) bindParams(params []*syntax.TypeParam, types []*Type) *env {
-	inner := e.bind(paramNames(params), types)
-	inner.params = params
-	return inner
-}
-
-func paramNames(params []*syntax.TypeParam) []string {
-	names := make([]string, len(params))
+func indexOfParam(params []*syntax.TypeParam, name string) int {
 	for i, p := range params {
-		names[i] = p.Name.Text
+		if p.Name.Text == name {
+			return i
+		}
 	}
-	return names
+	return -1
+}
+
+// isParam reports whether s is one of params.
+func isParam(params []*syntax.TypeParam, s syntax.Type) bool {
+	return indexOfParam(params, bareName(s)) >= 0
 }
 
 var invalid = basic[Invalid]
@@ -96,33 +108,44 @@ var unsupportedNames = map[string]string{
 	"Handle": featureC, "reflect": featureReflection, "StringView": featureViews, "Uri": featureURIs,
 }
 
-type typeKey struct {
-	decl   *decl
-	kind   Kind
-	shared bool
-	parts  string
-}
+// keyRoom is enough for the key of most lists of types.
+const keyRoom = 32
 
-func listKey(types []*Type) string {
-	key := make([]byte, 0, 32)
+// appendKey appends bytes that tell a list of types from all others.
+func appendKey(key []byte, types []*Type) []byte {
 	for _, t := range types {
-		key = binary.AppendUvarint(key, uint64(t.id)+uint64(t.Kind)<<32)
+		number := uint64(t.Kind)
+		if t.id != 0 {
+			number = uint64(len(basic)) + uint64(t.id)
+		}
+		key = binary.AppendUvarint(key, number)
 	}
-	return string(key)
+	return key
 }
 
-// intern returns the one type made of these parts. The second result is true if
-// it is new, and the caller must then fill it in.
-func (c *checker) intern(key typeKey, parts []*Type, at source.Span) (*Type, bool) {
-	key.parts = listKey(parts)
-	if t := c.interned[key]; t != nil {
+// intern returns the one type in a table that is made of these parts. The second
+// result is true if it is new, and the caller must then fill it in.
+func (c *checker) intern(table *map[string]*Type, parts []*Type, at source.Span) (*Type, bool) {
+	key := appendKey(make([]byte, 0, keyRoom), parts)
+	if t := (*table)[string(key)]; t != nil {
 		return t, false
 	}
-	t := &Type{Kind: key.kind, Shared: key.shared}
-	t.hasTuple = key.kind == Tuple
+	t := c.newType(parts, at)
+	if t == invalid {
+		return t, false
+	}
+	if *table == nil {
+		*table = map[string]*Type{}
+	}
+	(*table)[string(key)] = t
+	return t, true
+}
+
+func (c *checker) newType(parts []*Type, at source.Span) *Type {
+	t := &Type{}
 	for _, part := range parts {
 		if part.Kind == Invalid {
-			return invalid, false
+			return invalid
 		}
 		t.depth, t.size = max(t.depth, part.depth+1), t.size+part.size+1
 		t.hasTuple = t.hasTuple || part.hasTuple
@@ -133,18 +156,17 @@ func (c *checker) intern(key typeKey, parts []*Type, at source.Span) (*Type, boo
 		c.halt(at, "this type has more than %d parts", maxTypeSize)
 	}
 	if !c.spend(instanceWork, at) {
-		return invalid, false
+		return invalid
 	}
 	c.types = append(c.types, t)
 	t.id = uint32(len(c.types))
-	c.interned[key] = t
-	return t, true
+	return t
 }
 
 func (c *checker) tupleOf(elems []*Type, labels []syntax.Ident, at source.Span) *Type {
-	t, fresh := c.intern(typeKey{kind: Tuple}, elems, at)
+	t, fresh := c.intern(&c.tuples, elems, at)
 	if fresh {
-		t.Span, t.Value, t.elems, t.labels = at, true, elems, map[string]int{}
+		t.Kind, t.Span, t.Value, t.hasTuple, t.elems, t.labels = Tuple, at, true, true, elems, map[string]int{}
 		for i, elem := range elems {
 			t.Fields = append(t.Fields, &Field{Name: strconv.Itoa(i), Index: i, Type: elem, Const: true})
 		}
@@ -161,10 +183,13 @@ func (c *checker) tupleOf(elems []*Type, labels []syntax.Ident, at source.Span) 
 }
 
 func (c *checker) functionOf(params []*Type, result *Type, shared bool, at source.Span) *Type {
-	parts := append(slices.Clip(params), result)
-	t, fresh := c.intern(typeKey{kind: Function, shared: shared}, parts, at)
+	table := &c.plainFunctions
+	if shared {
+		table = &c.sharedFunctions
+	}
+	t, fresh := c.intern(table, append(slices.Clip(params), result), at)
 	if fresh {
-		t.Params, t.Result = params, result
+		t.Kind, t.Shared, t.Params, t.Result = Function, shared, params, result
 	}
 	return t
 }
@@ -283,6 +308,9 @@ func (c *checker) instantiate(d *decl, args []*Type, written []syntax.Type, at s
 		c.errorf(at, "wrong number of type arguments for '%s': expected %d, have %d", d.name(), len(params), len(args))
 		return invalid
 	}
+	if d.plain != nil {
+		return d.plain
+	}
 	alias, isAlias := d.Decl.(*syntax.Alias)
 	if isAlias || len(args) < len(params) {
 		if d.busy {
@@ -291,7 +319,7 @@ func (c *checker) instantiate(d *decl, args []*Type, written []syntax.Type, at s
 		}
 		d.busy = true
 		defer func() { d.busy = false }()
-		inner := d.file.env.bindParams(params, slices.Clip(args))
+		inner := d.file.env.bind(params, slices.Clip(args))
 		for _, p := range params[len(args):] {
 			t := invalid
 			if p.Default != nil {
@@ -304,23 +332,30 @@ func (c *checker) instantiate(d *decl, args []*Type, written []syntax.Type, at s
 			return c.expandAlias(d, alias, inner, at)
 		}
 	}
-	t, fresh := c.intern(typeKey{decl: d}, args, at)
+	if len(args) == 0 {
+		if d.plain = c.newType(nil, at); d.plain != invalid {
+			c.declareType(d.plain, d, nil, at)
+		}
+		return d.plain
+	}
+	t, fresh := c.intern(&d.instances, args, at)
 	if fresh {
 		c.declareType(t, d, args, at)
-		if len(args) > 0 {
-			c.later(func() { c.checkTypeArgs(t, written, at) })
-		}
+		c.later(func() { c.checkTypeArgs(t, written, at) })
 	}
 	return t
 }
 
 func (c *checker) expandAlias(d *decl, alias *syntax.Alias, inner *env, at source.Span) *Type {
-	key := typeKey{decl: d, parts: listKey(inner.types)}
-	t := c.interned[key]
+	key := string(appendKey(nil, inner.types))
+	t := d.instances[key]
 	if t == nil {
 		t = invalid
 		c.nested(at, c.origin, func() { t = c.resolve(inner, alias.Type) })
-		c.interned[key] = t
+		if d.instances == nil {
+			d.instances = map[string]*Type{}
+		}
+		d.instances[key] = t
 		c.later(func() { c.checkBounds(alias.TypeParams, inner, d.name(), nil, at) })
 	}
 	return t
@@ -331,9 +366,11 @@ func (c *checker) declareType(t *Type, d *decl, args []*Type, at source.Span) {
 	params, _ := d.typeParams()
 	t.Name, t.Args, t.Span, t.Library = head.Name.Text, args, head.Name.At, d.file.library
 	t.Value, t.Shared, t.Isolated = head.Attrs.Has("Value"), head.Attrs.Has("Shared"), head.Attrs.Has("Isolated")
-	t.Attributes = internalAttributes(head.Attrs)
-	t.decl = d
-	t.env = d.file.env.bindParams(params, args)
+	if d.attributes == nil {
+		d.attributes = internalAttributes(head.Attrs)
+	}
+	t.decl, t.Attributes = d, d.attributes
+	t.env = d.file.env.bind(params, args)
 	t.env.self = t
 	if t.Library || len(args) > 0 {
 		t.origin = &origin{at, t, c.origin}

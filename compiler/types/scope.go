@@ -35,11 +35,17 @@ type decl struct {
 	syntax.Decl
 	file *file
 
-	template *template // of a function
-	global   *Global   // of a variable
-	override bool      // a function that replaces one specialisation of a generic
-	busy     bool      // being resolved
-	members  map[string][]syntax.Decl
+	template []*template // of a function: just one, in the form that a set of overloads has
+	global   *Global     // of a variable
+	override bool        // a function that replaces one specialisation of a generic
+	busy     bool        // being resolved
+
+	// Of a type:
+	members     map[string][]syntax.Decl
+	partsByName map[string]int // index in Fields or Cases
+	attributes  Attributes
+	plain       *Type            // if it is not generic
+	instances   map[string]*Type // by appendKey of the arguments
 }
 
 func (d *decl) name() string { return d.Head().Name.Text }
@@ -108,9 +114,9 @@ func (c *checker) index(program *load.Program) {
 	libraryFiles := slices.DeleteFunc(slices.Clone(program.Files), func(f *load.File) bool { return !f.Module.Library })
 	c.library = make(map[string][]*decl, declCount(libraryFiles))
 	c.exported = make(map[string][]*decl, declCount(program.Prelude.Files)/2)
-	c.memberNamed = make(map[string]bool, 4*declCount(libraryFiles))
+	c.memberNamed = make(map[string]declarers, 4*declCount(libraryFiles))
 	for _, name := range builtInMembers {
-		c.memberNamed[name] = true
+		c.memberNamed[name] = someType
 	}
 	for _, loaded := range program.Files {
 		if modules[loaded.Module] == nil {
@@ -209,12 +215,16 @@ func (c *checker) declareAll(f *file, prelude bool) {
 }
 
 func (c *checker) noteMemberNames(d *decl) {
+	declarer := someType
+	if _, ok := d.Decl.(*syntax.Trait); ok {
+		declarer = someTrait
+	}
 	for _, m := range d.memberList() {
-		c.memberNamed[m.Head().Name.Text] = true
+		c.memberNamed[m.Head().Name.Text] |= declarer
 	}
 	if s, ok := d.Decl.(*syntax.Enum); ok {
 		for _, k := range s.Cases {
-			c.memberNamed[k.Name.Text] = true
+			c.memberNamed[k.Name.Text] |= someType
 		}
 	}
 }
@@ -368,8 +378,13 @@ func (c *checker) single(decls []*decl, at source.Span) *decl {
 func (c *checker) functions(decls []*decl) []*template {
 	var list []*template
 	for _, d := range decls {
-		if d.isFunc() && !d.override {
-			list = append(list, d.function())
+		if !d.isFunc() || d.override {
+			continue
+		}
+		if tp := d.function(); list == nil {
+			list = d.template
+		} else {
+			list = append(list, tp)
 		}
 	}
 	return list
@@ -377,9 +392,9 @@ func (c *checker) functions(decls []*decl) []*template {
 
 func (d *decl) function() *template {
 	if d.template == nil {
-		d.template = &template{syntax: d.Decl.(*syntax.Func), env: d.file.env}
+		d.template = []*template{{syntax: d.Decl.(*syntax.Func), env: d.file.env}}
 	}
-	return d.template
+	return d.template[0]
 }
 
 // exportedNames lists, for spelling hints, names that importers of f can see.

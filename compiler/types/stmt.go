@@ -224,17 +224,18 @@ func (b *body) staticCondition(x syntax.Expr) (holds, static bool) {
 // uses reports whether a library function has been reached so far. If it is
 // reached later, the function at hand is checked again.
 func (b *body) uses(name string) bool {
-	if asker := b.root().fn; !b.reached[name] && !slices.Contains(b.waiting[name], asker) {
-		b.waiting[name] = append(b.waiting[name], asker)
+	if b.reached[name] {
+		return true
 	}
-	return b.reached[name]
+	b.waiting[name] = append(b.waiting[name], b.root().fn)
+	return false
 }
 
 func (b *body) with(s *syntax.With) {
 	init := b.value(s.X)
 	at := init.Pos()
 	out := &With{At: At{s.At}, Scope: temporary(init.Type(), at), Init: init}
-	out.Scope.held = init
+	out.Scope.held = &Let{Local: out.Scope, Value: init}
 	if t := init.Type(); b.methods(t, "enter") == nil {
 		b.errorf(at, "'with' needs a value that has an 'enter()' method, but '%s' has none", t).noteLock(t)
 		out.Enter = bad(at)

@@ -19,11 +19,12 @@ type conformance struct {
 }
 
 func (c *checker) conformancesOf(t *Type) []conformance {
-	list, ok := c.conformances[t]
-	if ok {
-		return list
+	known := c.answers(t)
+	if known.conformances != nil {
+		return known.conformances
 	}
-	c.conformances[t] = nil // a condition may ask about t itself
+	list := []conformance{}
+	known.conformances = list // a condition may ask about t itself
 	add := func(conf conformance) {
 		if conf.trait.Kind == Trait && !slices.ContainsFunc(list, func(old conformance) bool { return old.trait == conf.trait }) {
 			list = append(list, conf)
@@ -47,7 +48,7 @@ func (c *checker) conformancesOf(t *Type) []conformance {
 			add(conformance{c.resolveTrait(e, s), s.Span(), x, e, s})
 		}
 	}
-	c.conformances[t] = list
+	known.conformances = list
 	return list
 }
 

@@ -214,7 +214,7 @@ func (c *checker) checkImplicit(d *decl, s *syntax.Func, second bool) {
 		c.errorf(s.Name.At, "'%s' already has an [Implicit] constructor", d.name())
 	case len(s.Params) == 0 || slices.ContainsFunc(s.Params[1:], required):
 		c.errorf(s.Name.At, "an [Implicit] constructor must be callable with one argument")
-	case bareName(s.Params[0].Type) == d.name() || slices.Contains(paramNames(params), bareName(s.Params[0].Type)):
+	case bareName(s.Params[0].Type) == d.name() || isParam(params, s.Params[0].Type):
 		c.errorf(s.Params[0].At, "an [Implicit] constructor cannot take its own struct or a bare type parameter")
 	}
 }
