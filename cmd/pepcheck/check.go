@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,6 +35,7 @@ A comment '# pepcheck: ignore CODE' silences a warning on its line.`,
 		if err != nil {
 			return badInput(err)
 		}
+		defer runtime.KeepAlive(prepareHeap(files))
 		var all []source.Diagnostic
 		for _, file := range files {
 			_, diagnostics := compiler.Check(file, flags.options)

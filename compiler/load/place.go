@@ -115,25 +115,28 @@ func (l *loader) read(p place) (string, error) {
 	}
 	text, ok := l.config.Sources[p.path]
 	if !ok {
-		data, err := readLimited(p.path)
-		if err != nil {
+		var err error
+		if text, err = readLimited(p.path); err != nil {
 			return "", cause(err)
 		}
-		text = string(data)
 	}
 	return strings.TrimPrefix(text, syntax.ByteOrderMark), nil
 }
 
-func readLimited(path string) ([]byte, error) {
+func readLimited(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	data, err := io.ReadAll(io.LimitReader(f, syntax.MaxFileSize+1))
-	if err == nil && len(data) > syntax.MaxFileSize {
+	var text strings.Builder
+	if info, err := f.Stat(); err == nil {
+		text.Grow(int(min(info.Size(), syntax.MaxFileSize)))
+	}
+	_, err = io.Copy(&text, io.LimitReader(f, syntax.MaxFileSize+1))
+	if err == nil && text.Len() > syntax.MaxFileSize {
 		err = fmt.Errorf("it is larger than the limit of %d MiB", syntax.MaxFileSize>>20)
 	}
-	return data, errors.Join(cause(err), f.Close())
+	return text.String(), errors.Join(cause(err), f.Close())
 }
 
 // cause drops the operation and path from an error, which our messages give already.

@@ -130,7 +130,7 @@ func buildGraph(program *types.Program, entries []*types.Func, tracked map[*type
 	g := &graph{globals: map[*types.Global]*cell{}, tracked: tracked, funcs: map[*types.Func]*funcFrames{}}
 	start := &frame{}
 	g.frames, g.entries = []*frame{start}, []*frame{start}
-	w := g.newWalker(start)
+	w := &walker{graph: g, frame: start, locals: map[*types.Local]*cell{}}
 	for _, global := range program.Globals {
 		if global.Init != nil {
 			g.flow(w.named(global.Name, global.Init), g.global(global))
@@ -141,7 +141,7 @@ func buildGraph(program *types.Program, entries []*types.Func, tracked map[*type
 	}
 	g.deliver()
 	for walked := 1; walked < len(g.frames); walked++ {
-		g.newWalker(g.frames[walked]).body()
+		w.body(g.frames[walked])
 		g.deliver()
 	}
 	g.summarise()
@@ -247,29 +247,31 @@ func (g *graph) store(owners *cell, f *types.Field, value *cell) {
 	}
 }
 
-// inputs returns a function's receiver, parameters and captures.
+// inputs returns a function's receiver and parameters, or a closure's parameters and captures.
 func inputs(f *types.Func) []*types.Local {
-	var this []*types.Local
 	if f.This != nil {
-		this = []*types.Local{f.This}
+		return append([]*types.Local{f.This}, f.Params...)
 	}
-	return slices.Concat(this, f.Params, f.Captures)
+	return append(slices.Clip(f.Params), f.Captures...)
 }
 
 func (g *graph) newFrame(f *types.Func) *frame {
-	fr := &frame{fn: f, result: g.cellFor(f.Result)}
-	for _, input := range inputs(f) {
-		fr.inputs = append(fr.inputs, g.cellFor(input.Type))
+	locals := inputs(f)
+	fr := &frame{fn: f, inputs: make([]*cell, len(locals)), result: g.cellFor(f.Result)}
+	for i, input := range locals {
+		fr.inputs[i] = g.cellFor(input.Type)
 	}
 	g.frames = append(g.frames, fr)
 	return fr
 }
 
 func (g *graph) framesOf(f *types.Func) *funcFrames {
-	if g.funcs[f] == nil {
-		g.funcs[f] = &funcFrames{}
+	frames := g.funcs[f]
+	if frames == nil {
+		frames = &funcFrames{}
+		g.funcs[f] = frames
 	}
-	return g.funcs[f]
+	return frames
 }
 
 func (g *graph) sharedFrame(f *types.Func) *frame {
@@ -287,9 +289,11 @@ func (g *graph) frameFor(e *event, f *types.Func, args []*cell) *frame {
 	if !dependsOnCaller || frames.count == maxFramesPerFunc || len(g.frames) >= maxFrames {
 		return g.sharedFrame(f)
 	}
-	for _, caller := range e.frame.stack(maxRecursion, true) {
-		if caller.fn == f {
-			return caller
+	if frames.count > 0 || frames.shared != nil {
+		for _, caller := range e.frame.stack(maxRecursion, true) {
+			if caller.fn == f {
+				return caller
+			}
 		}
 	}
 	frames.count++

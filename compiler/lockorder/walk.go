@@ -16,17 +16,17 @@ type walker struct {
 	inLoop bool
 }
 
-func (g *graph) newWalker(f *frame) *walker {
-	return &walker{graph: g, frame: f, locals: map[*types.Local]*cell{}}
-}
-
-func (w *walker) body() {
-	for i, input := range inputs(w.frame.fn) {
-		if c := w.frame.inputs[i]; c != nil {
+func (w *walker) body(f *frame) {
+	if w.frame = f; len(w.locals) > 8 {
+		w.locals = map[*types.Local]*cell{} // clearing takes as long as the map has ever been
+	}
+	clear(w.locals)
+	for i, input := range inputs(f.fn) {
+		if c := f.inputs[i]; c != nil {
 			w.locals[input] = c
 		}
 	}
-	w.block(w.frame.fn.Body)
+	w.block(f.fn.Body)
 }
 
 func (w *walker) local(v *types.Local) *cell {
@@ -290,16 +290,28 @@ func (w *walker) call(x *types.Call) *cell {
 		w.eventOn(p, x, args[0])
 	}
 	result := w.cellFor(x.T)
-	if result != nil || x.Func.This == nil || !w.isSealed(x.Func, args[1:]) {
+	if result != nil || !w.isSealed(x.Func, args[len(args)-len(x.Func.Params):]) {
 		w.run(w.event(primitive{action: call}, x), x.Func, args, result)
 	}
 	return result
 }
 
-// isSealed reports whether f is a member of a synchroniser that neither holds nor
-// is given anything tracked. What it does inside is the library's own affair.
+// isSealed reports whether a call of f with these arguments, of which the receiver
+// is not one, stays within the library, whose own locking is trusted. Such a call
+// is not followed if its result is not tracked either.
 func (w *walker) isSealed(f *types.Func, args []*cell) bool {
-	return ofSynchroniser(f) && !slices.ContainsFunc(f.Owner.Args, w.tracks) && !anyTracked(args)
+	switch {
+	case !f.Library || anyTracked(args) || slices.ContainsFunc(f.TypeArgs, mentionsUser):
+		return false
+	case ofSynchroniser(f): // which calls no method of what it holds
+		return !slices.ContainsFunc(f.Owner.Args, w.tracks)
+	}
+	return f.Owner == nil || !mentionsUser(f.Owner) && !w.tracks(f.Owner)
+}
+
+// mentionsUser reports whether code that is given a t could call the user's.
+func mentionsUser(t *types.Type) bool {
+	return t.Kind > types.F64 && (!t.Library || slices.ContainsFunc(t.Args, mentionsUser))
 }
 
 func (w *walker) eventOn(p primitive, x *types.Call, objects *cell) *event {

@@ -50,7 +50,7 @@ func (w *walker) operands(a types.Arguments, callees ...*types.Func) []value {
 
 // callee evaluates a function value that is only called.
 func (w *walker) callee(x types.Expr) value {
-	if ref, ok := x.(*types.LocalRef); ok && w.isConfined(ref.T) {
+	if ref, ok := x.(*types.LocalRef); ok && isConfined(ref.T) {
 		return w.read(ref)
 	}
 	return w.eval(x)

@@ -10,7 +10,7 @@ import (
 // eval walks an expression and returns its regions.
 func (w *walker) eval(x types.Expr) value {
 	v := w.evalAnyType(x)
-	if !v.isSafe() && !w.isConfined(x.Type()) {
+	if !v.isSafe() && !isConfined(x.Type()) {
 		return value{}
 	}
 	return v
@@ -27,7 +27,7 @@ func (w *walker) evalAnyType(x types.Expr) value {
 		return w.unknown(x)
 	case *types.FieldRef:
 		owner := w.eval(x.X)
-		if !w.isConfined(x.X.Type()) {
+		if !isConfined(x.X.Type()) {
 			return w.unknown(x)
 		}
 		return owner.part(x.Field.Index)
@@ -86,7 +86,7 @@ func (w *walker) read(x *types.LocalRef) value {
 
 // unknown is the value of what only the library keeps in thread-safe places.
 func (w *walker) unknown(x types.Expr) value {
-	if !w.isConfined(x.Type()) {
+	if !isConfined(x.Type()) {
 		return value{}
 	}
 	return value{region: unknownRegion()}
@@ -110,13 +110,13 @@ func (w *walker) cond(x *types.Cond) value {
 
 func (w *walker) make(x *types.Make) value {
 	values := w.operands(x.Arguments)
-	if !w.isConfined(x.T) {
+	if !isConfined(x.T) {
 		return value{}
 	}
 	if x.T.Kind == types.Tuple {
 		// Even a null element needs a region, for what is assigned to it later.
 		for i, field := range x.T.Fields {
-			if values[i].isSafe() && w.isConfined(field.Type) {
+			if values[i].isSafe() && isConfined(field.Type) {
 				values[i].region = newRegion()
 			}
 		}
@@ -146,7 +146,7 @@ func (w *walker) call(x *types.Call) value {
 func (w *walker) construct(x *types.New) value {
 	w.checkGuard(x, x.Span)
 	var this value
-	if w.isConfined(x.T) {
+	if isConfined(x.T) {
 		this.region = newRegion()
 	}
 	args, values := append([]types.Expr{x}, x.Args...), append([]value{this}, w.operands(x.Arguments, x.Constructor)...)
@@ -172,7 +172,7 @@ func (w *walker) invoke(x *types.Invoke) value {
 	for _, arg := range x.Args {
 		all = w.link(all, w.eval(arg), arg, nil)
 	}
-	if !w.isConfined(x.T) {
+	if !isConfined(x.T) {
 		return value{}
 	}
 	return w.resultFrom(all, x, true)

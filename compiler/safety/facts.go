@@ -54,14 +54,14 @@ func noFacts(f *types.Func) facts {
 	return facts{operands: n, slots: slots}
 }
 
-func (a *analysis) intrinsicFacts(f *types.Func) facts {
+func intrinsicFacts(f *types.Func) facts {
 	facts := noFacts(f)
 	results := facts.slots[facts.operands:]
 	switch f.Name {
 	case "__buffer_set", "__buffer_push":
 		facts.slots[facts.operands-1].class = 0
 	case "__buffer_copy":
-		if a.isConfined(f.TypeArgs[0]) {
+		if isConfined(f.TypeArgs[0]) {
 			facts.slots[2].class = 0
 		}
 	case "copy", "__default", "__buffer_new", "__timer_new":
@@ -69,7 +69,7 @@ func (a *analysis) intrinsicFacts(f *types.Func) facts {
 		// The result comes out of the first operand. If other threads can reach
 		// that, as they can a lock or a cell, the result is anybody's.
 		for i := range results {
-			if facts.operands > 0 && a.isConfined(f.Params[0].Type) {
+			if facts.operands > 0 && isConfined(f.Params[0].Type) {
 				results[i].class = 0
 			} else {
 				results[i].escaped = true
@@ -164,7 +164,7 @@ func (w *walker) factsOf(f *types.Func) facts {
 
 // apply does to the operands what a call of f does, and returns its result.
 func (w *walker) apply(f *types.Func, call types.Expr, args []types.Expr, values []value) value {
-	confined := w.isConfined(call.Type())
+	confined := isConfined(call.Type())
 	if !confined && !twoAreConfined(values) {
 		return value{}
 	}
@@ -180,7 +180,7 @@ func (w *walker) apply(f *types.Func, call types.Expr, args []types.Expr, values
 	}
 	results := make([]value, len(facts.slots)-facts.operands)
 	for i, s := range facts.slots[facts.operands:] {
-		if len(results) > 1 && !w.isConfined(f.Result.Fields[i].Type) {
+		if len(results) > 1 && !isConfined(f.Result.Fields[i].Type) {
 			continue
 		}
 		classes[s.class] = w.resultFrom(classes[s.class], call, s.escaped)
@@ -193,9 +193,9 @@ func (w *walker) apply(f *types.Func, call types.Expr, args []types.Expr, values
 }
 
 func twoAreConfined(values []value) bool {
-	isConfined := func(v value) bool { return !v.isSafe() }
-	first := slices.IndexFunc(values, isConfined)
-	return first >= 0 && slices.ContainsFunc(values[first+1:], isConfined)
+	hasRegion := func(v value) bool { return !v.isSafe() }
+	first := slices.IndexFunc(values, hasRegion)
+	return first >= 0 && slices.ContainsFunc(values[first+1:], hasRegion)
 }
 
 // resultFrom returns the one region of a result that shares objects with the

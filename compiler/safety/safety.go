@@ -30,7 +30,7 @@ const Code = "thread-safety"
 
 // Check returns the errors in a program, in source order.
 func Check(program *types.Program) []source.Diagnostic {
-	a := &analysis{functions: map[*types.Func]*function{}, confined: map[*types.Type]bool{}}
+	a := &analysis{functions: map[*types.Func]*function{}}
 	for _, f := range program.Funcs {
 		if isUsers(f) {
 			a.function(f)
@@ -62,7 +62,6 @@ func isUsers(f *types.Func) bool { return !f.Library && f.Kind != types.Adapter 
 type analysis struct {
 	functions map[*types.Func]*function
 	stale     []*function // those whose callees' facts have grown
-	confined  map[*types.Type]bool
 }
 
 // A function is what its latest walk found.
@@ -75,17 +74,7 @@ type function struct {
 }
 
 // isConfined reports whether values of a type must stay on one thread.
-func (a *analysis) isConfined(t *types.Type) bool {
-	if t == nil || t.Kind <= types.F64 {
-		return false
-	}
-	confined, known := a.confined[t]
-	if !known {
-		confined = !t.ThreadSafe()
-		a.confined[t] = confined
-	}
-	return confined
-}
+func isConfined(t *types.Type) bool { return t != nil && !t.ThreadSafe() }
 
 // function returns f's entry, after walking it if it is new. Within a cycle of
 // calls its facts may be incomplete until settle has run.
@@ -101,7 +90,7 @@ func (a *analysis) function(f *types.Func) *function {
 
 func (a *analysis) update(fn *function) {
 	if fn.Body == nil {
-		fn.facts = a.intrinsicFacts(fn.Func)
+		fn.facts = intrinsicFacts(fn.Func)
 		return
 	}
 	w := a.newWalker(fn)

@@ -77,7 +77,7 @@ func (w *walker) declare(local *types.Local, v value) {
 		return
 	}
 	w.scope = append(w.scope, local)
-	if w.isConfined(local.Type) {
+	if isConfined(local.Type) {
 		w.hold(local, variable{v, w.now})
 	}
 }

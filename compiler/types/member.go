@@ -11,6 +11,7 @@ import (
 
 // A member is all that one name means in one type.
 type member struct {
+	name     string
 	field    *Field // also the storage of a property
 	property *property
 	methods  []*template // static ones too, and the constructor of enumCase
@@ -125,19 +126,16 @@ func (c *checker) applies(x *extension, t *Type) *env {
 // member returns what a name means in t: its own members, its extensions', and
 // the default bodies of its traits.
 func (c *checker) member(t *Type, name string) *member {
+	known := c.answers(t)
+	if m := known.member(name); m != nil {
+		return m
+	}
 	declarers := c.memberNamed[name]
 	if declarers == 0 {
 		return noSuchMember // as for most names that a method mentions, so that is not worth an entry
 	}
-	known := &c.answers(t).members
-	if m := (*known)[name]; m != nil {
-		return m
-	}
-	if *known == nil {
-		*known = map[string]*member{}
-	}
-	m := &member{}
-	(*known)[name] = m
+	m := &member{name: name}
+	known.addMember(m)
 	if t.decl != nil {
 		c.addParts(m, t, name)
 		c.addDecls(m, t, t.decl.named(name), t.env, nil)

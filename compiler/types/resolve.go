@@ -38,8 +38,30 @@ type typeState struct {
 
 // answers are what has been looked up about a type so far.
 type answers struct {
-	members      map[string]*member
-	conformances []conformance // not nil once known
+	members      []*member          // the first few
+	moreMembers  map[string]*member // the rest
+	conformances []conformance      // not nil once known
+}
+
+func (a *answers) member(name string) *member {
+	for _, m := range a.members {
+		if m.name == name {
+			return m
+		}
+	}
+	return a.moreMembers[name]
+}
+
+func (a *answers) addMember(m *member) {
+	const few = 12 // most types are asked for no more, and a map would be the larger part of them
+	switch {
+	case len(a.members) < few:
+		a.members = append(a.members, m)
+	case a.moreMembers == nil:
+		a.moreMembers = map[string]*member{m.name: m}
+	default:
+		a.moreMembers[m.name] = m
+	}
 }
 
 func (c *checker) answers(t *Type) *answers {
