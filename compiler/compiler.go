@@ -66,7 +66,10 @@ func (o Options) config() load.Config {
 }
 
 func check(path string, config load.Config) (*Unit, []source.Diagnostic) {
-	loaded, diagnostics := load.Load(path, config)
+	return checkLoaded(load.Load(path, config))
+}
+
+func checkLoaded(loaded *load.Program, diagnostics []source.Diagnostic) (*Unit, []source.Diagnostic) {
 	if loaded == nil {
 		return nil, diagnostics
 	}

@@ -1,6 +1,9 @@
 package compiler_test
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,5 +44,30 @@ func TestRejectionsComeWithoutAProgram(t *testing.T) {
 		if program != nil || !source.HasErrors(diagnostics) || !strings.Contains(diagnostics[0].Message, want) {
 			t.Errorf("%s: got %v, want an error with %q", text, diagnostics, want)
 		}
+	}
+}
+
+func TestCheckAllFindsWhatEachFileAloneWould(t *testing.T) {
+	const relock = "with (var a = m.lock()) { with (var b = m.lock()) {} }"
+	folder := t.TempDir()
+	var paths []string
+	for _, file := range [][2]string{
+		{"a.pep", "import async; export const m = async.Mutex<String>(\"\"); unused() { " + relock + " }"},
+		{"b.pep", "import \"a\"; import \"c\"; other() { " + relock + " }"},
+		{"c.pep", "import \"b\"; import \"a\"; third() { " + relock + " }"},
+		{"d.pep", "import \"a\"; main(n: int) {}"},
+		{"e.pep", "import \"d\";"},
+	} {
+		paths = append(paths, filepath.Join(folder, file[0]))
+		if err := os.WriteFile(paths[len(paths)-1], []byte(file[1]), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var got []string
+	for _, d := range compiler.CheckAll(paths, compiler.Options{}) {
+		got = append(got, filepath.Base(d.Span.File.Path)+" "+d.Code)
+	}
+	if want := []string{"a.pep lock-order", "b.pep lock-order", "c.pep lock-order", "d.pep type"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

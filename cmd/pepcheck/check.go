@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/source"
 	"pepcheck/reports"
 	"pepcheck/result"
 )
@@ -36,12 +35,7 @@ A comment '# pepcheck: ignore CODE' silences a warning on its line.`,
 			return badInput(err)
 		}
 		defer runtime.KeepAlive(prepareHeap(files))
-		var all []source.Diagnostic
-		for _, file := range files {
-			_, diagnostics := compiler.Check(file, flags.options)
-			all = append(all, diagnostics...)
-		}
-		report := result.Diagnosed(flags.judge(distinct(all)))
+		report := result.Diagnosed(flags.judge(compiler.CheckAll(files, flags.options)))
 		report.Program = strings.Join(paths, " ")
 		return out.show(&report)
 	}
@@ -77,24 +71,4 @@ func findPepperFiles(paths []string) ([]string, error) {
 		}
 	}
 	return files, nil
-}
-
-// distinct drops repeated diagnostics: a module is compiled with each file that imports it.
-func distinct(diagnostics []source.Diagnostic) []source.Diagnostic {
-	type key struct {
-		at      source.Position
-		message string
-	}
-	seen := map[key]bool{}
-	var kept []source.Diagnostic
-	for _, d := range diagnostics {
-		k := key{d.Span.Position(), d.Message}
-		if path, err := filepath.Abs(k.at.Path); err == nil {
-			k.at.Path = path
-		}
-		if !seen[k] {
-			seen[k], kept = true, append(kept, d)
-		}
-	}
-	return kept
 }

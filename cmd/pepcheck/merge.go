@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pepcheck/checker"
+	"pepcheck/compiler"
 	"pepcheck/reports"
 )
 
@@ -49,10 +50,10 @@ Reports of different programs or flags are rejected.`,
 		if err != nil {
 			return badInput(err)
 		} else if all.Suite != nil {
-			all.Suite.Diagnostics = distinct(all.Suite.Diagnostics)
+			all.Suite.Diagnostics = compiler.Distinct(all.Suite.Diagnostics)
 			return out.showSuite(all.Suite)
 		}
-		all.Report.Diagnostics = distinct(all.Report.Diagnostics)
+		all.Report.Diagnostics = compiler.Distinct(all.Report.Diagnostics)
 		return out.show(all.Report)
 	}
 	return cmd

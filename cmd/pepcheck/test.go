@@ -126,7 +126,7 @@ func (c *compileFlags) compileTests(files []string, wanted *regexp.Regexp) (test
 			}
 		}
 	}
-	return tests, distinct(all)
+	return tests, compiler.Distinct(all)
 }
 
 // exploreTests explores tests side by side. A test has one core, and more when

@@ -162,14 +162,15 @@ func (l *loader) completeModule(m *Module, folder place) {
 		l.visit(root)
 	}
 	for _, at := range l.sourcesIn(folder) {
-		if f := l.parse(at, source.Span{}); f != nil && !declaresMain(f.Syntax) {
+		if f := l.parse(at, source.Span{}); f != nil && !f.DeclaresMain() {
 			l.visit(f)
 		}
 	}
 }
 
-func declaresMain(f *syntax.File) bool {
-	return slices.ContainsFunc(f.Decls, func(d syntax.Decl) bool {
+// DeclaresMain reports whether the file has a function named main.
+func (f *File) DeclaresMain() bool {
+	return slices.ContainsFunc(f.Syntax.Decls, func(d syntax.Decl) bool {
 		_, isFunc := d.(*syntax.Func)
 		return isFunc && d.Head().Name.Text == "main"
 	})

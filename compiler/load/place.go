@@ -42,16 +42,21 @@ func (p place) parent() place { return p.join("..") }
 
 // identity is equal for all the spellings of one place.
 func (p place) identity() place {
-	if p.library {
-		return p
-	}
-	if absolute, err := filepath.Abs(p.path); err == nil {
-		p.path = absolute
-	}
-	if target, err := filepath.EvalSymlinks(p.path); err == nil {
-		p.path = target
+	if !p.library {
+		p.path = Identity(p.path)
 	}
 	return p
+}
+
+// Identity is equal for all the spellings of one path on disk.
+func Identity(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return path
 }
 
 // nearest returns the first of a folder on disk and its parents that fits.

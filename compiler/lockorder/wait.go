@@ -101,7 +101,11 @@ func (all threads) blocker(c cover, o *object) (need, awaited *event) {
 	case o.typ.Name == "Condition" && o.field(nil).overlaps(c.lock.objects): // the wait gives this lock up
 		return nil, nil
 	}
-	for _, t := range all.using[o] {
+	suspects := all.using[o] // one that blocks the wait uses both o and the lock
+	if held := c.lock.objects.only(); held != nil && len(all.using[held]) < len(suspects) {
+		suspects = all.using[held]
+	}
+	for _, t := range suspects {
 		isWaiter := slices.ContainsFunc(t.steps, func(s step) bool { return s.event == c.event })
 		if isWaiter && t.isUnique() && all.doing[c.event] == 1 {
 			continue

@@ -252,10 +252,8 @@ func (w *walker) dispatch(x *types.Dispatch) *cell {
 	w.watch(args[0], func(o *object) {
 		if receivers[o.typ] == nil {
 			receivers[o.typ] = &cell{}
-			for i, t := range x.Method.Trait.Implementers {
-				if t == o.typ {
-					w.run(e, x.Method.Impls[i], append([]*cell{receivers[t]}, args[1:]...), result)
-				}
+			if impl := x.Method.Impl(o.typ); impl != nil {
+				w.run(e, impl, append([]*cell{receivers[o.typ]}, args[1:]...), result)
 			}
 		}
 		w.add(receivers[o.typ], o)

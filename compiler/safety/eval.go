@@ -156,8 +156,9 @@ func (w *walker) construct(x *types.New) value {
 
 func (w *walker) dispatch(x *types.Dispatch) (result value) {
 	w.checkGuard(x, x.Span)
-	values := w.operands(x.Arguments, x.Method.Impls...)
-	for _, impl := range x.Method.Impls {
+	impls := w.implsOf(x.Method)
+	values := w.operands(x.Arguments, impls...)
+	for _, impl := range impls {
 		own := slices.Clone(values)
 		w.checkParameters(impl, x.Args, own)
 		result = w.link(result, w.apply(impl, x, x.Args, own), x, nil)

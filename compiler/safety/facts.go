@@ -156,10 +156,35 @@ func (w *walker) gatherResults(regions []*region, slots []slot) {
 // factsOf returns a callee's facts, and asks for another walk if they grow.
 func (w *walker) factsOf(f *types.Func) facts {
 	callee := w.function(f)
-	if n := len(callee.callers); n == 0 || callee.callers[n-1] != w.fn {
-		callee.callers = append(callee.callers, w.fn)
-	}
+	callee.addCaller(w.fn)
 	return callee.facts
+}
+
+// implsOf returns one of each kind of implementation of a trait's method, so that
+// a call costs no more for there being many that behave alike.
+func (w *walker) implsOf(method *types.TraitMethod) []*types.Func {
+	row := w.rows[method]
+	if row == nil {
+		row = &function{method: method, impls: method.Impls[:min(1, len(method.Impls))]}
+		w.rows[method] = row
+		w.update(row)
+	}
+	row.addCaller(w.fn)
+	return row.impls
+}
+
+// distinctImpls leaves out the implementations that a call cannot tell from an earlier one.
+func (w *walker) distinctImpls(method *types.TraitMethod) (distinct []*types.Func) {
+	alike := func(a, b *types.Local) bool { return a.Move == b.Move && a.Locked == b.Locked }
+	for _, f := range method.Impls {
+		facts := w.factsOf(f)
+		if !slices.ContainsFunc(distinct, func(other *types.Func) bool {
+			return other.Library == f.Library && slices.EqualFunc(other.Params, f.Params, alike) && facts.equal(w.functions[other].facts)
+		}) {
+			distinct = append(distinct, f)
+		}
+	}
+	return distinct
 }
 
 // apply does to the operands what a call of f does, and returns its result.

@@ -30,7 +30,7 @@ const Code = "thread-safety"
 
 // Check returns the errors in a program, in source order.
 func Check(program *types.Program) []source.Diagnostic {
-	a := &analysis{functions: map[*types.Func]*function{}}
+	a := &analysis{functions: map[*types.Func]*function{}, rows: map[*types.TraitMethod]*function{}}
 	for _, f := range program.Funcs {
 		if isUsers(f) {
 			a.function(f)
@@ -61,6 +61,7 @@ func isUsers(f *types.Func) bool { return !f.Library && f.Kind != types.Adapter 
 
 type analysis struct {
 	functions map[*types.Func]*function
+	rows      map[*types.TraitMethod]*function
 	stale     []*function // those whose callees' facts have grown
 }
 
@@ -71,6 +72,16 @@ type function struct {
 	errors  []source.Diagnostic
 	callers []*function // who has used the facts since they last grew
 	queued  bool
+
+	// The row of a trait's method has these in place of a Func and its facts.
+	method *types.TraitMethod
+	impls  []*types.Func // see implsOf
+}
+
+func (fn *function) addCaller(caller *function) {
+	if n := len(fn.callers); n == 0 || fn.callers[n-1] != caller {
+		fn.callers = append(fn.callers, caller)
+	}
 }
 
 // isConfined reports whether values of a type must stay on one thread.
@@ -88,18 +99,25 @@ func (a *analysis) function(f *types.Func) *function {
 	return fn
 }
 
+// update walks fn again, and queues its callers if that teaches anything.
 func (a *analysis) update(fn *function) {
-	if fn.Body == nil {
+	switch {
+	case fn.method != nil:
+		impls := a.newWalker(fn).distinctImpls(fn.method)
+		if slices.Equal(impls, fn.impls) {
+			return
+		}
+		fn.impls = impls
+	case fn.Body == nil:
 		fn.facts = intrinsicFacts(fn.Func)
-		return
+	default:
+		w := a.newWalker(fn)
+		learnt := w.infer()
+		if fn.errors = w.errors; learnt.equal(fn.facts) {
+			return
+		}
+		fn.facts = learnt
 	}
-	w := a.newWalker(fn)
-	learnt := w.infer()
-	fn.errors = w.errors
-	if learnt.equal(fn.facts) {
-		return
-	}
-	fn.facts = learnt
 	for _, caller := range fn.callers {
 		if !caller.queued {
 			caller.queued = true
@@ -113,7 +131,7 @@ func (a *analysis) settle() {
 	for len(a.stale) > 0 {
 		fn := a.stale[0]
 		a.stale, fn.queued = a.stale[1:], false
-		if fn.Body != nil {
+		if fn.method != nil || fn.Body != nil { // the initialisers have neither
 			a.update(fn)
 		}
 	}

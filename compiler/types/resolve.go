@@ -29,8 +29,8 @@ type typeState struct {
 	labels      map[string]int // Tuple: where each label has been written; -1 if in several places
 	bounds      []*Type        // opaque: the traits it is known to conform to
 	unsafe      *Type          // of a laid-out value: a part that is not thread-safe
-	implemented map[*Type]bool
-	downcasts   []*Type // Trait: the traits that its values are tested for
+	implemented map[*Type]int  // Trait: index in Implementers
+	downcasts   []*Type        // Trait: the traits that its values are tested for
 	copyOrigin  *origin
 	equality    *Func // the derived ==
 	answered    answers

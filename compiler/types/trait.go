@@ -176,13 +176,13 @@ func (c *checker) findImpl(m *member, required *template) *template {
 
 // implement records that a value of trait may hold a t.
 func (c *checker) implement(trait, t *Type, at source.Span) {
-	if c.dry || trait.implemented[t] {
+	if _, known := trait.implemented[t]; known || c.dry {
 		return
 	}
 	if trait.implemented == nil {
-		trait.implemented = map[*Type]bool{}
+		trait.implemented = map[*Type]int{}
 	}
-	trait.implemented[t] = true
+	trait.implemented[t] = len(trait.Implementers)
 	trait.Implementers = append(trait.Implementers, t)
 	for _, method := range trait.Methods {
 		c.addImpl(method, t, at)

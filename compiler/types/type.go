@@ -103,6 +103,14 @@ type TraitMethod struct {
 	requirement *Func
 }
 
+// Impl returns the method of t, or nil if no value of the trait holds a t.
+func (m *TraitMethod) Impl(t *Type) *Func {
+	if i, ok := m.Trait.implemented[t]; ok {
+		return m.Impls[i]
+	}
+	return nil
+}
+
 // Attributes holds a declaration's [__X] attributes by name, underscores
 // included, each with its string argument or "".
 type Attributes map[string]string
