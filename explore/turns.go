@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"pepcheck/awake"
 )
 
 // Cores shares a number of cores among more searches than that, in proportion
@@ -53,17 +55,17 @@ func (c *Cores) Spare(weight float64) *Turn {
 // Start hands out one core, and the rest of n once a turn has done headStart work
 // or has been at it for too long, so that a short search ends in the same way on any
 // machine. Call the function that it returns when the turns are over.
-func (c *Cores) Start(n, headStart int) (stop func() bool) {
+func (c *Cores) Start(n, headStart int) (stop func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.free, c.reserve, c.headStart = 1, n-1, float64(headStart)
 	c.grant()
-	return time.AfterFunc(longestHeadStart, func() {
+	return awake.AfterFunc(longestHeadStart, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.openReserve()
 		c.grant()
-	}).Stop
+	})
 }
 
 const longestHeadStart = 250 * time.Millisecond

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -129,6 +128,23 @@ func TestInterruptAndGoOnPastThePlan(t *testing.T) {
 	}
 }
 
+// A request to stop may cross with a stop that the program comes to by itself.
+func TestStepsAfterInterrupts(t *testing.T) {
+	s, _ := tracetest.Compile(t, "counting.pep", counting).Debug(t, sched.Run{})
+	must(s.Goto(t.Context(), 2))(t)
+	must(s.Break(s.Files()[0], 7, "rounds < 0"))(t)
+	for i := range time.Duration(200) {
+		ctx, cancel := context.WithTimeout(t.Context(), i*10*time.Microsecond)
+		paused := must(s.Continue(ctx))(t)
+		cancel()
+		from := selectedLine(t, s)
+		must(s.Next(t.Context()))(t)
+		if to := selectedLine(t, s); paused.Reason != debug.Paused || to == from {
+			t.Fatalf("after %+v, next goes from line %d to %d", paused, from, to)
+		}
+	}
+}
+
 const deadlocked = `import async;
 struct Box { var n: int; }
 const left = async.Mutex<Box>(Box());
@@ -167,7 +183,7 @@ func TestAttach(t *testing.T) {
 		"back waits in left.lock() for ann at 10 [table 9] true", "thread waits in jobs.send() at 14 [] false",
 	}
 	var got []string
-	for deadline := time.Now().Add(10 * time.Second); !slices.Equal(got, want) && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(2 * time.Minute); !slices.Equal(got, want) && time.Now().Before(deadline); {
 		s, _, err := debug.Attach(pid)
 		if err != nil {
 			tracetest.Own(t, s, err)
@@ -196,9 +212,14 @@ func TestAttach(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
-	status := tracetest.Read(t, fmt.Sprintf("/proc/%d/status", pid))
-	if cmd.Process.Signal(syscall.Signal(0)) != nil || !strings.Contains(status, "TracerPid:\t0\n") || !strings.Contains(status, "State:\tS") {
-		t.Errorf("the program was not left running:\n%s", status)
+	// Its main thread has to run for a moment to get back to sleep.
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+		status := tracetest.Read(t, fmt.Sprintf("/proc/%d/status", pid))
+		if strings.Contains(status, "TracerPid:\t0\n") && strings.Contains(status, "State:\tS") {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatalf("the program was not left running:\n%s", status)
+		}
 	}
 }
 

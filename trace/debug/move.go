@@ -10,6 +10,7 @@ import (
 	"sort"
 	"time"
 
+	"pepcheck/awake"
 	"pepcheck/reports"
 	"pepcheck/result"
 	"pepcheck/sched"
@@ -69,19 +70,8 @@ func (s *Session) atEnd() bool {
 // errPaused says that the program was interrupted, and has stopped at some moment.
 var errPaused = errors.New("interrupted")
 
-// pauseTime returns a context that ends when an interrupted program has had five
-// seconds to come to its next moment. It counts short sleeps, so that time for which
-// the whole machine stands still is not held against the program.
-func pauseTime() (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(context.Background())
-	go func() {
-		defer cancel()
-		for i := 0; i < 100 && ctx.Err() == nil; i++ {
-			time.Sleep(50 * time.Millisecond)
-		}
-	}()
-	return ctx, cancel
-}
+// pauseTime is how long an interrupted program has to come to its next moment.
+const pauseTime = 5 * time.Second
 
 // resume runs to the first of some moments. After any error but errPaused, the
 // process is gone, and the next move starts another.
@@ -99,12 +89,13 @@ func (s *Session) resume(ctx context.Context, u until) error {
 	patience := s.hooks.Field("Patience")
 	patience.Set(patience.Uint() + uint64(20*time.Millisecond))
 
-	halt, err := s.process.Continue(ctx)
+	halt, err := s.leave(ctx)
 	if halt == target.Interrupted {
-		ctx, cancel := pauseTime()
+		ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		defer cancel()
+		defer awake.AfterFunc(pauseTime, cancel)()
 		s.hooks.Field("StopClock").Set(0)
-		halt, err = s.process.Continue(ctx)
+		halt, err = s.leave(ctx)
 	}
 	if err == nil && halt == target.Stop {
 		s.at = moment{s.hooks.Field("Clock").Uint(), int(s.hooks.Field("Steps").Int()), uint32(s.hooks.Field("Token").Uint())}
@@ -118,6 +109,20 @@ func (s *Session) resume(ctx context.Context, u until) error {
 		return errPaused
 	}
 	return nil
+}
+
+// leave lets the process run until it halts anywhere but at the present moment. A request
+// to stop that came too late for its run is still pending, and can keep the process
+// from getting past the hook that it stands at, which it then hits again.
+func (s *Session) leave(ctx context.Context) (target.Halt, error) {
+	for {
+		halt, err := s.process.Continue(ctx)
+		if err != nil || halt != target.Stop || s.hooks.Field("Clock").Uint() != s.at.clock {
+			return halt, err
+		} else if err := s.process.Fault(); err != nil {
+			return halt, err
+		}
+	}
 }
 
 // agrees checks that the process is about to take the step that the machine took.
