@@ -52,6 +52,13 @@ func nameThread(name string) {
 	}
 }
 
+// processorTime returns how long the threads of the process have run.
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // physicalCPUs counts the distinct sets of CPUs that share a core.
 func physicalCPUs() int {
 	paths, _ := filepath.Glob("/sys/devices/system/cpu/cpu[0-9]*/topology/thread_siblings_list")

@@ -24,6 +24,8 @@ func threadID() uint32 { return 0 }
 
 func nameThread(string) {}
 
+func processorTime() time.Duration { return time.Duration(realNow()) }
+
 func physicalCPUs() int { return runtime.NumCPU() }
 
 func memorySize() uint64 { return addressSpace }

@@ -115,13 +115,16 @@ func (s *scheduler) run() {
 
 	const period = 10 * time.Millisecond
 	var last *stretch
-	var waited time.Duration
+	var waited, used time.Duration
 	for {
-		// Only periods are counted, so time spent stopped or starved hardly is.
+		// Only the periods in which the program got a processor are counted, so time
+		// spent stopped or starved hardly is.
 		time.Sleep(period)
+		before := used
+		used = processorTime()
 		if current := s.stretch.Load(); current == nil || current != last {
 			last, waited = current, 0
-		} else if waited += period; waited >= current.patience+Debug.Patience && s.stretch.CompareAndSwap(current, nil) {
+		} else if waited += min(period, used-before); waited >= current.patience+Debug.Patience && s.stretch.CompareAndSwap(current, nil) {
 			// Nothing can stop the goroutine, so it spins on beside the rest of the run.
 			current.actor.Pending = operation{Op: sched.Spin, At: current.actor.Pending.At}
 			go s.loop()
