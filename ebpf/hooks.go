@@ -27,6 +27,8 @@ var (
 
 	// generalHooks run for every system call, and cost each 190 ns.
 	generalHooks = hooks{probe.BpfProgOnEnter, probe.BpfProgOnExit, probe.BpfProgOnExec}
+
+	everyWay = []hooks{futexHooks, generalHooks} // the best first
 )
 
 // hook attaches a program to the tracepoint that its section names.

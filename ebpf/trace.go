@@ -32,7 +32,7 @@ type tracer struct {
 // Trace watches a process until it exits, the duration is over or ctx ends. Its
 // errors include *TargetError and *UnavailableError.
 func Trace(ctx context.Context, options Options) (*result.Contention, error) {
-	return trace(ctx, options, futexHooks, generalHooks)
+	return trace(ctx, options, everyWay...)
 }
 
 func trace(ctx context.Context, options Options, ways ...hooks) (report *result.Contention, err error) {

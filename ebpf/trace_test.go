@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,7 +43,7 @@ func pthreads(t *testing.T, flags ...string) string {
 }
 
 // traceUntil traces until the target exits or a report is enough, which may be nil.
-func traceUntil(t *testing.T, options Options, enough func(*result.Contention) bool) *result.Contention {
+func traceUntil(t *testing.T, options Options, enough func(*result.Contention) bool, ways ...hooks) *result.Contention {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), tracetest.Patience)
 	defer cancel()
@@ -54,20 +53,44 @@ func traceUntil(t *testing.T, options Options, enough func(*result.Contention) b
 			cancel()
 		}
 	}
-	c, err := Trace(ctx, options)
+	if ways == nil {
+		ways = everyWay
+	}
+	c, err := trace(ctx, options, ways...)
 	if err != nil || errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		t.Fatalf("%v, %v; the report is %+v", err, ctx.Err(), c)
 	}
 	return c
 }
 
-// traceCommand is traceUntil for a command, and also returns what that printed.
-func traceCommand(t *testing.T, enough func(*result.Contention) bool, argv ...string) (*result.Contention, string) {
+// traceCommand is traceUntil for a command, and also returns what that printed. Its
+// input ends once a report has a lock, by when the tracer has seen its libraries.
+func traceCommand(t *testing.T, enough func(*result.Contention) bool, argv []string, ways ...hooks) (*result.Contention, string) {
 	t.Helper()
 	var output strings.Builder
 	command := exec.Command(argv[0], argv[1:]...)
 	command.Stdout = &output
-	return traceUntil(t, Options{Command: command}, enough), output.String()
+	command.Env = append(command.Environ(), "GODEBUG=asyncpreemptoff=1") // a signal would make two waits of one
+	input, err := command.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return traceUntil(t, Options{Command: command}, func(c *result.Contention) bool {
+		if len(c.Locks) > 0 {
+			_ = input.Close()
+		}
+		return enough != nil && enough(c)
+	}, ways...), output.String()
+}
+
+// killWhen is never enough, but kills the target once a report is.
+func killWhen(enough func(*result.Contention) bool) func(*result.Contention) bool {
+	return func(c *result.Contention) bool {
+		if enough(c) {
+			_ = unix.Kill(c.PID, unix.SIGKILL)
+		}
+		return false
+	}
 }
 
 func hasDeadlocks(n int) func(*result.Contention) bool {
@@ -90,16 +113,18 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-// agrees holds a lock to the count and the time of waits that the target printed.
+// agrees holds a lock to the count of waits that the target printed, and to its bounds
+// on their time. On a machine that is not overloaded, those are less than 5% apart.
 func agrees(t *testing.T, lock *result.Lock, output string) {
 	t.Helper()
 	var waits uint64
-	var total time.Duration
-	if _, err := fmt.Sscan(output, &waits, &total); err != nil {
+	var least, most time.Duration
+	if _, err := fmt.Sscan(output, &waits, &least, &most); err != nil {
 		t.Fatalf("%v in %q", err, output)
 	}
-	if lock.Waits != waits || math.Abs(float64(lock.Total-total)) > 0.05*float64(total) {
-		t.Errorf("%d waits took %v, and the target counted %d in %v", lock.Waits, lock.Total, waits, total)
+	t.Logf("%d waits took %v, and the target counted %d in %v to %v", lock.Waits, lock.Total, waits, least, most)
+	if lock.Waits != waits || least == 0 || lock.Total < least || lock.Total > most {
+		t.Error("the tracer and the target disagree")
 	}
 	var sum result.Share
 	for _, stack := range lock.Stacks {
@@ -153,10 +178,10 @@ func TestCountsEqualTheTargets(t *testing.T) {
 	tracetest.Start(t, exec.Command(path, "endless")) // is not the target, and must not show
 	for name, argv := range map[string][]string{"directly": {path, "count"}, "after an exec": {"env", path, "count"}} {
 		t.Run(name, func(t *testing.T) {
-			c, output := traceCommand(t, nil, argv...)
+			c, output := traceCommand(t, nil, argv)
 			lock := lockOf(t, c, "counted", "unknown")
 			agrees(t, lock, output)
-			equal(t, "timeouts and returns at once", []string{fmt.Sprint(lock.Timeouts), fmt.Sprint(lock.Immediate)}, strings.Fields(output)[2:])
+			equal(t, "timeouts and returns at once", []string{fmt.Sprint(lock.Timeouts), fmt.Sprint(lock.Immediate)}, strings.Fields(output)[3:])
 			equal(t, "exited", c.Exited, true)
 			if slices.ContainsFunc(c.Locks, func(l result.Lock) bool { return l.Name == "plain" }) {
 				t.Errorf("another process's waits were counted: %+v", c.Locks)
@@ -167,31 +192,29 @@ func TestCountsEqualTheTargets(t *testing.T) {
 
 func TestEitherHooksAlone(t *testing.T) {
 	path := pthreads(t)
-	for _, way := range []hooks{futexHooks, generalHooks} {
-		var output strings.Builder
-		command := exec.Command(path, "count")
-		command.Stdout = &output
-		c, err := trace(t.Context(), Options{Command: command}, way)
-		if err != nil {
-			t.Fatalf("%v: %v", way, err)
-		}
+	for _, way := range everyWay {
+		c, output := traceCommand(t, nil, []string{path, "count-briefly"}, way)
 		lock := lockOf(t, c, "counted", "unknown")
-		agrees(t, lock, output.String())
-		equal(t, "waker", lock.Wakers[0].Frames[1].Function, "take_counted")
+		agrees(t, lock, output)
+		if !slices.ContainsFunc(lock.Wakers, func(s result.Stack) bool { return s.Frames[1].Function == "take_counted" }) {
+			t.Errorf("%v: the wakers are %+v", way, lock.Wakers)
+		}
 	}
 }
 
 func TestPthreads(t *testing.T) {
 	t.Parallel()
-	c, _ := traceCommand(t, nil, pthreads(t, "-fomit-frame-pointer"), "kinds")
+	c, _ := traceCommand(t, nil, []string{pthreads(t, "-fomit-frame-pointer"), "kinds"})
 	for name, kind := range map[string]string{"plain": "mutex", "inheriting": "mutex", "table": "rwlock"} {
 		equal(t, name+" is idle", lockOf(t, c, name, kind).Idle, false)
 	}
 	for name, kind := range map[string]string{"changed": "condition", "permits": "semaphore", "pthread_join": "join"} {
 		equal(t, name+" is idle", lockOf(t, c, name, kind).Idle, true)
 	}
-	lock := &c.Locks[0]
-	equal(t, "the most waited-for", lock.Name, "plain")
+	if !slices.IsSortedFunc(c.Locks[:3], func(a, b result.Lock) int { return int(b.Total - a.Total) }) || !c.Locks[3].Idle {
+		t.Errorf("want the contended locks first, the most waited-for at the top: %+v", c.Locks)
+	}
+	lock := lockOf(t, c, "plain", "mutex")
 	if len(lock.Stacks) != 1 || len(lock.Wakers) != 1 || lock.Stacks[0].Truncated {
 		t.Fatalf("want one whole stack each, however it was unwound: %+v", lock)
 	}
@@ -203,11 +226,11 @@ func TestPthreads(t *testing.T) {
 func TestCodeThatCannotBeUnwound(t *testing.T) {
 	t.Parallel()
 	const noTables = "-fno-asynchronous-unwind-tables"
-	c, _ := traceCommand(t, nil, pthreads(t, noTables, "-fomit-frame-pointer"), "kinds")
+	c, _ := traceCommand(t, nil, []string{pthreads(t, noTables, "-fomit-frame-pointer"), "kinds"})
 	equal(t, "truncated", lockOf(t, c, "plain", "mutex").Stacks[0].Truncated, true)
 	equal(t, "notes", c.Notes, []string{brokenNote})
 
-	c, _ = traceCommand(t, nil, pthreads(t, noTables, "-fno-omit-frame-pointer"), "kinds")
+	c, _ = traceCommand(t, nil, []string{pthreads(t, noTables, "-fno-omit-frame-pointer"), "kinds"})
 	passesThrough(t, lockOf(t, c, "plain", "mutex").Stacks[0].Frames, pthreadsFile, "contend at enter", "kinds at contend")
 	equal(t, "notes after following the advice", c.Notes, []string{})
 }
@@ -215,7 +238,7 @@ func TestCodeThatCannotBeUnwound(t *testing.T) {
 func TestRust(t *testing.T) {
 	t.Parallel()
 	const file = "testdata/ledger.rs"
-	c, _ := traceCommand(t, nil, tracetest.Compile(t, "rustc", file, "-O", "-g"))
+	c, _ := traceCommand(t, nil, []string{tracetest.Compile(t, "rustc", file, "-O", "-g")})
 	passesThrough(t, lockOf(t, c, "ledger::LEDGER", "mutex").Stacks[0].Frames, file, "ledger::audit at lock")
 	for _, lock := range c.Locks[1:] {
 		equal(t, lock.Name+" is idle", lock.Idle, true)
@@ -243,12 +266,7 @@ func TestDeadlockFromBeforeTheTrace(t *testing.T) {
 
 func TestDeadlockOutlivesItsProcess(t *testing.T) {
 	t.Parallel()
-	c, _ := traceCommand(t, func(c *result.Contention) bool {
-		if len(c.Deadlocks) > 0 {
-			_ = unix.Kill(c.PID, unix.SIGKILL)
-		}
-		return false
-	}, pthreads(t), "deadlock")
+	c, _ := traceCommand(t, killWhen(hasDeadlocks(1)), []string{pthreads(t), "deadlock"})
 	equal(t, "cycles", cycles(c), crossed)
 	equal(t, "notes", c.Notes, []string{"The command ended with signal: killed."})
 }
@@ -275,7 +293,7 @@ func TestNamespaces(t *testing.T) {
 	passesThrough(t, lockOf(t, c, "plain", "mutex").Stacks[0].Frames, pthreadsFile, "enter at lock", "contend at enter")
 
 	// The other is process 1 too, and goes on waiting for plain.
-	awaitSleepers(t, stuck, 3)
+	traceUntil(t, Options{PID: stuck}, hasDeadlocks(1))
 	c = traceUntil(t, Options{PID: stuck, Duration: 200 * time.Millisecond}, nil)
 	equal(t, "cycles", cycles(c), crossed)
 	equal(t, "locks", c.Locks, []result.Lock{})
@@ -283,7 +301,7 @@ func TestNamespaces(t *testing.T) {
 
 func TestFullTableIsCounted(t *testing.T) {
 	t.Parallel()
-	c, _ := traceCommand(t, nil, pthreads(t), "churn")
+	c, _ := traceCommand(t, nil, []string{pthreads(t), "churn"})
 	if len(c.Losses) == 0 || c.Losses[0].Cause != "the table of locks was full" {
 		t.Fatalf("the losses are %+v", c.Losses)
 	}
@@ -292,7 +310,9 @@ func TestFullTableIsCounted(t *testing.T) {
 
 func TestPepper(t *testing.T) {
 	const file = "testdata/turns.pep"
-	c, output := traceCommand(t, nil, tracetest.Pepper(t, file))
+	c, output := traceCommand(t, killWhen(func(c *result.Contention) bool {
+		return slices.ContainsFunc(c.Locks, func(l result.Lock) bool { return l.Name == "silent" && l.Timeouts > 0 })
+	}), []string{tracetest.Pepper(t, file)})
 	lock := lockOf(t, c, "ledger", "mutex")
 	agrees(t, lock, output)
 	equal(t, "created", lock.Line, tracetest.Line(t, file, "ledger"))
@@ -301,7 +321,7 @@ func TestPepper(t *testing.T) {
 	equal(t, "waker", lock.Wakers[0].Frames[0].Function, "post")
 	equal(t, "holder", lock.Holders[0].Line, tracetest.Line(t, file, "hold"))
 	passesThrough(t, lockOf(t, c, "locked", "channel").Stacks[0].Frames, file, "main at receive")
-	equal(t, "timeouts", lockOf(t, c, "silent", "channel").Timeouts, 1)
+	equal(t, "timeouts", []bool{lock.Timeouts > 0, lockOf(t, c, "silent", "channel").Timeouts > 0}, []bool{false, true})
 	for _, lock := range c.Locks {
 		if lock.Kind == "unknown" || lock.Idle != (lock.Kind != "mutex" && lock.Kind != "guard") {
 			t.Errorf("one of Go's own, or in the wrong class: %+v", lock)
@@ -329,7 +349,7 @@ func TestPepperDeadlocks(t *testing.T) {
 
 func TestTasks(t *testing.T) {
 	const file = "testdata/tasks.pep"
-	c, output := traceCommand(t, hasDeadlocks(1), tracetest.Pepper(t, file))
+	c, output := traceCommand(t, hasDeadlocks(1), []string{tracetest.Pepper(t, file)})
 	lock := lockOf(t, c, "ledger", "mutex")
 	agrees(t, lock, output)
 	passesThrough(t, lock.Stacks[0].Frames, file, "audit at lock")

@@ -47,7 +47,11 @@ func TestExhaustionIsAPanic(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	check(s.binary.Install(path))
+	// A child that another test forked meanwhile would have the file open for writing, so that it could not run.
+	syscall.ForkLock.RLock()
+	err := s.binary.Install(path)
+	syscall.ForkLock.RUnlock()
+	check(err)
 	check(os.Chmod(filepath.Dir(dir), 0o755))
 
 	var user syscall.SysProcAttr

@@ -22,6 +22,9 @@ import (
 
 var screenshots = flag.String("screenshots", "", "keep a picture of each page in this `folder`")
 
+// patience bounds a test, in which Chromium may have to start from a cold disk on a busy machine.
+const patience = 4 * time.Minute
+
 // A browser is one tab of Chromium.
 type browser struct {
 	*testing.T
@@ -35,12 +38,12 @@ func startBrowser(t *testing.T) context.Context {
 	} else if err != nil {
 		t.Skip("needs chromium on PATH")
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
 		chromedp.WindowSize(1400, 1000), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)

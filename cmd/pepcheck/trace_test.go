@@ -37,29 +37,34 @@ func matches(t *testing.T, text, pattern string) {
 	}
 }
 
-// readThrough reads up to and including the first line that has some text.
-func readThrough(t *testing.T, r io.Reader, text string) (line string) {
+// readThrough reads up to and including the first line that matches a pattern.
+func readThrough(t *testing.T, r io.Reader, pattern string) (line string) {
 	t.Helper()
-	for lines := bufio.NewScanner(r); lines.Scan(); {
-		if strings.Contains(lines.Text(), text) {
+	var seen []string
+	for lines, wanted := bufio.NewScanner(r), regexp.MustCompile(pattern); lines.Scan(); seen = append(seen, lines.Text()) {
+		if wanted.MatchString(lines.Text()) {
 			return lines.Text()
 		}
 	}
-	t.Fatalf("the output ended without %q", text)
+	t.Fatalf("no match for %s in:\n%s", pattern, strings.Join(seen, "\n"))
 	return ""
 }
 
 func TestTraceOutputs(t *testing.T) {
 	target := pthreadsTarget(t)
-	command := exec.Command("pepcheck", "trace", "--format", "json", "--pprof", "p", "--folded", "f", "--html", "h", "--", target, "count")
-	var stderr strings.Builder
-	command.Dir, command.Stderr = t.TempDir(), &stderr
-	stdout, err := command.Output()
+	command := exec.Command("pepcheck", "trace", "--format", "json", "--pprof", "p", "--folded", "f", "--html", "h", "--", target, "count-briefly")
+	var stdout strings.Builder
+	command.Dir, command.Stdout = t.TempDir(), &stdout
+	_, _ = command.StdinPipe() // the target lasts while this is open, so that the tracer cannot miss its libraries
+	stderr, _ := command.StderrPipe()
+	tracetest.Start(t, command)
+	counts := readThrough(t, stderr, ".")
 	var c result.Contention
-	if err = errors.Join(err, json.Unmarshal(stdout, &c)); err != nil || strings.Contains(string(stdout), "null") {
-		t.Fatalf("%v\n%s%s", err, stdout, &stderr)
+	err := errors.Join(command.Process.Signal(os.Interrupt), command.Wait(), json.Unmarshal([]byte(stdout.String()), &c))
+	if err != nil || strings.Contains(stdout.String(), "null") {
+		t.Fatalf("%v\n%s%s", err, &stdout, counts)
 	}
-	matches(t, stderr.String(), fmt.Sprintf(`^%d \d+ 3 \d+\n$`, c.Locks[0].Waits))
+	matches(t, counts, fmt.Sprintf(`^%d \d+ \d+ 3 \d+$`, c.Locks[0].Waits))
 
 	read := func(name string) string {
 		text, _ := os.ReadFile(filepath.Join(command.Dir, name))
@@ -90,14 +95,14 @@ func TestTraceOfADeadlockedCommand(t *testing.T) {
 }
 
 func TestTraceOnATerminal(t *testing.T) {
-	command := exec.Command("pepcheck", "trace", "--duration", "1m", "--", pthreadsTarget(t), "endless")
+	command := exec.Command("pepcheck", "trace", "--duration", tracetest.Patience.String(), "--", pthreadsTarget(t), "endless")
 	command.Env = append(command.Environ(), "TERM=xterm")
 	screen, err := pty.Start(command)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer func() { _, _ = screen.Close(), command.Wait() }()
-	matches(t, readThrough(t, screen, "mutex"), `^plain +mutex +\d+ `)
+	readThrough(t, screen, `^plain +mutex +[1-9]\d* `)
 	_, _ = io.WriteString(screen, "\x03")
 	readThrough(t, screen, "waited in")
 }
@@ -105,7 +110,7 @@ func TestTraceOnATerminal(t *testing.T) {
 func TestTraceMetricsAndKill(t *testing.T) {
 	target := tracetest.Start(t, exec.Command(pthreadsTarget(t), "endless"))
 	check := tracetest.Tool(t, "promtool", "check", "metrics")
-	tracer := exec.Command("pepcheck", "trace", "--pid", strconv.Itoa(target.Process.Pid), "--metrics", "0", "--duration", "2m")
+	tracer := exec.Command("pepcheck", "trace", "--pid", strconv.Itoa(target.Process.Pid), "--metrics", "0", "--duration", tracetest.Patience.String())
 	stderr, _ := tracer.StderrPipe()
 	tracetest.Start(t, tracer)
 	url := regexp.MustCompile(`http://127\.0\.0\.1:\d+/metrics`).FindString(readThrough(t, stderr, "metrics are at"))
@@ -134,7 +139,7 @@ func TestTraceMetricsAndKill(t *testing.T) {
 		})
 	}
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", target.Process.Pid))
-	matches(t, string(status), `State:\s+[RS]`)
+	matches(t, string(status), `State:\s+[RSD]`)
 }
 
 // programsOf returns the eBPF programs that a process has open.

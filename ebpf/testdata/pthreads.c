@@ -1,7 +1,11 @@
 // Targets for the tracer's tests. The argument picks one of the functions that
 // main lists. A comment of the form "at NAME" marks a line for the tests.
+//
+// Nothing here depends on timing. A thread that is to make another wait sees it
+// asleep before it lets go, and the process lasts until its input ends.
 #define _GNU_SOURCE
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -27,6 +31,21 @@ static pthread_t spawn(void *(*body)(void *), void *argument) {
 	return thread;
 }
 
+// asleep reports whether a thread sleeps in a futex call. One that has been woken does not.
+static int asleep(const char *thread) {
+	char path[64], call[16] = "";
+	snprintf(path, sizeof path, "/proc/%s/syscall", thread);
+	int file = open(path, O_RDONLY);
+	int found = read(file, call, sizeof call - 1) > 0 && atoi(call) == SYS_futex;
+	close(file);
+	return found;
+}
+
+static void await_main(void) {
+	while (!asleep("self"))
+		usleep(100);
+}
+
 static void init_inheriting(pthread_mutex_t *mutex) {
 	pthread_mutexattr_t attributes;
 	pthread_mutexattr_init(&attributes);
@@ -34,10 +53,19 @@ static void init_inheriting(pthread_mutex_t *mutex) {
 	pthread_mutex_init(mutex, &attributes);
 }
 
-// count: a lock that counts and times its own futex calls.
+// count: a lock that counts its own futex calls, and bounds their time. The most
+// is measured around each call, and the least while its thread is seen asleep.
+
+enum { TAKERS = 4 };
+
+static struct taker {
+	char name[32]; // under /proc
+	atomic_long calls;
+} takers[TAKERS];
 
 atomic_int counted;
-static atomic_long waits, immediate, timeouts, total;
+static atomic_long waits, immediate, timeouts, least, most;
+static int rounds;
 
 static void counted_wait(int expected, long limit) {
 	long start = now(), end = start + limit;
@@ -48,36 +76,71 @@ static void counted_wait(int expected, long limit) {
 		return;
 	}
 	timeouts += failed && errno == ETIMEDOUT;
-	total += now() - start;
+	most += now() - start;
 	waits++;
 }
 
-static void *take_counted(void *unused) {
-	for (int i = 0; i < 50; i++) {
-		while (atomic_exchange(&counted, 2))
+// sleeps_in returns the number of the call that a taker sleeps in, or 0.
+static long sleeps_in(struct taker *taker) {
+	long call = taker->calls;
+	return call && asleep(taker->name) && call == taker->calls ? call : 0;
+}
+
+static void hold_counted(void) {
+	long calls[TAKERS];
+	usleep(200); // for the last holder to come back
+	for (int i = 0; i < TAKERS; i++)
+		calls[i] = sleeps_in(&takers[i]);
+	long start = now();
+	usleep(20000);
+	long held = now() - start;
+	for (int i = 0; i < TAKERS; i++)
+		least += calls[i] && calls[i] == sleeps_in(&takers[i]) ? held : 0;
+}
+
+static void *take_counted(void *argument) {
+	struct taker *self = argument;
+	snprintf(self->name, sizeof self->name, "self/task/%d", gettid());
+	for (int i = 0; i < rounds; i++) {
+		while (atomic_exchange(&counted, 2)) {
+			self->calls++;
 			counted_wait(2, 0);
-		usleep(2000);
+		}
+		hold_counted();
 		counted = 0;
 		syscall(SYS_futex, &counted, FUTEX_WAKE_PRIVATE, 1);
 		usleep(100);
 	}
-	return unused;
+	return NULL;
 }
 
-static void count(void) {
-	pthread_t threads[4];
-	for (int i = 0; i < 4; i++)
-		threads[i] = spawn(take_counted, NULL);
-	for (int i = 0; i < 4; i++)
+static void count_rounds(int n) {
+	pthread_t threads[TAKERS];
+	rounds = n;
+	counted = 2; // so that each is sure to wait
+	for (int i = 0; i < TAKERS; i++)
+		threads[i] = spawn(take_counted, &takers[i]);
+	for (int i = 0; i < TAKERS; i++)
+		while (!sleeps_in(&takers[i]))
+			usleep(100);
+	counted = 0;
+	syscall(SYS_futex, &counted, FUTEX_WAKE_PRIVATE, 1);
+	for (int i = 0; i < TAKERS; i++)
 		pthread_join(threads[i], NULL);
 	for (int i = 0; i < 7; i++)
 		counted_wait(1, 0);
 	for (int i = 0; i < 3; i++)
-		counted_wait(0, 10000000);
-	printf("%ld %ld %ld %ld\n", waits, total, timeouts, immediate);
+		counted_wait(0, 100000);
+	printf("%ld %ld %ld %ld %ld\n", waits, least, most, timeouts, immediate);
 }
 
-// kinds: main waits for each kind of object, for long enough to be sure to sleep.
+static void count(void) { count_rounds(8); }
+
+// The probe has room to copy the stack of each of so few calls, so that all are
+// whole however late the tracer reads them.
+static void count_briefly(void) { count_rounds(1); }
+
+// kinds: main waits for each kind of object.
 
 pthread_mutex_t plain = PTHREAD_MUTEX_INITIALIZER, inheriting, gate = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -87,7 +150,8 @@ static atomic_int holding;
 
 static void linger(void) {
 	holding = 1;
-	usleep(60000);
+	await_main();
+	usleep(20000);
 }
 
 static NOINLINE void *hold(void *mutex) {
@@ -112,7 +176,7 @@ static void *notify(void *unused) {
 	holding = 2;
 	pthread_mutex_unlock(&gate);
 	pthread_cond_signal(&changed);
-	usleep(60000);
+	await_main();
 	return unused;
 }
 
@@ -192,11 +256,14 @@ int main(int argc, char **argv) {
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} targets[] = {{"count", count}, {"kinds", kinds}, {"deadlock", deadlock}, {"churn", churn}, {"endless", endless}};
+	} targets[] = {
+		{"count", count}, {"count-briefly", count_briefly}, {"kinds", kinds}, {"deadlock", deadlock}, {"churn", churn}, {"endless", endless},
+	};
 	for (size_t i = 0; argc == 2 && i < sizeof targets / sizeof *targets; i++) {
 		if (!strcmp(argv[1], targets[i].name)) {
 			targets[i].run();
-			return 0;
+			fflush(stdout);
+			return getchar() != EOF;
 		}
 	}
 	return 2;

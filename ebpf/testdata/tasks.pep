@@ -1,9 +1,10 @@
 # Tasks of one worker, which never sleep in the kernel for a lock: main's task waits
-# ten times and times those waits, and then two others deadlock.
+# ten times and prints the least and the most that those waits can have taken, and
+# then two others deadlock.
 import async;
 import os;
 
-struct Book { var entries: int; }
+struct Book { var entries: int; var held: ulong; }
 
 const ledger = async.Mutex<Book>(Book()); # at ledger
 const left = async.Mutex<Book>(Book());
@@ -11,8 +12,10 @@ const right = async.Mutex<Book>(Book());
 
 post() {
     with (var book = ledger.lock()) { # at hold
+        async.yield_now(); # to main's task, which then waits
+        var start = os.Instant.now();
         async.sleep(30);
-        book.entries++;
+        book.held += start.elapsed().nanoseconds();
     }
 }
 
@@ -37,7 +40,7 @@ main(): int {
             audit();
             waited += start.elapsed().nanoseconds();
         }
-        print("10 {0}", waited);
+        with (var book = ledger.lock()) { print("10 {0} {1}", book.held, waited); }
         async.Task<void>.spawn_local(() => { cross(left, right); });
         async.Task<void>.spawn_local(() => { cross(right, left); });
         async.sleep(3600000);

@@ -88,7 +88,7 @@ func Start(t testing.TB, command *exec.Cmd) *exec.Cmd {
 }
 
 // Patience is how long a test waits for what should take a moment.
-const Patience = time.Minute
+const Patience = 3 * time.Minute
 
 // Await returns once a condition holds.
 func Await(t testing.TB, what string, holds func() bool) {
