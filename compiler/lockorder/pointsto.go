@@ -158,37 +158,9 @@ func (g *graph) deliver() {
 
 // tracks reports whether a value of type t can lead to a lock, a thread or code.
 func (g *graph) tracks(t *types.Type) bool {
-	if t == nil || t.Kind <= types.F64 {
-		return false
-	}
-	if known, ok := g.tracked[t]; ok {
-		return known
-	}
-	seen := map[*types.Type]bool{}
-	if !g.reachesTracked(t, seen) {
-		for t := range seen {
-			g.tracked[t] = false
-		}
-	}
-	return g.tracked[t]
-}
-
-func (g *graph) reachesTracked(t *types.Type, seen map[*types.Type]bool) bool {
-	if known, ok := g.tracked[t]; ok || seen[t] {
-		return known
-	}
-	seen[t] = true
-	reaches := func(t *types.Type) bool { return g.reachesTracked(t, seen) }
-	inFields := func(fields []*types.Field) bool {
-		return slices.ContainsFunc(fields, func(f *types.Field) bool { return reaches(f.Type) })
-	}
-	found := t.Kind == types.Function || t.Kind == types.Trait || t.Library && isSynchroniser(t.Name) ||
-		t.Kind == types.Builtin && slices.ContainsFunc(t.Args, reaches) ||
-		inFields(t.Fields) || slices.ContainsFunc(t.Cases, func(c *types.Case) bool { return inFields(c.Fields) })
-	if found {
-		g.tracked[t] = true
-	}
-	return found
+	return t != nil && t.Kind > types.F64 && t.Reaches(g.tracked, func(t *types.Type) bool {
+		return t.Kind == types.Function || t.Kind == types.Trait || t.Library && isSynchroniser(t.Name)
+	})
 }
 
 // cellFor returns a new cell, or nil if t is not tracked.

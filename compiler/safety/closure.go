@@ -20,7 +20,10 @@ func (w *walker) closure(x *types.Closure, lent bool) (held value) {
 			continue
 		}
 		v.each(func(r *region) { r.escaped = true })
-		if !lent && !v.isSafe() {
+		if lent {
+			v.each(func(r *region) { held.loans = &loan{capture: r, next: held.loans} })
+			held.loans = held.loans.plus(v.loans)
+		} else if !v.isSafe() {
 			held = w.link(held, w.link(value{region: newRegion()}, v, capture, nil), capture, nil)
 		}
 	}
@@ -43,6 +46,9 @@ func (w *walker) operands(a types.Arguments, callees ...*types.Func) []value {
 			values[i] = w.closure(closure, !w.factsOf(closure.Func).linksCaptures)
 		} else {
 			values[i] = w.callee(arg)
+			if ref, ok := arg.(*types.LocalRef); ok {
+				values[i].loans = &loan{local: ref.Local}
+			}
 		}
 	}
 	return values
@@ -57,8 +63,8 @@ func (w *walker) callee(x types.Expr) value {
 }
 
 // onlyCalls reports whether f keeps nothing of its parameter i, which is a function.
-// The library is trusted with those that it declares as functions, although an
-// iterator adapter or a Select keeps one: those are meant for the block at hand.
+// The library is trusted with those that it declares as functions, apart from
+// Select. What an iterator adapter keeps is a loan.
 func (w *walker) onlyCalls(f *types.Func, i int) bool {
 	if i < 0 || f.Params[i].Move {
 		return false
@@ -68,7 +74,8 @@ func (w *walker) onlyCalls(f *types.Func, i int) bool {
 		return !facts.slots[facts.operands-len(f.Params)+i].mayKeep
 	}
 	t := f.Params[i].Type
-	return f.Kind != types.Constructor && !slices.Contains(f.TypeArgs, t) && (f.Owner == nil || !slices.Contains(f.Owner.Args, t))
+	return f.Kind != types.Constructor && !slices.Contains(f.TypeArgs, t) &&
+		(f.Owner == nil || f.Owner.Name != "Select" && !slices.Contains(f.Owner.Args, t))
 }
 
 // linksCaptures reports whether the walk has joined a capture with another, or

@@ -13,7 +13,7 @@ func (w *walker) eval(x types.Expr) value {
 	if !v.isSafe() && !isConfined(x.Type()) {
 		return value{}
 	}
-	return v
+	return v.asA(x.Type())
 }
 
 func (w *walker) evalAnyType(x types.Expr) value {
@@ -116,7 +116,7 @@ func (w *walker) make(x *types.Make) value {
 	if x.T.Kind == types.Tuple {
 		// Even a null element needs a region, for what is assigned to it later.
 		for i, field := range x.T.Fields {
-			if values[i].isSafe() && isConfined(field.Type) {
+			if values[i] = w.callIn(values[i], x.Args[i]); values[i].isSafe() && isConfined(field.Type) {
 				values[i].region = newRegion()
 			}
 		}
@@ -176,7 +176,7 @@ func (w *walker) invoke(x *types.Invoke) value {
 	if !isConfined(x.T) {
 		return value{}
 	}
-	return w.resultFrom(all, x, true)
+	return w.resultFrom(w.callIn(all, x), x, true)
 }
 
 // checkParameters enforces [Move] and [Locked], and clears the values of the
@@ -187,7 +187,7 @@ func (w *walker) checkParameters(f *types.Func, args []types.Expr, values []valu
 		arg, v := args[first+i], &values[first+i]
 		switch {
 		case param.Move:
-			if v.find(isShared) != nil {
+			if *v = w.callIn(*v, arg); v.find(isShared) != nil {
 				w.reportNotNew(arg, param, *v)
 			}
 			*v = value{}
@@ -225,7 +225,7 @@ func (w *walker) checkPredicate(arg types.Expr, param *types.Local) {
 // move hands over a variable's value, which is new from here on.
 func (w *walker) move(x *types.Call) value {
 	ref, ok := x.Args[0].(*types.LocalRef)
-	v := w.eval(x.Args[0])
+	v := w.callIn(w.eval(x.Args[0]), x.Args[0])
 	if !isUsers(w.fn.Func) {
 		return v
 	}

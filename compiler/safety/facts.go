@@ -193,7 +193,7 @@ func (w *walker) apply(f *types.Func, call types.Expr, args []types.Expr, values
 	if !confined && !twoAreConfined(values) {
 		return value{}
 	}
-	facts := w.factsOf(f)
+	facts, loans := w.factsOf(f), passLoans(f, values)
 	classes := make([]value, len(facts.slots))
 	for i, s := range facts.slots[:facts.operands] {
 		if !values[i].isSafe() {
@@ -210,9 +210,13 @@ func (w *walker) apply(f *types.Func, call types.Expr, args []types.Expr, values
 		}
 		classes[s.class] = w.resultFrom(classes[s.class], call, s.escaped)
 		results[i] = classes[s.class]
+		results[i].loans = loans
 	}
 	if len(results) == 1 {
-		return results[0]
+		return results[0].asA(call.Type())
+	}
+	for i, field := range f.Result.Fields {
+		results[i] = w.callIn(results[i].asA(field.Type), call)
 	}
 	return value{parts: results}
 }
@@ -226,6 +230,7 @@ func twoAreConfined(values []value) bool {
 // resultFrom returns the one region of a result that shares objects with the
 // given operands, and perhaps with code that we cannot follow.
 func (w *walker) resultFrom(operands value, call types.Expr, escaped bool) value {
+	operands.loans = nil // the result is given them instead
 	result := w.link(operands, value{}, call, nil)
 	switch {
 	case result.region != nil:

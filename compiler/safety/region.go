@@ -79,6 +79,7 @@ func unite(a, b *region) {
 type value struct {
 	region *region
 	parts  []value
+	loans  *loan
 }
 
 func (v value) isSafe() bool { return v.region == nil && v.parts == nil }
@@ -134,6 +135,7 @@ func (w *walker) link(place, v value, x types.Expr, via *step) value {
 		}
 		return value{parts: parts}
 	}
+	place, v = w.callIn(place, x), w.callIn(v, x)
 	var into *region
 	join := func(r *region) {
 		if into == nil {

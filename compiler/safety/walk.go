@@ -191,7 +191,7 @@ func (w *walker) while(s *types.While) {
 }
 
 func (w *walker) giveBack(x types.Expr) {
-	v := w.eval(x)
+	v := w.callIn(w.eval(x), x)
 	if r := v.find(isLocked); r != nil {
 		w.reportReturn(x, r.lock)
 	} else if !v.isSafe() {

@@ -1,6 +1,10 @@
 package types
 
-import "pepcheck/compiler/source"
+import (
+	"slices"
+
+	"pepcheck/compiler/source"
+)
 
 // Kind is the shape of a type.
 type Kind uint8
@@ -161,3 +165,32 @@ func (t *Type) IsReference() bool {
 
 // ThreadSafe reports whether t meets the constraint Shared.
 func (t *Type) ThreadSafe() bool { return t.unsafePart() == nil }
+
+// Reaches reports whether t fits, or the type of anything that its values lead to.
+// Known holds the answers so far for this test, and gains more.
+func (t *Type) Reaches(known map[*Type]bool, fits func(*Type) bool) bool {
+	if answer, ok := known[t]; ok {
+		return answer
+	}
+	seen := map[*Type]bool{}
+	var search func(t *Type) bool
+	search = func(t *Type) bool {
+		if answer, ok := known[t]; ok || seen[t] {
+			return answer
+		}
+		seen[t] = true
+		found := fits(t) || t.Kind == Builtin && slices.ContainsFunc(t.Args, search) ||
+			slices.ContainsFunc(t.parts(), func(f *Field) bool { return search(f.Type) })
+		if found {
+			known[t] = true
+		}
+		return found
+	}
+	if search(t) {
+		return true
+	}
+	for part := range seen { // only now, since a cycle hides what the rest of it reaches
+		known[part] = false
+	}
+	return false
+}

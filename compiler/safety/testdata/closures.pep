@@ -63,3 +63,53 @@ harmless(log: Log, wanted: String, n: int) { with (var d = desk.lock()) {
     var own = Log();
     d.watch(() => own.lines.clear());
 } }
+
+# An iterator adapter has its closure on loan, and a Select keeps it.
+struct Pending {
+    var names = Array<String>();
+    var rest: Iterator<String>;
+    var queued = Array<Iterator<String>>();
+    var select: async.Select<int>;
+    resume(from: Iterator<String>) { rest = from; }
+    limit(keep: (String) => bool) { rest = names.iterate().filter(keep); }
+    matches(keep: (String) => bool): ulong { return names.iterate().filter(keep).count(); }
+}
+
+const pending = async.Mutex<Pending>(Pending());
+const numbers = async.Channel<int>();
+const streams = async.Channel<Iterator<int>>();
+
+only(names: String[], wanted: String): Iterator<String> { return names.iterate().filter((name) => name == wanted); }
+same(items: Iterator<String>): Iterator<String> { return items; }
+length(items: Iterator<String>): ulong { return items.count(); }
+
+adapter_stored(log: Log) { with (var p = pending.lock()) {
+    p.rest = p.names.iterate().filter((name) => log.has(name)); # error: cannot move into the value locked by 'pending'
+    var chosen = p.names.iterate().filter((name) => log.has(name)).take(2);
+    p.queued.append(chosen); # error: 'chosen' cannot move into the value locked by 'pending'
+    p.resume(chosen); # error: 'chosen' cannot move into the value locked by 'pending'
+    p.rest = same(chosen); # error: cannot move into the value locked by 'pending'
+    p.rest = ["x"].iterate().chain(chosen); # error: cannot move into the value locked by 'pending'
+    p.limit((name) => log.has(name)); # error: cannot move into the value locked by 'pending'
+} }
+
+adapter_returned(wanted: String) { with (var p = pending.lock()) {
+    p.rest = only(["x"], wanted); # error: cannot move into the value locked by 'pending'
+} }
+
+adapter_sent(log: Log) {
+    streams.send((0..3).filter((n) => n < log.lines.count)); # error: is not a new value
+}
+
+select_stored(log: Log) { with (var p = pending.lock()) {
+    p.select.receive(numbers, (n: int): int => n + log.lines.count); # error: cannot move into the value locked by 'pending'
+} }
+
+adapter_used(log: Log, n: int) { with (var p = pending.lock()) {
+    var chosen = p.names.iterate().filter((name) => log.has(name));
+    for (var name in chosen.take(1)) { p.names.append(name); }
+    p.names = chosen.chain(chosen).to_array();
+    p.names.append(chosen.fold("", (all, name) => all + name));
+    print(length(chosen) + p.matches((name) => log.has(name)));
+    p.rest = p.names.iterate().filter((name) => name.length > n);
+} }

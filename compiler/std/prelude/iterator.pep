@@ -4,16 +4,16 @@ export trait Iterator<T> {
     next(): bool;
     current(): T;
 
-    map<U>(transform: (T) => U): MapIterator<T, U> { return MapIterator<T, U>(this, transform); }
-    filter(keep: (T) => bool): FilterIterator<T> { return FilterIterator<T>(this, keep); }
+    [__Adapter] map<U>(transform: (T) => U): MapIterator<T, U> { return MapIterator<T, U>(this, transform); }
+    [__Adapter] filter(keep: (T) => bool): FilterIterator<T> { return FilterIterator<T>(this, keep); }
     enumerate<TIndex = ulong>(): EnumerateIterator<T, TIndex> { return EnumerateIterator<T, TIndex>(this); }
-    zip<U>(other: Iterator<U>): ZipIterator<T, U> { return ZipIterator<T, U>(this, other); }
+    [__Adapter] zip<U>(other: Iterator<U>): ZipIterator<T, U> { return ZipIterator<T, U>(this, other); }
     take(count: ulong): TakeIterator<T> { return TakeIterator<T>(this, count); }
     skip(count: ulong): SkipIterator<T> { return SkipIterator<T>(this, count); }
-    chain(other: Iterator<T>): ChainIterator<T> { return ChainIterator<T>(this, other); }
-    flat_map<U>(transform: (T) => Iterator<U>): FlatMapIterator<T, U> { return FlatMapIterator<T, U>(this.map(transform)); }
-    take_while(keep: (T) => bool): TakeWhileIterator<T> { return TakeWhileIterator<T>(this, keep); }
-    skip_while(skip: (T) => bool): SkipWhileIterator<T> { return SkipWhileIterator<T>(this, skip); }
+    [__Adapter] chain(other: Iterator<T>): ChainIterator<T> { return ChainIterator<T>(this, other); }
+    [__Adapter] flat_map<U>(transform: (T) => Iterator<U>): FlatMapIterator<T, U> { return FlatMapIterator<T, U>(this.map(transform)); }
+    [__Adapter] take_while(keep: (T) => bool): TakeWhileIterator<T> { return TakeWhileIterator<T>(this, keep); }
+    [__Adapter] skip_while(skip: (T) => bool): SkipWhileIterator<T> { return SkipWhileIterator<T>(this, skip); }
     step_by(step: ulong): StepByIterator<T> { return StepByIterator<T>(this, step); }
     peekable(): PeekableIterator<T> { return PeekableIterator<T>(this); }
     chunks<TElement = T>(size: ulong): ChunksIterator<TElement> { return ChunksIterator<TElement>(this, size); }
