@@ -25,8 +25,7 @@ func (l *lowerer) addDrop(shape *layout) {
 }
 
 // dropObject releases the links to objects of the same type after all else, so
-// that a linked object dies once its parent is gone. It follows them in a loop,
-// except in a Shared object, which needs each Release in order to synchronise.
+// that a linked object dies once its parent is gone. It follows them in a loop.
 func (f *function) dropObject(shape *layout) {
 	var parts, links []leaf
 	all := f.leaves(shape, f.reachesCounted, nil)
@@ -39,11 +38,11 @@ func (f *function) dropObject(shape *layout) {
 			parts = append(parts, part)
 		}
 	}
-	if len(links) > 0 && !shape.ir.Shared {
+	if len(links) > 0 {
 		f.dropLinked(shape, parts, links)
 		return
 	}
-	f.destroy(f.fn.Params[0], shape, append(parts, links...))
+	f.destroy(f.fn.Params[0], shape, parts)
 	f.scrub(f.fn.Params[0], shape)
 }
 
@@ -53,9 +52,8 @@ func (f *function) dropObject(shape *layout) {
 func (f *function) dropLinked(shape *layout, parts, links []leaf) {
 	this, last := f.fn.Params[0], len(links)-1
 	link := func(object *ir.Local, i int) ir.Place { return ir.Place{Local: object, Path: links[i].path} }
-	if shape.weak {
-		// No object that links to itself ever dies, so this is the mark made below.
-		f.when(f.compare(ir.Eq, f.load(link(this, 0)), this), func() { f.ret(nil) })
+	if shape.countMatters() {
+		f.when(f.exchange(f.handOver(), boolean(false)), func() { f.ret(nil) })
 	}
 	next, waiting := f.snapshot(zero(shape.ir)), f.snapshot(zero(shape.ir))
 	f.loop(func(*label) {
@@ -63,8 +61,7 @@ func (f *function) dropLinked(shape *layout, parts, links []leaf) {
 		f.move(next, f.exchange(link(this, 0), waiting))
 		f.move(waiting, this)
 		f.loop(func(search *label) {
-			f.whenLast(next, shape, func() { f.jump(search) })
-			f.release(next, shape.source)
+			f.releaseLink(next, shape, func() { f.jump(search) })
 			f.when(f.isNull(waiting), func() { f.ret(nil) })
 			f.move(next, zero(shape.ir))
 			for i := 1; i < last; i++ {
@@ -82,22 +79,37 @@ func (f *function) dropLinked(shape *layout, parts, links []leaf) {
 			f.scrub(waiting, shape)
 			f.move(waiting, zero(shape.ir))
 		}
-		if shape.weak {
-			// A weak reference can tell the count, so it must reach zero.
-			first := f.exchange(link(this, 0), this)
-			f.release(this, shape.source)
-			f.store(link(this, 0), first)
-		}
 	})
 }
 
-// whenLast runs then if x is the only reference to an object that can die.
-func (f *function) whenLast(x *ir.Local, shape *layout, then func()) {
+// countMatters reports whether the count of a dying object must reach zero: a weak
+// reference can tell, and threads synchronise by each Release.
+func (shape *layout) countMatters() bool { return shape.weak || shape.ir.Shared }
+
+// handOver returns the flag by which dropLinked asks the Drop of a link to leave
+// the object to it. That Drop clears the flag.
+func (l *lowerer) handOver() ir.Place {
+	if l.handingOver == nil {
+		l.handingOver = &ir.Global{ID: len(l.program.Globals) + 1, Name: "handing over", Type: ir.Basic(ir.Bool), ThreadLocal: true}
+	}
+	return ir.Place{Global: l.handingOver}
+}
+
+// releaseLink gives up the reference x. If that was the last, it leaves the object
+// whole and runs last, which must jump.
+func (f *function) releaseLink(x *ir.Local, shape *layout, last func()) {
+	if shape.countMatters() {
+		f.store(f.handOver(), boolean(true))
+		f.release(x, shape.source)
+		f.ifElse(f.exchange(f.handOver(), boolean(false)), nil, last)
+		return
+	}
 	f.block(func(end *label) {
 		f.jumpIf(f.isNull(x), true, end)
 		f.whenStatic(x, shape, func() { f.jump(end) })
-		f.when(f.compare(ir.Eq, f.builtin(ir.RefCount, ir.Basic(ir.U32), x), integer(ir.U32, 1)), then)
+		f.when(f.compare(ir.Eq, f.builtin(ir.RefCount, ir.Basic(ir.U32), x), integer(ir.U32, 1)), last)
 	})
+	f.release(x, shape.source)
 }
 
 // whenStatic runs then if the object x is a case without a payload.

@@ -49,14 +49,15 @@ func (f *function) call(fn *ir.Func, this *ir.Place, args ...ir.Operand) ir.Oper
 }
 
 func (f *function) hookNullFunction(callee ir.Operand) {
-	if f.hooked() {
+	if f.program.PanicHook != nil {
 		f.when(f.isNull(callee), func() { f.runHook(text(prim.NullFunction)) })
 	}
 }
 
 // hookArithmetic runs the hook if `x op y` is about to fail. For Neg, y is x.
 func (f *function) hookArithmetic(op ir.Operator, t *types.Type, x, y ir.Operand, wrap bool) {
-	if !f.hooked() || !t.Kind.IsInteger() {
+	hook := f.program.PanicHook
+	if hook == nil || !t.Kind.IsInteger() || f.source == hook.Overflows[t.Kind] {
 		return
 	}
 	failIf := func(cond ir.Operand, message string) { f.when(cond, func() { f.runHook(text(message)) }) }
@@ -69,7 +70,7 @@ func (f *function) hookArithmetic(op ir.Operator, t *types.Type, x, y ir.Operand
 		failIf(f.compare(ir.Eq, y, zero(y.OperandType())), prim.DivisionByZero)
 	}
 	if name, overflows := types.Operations[op]; overflows && !wrap {
-		test := f.function(f.program.PanicHook.Overflows[t.Kind])
+		test := f.function(hook.Overflows[t.Kind])
 		failIf(f.builder.call(test, nil, text(string(name)), x, y), prim.Overflow(t.Name, name))
 	}
 }

@@ -72,6 +72,7 @@ type lowerer struct {
 	globals     map[*types.Global]*ir.Global
 	relinker    *relinker
 	site        *ir.Global // see callSite
+	handingOver *ir.Global // see handOver
 	mustPanic   bool       // to end in any other way is a failure
 
 	queue []func() // bodies to build; they wait so that recursion needs no care

@@ -60,3 +60,28 @@ main() {
     Tree("root", Tree("l", kept), Tree("m", right = Tree("mr")), Tree("r", Tree("rl"))); # out: root # out: r # out: rl # out: m # out: mr # out: l
     print(watch.expired()); # out: false # out: kept
 }
+---
+# A chain of [Shared] objects, whose second half another thread frees.
+import async;
+
+const freed = async.Atomic<int>(0);
+
+[Shared]
+struct Node {
+    const next: Node;
+    construct(this.next = __null) {}
+    destruct { if (next === __null) { freed.fetch_add(1); } }
+}
+
+chain(tail: Node, length: int): Node {
+    for (var _ in 0..length) { tail = Node(tail); }
+    return tail;
+}
+
+main() {
+    var half = async.Atomic<Node>(chain(__null, 270000));
+    chain(half.load(), 10);
+    print(freed.load()); # out: 0
+    async.Thread.spawn(() => half.store(__null)).join();
+    print(freed.load()); # out: 1
+}

@@ -57,3 +57,15 @@ main() {
     var missing: () => int;
     print(missing()); # out: called a null function value # panic: called a null function value
 }
+---
+main() {
+    set_panic_hook((message, location) => { print($"{location.split(":")[1]}: {message}"); });
+    print([2147483647, 1].iterate().sum()); # out: 63: integer overflow in 'int' addition # panic: integer overflow in 'int' addition
+}
+---
+main() {
+    set_panic_hook((message, _) => { print(message); });
+    var missing: (int) => bool;
+    var items = [1];
+    items.retain(missing); # out: called a null function value # panic: called a null function value
+}
