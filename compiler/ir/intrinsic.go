@@ -95,12 +95,14 @@ const (
 // there or treat the attempt as never made. An action holds no other step, and
 // so releases no counted reference for the last time and none that is Shared.
 //
+// A cell that is taken and given back, as a lock is, may give a Role at every Enter.
+//
 // Select waits on several cells with Watch in place of Enter. It reads each
 // between Peek and Unpeek, changes nothing, and passes a null cell to Await and
 // Leave.
 const (
 	CellNew    Intrinsic = "cell_new"    // (v) Cell; takes v
-	Enter      Intrinsic = "enter"       // (cell) its value
+	Enter      Intrinsic = "enter"       // (cell, optionally a Role I32) its value
 	Await      Intrinsic = "await"       // (cell, queue I32, holders I32): cannot go on while anyone has a mark in holders
 	AwaitUntil Intrinsic = "await_until" // (cell, queue I32, timer) Bool: false if the timer fired, and the action goes on
 	Signal     Intrinsic = "signal"      // (cell, queue I32, all Bool): on OS threads, wakes who awaits that queue, and every watcher
@@ -112,6 +114,17 @@ const (
 	Unmark     Intrinsic = "unmark"      // (cell, mark I32); nothing if the caller has no such mark
 	Marked     Intrinsic = "marked"      // (cell, marks I32) Bool: the caller has one of them
 	Note       Intrinsic = "note"        // (v): reports show v as the value of the step under way
+)
+
+// A Role says how an action commutes with the others on its cell, which lets a search
+// fuse it with its neighbours for as long as nobody Tries.
+type Role uint64
+
+// The roles.
+const (
+	Tries Role = iota // it can tell whether the cell is taken
+	Takes             // it waits its turn, and could as well come after any later action
+	Gives             // it never waits, and could as well come before any earlier one
 )
 
 // The history of a built program's channels, with the numbers of package

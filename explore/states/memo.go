@@ -254,13 +254,19 @@ func (x *expander) Part(slot vm.Slot) *vm.Part {
 
 func (x *expander) Visible(slot vm.Slot) *vm.Part {
 	id := x.views.written(x.from, slot, x.age)
-	x.path = append(x.path, asked{question{kind: asksVisible, slot: slot}, id})
+	x.askOnce(asked{question{kind: asksVisible, slot: slot}, id})
 	return x.space.Part(id)
 }
 
 func (x *expander) Choose(n int) int {
-	x.path = append(x.path, asked{question{kind: asksChoice, count: n}, uint32(x.choice)})
+	x.askOnce(asked{question{kind: asksChoice, count: n}, uint32(x.choice)})
 	return x.choice
+}
+
+func (x *expander) askOnce(a asked) {
+	if !slices.Contains(x.path, a) {
+		x.path = append(x.path, a)
+	}
 }
 
 func (x *expander) Fresh(family *vm.Family, from int) int {

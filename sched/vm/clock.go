@@ -17,8 +17,12 @@ const (
 
 func (m *machine) idleClock() bool { return m.options.Config.Clock == sched.IdleClock }
 
-func (m *machine) clock() word { return m.object(m.globals)[globalsClock] }
-func (m *machine) now() word   { return m.object(m.clock())[clockNow] }
+func (m *machine) clock() word {
+	m.metClock = true
+	return m.object(m.globals)[globalsClock]
+}
+
+func (m *machine) now() word { return m.object(m.clock())[clockNow] }
 
 func (m *machine) newTimer(milliseconds word) word {
 	span := min(milliseconds, longestTimer) * nanosecondsPerMillisecond

@@ -185,5 +185,9 @@ const (
 	updateXor
 )
 
-// actionWatch is the variant of sched.Action that has no cell of its own.
-const actionWatch = 1
+// The variants of sched.Action.
+const (
+	actionPlain    uint8 = iota
+	actionWatch          // it has no cell of its own
+	actionWithRole       // its second operand is an ir.Role
+)

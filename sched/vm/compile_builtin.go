@@ -104,6 +104,9 @@ func (c *compiler) step(s *ir.Builtin, op kernelOp) {
 		}
 		c.emit(in, assigns)
 	}
+	if s.Op == ir.Enter && len(s.Args) > 1 {
+		op.variant = actionWithRole
+	}
 	switch s.Op {
 	case ir.Wait:
 		emit(op, nil, s.Args...)

@@ -120,7 +120,7 @@ func (s *Stepper) StepCore(core *Part, env Env) *Outcome {
 		}
 		s.fuse(true)
 		s.code = s.Program.code
-		if !s.trapped || s.inAction || s.fp != fp || len(s.taken)+len(s.outcome.Joins) > 0 || !s.fusion.committed || s.outcome.Ops >= lookEvery/2 {
+		if !s.trapped || s.fusion.overran || s.inAction || s.fp != fp || len(s.taken)+len(s.outcome.Joins) > 0 || !s.fusion.committed || s.outcome.Ops >= lookEvery/2 {
 			return
 		}
 		s.pause()

@@ -22,8 +22,8 @@ type Guess struct {
 
 // SlotGuess is what is known not to hold of one shared object.
 type SlotGuess struct {
-	Tried     bool // a lock whose holder a try_lock can see
-	Split     bool // a lock that may be part of a cycle in the lock order
+	Tried     bool // a lock or cell whose holder a try can see
+	Split     bool // one that may be part of a cycle in the lock order
 	Unguarded bool // an atomic that no one lock protects, and that is not just counted
 	Weak      bool // an atomic whose accesses can race, and which is read through Env.Visible
 }
@@ -60,6 +60,8 @@ type fusion struct {
 	committed bool // it is past its non-mover
 	unmarked  bool // objects may have escaped since markEscapes
 	passes    bool // it may have passed on an object that is under construction
+	overran   bool // its last operation met the clock after its non-mover, so it is no step
+	mostOps   int  // if not 0: where it must end for that reason
 	taken     []Slot
 	locks     []Slot // storage for Effect.Locks
 	watchdog  watchdog
@@ -81,14 +83,19 @@ func (s *Stepper) fuse(mustStep bool) {
 	for ; s.status() == statusRunning && !s.trapped; o.Ops++ {
 		first := mustStep && o.Ops == 0
 		kind := s.classify()
-		if !first && !s.admits(kind) && !s.retries() {
+		if !first && (o.Ops == f.mostOps && o.Ops > 0 || !s.admits(kind) && !s.retries()) {
 			return
 		}
-		if !s.take() {
+		if s.metClock = false; !s.take() {
 			if o.Blocked = first; first {
 				s.explainBlock()
 			}
 			return
+		}
+		if s.metClock && !s.booting {
+			if f.overran, kind = f.committed, nonMover; f.overran {
+				return
+			}
 		}
 		if kind != unseen {
 			f.shared, f.unmarked = true, true
@@ -123,8 +130,6 @@ func (s *Stepper) circles() bool {
 func (s *Stepper) admits(kind mover) bool {
 	f := &s.fusion
 	switch {
-	case s.readsClock && !s.booting && s.Uses(ir.TimerNew):
-		return false // the code after any operation may start a timer, which reads the clock
 	case kind == unseen || kind == joinsOn:
 		return true
 	case s.booting, len(s.outcome.Joins) > 0, s.guess.Unfused && f.shared:
@@ -223,7 +228,7 @@ func (s *Stepper) classifyShared(op sched.Op, object, second word) mover {
 		} else if s.commutes(slot) {
 			return bothMover
 		}
-	case op == sched.Lock || op == sched.Wake:
+	case op == sched.Lock || op == sched.Wake || s.plays(ir.Takes):
 		if (guess.Split || s.guess.Gated) && s.fusion.shared {
 			return endsStep
 		} else if !guess.Tried {
@@ -231,7 +236,7 @@ func (s *Stepper) classifyShared(op sched.Op, object, second word) mover {
 		}
 	case op == sched.Action && s.guess.Gated:
 		return opensStep
-	case op == sched.Unlock && !guess.Tried:
+	case (op == sched.Unlock || s.plays(ir.Gives)) && !guess.Tried:
 		return leftMover
 	case (op == sched.NotifyOne || op == sched.NotifyAll) && s.findHold(second, markLock) != 0:
 		// Only a timeout can change who sleeps while the lock is held.
@@ -241,6 +246,17 @@ func (s *Stepper) classifyShared(op sched.Op, object, second word) mover {
 		return bothMover
 	}
 	return nonMover
+}
+
+// plays reports whether the pending operation is an action with this role, and that
+// counts. It does not where the order in which the cell passes views on matters, nor
+// among tasks, which see that a cell is taken by having to park.
+func (s *Stepper) plays(role ir.Role) bool {
+	if in := &s.code[s.pc]; in.kernelOp() != sched.Action || in.l != actionWithRole {
+		return false
+	}
+	_, second := s.operands()
+	return ir.Role(second) == role && !s.guess.Synchronous && !s.Uses(ir.FiberResume)
 }
 
 // commutes reports whether the pending access to an atomic is guessed to commute
@@ -275,6 +291,15 @@ func (s *Stepper) take() bool {
 			o.Tangled = true
 		} else if !s.fusion.shared {
 			o.Gate = s.slotOf(first)
+		}
+		if slot := s.slotOf(first); slot != NoSlot && s.plays(ir.Tries) {
+			s.record(Effect{Kind: Tries, Slot: slot})
+		} else if s.plays(ir.Takes) {
+			if !s.advance(0) {
+				return false
+			}
+			s.noteNesting(slot)
+			return true
 		}
 	case sched.Lock, sched.Wake:
 		lock := s.wanted()

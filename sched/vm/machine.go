@@ -80,6 +80,7 @@ type machine struct {
 	probeFrame word // and its frame pointer
 	awaited    awaited
 	timedOut   bool
+	metClock   bool // since this was cleared; local code can, by starting a timer
 
 	fuel      int
 	burnt     int // see passes

@@ -9,7 +9,8 @@ import (
 )
 
 // An Env answers all that a step asks of the state that it starts from. Equal
-// answers give equal outcomes, which is what lets the search memoise.
+// answers give equal outcomes, which is what lets the search memoise. A step has at
+// most one question with several answers, but may start over and ask it again.
 type Env interface {
 	// Part returns what is in a slot.
 	Part(slot Slot) *Part
@@ -103,7 +104,7 @@ const (
 	Synchronises EffectKind = iota
 	Accesses
 	Spawns
-	Tries    // a try_lock
+	Tries    // a try_lock, or an action with that role
 	Observes // its place among other threads' steps matters, but it passes no views
 	Logs     // a line of the log of calls
 )
@@ -188,11 +189,18 @@ var ErrDeep = errors.New("a thread meets others from more than 2,000 calls deep"
 // Step runs a thread that is Running. The outcome, and the slices in it, are
 // valid until the stepper is next used.
 func (s *Stepper) Step(thread *Part, env Env) *Outcome {
+	if s.step(thread, env, 0); s.fusion.overran {
+		s.step(thread, env, s.outcome.Ops)
+	}
+	return &s.outcome
+}
+
+func (s *Stepper) step(thread *Part, env Env, mostOps int) {
 	s.reset(env, thread.image[0])
-	s.start = thread
+	s.start, s.fusion.mostOps = thread, mostOps
 	s.attempt(func() {
 		s.begin(thread)
-		if s.fuse(true); s.outcome.Blocked {
+		if s.fuse(true); s.outcome.Blocked || s.fusion.overran {
 			return
 		}
 		if s.depth > mostSavedDepth && s.status() == statusRunning {
@@ -202,7 +210,6 @@ func (s *Stepper) Step(thread *Part, env Env) *Outcome {
 		s.split()
 		s.outcome.Drops = s.outcome.Drops || s.outcome.Thread.Status == Finished || drops(thread, s.outcome.Thread)
 	})
-	return &s.outcome
 }
 
 func (s *Stepper) attempt(step func()) {

@@ -1,5 +1,10 @@
 # Semaphore, Latch and Barrier. Every action acquires and releases (order 3).
 
+# The roles of actions on a cell that is taken and given back; see ir.Role.
+const _GIVES = 2;
+
+_role(waits: bool): int { return waits as int; }
+
 struct _Count {
     var left: ulong;
     var parked: _Parked;
@@ -28,7 +33,7 @@ export struct Semaphore {
     permit(): SemaphorePermit { return SemaphorePermit(this); }
 
     release() {
-        var permits = __enter(_cell);
+        var permits = __enter(_cell, _GIVES);
         var raised = permits.left.overflowing_add(1);
         if (!raised.1) { permits.left = raised.0; }
         var woken = _signal(_cell, permits.parked, 0, false);
@@ -38,7 +43,7 @@ export struct Semaphore {
     }
 
     _take(wait: bool): bool {
-        var permits = __enter(_cell);
+        var permits = __enter(_cell, _role(wait));
         while (wait && permits.left == 0) { __await(_cell, 0, 0); }
         var taken = permits.left > 0;
         if (taken) { permits.left--; }

@@ -1,6 +1,9 @@
 # RwLock, in which writers come first. Readers await queue 0, and writers queue 1.
 # The marks are 1 for a reader, 2 for the writer and 4 for a waiting writer.
 # Taking the lock acquires (order 1), and giving it back releases (order 2).
+#
+# To announce a writer counts as taking the lock: it only holds others back, so a run
+# in which the writer instead arrives when it claims the lock does all the same things.
 
 struct _Access<T> {
     var readers: ulong;
@@ -46,7 +49,7 @@ export struct RwLock<T: Shared> {
         var value: T?;
         var relocked = false;
         {
-            var access = __enter(_cell);
+            var access = __enter(_cell, _role(wait));
             while (wait && !access.admits_reader() && !__marked(_cell, 2)) { __await(_cell, 0, 2 | 4); }
             relocked = wait && __marked(_cell, 2);
             if (access.admits_reader()) {
@@ -63,7 +66,7 @@ export struct RwLock<T: Shared> {
     _end_read() {
         var woken: _Letter;
         {
-            var access = __enter(_cell);
+            var access = __enter(_cell, _GIVES);
             access.readers--;
             __unmark(_cell, 1);
             if (access.readers == 0) { woken = _signal(_cell, access.parked, 1, false); }
@@ -78,7 +81,7 @@ export struct RwLock<T: Shared> {
         var reading = false;
         var writing = false;
         {
-            var access = __enter(_cell);
+            var access = __enter(_cell, _role(wait));
             reading = __marked(_cell, 1);
             writing = __marked(_cell, 2);
             if (access.admits_writer()) {
@@ -106,7 +109,7 @@ export struct RwLock<T: Shared> {
     _claim_write(wait: bool): T? {
         var value: T?;
         {
-            var access = __enter(_cell);
+            var access = __enter(_cell, _role(wait));
             while (wait && !access.admits_writer()) { __await(_cell, 1, 1 | 2); }
             if (access.admits_writer()) {
                 access.waiting--;
@@ -128,7 +131,7 @@ export struct RwLock<T: Shared> {
     _end_write([Move] node: _Node<T>) {
         var woken: _Letter;
         {
-            var access = __enter(_cell);
+            var access = __enter(_cell, _GIVES);
             if (node !== __null) {
                 var old = access.held;
                 access.held = node;

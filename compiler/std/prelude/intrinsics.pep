@@ -93,6 +93,7 @@
 # Guarded actions.
 [__Intrinsic] __cell_new<T>(value: T): __cell<T> {}
 [__Intrinsic] __enter<T>(cell: __cell<T>): T {}
+[__Intrinsic] __enter<T>(cell: __cell<T>, role: int): T {}
 [__Intrinsic] __await<T>(cell: __cell<T>, queue: int, holders: int) {}
 [__Intrinsic] __await_until<T>(cell: __cell<T>, queue: int, timer: __timer): bool {}
 [__Intrinsic] __signal<T>(cell: __cell<T>, queue: int, all: bool) {}
