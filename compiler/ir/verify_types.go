@@ -298,6 +298,9 @@ func signature(op Intrinsic) string {
 
 func (v *verifier) builtin(s *Builtin) {
 	letters := signature(s.Op)
+	if s.Op == Enter && len(s.Args) > 1 { // with a Role
+		letters = letters[:1] + "i" + letters[1:]
+	}
 	if !v.require(len(letters) == len(s.Args)+1, "unknown intrinsic, or wrong number of operands") {
 		return
 	}

@@ -71,6 +71,27 @@ func TestCountable(t *testing.T) {
 	}
 }
 
+func bounded(ctx context.Context, task *explore.Task, _ int64) error {
+	return states.Search(states.Options{Room: func(uint64) bool { return task.States.Load() < 20000 }})(ctx, task)
+}
+
+// The inner loop always flips twice, so the outer never ends. Leaving it early would.
+func TestLeavingHidesNoLivelock(t *testing.T) {
+	counted := compile(t, `var odd = false; while (!odd) { for (var i in 0..2) { level.load(); odd = !odd; } }`, "")
+	for _, pooled := range []bool{false, true} {
+		loops := rounds.Countable(counted.Source)
+		loops[0].Pooled = pooled
+		program, err := vm.CompileVariant(counted.Source, vm.Variant{Loops: loops})
+		if err != nil {
+			t.Fatal(err)
+		}
+		task := &explore.Task{Program: program, Config: sched.Config{Memory: sched.Sequential}}
+		if bounded(t.Context(), task, 0) == nil {
+			t.Errorf("there is a proof with pooled = %t", pooled)
+		}
+	}
+}
+
 func TestSearch(t *testing.T) {
 	type proof struct{ free, pooled int }
 	for _, c := range []struct {
@@ -88,13 +109,8 @@ func TestSearch(t *testing.T) {
 		{"a bug late in the pool", `for (var i in 0..9) { var n = total(); add(1); assert(n < 16 || total() == n + 1, "alone"); }`, ``, proof{}},
 		{"shares that matter", `for (var i in 0..count) { add(id); }`, `assert(total() == 900, "all");`, proof{}},
 		{"a counter that overflows", `var i = 2147483640; while (i <= 2147483647) { level.load(); i++; }`, ``, proof{}},
-		// The inner loop always flips twice, so the outer never ends. Leaving it early would.
-		{"a cycle that leaves a loop", `var odd = false; while (!odd) { for (var i in 0..2) { level.load(); } for (var i in 0..2) { odd = !odd; } }`, ``, proof{}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			bounded := func(ctx context.Context, task *explore.Task, _ int64) error {
-				return states.Search(states.Options{Room: func(uint64) bool { return task.States.Load() < 20000 }})(ctx, task)
-			}
 			var loops []vm.Loop
 			task := &explore.Task{Program: compile(t, c.work, c.after), Config: sched.Config{Memory: sched.ReleaseAcquire}}
 			err := rounds.Search(rounds.Options{Search: bounded, Uncounted: &loops})(t.Context(), task)
