@@ -197,12 +197,8 @@ func (g *generator) constant(c *ir.Const) string {
 	switch kind := c.Type.Kind; {
 	case c.Static != nil:
 		return g.static(c.Static, c.Bits)
-	case kind == ir.Bool:
-		return strconv.FormatBool(c.Bits != 0)
-	case kind.IsSigned():
-		return strconv.FormatInt(int64(c.Bits), 10)
-	case kind.IsInteger():
-		return strconv.FormatUint(c.Bits, 10)
+	case kind == ir.Bool || kind.IsInteger():
+		return c.String()
 	case kind.IsFloat():
 		// Go's constants have no infinities, NaN or negative zero.
 		f := math.Float64frombits(c.Bits)

@@ -241,10 +241,7 @@ func (p *parser) matchStmt() Stmt {
 	s := &MatchStmt{X: p.subject()}
 	p.expect(tLBrace)
 	for p.tok.kind != tRBrace && p.tok.kind != tEOF {
-		arm := p.armHead(s.Arms)
-		arm.Body = p.block()
-		arm.At.End = p.prevEnd
-		s.Arms = append(s.Arms, arm)
+		s.Arms = p.arm(s.Arms, func(arm *Arm) { arm.Body = p.block() })
 	}
 	p.expect(tRBrace)
 	s.Extent = p.since(start)
@@ -259,17 +256,14 @@ func (p *parser) matchExpr() Expr {
 		p.fail("expected a pattern")
 	}
 	p.list(tRBrace, func() {
-		arm := p.armHead(x.Arms)
-		arm.Value = p.expr()
-		arm.At.End = p.prevEnd
-		x.Arms = append(x.Arms, arm)
+		x.Arms = p.arm(x.Arms, func(arm *Arm) { arm.Value = p.expr() })
 	})
 	x.Extent = p.since(start)
 	return x
 }
 
-// armHead parses an arm up to and including its "=>".
-func (p *parser) armHead(earlier []*Arm) *Arm {
+// arm appends one more arm to earlier. Outcome parses what follows its "=>".
+func (p *parser) arm(earlier []*Arm, outcome func(*Arm)) []*Arm {
 	if n := len(earlier); n > 0 && earlier[n-1].Patterns == nil {
 		p.fail("'else' must be the last arm of a 'match'")
 	}
@@ -285,5 +279,7 @@ func (p *parser) armHead(earlier []*Arm) *Arm {
 		}
 	}
 	p.expect(tArrow)
-	return arm
+	outcome(arm)
+	arm.At.End = p.prevEnd
+	return append(earlier, arm)
 }

@@ -115,6 +115,12 @@ var Operations = map[ir.Operator]prim.Operation{
 	ir.Pow: prim.Exponentiation, ir.Inc: prim.Increment, ir.Dec: prim.Decrement, ir.Neg: prim.Negation,
 }
 
+// exactOperations are those that are right as soon as their result fits.
+var exactOperations = map[ir.Operator]func(z, x, y *big.Int) *big.Int{
+	ir.Add: (*big.Int).Add, ir.Sub: (*big.Int).Sub, ir.Mul: (*big.Int).Mul, ir.Div: (*big.Int).Quo,
+	ir.And: (*big.Int).And, ir.Or: (*big.Int).Or, ir.Xor: (*big.Int).Xor,
+}
+
 // fold returns the constant that integer arithmetic on constants comes to, or e.
 func (b *body) fold(e *Binary) Expr {
 	x, _ := e.X.(*Const)
@@ -134,31 +140,19 @@ func (b *body) fold(e *Binary) Expr {
 	}
 	from := (x.origin | y.origin) & fromName
 	m, n := x.big(), y.big()
-	switch e.Op {
-	case ir.Add:
-		m.Add(m, n)
-	case ir.Sub:
-		m.Sub(m, n)
-	case ir.Mul:
-		m.Mul(m, n)
-	case ir.Div:
-		m.Quo(m, n)
-	case ir.Rem:
+	switch exact := exactOperations[e.Op]; {
+	case exact != nil:
+		exact(m, m, n)
+	case e.Op == ir.Rem:
 		if _, ok := fitBig(new(big.Int).Quo(m, n), kind); !ok {
 			return b.overflow(e, e.Op, e.OpSpan, from == fromName || e.Wrap)
 		}
 		m.Rem(m, n)
-	case ir.Pow:
+	case e.Op == ir.Pow:
 		if n.Sign() < 0 || m.BitLen() <= 1 && y.Bits > 64 {
 			return e
 		}
 		m.Exp(m, bigOf(min(y.Bits, 65), U64), nil) // any larger power overflows as well
-	case ir.And:
-		m.And(m, n)
-	case ir.Or:
-		m.Or(m, n)
-	case ir.Xor:
-		m.Xor(m, n)
 	default:
 		if y.Bits >= uint64(kind.Bits()) {
 			return e

@@ -25,7 +25,7 @@ func (c *checker) checkFile(f *file) {
 			c.checkType(d)
 		case *syntax.Alias:
 			c.checkAttributes(f, s.Attrs, onOther)
-			if len(s.TypeParams) == 0 {
+			if c.checkTypeNames(f, s, nil); len(s.TypeParams) == 0 {
 				c.instantiate(d, nil, nil, s.Name.At)
 			}
 		case *syntax.Republish:
@@ -146,6 +146,7 @@ func (c *checker) checkFunction(d *decl, s *syntax.Func, overloads overloadSet) 
 		c.checkRepeats(d, s)
 	}
 	if len(s.TypeParams) > 0 && !d.override {
+		c.checkTypeNames(d.file, s, nil)
 		if c.addOverload(overloads, s, nil); s.Attrs.Has("Test") {
 			c.errorf(s.Name.At, "a test cannot be generic")
 		}
@@ -159,6 +160,7 @@ func (c *checker) checkFunction(d *decl, s *syntax.Func, overloads overloadSet) 
 		c.addOverload(overloads, s, f)
 	}
 	c.use(f, f.Span)
+	c.checkDefaults(f)
 	if s.Attrs.Has("Test") {
 		if len(f.Params) > 0 || c.result(f, f.Span).Kind != Void {
 			c.errorf(f.Span, "a test takes no parameters and returns nothing")
@@ -241,7 +243,7 @@ func (c *checker) checkTypeParams(params []*syntax.TypeParam) {
 func (c *checker) checkExtension(x *extension) {
 	c.checkAttributes(x.file, x.syntax.Attrs, onOther)
 	if len(x.params) > 0 {
-		c.checkMembers(x.decl, nil)
+		c.checkMembers(x.decl, nil, x.params)
 		return
 	}
 	t := c.resolve(x.file.env, x.syntax.Target)
@@ -251,7 +253,7 @@ func (c *checker) checkExtension(x *extension) {
 	if t.Kind == PlainEnum && len(x.syntax.Traits) == 0 {
 		c.errorf(x.syntax.Target.Span(), "an extension of the plain enum '%s' must name a trait", t)
 	}
-	c.checkMembers(x.decl, t)
+	c.checkMembers(x.decl, t, nil)
 	for _, conf := range c.conformancesOf(t) {
 		if conf.at.File != x.syntax.At.File || conf.at.Start < x.syntax.At.Start || conf.at.End > x.syntax.At.End {
 			continue
@@ -259,6 +261,49 @@ func (c *checker) checkExtension(x *extension) {
 		c.checkConformance(t, conf)
 		if !conf.trait.Library {
 			c.useMembers(conf.trait.decl, t, nil)
+		}
+	}
+}
+
+// checkTypeNames reports the unknown types that a generic declaration names outside
+// its bodies, since it may never be specialised. Outer is the parameters around it.
+func (c *checker) checkTypeNames(f *file, d syntax.Decl, outer []*syntax.TypeParam) {
+	var written []syntax.Type
+	var params []*syntax.Param
+	switch s := d.(type) {
+	case *syntax.Func:
+		outer, params, written = slices.Concat(outer, s.TypeParams), s.Params, append(written, s.Result)
+	case *syntax.Case:
+		params = s.Params
+	case *syntax.Var:
+		written = append(written, s.Type)
+	case *syntax.Property:
+		written = append(written, s.Type)
+	case *syntax.Alias:
+		outer, written = s.TypeParams, append(written, s.Type)
+	}
+	if len(outer) == 0 {
+		return
+	}
+	for _, p := range params {
+		written = append(written, p.Type)
+	}
+	for i := 0; i < len(written); i++ {
+		s, named := written[i].(*syntax.NamedType)
+		if named && !isParam(outer, s) && bareName(s) != "this" && s.Path.Last().Text != "Tuple" && c.lookupPath(f, s.Path, nil) == nil {
+			c.resolve(f.env.bind(outer, slices.Repeat([]*Type{invalid}, len(outer))), s)
+		}
+		written = append(written, typeParts(written[i])...)
+	}
+}
+
+// checkDefaults checks the default arguments of f, which no call may ever leave out.
+func (c *checker) checkDefaults(f *Func) {
+	for i, p := range f.template.syntax.Params {
+		if p.Default != nil {
+			b := c.newBody(f, f.env)
+			b.defaultArg(f, i, f.Span)
+			b.retire()
 		}
 	}
 }

@@ -187,7 +187,7 @@ func (m *matcher) named(p *syntax.NamePattern, t *Type, top bool) (Pattern, *sha
 		}
 		m.vague = true
 		return m.constant(m.load(&GlobalRef{Typed{p.At, g.Type}, g}), t)
-	case bare && (!isEnum || !top || d == nil && !unicode.IsUpper(rune(name.Text[0]))):
+	case bare && (d == nil || !d.isType() || !top) && (!isEnum || !top || d == nil && !unicode.IsUpper(rune(name.Text[0]))):
 		return &Bind{Local: m.binding(name, t)}, nil
 	case isEnum:
 		var cases []string

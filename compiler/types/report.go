@@ -22,7 +22,6 @@ const (
 	featureC          = "C calls"
 	featurePointers   = "raw pointers"
 	featureSIMD       = "SIMD vectors"
-	featureViews      = "string views"
 	featureURIs       = "URIs"
 	featureReflection = "compile-time reflection and 'static' blocks"
 )

@@ -127,7 +127,7 @@ var primitives = map[string]Kind{
 // unsupportedNames are what the real prelude has and ours lacks.
 var unsupportedNames = map[string]string{
 	"__ptr": featurePointers, "unsafe_cast": featurePointers, "__caller_location": featurePointers,
-	"Handle": featureC, "reflect": featureReflection, "StringView": featureViews, "Uri": featureURIs,
+	"Handle": featureC, "reflect": featureReflection, "Uri": featureURIs,
 }
 
 // keyRoom is enough for the key of most lists of types.

@@ -41,7 +41,7 @@ func (c *checker) checkType(d *decl) {
 			return
 		}
 	}
-	c.checkMembers(d, t)
+	c.checkMembers(d, t, params)
 }
 
 func isPlainEnum(d *decl) bool {
@@ -61,6 +61,7 @@ func (c *checker) checkCases(d *decl, s *syntax.Enum) {
 	for _, k := range s.Cases {
 		c.checkAttributes(d.file, k.Attrs, onOther)
 		c.checkParams(d.file, k.Params)
+		c.checkTypeNames(d.file, k, s.TypeParams)
 		if first, ok := seen[k.Name.Text]; ok {
 			c.redefinition(k.Name, first)
 		} else if same := d.named(k.Name.Text); same != nil {
@@ -74,8 +75,8 @@ func (c *checker) checkCases(d *decl, s *syntax.Enum) {
 }
 
 // checkMembers checks the members of a type or extension. T is the type that they
-// belong to, or nil if it is generic.
-func (c *checker) checkMembers(d *decl, t *Type) {
+// belong to, or nil if it has params.
+func (c *checker) checkMembers(d *decl, t *Type, params []*syntax.TypeParam) {
 	overloads := overloadSet{}
 	implicit := false
 	for _, m := range d.memberList() {
@@ -88,9 +89,12 @@ func (c *checker) checkMembers(d *decl, t *Type) {
 		if _, isStruct := d.Decl.(*syntax.Struct); isStruct && d.Head().Attrs.Has("Shared") {
 			c.checkSharedMember(d.name(), m)
 		}
+		c.checkTypeNames(d.file, m, params)
 		switch m := m.(type) {
 		case *syntax.Var:
-			c.checkAttributes(d.file, m.Attrs, onField)
+			if c.checkAttributes(d.file, m.Attrs, onField); bareName(m.Type) == "void" {
+				c.errorf(m.Type.Span(), "field '%s' cannot have type 'void'", name.Text)
+			}
 		case *syntax.Property:
 			c.checkProperty(d, m)
 		case *syntax.Func:
@@ -128,6 +132,9 @@ func (c *checker) useMembers(d *decl, t *Type, overloads overloadSet) {
 			if tp == nil || tp.generic() || tp.env.file.library || tp.syntax.Kind == syntax.Extern || tp.enumCase != nil {
 				continue
 			}
+			if first := m.methods; tp.extension != nil && !tp.accessor && first[0].syntax.Static != tp.syntax.Static && !first[0].env.file.library {
+				c.redefinition(tp.syntax.Name, first[0].syntax.Name)
+			}
 			f := c.signature(tp)
 			if overloads != nil && !tp.accessor && tp.env.trait == nil {
 				c.addOverload(overloads, tp.syntax, f)
@@ -135,6 +142,7 @@ func (c *checker) useMembers(d *decl, t *Type, overloads overloadSet) {
 			// A trait's default body is checked for each type that gets it.
 			if tp.syntax.Body != nil && (t.Kind != Trait || tp.extension != nil) {
 				c.use(f, f.Span)
+				c.checkDefaults(f)
 				c.checkOperator(f)
 			}
 		}

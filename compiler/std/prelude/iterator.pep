@@ -26,6 +26,20 @@ export trait Iterator<T> {
         return items;
     }
 
+    to_set(): HashSet<T> { return HashSet<T>(this.to_array()); }
+
+    to_map<K, V>(): HashMap<K, V> {
+        var rest = this;
+        var made = HashMap<K, V>();
+        while (rest.next()) {
+            var (key, value) = rest.current();
+            made.insert(key, value);
+        }
+        return made;
+    }
+
+    join<TText = T>(separator: String): String { return separator.join(this.to_array()); }
+
     count(): ulong {
         var rest = this;
         var seen: ulong = 0;
@@ -39,6 +53,25 @@ export trait Iterator<T> {
         return initial;
     }
 
+    reduce(combine: (T, T) => T): T? {
+        var rest = this;
+        if (!rest.next()) { return Optional<T>.Empty; }
+        var first: T = rest.current();
+        return _some(rest.fold(first, combine));
+    }
+
+    for_each(action: (T) => void) {
+        var rest = this;
+        while (rest.next()) { action(rest.current()); }
+    }
+
+    last(): T? {
+        var rest = this;
+        var latest: T?;
+        while (rest.next()) { latest = _some<T>(rest.current()); }
+        return latest;
+    }
+
     find(test: (T) => bool): T? {
         var rest = this;
         while (rest.next()) {
@@ -46,6 +79,16 @@ export trait Iterator<T> {
             if (test(item)) { return _some(item); }
         }
         return Optional<T>.Empty;
+    }
+
+    position(test: (T) => bool): ulong? {
+        var rest = this;
+        var passed: ulong = 0;
+        while (rest.next()) {
+            if (test(rest.current())) { return _some(passed); }
+            passed++;
+        }
+        return Optional<ulong>.Empty;
     }
 
     any(test: (T) => bool): bool { return this.find(test).is_value(); }
@@ -61,6 +104,8 @@ export trait Iterator<T> {
 
     min<TValue = T>(): TValue? { return _extreme<TValue>(this, false); }
     max<TValue = T>(): TValue? { return _extreme<TValue>(this, true); }
+    min_by(compare: (T, T) => int): T? { return this.reduce((best: T, item: T): T => compare(item, best) < 0 ? item : best); }
+    max_by(compare: (T, T) => int): T? { return this.reduce((best: T, item: T): T => compare(item, best) > 0 ? item : best); }
 }
 
 _extreme<T, I>(rest: I, greatest: bool): T? {

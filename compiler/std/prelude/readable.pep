@@ -1,4 +1,4 @@
-# The reading methods that String and StringConstant share.
+# The reading methods that String, StringConstant and StringView share.
 
 trait _Readable {
     _content(): __text;
@@ -46,6 +46,9 @@ trait _Readable {
         }
         return _part(text, start, start + size);
     }
+
+    view(start: ulong, size: ulong): StringView { return StringView(this.to_string()).view(start, size); }
+    slice(start: ulong, end: ulong): StringView { return StringView(this.to_string()).slice(start, end); }
 
     split(separator: String): String[] {
         if (separator.is_empty) { __fail("String split separator is empty"); }

@@ -24,6 +24,8 @@ export struct ArrayView<T> {
     var _start: ulong;
     var _end: ulong;
 
+    construct() {}
+
     construct(array: T[], start: ulong, end: ulong) {
         _array = array;
         _start = start;

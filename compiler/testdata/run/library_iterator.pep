@@ -45,3 +45,18 @@ main() {
     print($"{ahead.next()} {ahead.peek().is_empty()} {ahead.current()} {ahead.next()}");      # out: true true 8 false
     (0..3).step_by(0);                                   # panic: step_by step must be positive
 }
+---
+main() {
+    var sizes = [4, 9, 2, 9];
+    print(sizes.iterate().reduce((a, b) => a * 10 + b).value());  # out: 4929
+    print((0..0).reduce((a, b) => a).is_empty());                 # out: true
+    print(sizes.iterate().position((n) => n == 9).value());       # out: 1
+    print(sizes.iterate().position((n) => n == 5).is_empty());    # out: true
+    print($"{(3..6).last().value()} {(3..3).last().is_empty()}"); # out: 5 true
+    sizes.iterate().skip(3).for_each((n) => print(n));            # out: 9
+    print(sizes.iterate().enumerate().max_by((a, b) => a.1 - b.1).value()); # out: (1, 9)
+    print(sizes.iterate().enumerate().min_by((a, b) => a.1 % 2 - b.1 % 2).value()); # out: (0, 4)
+    print(sizes.iterate().to_set().count);                        # out: 3
+    print(sizes.iterate().zip(0..4).to_map<int, long>()[9]);      # out: 3
+    print(sizes.iterate().map((n) => $"{n}").join("+"));          # out: 4+9+2+9
+}

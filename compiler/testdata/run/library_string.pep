@@ -46,3 +46,19 @@ main(): int {
     print(builder.is_empty); # out: true
     return 0;
 }
+---
+main() {
+    var line = " größe: 12, 7 ";
+    var (name, rest) = line.slice(1, 13).split_once(":").value();
+    print($"{name}|{name.length}|{name.size}|{rest.trim()}|"); # out: größe|5|7|12, 7|
+    print(rest.split(",")[1].trim_start() == "7");             # out: true
+    print($"{name.view(2, 2)} {name.slice(3, 5)} {name.find("e")} {name.upper()}"); # out: ö ße 6 GRößE
+    print($"{name < rest} {name == "größe".view(0, 7)} {hash(name) == hash("größe" + "")}"); # out: false true true
+    print($"{StringView().is_empty} {ArrayView<int>().count}");  # out: true 0
+    line += "!";
+    print(name.size); # panic: String modified while a view of it is in use
+}
+---
+main() { "größe".view(0, 3); } # panic: String view splits a code point
+---
+main() { "größe".slice(2, 6); } # panic: String slice out of bounds

@@ -46,3 +46,6 @@ tries(maybe: int?, coded: Result<int, Gear>): Result<int> {
     var f = two()?; # error: '?' needs a Result or an Optional, not 'int'
     var g = () => { one()?; }; # error: '?' needs the enclosing function to declare
 }
+
+struct Marker {}
+type_test(n: int): bool { return n is Marker; } # error: pattern 'Marker' cannot match a value of type 'int'

@@ -55,3 +55,14 @@ uses(sized: Sized) {
     var cloud = sized is Cloud; # error: 'Cloud' does not conform to trait 'Sized'
     Set<Cloud>().insert(Cloud()); # error: invalid operands to '<': 'Cloud' and 'Cloud' # note: needed here
 }
+
+# The types that a signature names must exist, even if nothing specialises it.
+struct Spare<T> {
+    var items: Arary<T>; # error: unknown type name 'Arary'
+    var own: Spare;
+    pair<U>(with_: (T, U), make: () => Lost): this {} # error: unknown type name 'Lost'
+}
+enum Either<A, B> { Left(a: A), Right(b: C[]) } # error: unknown type name 'C'
+extend Spare<V> { other(value: V): T {} } # error: unknown type name 'T'
+type Many<T> = Lots<T>; # error: unknown type name 'Lots'
+never_called<T>(value: T, count: integer) {} # error: unknown type name 'integer'

@@ -87,3 +87,11 @@ copies(job: Job, f: () => void) {
     copy(f); # error: cannot copy '() => void': it is a plain function value
     copy(Token()); # error: it is [NotCopyable]: it is unique
 }
+
+struct Hollow {
+    var nothing: void; # error: field 'nothing' cannot have type 'void'
+    construct(size: int = "big") {} # error: cannot initialize parameter 'size'
+    fill() {}
+}
+extend Hollow { static fill(n: int) {} } # error: redefinition of 'fill'
+unused_default(n: int = absent) {} # error: use of undeclared identifier 'absent'

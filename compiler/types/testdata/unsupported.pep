@@ -13,5 +13,4 @@ uses() {
     print(abs(SIZE));
 }
 
-views(text: String) { text.view(0, 1); } # error: string views are not supported
 addresses() { Uri.encode("a b"); } # error: URIs are not supported
