@@ -236,10 +236,17 @@ func (p *parser) with() Stmt {
 	return s
 }
 
-func (p *parser) matchStmt() Stmt {
-	start := p.take().At.Start
-	s := &MatchStmt{X: p.subject()}
+// matchHead parses a match up to and including its "{", and returns the subject.
+func (p *parser) matchHead() Expr {
+	p.next()
+	subject := p.subject()
 	p.expect(tLBrace)
+	return subject
+}
+
+func (p *parser) matchStmt() Stmt {
+	start := p.tok.start
+	s := &MatchStmt{X: p.matchHead()}
 	for p.tok.kind != tRBrace && p.tok.kind != tEOF {
 		s.Arms = p.arm(s.Arms, func(arm *Arm) { arm.Body = p.block() })
 	}
@@ -249,9 +256,8 @@ func (p *parser) matchStmt() Stmt {
 }
 
 func (p *parser) matchExpr() Expr {
-	start := p.take().At.Start
-	x := &MatchExpr{X: p.subject()}
-	p.expect(tLBrace)
+	start := p.tok.start
+	x := &MatchExpr{X: p.matchHead()}
 	if p.tok.kind == tRBrace {
 		p.fail("expected a pattern")
 	}
