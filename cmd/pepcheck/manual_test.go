@@ -33,7 +33,8 @@ func TestManual(t *testing.T) {
 			run := func(line string) (output string, status int) {
 				cmd := exec.Command("sh", "-c", line)
 				cmd.Dir, cmd.Env = folder, append(os.Environ(), "PEPCHECK_CACHE="+filepath.Join(folder, "cache"))
-				bytes, _ := cmd.CombinedOutput() // a bug found is an error too
+				cmd.Env = append(cmd.Env, "GOMAXPROCS=1") // on more cores, another search can overtake one that is held up
+				bytes, _ := cmd.CombinedOutput()          // a bug found is an error too
 				return string(bytes), cmd.ProcessState.ExitCode()
 			}
 			blocks := consoleBlock.FindAllStringSubmatch(text, -1)
