@@ -39,6 +39,9 @@ type Options struct {
 	Mode   Mode
 	Target Target
 
+	// ThreadsOnly builds less, for an executable that will run only on OS threads.
+	ThreadsOnly bool
+
 	// These say how the program was compiled, for the schedules that it writes.
 	Include []string
 	Defines map[string]string
@@ -134,7 +137,7 @@ func translation(program *ir.Program, options Options) (gogen.Options, error) {
 	for _, folder := range options.Include {
 		origin.Include = append(origin.Include, absolute(folder))
 	}
-	return gogen.Options{Debug: options.Mode == Debug, Dir: dir, Origin: origin}, err
+	return gogen.Options{Debug: options.Mode == Debug, ThreadsOnly: options.ThreadsOnly, Dir: dir, Origin: origin}, err
 }
 
 // Install copies the executable to path, which then is whole or as it was.

@@ -31,7 +31,8 @@ another scheduler, as for a built program.`,
 		if err != nil {
 			return err
 		}
-		binary, err := flags.build(cmd, program, native.Options{Mode: native.Quick})
+		scheduler := os.Getenv("PEP_SCHED")
+		binary, err := flags.build(cmd, program, native.Options{Mode: native.Quick, ThreadsOnly: scheduler == "" || scheduler == "os"})
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,6 @@ func (f *function) binary(s *ir.Binary) {
 	case kind == ir.Bool:
 		f.compute(s.Dst, f.infix(s.X, logicalSymbols[op], s.Y))
 	case ir.And <= op && op <= ir.Xor, ir.Eq <= op && op <= ir.Ge:
-		f.noteNullTest(s)
 		f.compute(s.Dst, f.infix(s.X, symbols[op], s.Y))
 	case kind.IsFloat():
 		f.floating(s)
@@ -236,10 +235,7 @@ func (f *function) convert(s *ir.Convert) {
 func (f *function) convertReference(s *ir.Convert) {
 	from, to := s.X.OperandType(), s.Dst.Type
 	switch {
-	case from.Kind == to.Kind || from.Kind == ir.Function && to.Kind == ir.Any || !isInterface(from) && f.isNonNull(s.X):
-		if f.isNonNull(s.X) {
-			f.prove(s.Dst)
-		}
+	case from.Kind == to.Kind || from.Kind == ir.Function && to.Kind == ir.Any:
 		f.compute(s.Dst, expr{text: f.typed(to, f.value(s.X).text)})
 	case isInterface(from):
 		f.assert(s.Dst, "any("+f.value(s.X).text+")")

@@ -137,7 +137,7 @@ func (g *generator) traitsOf(t *ir.Type) string {
 		}
 		if part.Counted {
 			alive = append(alive, fmt.Sprintf("(_1%[1]s == nil || rt.Alive(_1%[1]s))", path))
-			retains = append(retains, retain(part, "_1"+path, false))
+			retains = append(retains, retain(part, "_1"+path))
 		}
 	})
 	name, goType := fmt.Sprintf("traits%dΩ", len(g.traits)), g.goType(t)

@@ -58,10 +58,10 @@ var pureTemplates = map[ir.Intrinsic]string{
 	ir.LeadingZeros: "prim.LeadingZeros($0)",
 	ir.CountOnes:    "prim.CountOnes($0)",
 	ir.BufferSize:   "uint64(len($0.Items))",
-	ir.LockHeld:     "$0.Held(_t)",
+	ir.LockHeld:     "$0.Lock.Held(_t)",
 	ir.LockValue:    "$0.Value",
 	ir.ConditionNew: "rt.NewCondition()",
-	ir.Marked:       "$0.Marked(_t, $1)",
+	ir.Marked:       "$0.Cell.Marked(_t, $1)",
 	ir.IsCaller:     "_t.Is($0)",
 	ir.CPUs:         "_t.CPUs($0)",
 	ir.ArgumentSize: "rt.ArgumentSize()",
@@ -69,7 +69,6 @@ var pureTemplates = map[ir.Intrinsic]string{
 }
 
 var impureTemplates = map[ir.Intrinsic]string{
-	ir.TextAppend:    "prim.TextAppend($0, $1)",
 	ir.BufferResize:  "$0.Items = rt.Resize(@, $0.Items, $1)",
 	ir.BufferPush:    "$0.Items = append($0.Items, $1)",
 	ir.BufferCopy:    "rt.Copy($0.Items, $1, $2.Items, $3, $4)",
@@ -77,9 +76,9 @@ var impureTemplates = map[ir.Intrinsic]string{
 	ir.CopyBegin:     "_t.CopyBegin()",
 	ir.CopyEnd:       "_t.CopyEnd()",
 	ir.CopyRecord:    "_t.CopyRecord($0, $1)",
-	ir.LockAcquire:   "if !$0.Grab(_t, @) { $0.Acquire(_t, @) }",
-	ir.LockTry:       "$0.TryAcquire(_t, @)",
-	ir.LockRelease:   "if !$0.Free(_t) { $0.Release(_t, @) }",
+	ir.LockAcquire:   "$0.Lock.Acquire(_t, @)",
+	ir.LockTry:       "$0.Lock.TryAcquire(_t, @)",
+	ir.LockRelease:   "$0.Lock.Release(_t, @)",
 	ir.LockSwap:      "rt.Swap(&$0.Value, $1)",
 	ir.Wait:          "$0.Wait(_t, @, &$1.Lock, nil)",
 	ir.WaitUntil:     "$0.Wait(_t, @, &$1.Lock, $2)",
@@ -87,12 +86,12 @@ var impureTemplates = map[ir.Intrinsic]string{
 	ir.NotifyAll:     "if !$0.Unheard(_t) { $0.Notify(_t, @, &$1.Lock, true) }",
 	ir.Await:         nullableCell + ".Await(_t, $1, $2)",
 	ir.AwaitUntil:    nullableCell + ".AwaitUntil(_t, $1, $2)",
-	ir.Leave:         "if _0 := " + nullableCell + "; !_0.Free(_t) { _0.Leave(_t, $1) }",
-	ir.Signal:        "if !$0.Unheard($1) { $0.Signal($1, $2) }",
+	ir.Leave:         nullableCell + ".Leave(_t, $1)",
+	ir.Signal:        "$0.Cell.Signal($1, $2)",
 	ir.Watch:         "_t.Watch(@)",
-	ir.Unpeek:        "$0.Unpeek(_t)",
-	ir.Mark:          "$0.Mark(_t, @, $1)",
-	ir.Unmark:        "$0.Unmark(_t, $1)",
+	ir.Unpeek:        "$0.Cell.Unpeek(_t)",
+	ir.Mark:          "$0.Cell.Mark(_t, @, $1)",
+	ir.Unmark:        "$0.Cell.Unmark(_t, $1)",
 	ir.Spawn:         "_t.Spawn(@, $1, $0)",
 	ir.Join:          "_t.Join(@, $0)",
 	ir.Exit:          "_t.Exit(@, $0)",
@@ -111,16 +110,16 @@ var impureTemplates = map[ir.Intrinsic]string{
 }
 
 var valueTemplates = map[ir.Intrinsic]string{
-	ir.Enter: "if !$0.Grab(_t) { $0.Enter(_t, @) }",
-	ir.Peek:  "$0.Peek(_t)",
+	ir.Enter: "$0.Cell.Enter(_t, @)",
+	ir.Peek:  "$0.Cell.Peek(_t)",
 }
 
-// plainTemplates leave out the inlined fast paths, which cost Go more to compile
-// than they save anywhere but in the primitives of cellKinds.
-var plainTemplates = map[ir.Intrinsic]string{
-	ir.Enter:  "$0.Enter(_t, @)",
-	ir.Leave:  nullableCell + ".Leave(_t, $1)",
-	ir.Signal: "$0.Signal($1, $2)",
+// hotTemplates inline the fast paths, which cost Go more to compile than they save
+// anywhere but in the primitives of cellKinds.
+var hotTemplates = map[ir.Intrinsic]string{
+	ir.Enter:  "if !$0.Cell.Grab(_t) { $0.Cell.Enter(_t, @) }",
+	ir.Leave:  "if _0 := " + nullableCell + "; !_0.Free(_t) { _0.Leave(_t, $1) }",
+	ir.Signal: "if !$0.Cell.Unheard($1) { $0.Cell.Signal($1, $2) }",
 }
 
 // builtinUsesThread reports whether the code for op may mention _t.
@@ -129,7 +128,7 @@ func builtinUsesThread(op ir.Intrinsic) bool {
 		return strings.Contains(t.code, "_t")
 	}
 	switch op {
-	case ir.TextConcat, ir.Math, ir.RefCount, ir.Contents, ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Note, ir.FiberAwaits:
+	case ir.TextConcat, ir.TextAppend, ir.Math, ir.RefCount, ir.Contents, ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Note, ir.FiberAwaits:
 		return false
 	}
 	return true
@@ -138,8 +137,8 @@ func builtinUsesThread(op ir.Intrinsic) bool {
 func (f *function) builtin(s *ir.Builtin) {
 	f.importFor(s.Op)
 	t, ok := templateOf(s.Op)
-	if plain := plainTemplates[s.Op]; plain != "" && f.Library && f.cellKind() == "" {
-		t.code = plain
+	if hot := hotTemplates[s.Op]; hot != "" && (!f.Library || f.cellKind() != "") {
+		t.code = hot
 	}
 	switch {
 	case !ok:
@@ -199,8 +198,16 @@ func (f *function) special(s *ir.Builtin) {
 			f.effect("%s", f.expand("$0.Awaits(@, (*rt.Cell)(unsafe.Pointer($1)), $2)", s.Args))
 		}
 	case ir.TextConcat:
-		sum := f.goString(s.Args[0]) + " + " + f.goString(s.Args[1])
-		f.compute(s.Dst, expr{text: "prim.Text(" + sum + ")", goString: sum})
+		pieces := append(f.pieces(s.Args[0]), f.pieces(s.Args[1])...)
+		f.compute(s.Dst, expr{text: "prim.Text(" + strings.Join(pieces, " + ") + ")", pieces: pieces})
+	case ir.TextAppend:
+		text := f.typedValue(s.Args[0]).text
+		for _, piece := range f.pieces(s.Args[1]) {
+			text = fmt.Sprintf("append(%s, %s...)", text, piece)
+		}
+		if f.unfoldAll(); s.Dst != nil {
+			f.bind(s.Dst, "%s", text)
+		}
 	case ir.Math:
 		name := s.Args[0].(*ir.Const).Text
 		arity := prim.MathArity(name)
@@ -230,15 +237,20 @@ func (f *function) special(s *ir.Builtin) {
 	}
 }
 
-// goString returns a text as a Go string. A chain of concatenations thus becomes
-// one sum, for which Go allocates once.
-func (f *function) goString(operand ir.Operand) string {
+// pieces returns a text as Go strings to be joined. A chain of concatenations thus
+// becomes one sum, for which Go allocates once, or is appended without allocating.
+func (f *function) pieces(operand ir.Operand) []string {
 	if c, ok := operand.(*ir.Const); ok {
-		return strconv.Quote(c.Text)
+		return []string{strconv.Quote(c.Text)}
 	}
 	e := f.value(operand)
-	return cmp.Or(e.goString, "prim.String("+e.text+")")
+	if e.pieces == nil {
+		return []string{"prim.String(" + e.text + ")"}
+	}
+	return e.pieces
 }
+
+func (f *function) goString(operand ir.Operand) string { return strings.Join(f.pieces(operand), " + ") }
 
 // nullable returns a reference as a Go interface that is nil if it is null.
 func (f *function) nullable(operand ir.Operand) string {
@@ -263,5 +275,5 @@ func (f *function) newOwner(s *ir.Builtin) {
 		kind = "header." + cmp.Or(f.cellKind(), "Queue")
 	}
 	f.perform(s.Dst, fmt.Sprintf("&%s{Value: %s}", f.typeNames[s.Dst.Type.ID], f.value(s.Args[0]).text))
-	f.line("%s.Init(%s)", f.simple(s.Dst), kind)
+	f.line("%s%s.Init(%s)", f.simple(s.Dst), kernelFields[s.Dst.Type.Kind], kind)
 }

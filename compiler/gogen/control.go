@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"pepcheck/compiler/ir"
+	"pepcheck/sched/prim"
 )
 
 // A block is an ir.Block that is being written as a for or switch statement.
@@ -32,51 +33,37 @@ func (f *function) control(s ir.Stmt) {
 			f.effect("return %s", f.value(s.Value).text)
 		}
 	case *ir.Fail:
-		f.fail(s)
+		f.effect("%s", f.failure(s))
 	default:
 		panic(fmt.Sprintf("gogen: unknown statement %T", s))
 	}
 }
 
-// A nullTest names the local that is not null if a condition is true, or false.
-type nullTest struct{ ifTrue, ifFalse *ir.Local }
-
-// noteNullTest records what a comparison with null says.
-func (f *function) noteNullTest(s *ir.Binary) {
-	x, _ := s.X.(*ir.Local)
-	if x == nil || !x.Type.Kind.IsReference() || isLocal(s.Y) || f.isNonNull(s.Y) || f.variables[s.Dst.ID].writes != 1 {
-		return
-	}
-	if s.Op == ir.Eq {
-		f.nullTests[s.Dst] = nullTest{ifFalse: x}
-	} else {
-		f.nullTests[s.Dst] = nullTest{ifTrue: x}
-	}
-}
-
 func (f *function) branch(s *ir.If) {
 	condition, then, otherwise := f.value(s.Cond), s.Then, s.Else
-	test := f.nullTests[s.Cond]
 	if len(then) == 0 {
 		condition, then, otherwise = expr{text: "!" + condition.operand()}, otherwise, nil
-		test.ifTrue, test.ifFalse = test.ifFalse, test.ifTrue
+	}
+	if len(then) == 1 && len(otherwise) == 0 && !f.Debug {
+		if fail, ok := then[0].(*ir.Fail); ok && !isLocal(fail.Message) {
+			f.stmt = fail
+			f.line("if %s { %s }", condition.text, f.failure(fail))
+			return
+		}
 	}
 	f.effect("if %s {", condition.text)
-	f.list(then, test.ifTrue)
+	f.list(then)
 	if len(otherwise) > 0 {
 		f.line("} else {")
-		f.list(otherwise, test.ifFalse)
+		f.list(otherwise)
 	}
 	f.line("}")
-	if endsInJump(then) {
-		f.prove(test.ifFalse)
-	}
 }
 
 func (f *function) block(s *ir.Block) {
 	f.unfoldAll()
 	if !s.Loop && !f.left[s] {
-		f.statements(s.Body, nil)
+		f.statements(s.Body)
 		return
 	}
 	f.blocks = append(f.blocks, &block{Block: s, header: len(f.lines)})
@@ -85,7 +72,7 @@ func (f *function) block(s *ir.Block) {
 	} else {
 		f.line("switch { default:")
 	}
-	f.list(s.Body, nil)
+	f.list(s.Body)
 	f.line("}")
 	f.blocks = f.blocks[:len(f.blocks)-1]
 }
@@ -102,10 +89,31 @@ func (f *function) jump(keyword string, target *ir.Block) {
 	f.effect("%s", keyword)
 }
 
-func (f *function) fail(s *ir.Fail) {
-	kind := "Panic"
-	if s.Assertion {
-		kind = "Assertion"
+// failure returns the statement for a Fail.
+func (f *function) failure(s *ir.Fail) string {
+	switch c, _ := s.Message.(*ir.Const); {
+	case s.Assertion:
+		return fmt.Sprintf("panic(rt.NewAssertion(%s, %s))", f.at(), f.goString(s.Message))
+	case c != nil:
+		return f.panicWith(c.Text)
 	}
-	f.effect("panic(rt.New%s(%s, %s))", kind, f.at(), f.goString(s.Message))
+	return fmt.Sprintf("panic(rt.NewPanic(%s, %s))", f.at(), f.goString(s.Message))
+}
+
+// failIf writes a check that panics with a message.
+func (f *function) failIf(condition, message string) {
+	f.line("if %s { %s }", condition, f.panicWith(message))
+}
+
+// panicWith returns a statement that panics with a message. All of a library
+// function's panics are reported at one site, so those with one message share code.
+func (f *function) panicWith(message string) string {
+	statement := fmt.Sprintf("panic(rt.NewPanic(%s, %q))", f.at(), message)
+	if message == prim.NullAccess {
+		statement = "panic(rt.Null{" + f.at() + "})"
+	}
+	if !f.Library || f.Debug {
+		return statement
+	}
+	return "goto fail" + f.failures.add(statement)
 }

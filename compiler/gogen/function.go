@@ -18,7 +18,6 @@ type function struct {
 	variables []variable              // by Local.ID
 	declared  map[ir.Stmt][]*ir.Local // before each statement
 	left      map[*ir.Block]bool      // by some Break
-	nullTests map[ir.Operand]nullTest // by condition
 	frames    int                     // how many frames a call from here counts for
 
 	lines       []line
@@ -26,8 +25,8 @@ type function struct {
 	stmt        ir.Stmt // being translated
 	announced   Line    // the latest to call rt.Line
 	temporaries int
-	blocks      []*block    // the for and switch statements around stmt
-	proved      []*variable // to be non-null, in the lists around stmt
+	blocks      []*block // the for and switch statements around stmt
+	failures    table    // the panics at the end of the function, which it jumps to
 
 	// folded holds the values of temporaries that have not been written out, in
 	// the hope that their one use comes before anything has an effect.
@@ -49,9 +48,9 @@ type fold struct {
 // An expr is a Go expression.
 type expr struct {
 	text     string
-	compound bool   // it needs parentheses to be an operand
-	untyped  bool   // it is a constant, whose type Go would not infer
-	goString string // if it makes a text of a Go string, that string
+	compound bool     // it needs parentheses to be an operand
+	untyped  bool     // it is a constant, whose type Go would not infer
+	pieces   []string // if it joins texts, those as Go strings
 }
 
 func (e expr) operand() string {
@@ -73,7 +72,7 @@ const frameBudget = 4 << 10
 func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 	f := &function{
 		generator: g, Func: fn, variables: make([]variable, len(fn.Locals)),
-		declared: map[ir.Stmt][]*ir.Local{}, left: map[*ir.Block]bool{}, nullTests: map[ir.Operand]nullTest{},
+		declared: map[ir.Stmt][]*ir.Local{}, left: map[*ir.Block]bool{},
 	}
 	f.survey(fn.Body, nil, 0)
 	f.nameLocals()
@@ -88,11 +87,8 @@ func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 		params = append(params, f.nameOf(param)+" "+pointer+g.goType(param.Type))
 	}
 	f.lines = append(f.lines, line{0, fmt.Sprintf("func %s(%s)%s {", g.funcNames[fn.ID], strings.Join(params, ", "), g.resultType(fn.Result)), fn.Span})
-	f.list(fn.Body, nil)
-	if !endsInJump(fn.Body) && fn.Result != nil {
-		f.line("\tpanic(\"unreachable\")")
-	}
-	f.line("}")
+	f.list(fn.Body)
+	f.finish()
 
 	for _, v := range f.variables {
 		if v.declaration > 0 && !v.used {
@@ -109,6 +105,22 @@ func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 		w.WriteString(g.directive(fn, l.span))
 		w.WriteString("\n" + strings.Repeat("\t", l.indent) + l.text + "\n")
 	}
+}
+
+// finish writes the end of the function.
+func (f *function) finish() {
+	if !endsInJump(f.Body) && (f.Result != nil || f.failures.entries != nil) {
+		f.line("\tpanic(\"unreachable\")")
+	}
+	if f.failures.entries != nil {
+		// Go lets no jump pass a declaration in the scope that it leads to.
+		f.lines[0].text += " {"
+		f.line("}")
+	}
+	for i, statement := range f.failures.entries {
+		f.line("fail%d: %s", i, statement)
+	}
+	f.line("}")
 }
 
 func endsInJump(body []ir.Stmt) bool {
@@ -132,7 +144,9 @@ func (f *function) nameLocals() {
 		if v.home != nil && !v.defined {
 			f.declared[v.home.stmt] = append(f.declared[v.home.stmt], local)
 		}
-		frame += sizeOf(local.Type)
+		if v.reads > 0 {
+			frame += sizeOf(local.Type)
+		}
 	}
 	f.frames = 1 + frame/frameBudget
 	if f.Debug {
@@ -303,27 +317,4 @@ func (f *function) at() string {
 		return "_at"
 	}
 	return f.site(f.stmt.Pos())
-}
-
-// failIf writes a check that panics with a message.
-func (f *function) failIf(condition, message string) {
-	f.line("if %s { panic(rt.NewPanic(%s, %q)) }", condition, f.at(), message)
-}
-
-// isNonNull reports whether a reference is known not to be null.
-func (f *function) isNonNull(operand ir.Operand) bool {
-	if local, ok := operand.(*ir.Local); ok {
-		return f.variables[local.ID].nonNull
-	}
-	return operand.(*ir.Const).Static != nil
-}
-
-// prove notes that a local, if any, is not null for the rest of the current list.
-func (f *function) prove(local *ir.Local) {
-	if local == nil {
-		return
-	}
-	if v := &f.variables[local.ID]; v.writes == 1 && !v.nonNull {
-		v.nonNull, f.proved = true, append(f.proved, v)
-	}
 }

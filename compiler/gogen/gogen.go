@@ -23,6 +23,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pepcheck/compiler/gogen/simplify"
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 )
@@ -33,6 +34,10 @@ type Options struct {
 	// leaves each Buffer behind a pointer, and has each of the user's lines call rt.Line.
 	Debug bool
 
+	// ThreadsOnly leaves out what the library needs only under the deterministic
+	// scheduler, such as the network in memory. The program then refuses that scheduler.
+	ThreadsOnly bool
+
 	// Dir is the folder that relative source paths start from.
 	Dir string
 
@@ -42,6 +47,14 @@ type Options struct {
 	// Package, if set, replaces "main". The file then declares Main, not main, so
 	// that several programs can be linked into one binary.
 	Package string
+}
+
+// given returns the results of the intrinsics that the options decide.
+func (o Options) given() map[ir.Intrinsic]bool {
+	if o.ThreadsOnly {
+		return map[ir.Intrinsic]bool{ir.Simulated: false, ir.AnyClock: false}
+	}
+	return nil
 }
 
 // An Origin says how to compile the program again. Its paths are absolute.
@@ -58,7 +71,7 @@ type Output struct {
 	Source []byte
 
 	Funcs   map[string]*ir.Func   // by identifier
-	Types   map[string]*ir.Type   // by identifier; the Go struct starts with the type's fields, in order
+	Types   map[string]*ir.Type   // by identifier; with Options.Debug, the Go struct starts with the type's fields, in order
 	Globals map[string]*ir.Global // by identifier; a thread-local one is a field of threadLocals
 
 	// Locals holds the named locals of each function, by identifier. It is filled
@@ -105,7 +118,7 @@ func Generate(program *ir.Program, options Options) *Output {
 		},
 	}
 	if !options.Debug {
-		g.bodies, g.embedded = inline(program), embeddedBuffers(program)
+		g.bodies, g.embedded = inline(program, simplify.New(program, options.given())), embeddedBuffers(program)
 	}
 	g.analyse()
 	g.name()
@@ -154,6 +167,7 @@ func %s() {
 		Include:   %#v,
 		Defines:   %#v,
 		Test:      %q,
+		ThreadsOnly: %t,
 		NewLocals: newThreadLocals,
 		Run: func(_t *rt.Thread) int32 {
 			%s
@@ -168,7 +182,7 @@ func (g *generator) head(w *bytes.Buffer) {
 	if g.Package != "" {
 		name, entry = g.Package, "Main"
 	}
-	fmt.Fprintf(w, headTemplate, name, g.importLines(), entry, o.Path, o.Hash, o.Include, o.Defines, o.Test,
+	fmt.Fprintf(w, headTemplate, name, g.importLines(), entry, o.Path, o.Hash, o.Include, o.Defines, o.Test, g.ThreadsOnly,
 		g.call(g.program.Init, "nil", "1"), g.call(g.program.Main, "nil", "1"))
 }
 

@@ -32,7 +32,7 @@ func TestGenerateIsPure(t *testing.T) {
 
 func TestOutputIsReadable(t *testing.T) {
 	program, diagnostics := compiler.CompileSource("bank.pep", `
-struct Account { var balance: double; }
+struct Account { var balance: double = 1.0; }
 total(accounts: Account[], fee: double): double {
     var sum = 0.0;
     for (var i in 0..accounts.count) { sum = sum + (accounts[i].balance - fee); }
@@ -44,11 +44,11 @@ main(): int { return total([Account()], 0.0); }`, compiler.Options{})
 	}
 	output := Generate(program, Options{Dir: "/src"})
 	for _, want := range []string{
-		"type Account struct {\n\tbalance float64\n}",
+		"type Account struct {\n\trt.Identity\n\tbalance float64\n}",
 		"func total(accounts *ArrayᐸAccountᐳ, fee float64) float64 {",
 		"//line /src/bank.pep:4\n\tsum := float64(0)\n",
 		".balance - fee)\n",
-		"accounts._items.Items[i]",
+		".Items[i]",
 	} {
 		if !strings.Contains(string(output.Source), want) {
 			t.Errorf("the output lacks %q:\n%s", want, output.Source)

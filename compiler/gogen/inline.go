@@ -3,6 +3,7 @@ package gogen
 import (
 	"slices"
 
+	"pepcheck/compiler/gogen/simplify"
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/sched/prim"
@@ -12,20 +13,22 @@ import (
 // getter already exceed. So small functions are inlined here, in the IR.
 const (
 	maxInlined = 40   // statements in the callee, after its own calls are inlined
-	maxCopied  = 14   // the same for a call outside any loop, unless it is the only one: Go's time grows with the copies
+	maxCopied  = 10   // the same for a call outside any loop, unless it is the only one: Go's time grows with the copies
 	maxGrowth  = 1500 // statements added to one caller
 )
 
 type inliner struct {
+	simplifier *simplify.Simplifier
+
 	bodies  []*ir.Func           // by ID; nil until started
 	targets map[shape][]*ir.Func // what an Invoke may call
 	sizes   []int                // by ID; 0 for a function that must not be inlined
 	calls   []int                // by ID: how many places call it
 }
 
-// inline returns, for each function, a copy with small callees inlined.
-func inline(program *ir.Program) []*ir.Func {
-	in := &inliner{bodies: make([]*ir.Func, len(program.Funcs)), sizes: make([]int, len(program.Funcs))}
+// inline returns, for each function, a simplified copy with small callees inlined.
+func inline(program *ir.Program, simplifier *simplify.Simplifier) []*ir.Func {
+	in := &inliner{simplifier: simplifier, bodies: make([]*ir.Func, len(program.Funcs)), sizes: make([]int, len(program.Funcs))}
 	in.targets = map[shape][]*ir.Func{}
 	for _, t := range program.Types {
 		if fn := t.Invoke; fn != nil {
@@ -61,11 +64,14 @@ func (in *inliner) expand(fn *ir.Func) {
 	if fn.Library {
 		expanded.Body = failOnNull(expanded.Body)
 	}
+	in.simplifier.Func(&expanded)
 
 	size, inlinable := 1, true
 	ir.Walk(expanded.Body, func(s ir.Stmt) {
 		size++
 		switch s := s.(type) {
+		case *ir.Move, *ir.Fail:
+			size-- // most moves vanish in the caller, and a failure shares the line of its test
 		case *ir.Builtin:
 			// The kind of a cell is read from the name of the function that makes it.
 			inlinable = inlinable && s.Op != ir.CellNew
@@ -124,6 +130,7 @@ type copier struct {
 	inLoop bool
 
 	// The rest is set for an inlined call.
+	outer  *copier // of the function itself
 	call   *ir.Call
 	callee *ir.Func
 	locals []ir.Operand // what stands for each of the callee's, once it is needed
@@ -137,13 +144,6 @@ func (c *copier) list(body []ir.Stmt, last bool) (copied []ir.Stmt) {
 		switch s := s.(type) {
 		case *ir.If:
 			rest := body[i+1:]
-			if cond, ok := c.operand(s.Cond).(*ir.Const); ok {
-				taken := s.Then
-				if cond.Bits == 0 {
-					taken = s.Else
-				}
-				return append(copied, c.list(slices.Concat(taken, rest), last)...)
-			}
 			branch := &ir.If{At: c.at(s), Cond: c.operand(s.Cond)}
 			if c.call != nil && last && len(s.Else) == 0 && endsInReturn(s.Then) {
 				// With the rest as its other branch, an early return needs no jump.
@@ -189,7 +189,7 @@ func endsInReturn(body []ir.Stmt) bool {
 
 func (c *copier) leave(s *ir.Return, last bool) (copied []ir.Stmt) {
 	if c.call == nil {
-		return []ir.Stmt{s}
+		return []ir.Stmt{&ir.Return{At: s.At, Value: s.Value}}
 	}
 	if c.call.Dst != nil {
 		copied = append(copied, &ir.Move{At: c.call.At, Dst: c.call.Dst, Src: c.operand(s.Value)})
@@ -211,7 +211,7 @@ func (c *copier) devirtualise(s *ir.Invoke) []ir.Stmt {
 	if len(targets) != 1 || targets[0].Result != t.Result || !slices.Equal(paramTypes(targets[0])[1:], t.Params) {
 		return []ir.Stmt{s}
 	}
-	null, object := c.temporary(ir.Basic(ir.Bool)), c.temporary(targets[0].Params[0].Type)
+	null, object := c.into.Temporary(ir.Basic(ir.Bool)), c.into.Temporary(targets[0].Params[0].Type)
 	fail := &ir.Fail{At: s.At, Message: &ir.Const{Type: ir.Basic(ir.Text), Text: prim.NullFunction}}
 	call := &ir.Call{At: s.At, Dst: s.Dst, Func: targets[0], Args: append([]ir.Operand{object}, s.Args...)}
 	return append([]ir.Stmt{
@@ -223,8 +223,10 @@ func (c *copier) devirtualise(s *ir.Invoke) []ir.Stmt {
 
 // inlineCall returns the statements that stand for a call.
 func (c *copier) inlineCall(call *ir.Call) (copied []ir.Stmt) {
-	if c.call != nil {
-		return []ir.Stmt{call} // the callee's own calls have had their turn
+	if c.call != nil && c.outer.inLoop {
+		return c.outer.inlineCall(call)
+	} else if c.call != nil {
+		return []ir.Stmt{call} // the callee's own calls have had their turn outside a loop
 	}
 	c.expand(call.Func)
 	callee, size := c.bodies[call.Func.ID], c.sizes[call.Func.ID]
@@ -233,18 +235,21 @@ func (c *copier) inlineCall(call *ir.Call) (copied []ir.Stmt) {
 		return []ir.Stmt{call}
 	case c.into.Library && !callee.Library: // its failures would be reported at the wrong place
 		return []ir.Stmt{call}
-	case call.This != nil && (call.This.Local == nil || !withinRoot(*call.This)): // the place could move
+	case call.This != nil && !staysPut(*call.This):
 		return []ir.Stmt{call}
 	}
 	c.growth += size
 	inner := &copier{
 		inliner: c.inliner, into: c.into, blocks: map[*ir.Block]*ir.Block{},
-		call: call, callee: callee, locals: make([]ir.Operand, len(callee.Locals)),
+		outer: c, call: call, callee: callee, locals: make([]ir.Operand, len(callee.Locals)),
 	}
 	if callee.Library && !c.into.Library {
 		inner.span = call.Span
 	}
-	copied = inner.bindArguments()
+	if call.This != nil { // for its test for null, which comes before all that the callee does
+		copied = []ir.Stmt{&ir.Load{At: call.At, Dst: c.into.Temporary(call.This.Type()), Place: c.place(*call.This)}}
+	}
+	copied = append(copied, inner.bindArguments()...)
 	body := inner.list(callee.Body, true)
 	if inner.exit != nil {
 		inner.exit.Body = body
@@ -253,12 +258,21 @@ func (c *copier) inlineCall(call *ir.Call) (copied []ir.Stmt) {
 	return append(copied, body...)
 }
 
+// staysPut reports whether a place is the same storage whatever a callee does: it
+// lies in a local, or in the object that a local refers to.
+func staysPut(p ir.Place) bool {
+	if p.Local != nil && p.Local.Type.Kind == ir.Object && !p.Local.ByRef && len(p.Path) > 0 {
+		p.Local, p.Path = &ir.Local{Type: p.Local.Type.Select(p.Path[0])}, p.Path[1:]
+	}
+	return p.Local != nil && p.WithinRoot()
+}
+
 // bindArguments lets an argument stand for its parameter where neither changes
 // during the call, and otherwise copies it.
 func (c *copier) bindArguments() (moves []ir.Stmt) {
 	changed, rooted := map[*ir.Local]bool{}, map[*ir.Local]bool{}
 	ir.Walk(c.callee.Body, func(s ir.Stmt) {
-		changed[ir.Dst(s)], changed[changedRoot(s)] = true, true
+		changed[ir.Dst(s)], changed[ir.ChangedRoot(s)] = true, true
 		if place := ir.PlaceOf(s); place != nil {
 			rooted[place.Local] = true
 		}
@@ -288,15 +302,9 @@ func (c *copier) operand(operand ir.Operand) ir.Operand {
 		return operand
 	}
 	if c.locals[local.ID] == nil {
-		c.locals[local.ID] = c.temporary(local.Type)
+		c.locals[local.ID] = c.into.Temporary(local.Type)
 	}
 	return c.locals[local.ID]
-}
-
-func (c *copier) temporary(t *ir.Type) *ir.Local {
-	local := &ir.Local{ID: len(c.into.Locals), Type: t}
-	c.into.Locals = append(c.into.Locals, local)
-	return local
 }
 
 func (c *copier) local(local *ir.Local) *ir.Local {
@@ -319,7 +327,7 @@ func (c *copier) place(p ir.Place) ir.Place {
 	for i := range p.Path {
 		p.Path[i].Index = c.operand(p.Path[i].Index)
 	}
-	if p.Local != nil && p.Local.ByRef {
+	if c.call != nil && p.Local != nil && p.Local.ByRef {
 		return ir.Place{Local: c.call.This.Local, Path: slices.Concat(c.call.This.Path, p.Path)}
 	}
 	p.Local = c.local(p.Local)
@@ -328,9 +336,6 @@ func (c *copier) place(p ir.Place) ir.Place {
 
 // statement copies a statement that holds no others and jumps nowhere.
 func (c *copier) statement(s ir.Stmt) ir.Stmt {
-	if c.call == nil {
-		return s
-	}
 	at, dst := c.at(s), c.local(ir.Dst(s))
 	switch s := s.(type) {
 	case *ir.Move:

@@ -36,7 +36,7 @@ const (
 		_system _socket _resolve
 		any bool byte int int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 string
 		true false nil append copy len new panic`
-	reservedFields = "refs Counter Drop Invoke"
+	reservedFields = "Identity refs Counter Drop Invoke"
 )
 
 func (s *scope) has(identifier string) bool {

@@ -4,7 +4,7 @@ import "pepcheck/compiler/ir"
 
 // A need says what a function needs from its callers.
 type need struct {
-	reached bool // it has a caller at all, after inlining
+	reached bool // after inlining, it has a caller, or an object is made that it is a method of
 	thread  bool // it or a function that it calls uses the running thread
 	depth   bool // it can reach a recursion
 }
@@ -14,16 +14,13 @@ func (g *generator) analyse() {
 	g.needs = make([]need, len(g.bodies))
 	graph := newCallGraph(g)
 
-	// Methods name the Invoke and Drop of every type.
 	work := []int{g.program.Init.ID, g.program.Main.ID}
-	for _, t := range g.program.Types {
-		for _, fn := range []*ir.Func{t.Invoke, t.Drop} {
-			if fn != nil {
-				work = append(work, fn.ID)
-			}
+	for _, global := range g.program.Globals {
+		if global.Initial != nil {
+			work = appendMethods(work, global.Initial.Static)
 		}
 	}
-	flood(work, graph.callees, func(id int) *bool { return &graph.needs[id].reached })
+	flood(work, graph.reaches, func(id int) *bool { return &graph.needs[id].reached })
 	flood(graph.threaded, graph.callers, func(id int) *bool { return &graph.needs[id].thread })
 
 	// What is left after removing the nodes without callees, again and again, can
@@ -48,6 +45,18 @@ func (g *generator) analyse() {
 	}
 }
 
+// appendMethods appends the functions that an interface can call on an object of
+// type t, which may be nil.
+func appendMethods(ids []int, t *ir.Type) []int {
+	if t != nil && t.Invoke != nil {
+		ids = append(ids, t.Invoke.ID)
+	}
+	if t != nil && t.Drop != nil {
+		ids = append(ids, t.Drop.ID)
+	}
+	return ids
+}
+
 // flood sets the flag of every node that the edges lead to from work.
 func flood(work []int, edges [][]int, flag func(int) *bool) {
 	for i := 0; i < len(work); i++ {
@@ -62,6 +71,7 @@ func flood(work []int, edges [][]int, flag func(int) *bool) {
 // calling through an interface, which keeps the edges linear in the program.
 type callGraph struct {
 	callees, callers [][]int
+	reaches          [][]int // by function: those that it names, and the methods of what it makes
 	needs            []need
 	threaded         []int // the functions that use the thread themselves
 
@@ -87,7 +97,7 @@ func shapeOf(params []*ir.Type, result *ir.Type) (s shape) {
 }
 
 func newCallGraph(g *generator) *callGraph {
-	c := &callGraph{invokes: map[shape]int{}}
+	c := &callGraph{reaches: make([][]int, len(g.bodies)), invokes: map[shape]int{}}
 	for range g.bodies {
 		c.node()
 	}
@@ -111,9 +121,17 @@ func newCallGraph(g *generator) *callGraph {
 }
 
 func (c *callGraph) statement(id int, s ir.Stmt) {
+	ir.Operands(s, func(operand *ir.Operand) {
+		if constant, ok := (*operand).(*ir.Const); ok {
+			c.reaches[id] = appendMethods(c.reaches[id], constant.Static)
+		}
+	})
 	switch s := s.(type) {
+	case *ir.New:
+		c.reaches[id] = appendMethods(c.reaches[id], s.Dst.Type)
 	case *ir.Call:
 		c.edge(id, s.Func.ID)
+		c.reaches[id] = append(c.reaches[id], s.Func.ID)
 	case *ir.Invoke:
 		t := s.F.OperandType()
 		c.edge(id, c.invoke(t.Params, t.Result))
@@ -122,6 +140,7 @@ func (c *callGraph) statement(id int, s ir.Stmt) {
 			c.edge(id, c.drop)
 		} else if t.Drop != nil {
 			c.edge(id, t.Drop.ID)
+			c.reaches[id] = append(c.reaches[id], t.Drop.ID)
 		}
 	}
 	if usesThread(s) {

@@ -9,16 +9,14 @@ import (
 	"pepcheck/sched/prim"
 )
 
-// list writes statements one level further in. In them, nonNull, if any, is that.
-func (f *function) list(body []ir.Stmt, nonNull *ir.Local) {
+// list writes statements one level further in.
+func (f *function) list(body []ir.Stmt) {
 	f.indent++
-	f.statements(body, nonNull)
+	f.statements(body)
 	f.indent--
 }
 
-func (f *function) statements(body []ir.Stmt, nonNull *ir.Local) {
-	proved := len(f.proved)
-	f.prove(nonNull)
+func (f *function) statements(body []ir.Stmt) {
 	for _, s := range body {
 		f.stmt = s
 		f.announce(s)
@@ -28,18 +26,11 @@ func (f *function) statements(body []ir.Stmt, nonNull *ir.Local) {
 		f.statement(s)
 	}
 	f.unfoldAll()
-	for _, v := range f.proved[proved:] {
-		v.nonNull = false
-	}
-	f.proved = f.proved[:proved]
 }
 
 func (f *function) statement(s ir.Stmt) {
 	switch s := s.(type) {
 	case *ir.Move:
-		if f.isNonNull(s.Src) {
-			f.prove(s.Dst)
-		}
 		f.compute(s.Dst, f.value(s.Src))
 	case *ir.Load:
 		if f.embedded[lastField(s.Place)] {
@@ -67,7 +58,7 @@ func (f *function) statement(s ir.Stmt) {
 		}
 	case *ir.Retain:
 		if t := s.X.OperandType(); t.Counted && isLocal(s.X) {
-			f.effect("%s", retain(t, f.simple(s.X), f.isNonNull(s.X)))
+			f.effect("%s", retain(t, f.simple(s.X)))
 		}
 	case *ir.Release:
 		if s.X.OperandType().Counted && isLocal(s.X) {
@@ -81,7 +72,7 @@ func (f *function) statement(s ir.Stmt) {
 		f.builtin(s)
 	case *ir.Label:
 		if kind := s.X.OperandType().Kind; kind != ir.Timer && kind != ir.Fiber {
-			f.effect("if %[1]s != nil { %[1]s.Label(%s) }", f.variable(s.X), f.label(s.Name, s.Span))
+			f.effect("if %[1]s != nil { %[1]s%s.Label(%s) }", f.variable(s.X), kernelFields[kind], f.label(s.Name, s.Span))
 		}
 	default:
 		f.control(s)
@@ -93,7 +84,8 @@ func isLocal(operand ir.Operand) bool {
 	return ok
 }
 
-// place writes the null checks on the way to a place, and returns it.
+// place returns a place. In code that is not simplified, it first writes the tests
+// for null on the way there.
 func (f *function) place(p ir.Place) string {
 	var text string
 	var t *ir.Type
@@ -109,16 +101,12 @@ func (f *function) place(p ir.Place) string {
 	default:
 		text, t = f.simple(p.Local), p.Local.Type
 	}
-	for i, selector := range p.Path {
+	for _, selector := range p.Path {
 		if selector.Index != nil {
 			text += ".Items[" + f.index(selector.Index) + "]"
 		} else {
-			root := i == 0 && p.Local != nil && !p.Local.ByRef
-			if t.Kind == ir.Object && (!root || !f.isNonNull(p.Local)) {
-				f.line("if %s == nil { panic(rt.Null{%s}) }", text, f.at())
-				if root {
-					f.prove(p.Local)
-				}
+			if t.Kind == ir.Object && f.Debug {
+				f.failIf(text+" == nil", prim.NullAccess)
 			}
 			text += "." + f.fieldNames[t.ID][selector.Field]
 		}
@@ -162,22 +150,18 @@ func (f *function) construct(s *ir.New) {
 	literal := f.literal(t, f.values(s.Fields), count)
 	if t.Kind != ir.Record {
 		literal = "&" + literal
-		f.prove(s.Dst)
 	}
 	f.compute(s.Dst, compound("%s", literal))
 }
 
 // retain returns a statement that adds a reference to x, of the counted type t.
-func retain(t *ir.Type, x string, nonNull bool) string {
+func retain(t *ir.Type, x string) string {
 	method := "Retain"
 	switch {
 	case isInterface(t):
 		return "rt.Retain(" + x + ")"
 	case t.Shared:
 		method = "RetainShared"
-	}
-	if nonNull {
-		return fmt.Sprintf("%s.refs.%s()", x, method)
 	}
 	return fmt.Sprintf("if %[1]s != nil { %[1]s.refs.%s() }", x, method)
 }
@@ -192,10 +176,7 @@ func (f *function) release(operand ir.Operand) {
 	if t.Shared {
 		last = fmt.Sprintf("%s.refs.ReleaseShared(_t, %s)", x, f.at())
 	}
-	if !f.isNonNull(operand) {
-		last = x + " != nil && " + last
-	}
-	f.effect("if %s {", last)
+	f.effect("if %s != nil && %s {", x, last)
 	if t.Drop != nil {
 		f.indent++
 		f.line("%s", f.call(t.Drop, f.at(), f.deeper(f.needs[t.Drop.ID].depth), x))
@@ -229,9 +210,7 @@ func (f *function) callFunc(s *ir.Call) {
 
 func (f *function) invoke(s *ir.Invoke) {
 	callee := f.variable(s.F)
-	if !f.isNonNull(s.F) {
-		f.failIf(callee+" == nil", prim.NullFunction)
-	}
+	f.failIf(callee+" == nil", prim.NullFunction)
 	args := append([]string{"_t", f.at(), f.deeper(true)}, f.values(s.Args)...)
 	f.perform(s.Dst, callee+".Invoke("+strings.Join(args, ", ")+")")
 }

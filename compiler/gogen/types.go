@@ -67,6 +67,10 @@ func (g *generator) resultType(t *ir.Type) string {
 	return " " + g.goType(t)
 }
 
+// kernelFields selects the runtime's part of an object that owns a value. If that
+// were embedded, Go would compile a wrapper for each method of each such type.
+var kernelFields = map[ir.Kind]string{ir.Lock: ".Lock", ir.Cell: ".Cell"}
+
 func (g *generator) declareTypes(w *bytes.Buffer) {
 	for _, t := range g.program.Types {
 		name := g.typeNames[t.ID]
@@ -79,9 +83,9 @@ func (g *generator) declareTypes(w *bytes.Buffer) {
 			signature, _ := g.invokeSignature(t.Params, t.Result)
 			fmt.Fprintf(w, "\ntype %s = interface{ %s }\n", name, signature)
 		case ir.Lock:
-			fmt.Fprintf(w, "\ntype %s struct {\n\trt.Lock\n\tValue %s\n}\n", name, g.goType(t.Elem))
+			fmt.Fprintf(w, "\ntype %s struct {\n\tLock rt.Lock\n\tValue %s\n}\n", name, g.goType(t.Elem))
 		case ir.Cell:
-			fmt.Fprintf(w, "\ntype %s struct {\n\trt.Cell\n\tValue %s\n}\n", name, g.goType(t.Elem))
+			fmt.Fprintf(w, "\ntype %s struct {\n\tCell rt.Cell\n\tValue %s\n}\n", name, g.goType(t.Elem))
 		default:
 			if t.Kind <= ir.Text {
 				fmt.Fprintf(w, "\ntype %s %s\n", name, basicTypes[t.Kind])
@@ -93,6 +97,9 @@ func (g *generator) declareTypes(w *bytes.Buffer) {
 func (g *generator) declareStruct(w *bytes.Buffer, t *ir.Type) {
 	name := g.typeNames[t.ID]
 	fmt.Fprintf(w, "\ntype %s struct {\n", name)
+	if t.Kind == ir.Object && !g.Debug {
+		w.WriteString("\trt.Identity\n")
+	}
 	for i, declared := range t.Fields {
 		goType := g.goType(declared.Type)
 		if g.embedded[field{t, i}] {
@@ -112,7 +119,7 @@ func (g *generator) declareStruct(w *bytes.Buffer, t *ir.Type) {
 
 	if t.Counted && t.Kind != ir.Record {
 		drop := ""
-		if t.Drop != nil {
+		if t.Drop != nil && g.needs[t.Drop.ID].reached {
 			drop = g.call(t.Drop, "_at", "_depth", "_0")
 		}
 		fmt.Fprintf(w, "\nfunc (_0 *%s) Counter() *rt.Count { return &_0.refs }\n", name)
@@ -121,7 +128,9 @@ func (g *generator) declareStruct(w *bytes.Buffer, t *ir.Type) {
 	if fn := t.Invoke; fn != nil {
 		signature, names := g.invokeSignature(paramTypes(fn)[1:], fn.Result)
 		call := g.call(fn, "_at", "_depth", append([]string{"_0"}, names...)...)
-		if fn.Result != nil {
+		if !g.needs[fn.ID].reached {
+			call = `panic("unreachable")`
+		} else if fn.Result != nil {
 			call = "return " + call
 		}
 		fmt.Fprintf(w, "\nfunc (_0 *%s) %s { %s }\n", name, signature, call)

@@ -11,7 +11,6 @@ type variable struct {
 
 	declaration int  // index of the line that declares it, or 0
 	used        bool // the Go code reads it
-	nonNull     bool // at the statement being translated
 }
 
 // A spot is a statement within the nest of statement lists.
@@ -32,7 +31,7 @@ func (f *function) survey(body []ir.Stmt, parent *spot, depth int) {
 		if dst := ir.Dst(s); dst != nil {
 			f.mention(dst, here, true).writes++
 		}
-		if root := changedRoot(s); root != nil {
+		if root := ir.ChangedRoot(s); root != nil {
 			f.mention(root, here, false).writes += 2 // never the only write
 		}
 		switch s := s.(type) {
@@ -45,27 +44,6 @@ func (f *function) survey(body []ir.Stmt, parent *spot, depth int) {
 			f.left[s.Target] = true
 		}
 	}
-}
-
-// changedRoot returns the local whose own storage s may change through a place.
-func changedRoot(s ir.Stmt) *ir.Local {
-	place := ir.PlaceOf(s)
-	if _, load := s.(*ir.Load); load || place == nil || place.Local == nil || !withinRoot(*place) {
-		return nil
-	}
-	return place.Local
-}
-
-// withinRoot reports whether a place rooted at a local follows no reference.
-func withinRoot(place ir.Place) bool {
-	t := place.Local.Type
-	for _, selector := range place.Path {
-		if t.Kind != ir.Record {
-			return false
-		}
-		t = t.Select(selector)
-	}
-	return true
 }
 
 func (f *function) mention(local *ir.Local, here *spot, assigns bool) *variable {

@@ -62,6 +62,12 @@ type Func struct {
 	Library bool
 }
 
+// Temporary adds a local without a name.
+func (f *Func) Temporary(t *Type) *Local {
+	f.Locals = append(f.Locals, &Local{ID: len(f.Locals), Type: t})
+	return f.Locals[len(f.Locals)-1]
+}
+
 // A Local is a parameter, variable or temporary.
 type Local struct {
 	ID    int
@@ -123,4 +129,16 @@ func (p Place) Type() *Type {
 		t = t.Select(s)
 	}
 	return t
+}
+
+// WithinRoot reports whether p, which is rooted at a local, follows no reference.
+func (p Place) WithinRoot() bool {
+	t := p.Local.Type
+	for _, selector := range p.Path {
+		if t.Kind != Record {
+			return false
+		}
+		t = t.Select(selector)
+	}
+	return true
 }

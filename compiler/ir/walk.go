@@ -62,6 +62,15 @@ func PlaceOf(s Stmt) *Place {
 	return nil
 }
 
+// ChangedRoot returns the local whose own storage s may change through a place, or nil.
+func ChangedRoot(s Stmt) *Local {
+	place := PlaceOf(s)
+	if _, load := s.(*Load); load || place == nil || place.Local == nil || !place.WithinRoot() {
+		return nil
+	}
+	return place.Local
+}
+
 // Operands calls visit with the address of each operand of s itself, the indices
 // in its place included. The root of a place is not an operand.
 func Operands(s Stmt, visit func(*Operand)) {

@@ -242,7 +242,7 @@ func (b *Box[T]) Load(t *Thread, at *Site) (v T) {
 		v, _ = b.access(a, at, how, v)
 		defer a.end()
 	} else {
-		b.guard.lock()
+		b.guard.lock(t)
 		defer b.guard.unlock()
 		v = b.value
 	}
@@ -271,7 +271,7 @@ func (b *Box[T]) swap(t *Thread, at *Site, how access, v T) (old T) {
 		a.end()
 		return old
 	}
-	b.guard.lock()
+	b.guard.lock(t)
 	old, b.value = b.value, v
 	b.guard.unlock()
 	return old
@@ -285,7 +285,7 @@ func (b *Box[T]) CompareExchange(t *Thread, at *Site, expected, v T) (wrote bool
 		a.end()
 		return wrote
 	}
-	b.guard.lock()
+	b.guard.lock(t)
 	if wrote = b.traits.Same(b.value, expected); wrote {
 		b.value = v
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // A Cell is the object of guarded actions, on which the library builds channels
-// and the like. Generated code embeds it beside the value it owns. The methods
+// and the like. Generated code puts it beside the value it owns. The methods
 // that Select calls without a cell take a nil one.
 type Cell struct {
 	guard    mutex
@@ -51,11 +51,12 @@ func (c *Cell) Label(label *Label) {
 
 // Grab is the part of Enter that Go can inline. If it reports false, the caller
 // must call Enter.
-func (c *Cell) Grab(t *Thread) bool { return t.actor == nil && c.guard.Word.CompareAndSwap(free, held) }
+func (c *Cell) Grab(t *Thread) bool { return t.actor == nil && c.guard.tryLock(t) }
 
-// Free is to Leave what Grab is to Enter.
+// Free is to Leave what Grab is to Enter. It may have let go of the guard even if
+// it reports false.
 func (c *Cell) Free(t *Thread) bool {
-	return t.actor == nil && c != nil && c.owed.n == 0 && c.guard.Word.CompareAndSwap(held, free)
+	return t.actor == nil && c != nil && c.owed.n == 0 && c.guard.open()
 }
 
 // Enter starts an action.
@@ -66,7 +67,7 @@ func (c *Cell) Enter(t *Thread, at *Site) {
 		t.actor.beginAction(at, c.guard.Label)
 		return
 	}
-	c.guard.lock()
+	c.guard.lock(t)
 }
 
 func (a *actor) beginAction(at *Site, object *Label) {
@@ -100,7 +101,7 @@ func (c *Cell) await(t *Thread, queue, holders int32, timer *Timer) bool {
 	turn := q.enter()
 	c.owed.pay(&c.guard)
 	signalled := q.sleep(turn, timer)
-	c.guard.lock()
+	c.guard.lock(t)
 	return signalled
 }
 
@@ -181,10 +182,12 @@ func (c *Cell) Leave(t *Thread, order int32) {
 	switch {
 	case t.actor != nil:
 		t.actor.endAction(c, order)
-	case c != nil:
+	case c == nil:
+		t.unwatch()
+	case c.guard.heldBy(t):
 		c.owed.pay(&c.guard)
 	default:
-		t.unwatch()
+		c.guard.settle()
 	}
 }
 
@@ -218,7 +221,7 @@ func (c *Cell) Peek(t *Thread) {
 		a.peeked = append(a.peeked, c)
 		return
 	}
-	c.guard.lock()
+	c.guard.lock(t)
 	if t.watching && !slices.Contains(c.watchers, t.carrier) {
 		c.watchers = append(c.watchers, t.carrier)
 		t.watched = append(t.watched, c)
@@ -236,7 +239,7 @@ func (c *Cell) Unpeek(t *Thread) {
 
 func (t *Thread) unwatch() {
 	for _, c := range t.watched {
-		c.guard.lock()
+		c.guard.lock(t)
 		c.watchers = slices.DeleteFunc(c.watchers, func(w *carrier) bool { return w == t.carrier })
 		c.guard.unlock()
 	}

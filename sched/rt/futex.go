@@ -14,10 +14,10 @@ const (
 	everyone int32         = math.MaxInt32
 )
 
-// How often, at most, a thread looks at a word before it sleeps on it. A sleep and
-// its wake cost microseconds, and what it waits for is often nanoseconds away. A
-// queue's spin outlasts a wake, so two threads that fell asleep get back in step.
-const lockSpins, queueSpins = 4, 1 << 16
+// How often, at most, a thread looks at a queue before it sleeps on it. A sleep and
+// its wake cost microseconds, and what it waits for is often nanoseconds away. The
+// spin outlasts a wake, so two threads that fell asleep get back in step.
+const queueSpins = 1 << 16
 
 // Each spin that comes to nothing quarters the queue's next, until it spins no more;
 // after this many, it tries a full one again.
@@ -28,51 +28,6 @@ var cpus = runtime.NumCPU()
 func describe(h *header.Header, kind header.Kind, label *Label) {
 	h.Magic, h.Kind, h.Label = header.Magic, kind, label
 }
-
-// A mutex is the third lock of Drepper's "Futexes Are Tricky".
-type mutex struct{ header.Header }
-
-const (
-	free = iota
-	held
-	contended // held, and someone may be asleep
-)
-
-func (m *mutex) lock() {
-	if !m.Word.CompareAndSwap(free, held) {
-		m.contend()
-	}
-}
-
-func (m *mutex) contend() {
-	for i := 0; i < lockSpins && cpus > 1; i++ {
-		backOff()
-		if m.Word.Load() == free && m.Word.CompareAndSwap(free, held) {
-			return
-		}
-	}
-	for m.Word.Swap(contended) != free {
-		futexWait(&m.Header, contended, forever)
-	}
-}
-
-// backOff passes some hundred nanoseconds away from the lock, whose holder runs
-// fastest while the cache line stays with it.
-//
-//go:noinline
-func backOff() {
-	for i := 0; i < 1000; i++ {
-	}
-}
-
-func (m *mutex) unlock() {
-	if m.Word.Swap(free) == contended {
-		m.wake()
-	}
-}
-
-//go:noinline
-func (m *mutex) wake() { futexWake(&m.Header, 1) }
 
 // A queue is where threads wait for a change that a mutex guards. A waiter calls
 // enter before it unlocks and sleep after; whoever made the change calls rouse,

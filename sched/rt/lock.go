@@ -7,14 +7,11 @@ import (
 	"pepcheck/sched/rt/header"
 )
 
-// A Lock is the kernel's lock. Generated code embeds it beside the value it owns.
+// A Lock is the kernel's lock. Generated code puts it beside the value it owns.
 type Lock struct {
+	Identity
 	mutex
-
-	// owner is the holder's token, or 0. Others read it without ordering, but only
-	// to compare it with their own token, which nobody else writes.
-	owner uint32
-	owed  debt
+	owed debt
 
 	// These serve the deterministic scheduler only.
 	view   lazyView
@@ -37,25 +34,6 @@ func labelOnce(slot **Label, label *Label) {
 	}
 }
 
-// Grab is the part of Acquire that Go can inline: on OS threads, it takes the lock
-// if it is free. If it reports false, the caller must call Acquire.
-func (l *Lock) Grab(t *Thread, at *Site) bool {
-	if t.actor != nil || !l.Word.CompareAndSwap(free, held) {
-		return false
-	}
-	l.own(t, at)
-	return true
-}
-
-// Free is to Release what Grab is to Acquire.
-func (l *Lock) Free(t *Thread) bool {
-	if t.actor != nil || l.owed.n != 0 {
-		return false
-	}
-	l.disown()
-	return l.Word.CompareAndSwap(held, free)
-}
-
 // Acquire waits until it has the lock.
 //
 //go:noinline
@@ -64,8 +42,8 @@ func (l *Lock) Acquire(t *Thread, at *Site) {
 		l.acquireStep(t, at, sched.Lock)
 		return
 	}
-	l.lock()
-	l.own(t, at)
+	l.lock(t)
+	l.show(t, at)
 }
 
 func (l *Lock) acquireStep(t *Thread, at *Site, op sched.Op) {
@@ -80,7 +58,11 @@ func (l *Lock) acquireStep(t *Thread, at *Site, op sched.Op) {
 func (l *Lock) TryAcquire(t *Thread, at *Site) bool {
 	a := t.actor
 	if a == nil {
-		return l.Grab(t, at)
+		taken := l.tryLock(t)
+		if taken {
+			l.show(t, at)
+		}
+		return taken
 	}
 	a.begin(operation{Op: sched.TryLock, At: at, Object: l.Header.Label})
 	taken := l.holder == nil
@@ -99,8 +81,11 @@ func (l *Lock) Release(t *Thread, at *Site) {
 		l.releaseStep(t.actor, at)
 		return
 	}
-	l.disown()
-	l.owed.pay(&l.mutex)
+	if l.Holder = 0; l.owed.n != 0 {
+		l.owed.pay(&l.mutex)
+	} else if !l.open() {
+		l.settle()
+	}
 }
 
 func (l *Lock) releaseStep(a *actor, at *Site) {
@@ -110,25 +95,23 @@ func (l *Lock) releaseStep(a *actor, at *Site) {
 }
 
 // Held reports whether t holds the lock.
-func (l *Lock) Held(t *Thread) bool { return l.owner == t.token }
+func (l *Lock) Held(t *Thread) bool { return l.heldBy(t) }
 
-func (l *Lock) own(t *Thread, at *Site) { l.owner, l.Holder, l.HolderSite = t.token, t.tid, at }
-
-func (l *Lock) disown() { l.owner, l.Holder = 0, 0 }
+// show tells a tracer who has the lock.
+func (l *Lock) show(t *Thread, at *Site) { l.Holder, l.HolderSite = t.tid, at }
 
 // take and give are the effects of locking and unlocking in a step.
 func (l *Lock) take(t *Thread, at *Site) {
 	a := t.actor
-	l.own(t, at)
-	l.holder = a
+	l.show(t, at)
+	l.owner, l.holder = t.token, a
 	a.Locks = append(a.Locks, l)
 	a.acquire(&l.view)
 }
 
 func (l *Lock) give(a *actor) {
 	l.holder.Locks = slices.DeleteFunc(l.holder.Locks, func(other *Lock) bool { return other == l })
-	l.disown()
-	l.holder = nil
+	l.Holder, l.owner, l.holder = 0, 0, nil
 	a.release(&l.view)
 }
 

@@ -46,6 +46,8 @@ type Program struct {
 	Defines []string
 	Test    string
 
+	ThreadsOnly bool // it was built without what the deterministic scheduler needs
+
 	NewLocals func() unsafe.Pointer // makes one thread's thread-local variables; may be nil
 	Run       func(*Thread) int32   // initialises the module variables and runs main
 }
@@ -88,6 +90,8 @@ func Main(p *Program) {
 		t := newThread("main", nil)
 		t.tid = threadID()
 		t.run(runMain)
+	case p.ThreadsOnly:
+		quit(statusUsage, "PEP_SCHED is %q, but this executable runs only on OS threads", setting)
 	case mode == "random":
 		newRandom(argument).run()
 	case mode == "replay" && argument != "":

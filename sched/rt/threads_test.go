@@ -3,9 +3,11 @@ package rt
 import (
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"pepcheck/sched/rt/fence"
 	"pepcheck/sched/rt/header"
 )
 
@@ -63,6 +65,41 @@ func TestNotifyOneLosesNoWake(t *testing.T) {
 	}
 }
 
+// Each round leaves the mutex calm, and then has a thread sleep on it while its holder
+// lets go. A lost wake would hang this.
+func TestCalmMutexLosesNoWake(t *testing.T) {
+	if !fence.Prepare() {
+		t.Skip("this system has no asymmetric fence, so no mutex turns calm")
+	}
+	const rounds = 300
+	var lock Lock
+	var started, finished atomic.Int32
+	await := func(round *atomic.Int32, want int32) {
+		for round.Load() != want {
+			time.Sleep(time.Microsecond)
+		}
+	}
+	together(2, func(t *Thread, index int) {
+		for round := int32(1); round <= rounds; round++ {
+			if index == 1 {
+				await(&started, round)
+				lock.Acquire(t, nil)
+				lock.Release(t, nil)
+				finished.Store(round)
+				continue
+			}
+			for lock.Acquire(t, nil); lock.Word.Load() != calm; lock.Acquire(t, nil) {
+				lock.Release(t, nil)
+			}
+			for started.Store(round); lock.Word.Load() != asleep; {
+				runtime.Gosched()
+			}
+			lock.Release(t, nil)
+			await(&finished, round)
+		}
+	})
+}
+
 func TestWatcherSeesEverySignal(t *testing.T) {
 	const rounds = 5000
 	var cells [2]Cell
@@ -112,12 +149,12 @@ func TestHeaderNamesTheHolder(t *testing.T) {
 	lock.Label(label)
 	lock.Label(&Label{Name: "alias"})
 	together(1, func(thread *Thread, _ int) {
-		lock.Grab(thread, site)
+		lock.Acquire(thread, site)
 		h := &lock.Header
 		if h.Magic != header.Magic || h.Kind != header.Mutex || h.Label != label || h.HolderSite != site || h.Holder != threadID() {
 			t.Errorf("the header of a held lock is %+v", h)
 		}
-		if !lock.Free(thread) || h.Holder != 0 || h.Word.Load() != free {
+		if lock.Release(thread, site); h.Holder != 0 {
 			t.Errorf("the header of a free lock is %+v", h)
 		}
 	})

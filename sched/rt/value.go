@@ -9,6 +9,10 @@ import (
 	"pepcheck/sched/prim"
 )
 
+// Identity is the first field of a struct that is compared only by address. It takes
+// no room, and spares Go the compiling of a function that compares the fields.
+type Identity [0]func()
+
 // Bit returns 1 for true and 0 for false.
 func Bit(b bool) uint64 {
 	if b {

@@ -59,8 +59,10 @@ struct _Table<K, V> {
         return entries[at];
     }
 
-    insert(key: K, value: V): bool {
-        var at = find(key);
+    # Small enough to inline, so that a search just before it serves for both.
+    insert(key: K, value: V): bool { return put(find(key), key, value); }
+
+    put(at: long, key: K, value: V): bool {
         if (at != -1) {
             __buffer_set(entries._items, at, _Entry<K, V>(entries[at].key, value));
             return false;

@@ -34,8 +34,8 @@ const (
 
 // A Header starts with a futex word and says what the word is for.
 type Header struct {
-	// Word is the futex word. For Mutex and Guard it is 0 when free, 1 when held,
-	// and 2 when held with possible sleepers; for the others, and for the gate that
+	// Word is the futex word. For Mutex and Guard it is 2 while there may be sleepers,
+	// and does not say whether the lock is held; for the others, and for the gate that
 	// a Mutex has in a program with tasks, it is a counter.
 	Word  atomic.Uint32
 	Magic uint32
