@@ -61,16 +61,15 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 		return c
 	}
 	shards := map[Strategy]explore.Shard{divided(ctx, task, options): options.Shard}
-	stateSearch := func(c *contender) explore.Search {
+	onAllCores := func(c *contender, strategy Strategy, weight float64) states.Options {
 		turns := []*explore.Turn{c.turn}
 		for len(turns) < jobs {
-			turns = append(turns, cores.Spare(1))
+			turns = append(turns, cores.Spare(weight))
 		}
-		return states.Search(states.Options{Jobs: jobs, Turns: turns, Room: room, Shard: shards[States], Summary: &c.summary})
+		return states.Options{Jobs: jobs, Turns: turns, Room: room, Shard: shards[strategy], Summary: &c.summary}
 	}
-	reduction := func(c *contender) explore.Search {
-		return states.DPOR(states.Options{Turns: []*explore.Turn{c.turn}, Room: room, Shard: shards[DPOR], Summary: &c.summary})
-	}
+	stateSearch := func(c *contender) explore.Search { return states.Search(onAllCores(c, States, 1)) }
+	reduction := func(c *contender) explore.Search { return states.DPOR(onAllCores(c, DPOR, reductionPart)) }
 
 	switch options.Strategy {
 	case States:

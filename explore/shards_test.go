@@ -3,6 +3,7 @@ package explore_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -23,7 +24,7 @@ var dividers = []struct {
 }{
 	{"states", states.Search, states.Options{EarlySplit: true}},
 	{"states with sets", states.Search, states.Options{EarlySplit: true, EagerSets: true}},
-	{"dpor", states.DPOR, states.Options{EarlySplit: true}},
+	{"dpor", states.DPOR, states.Options{EarlySplit: true, Jobs: 2}},
 }
 
 // TestShards holds what the shards of a search find, together, to what the oracle does.
@@ -90,4 +91,87 @@ func (s subject) checkShards(t *testing.T, truth findings, count int, tally map[
 			}
 		}
 	}
+}
+
+// TestTraces divides DPOR on generated programs, as early as it can be.
+func TestTraces(t *testing.T) {
+	divided := 0
+	for i := range *programs / 4 {
+		p := []func(uint64) gen.Program{gen.New, gen.New, gen.NewLarge, gen.New, gen.NewTasks}[i%5](*firstSeed + i)
+		t.Run(p.Name, func(t *testing.T) {
+			if compile(t, p).checkTraces(t, states.Options{EarlySplit: true}, 2+int(i%7)) {
+				divided++
+			}
+			if t.Failed() {
+				t.Logf("the program:\n%s", p.Source)
+			}
+		})
+	}
+	if t.Log(divided, "were divided"); divided == 0 {
+		t.Fail()
+	}
+}
+
+// TestTracesOfWidePrograms divides searches that are large enough for the real thresholds.
+func TestTracesOfWidePrograms(t *testing.T) {
+	for _, workload := range []string{"lastzero N=9", "readers N=12", "counter N=3 K=3", "stripes N=3 K=5", "claims N=5 K=2"} {
+		t.Run(workload, func(t *testing.T) {
+			p, err := gen.Workload("../bench", workload)
+			if err != nil {
+				t.Fatal(err)
+			}
+			s := compile(t, p)
+			if !s.checkTraces(t, states.Options{}, 2) || !s.checkTraces(t, states.Options{EarlySplit: true}, 7) {
+				t.Error("it was not divided")
+			}
+		})
+	}
+}
+
+// mostTransitions bounds a search whose traces are compared.
+const mostTransitions = 1 << 16
+
+// traces returns how often DPOR runs each trace, or nil if it does not finish.
+func (s subject) traces(t *testing.T, options states.Options) (map[uint64]int, states.Summary) {
+	task := &explore.Task{Program: s.program, Config: s.config, All: true}
+	options.Traces, options.Summary = map[uint64]int{}, &states.Summary{}
+	options.Room = func(uint64) bool { return task.Transitions.Load() < mostTransitions }
+	switch err := states.DPOR(options)(t.Context(), task); {
+	case errors.Is(err, states.ErrUnsuited) || errors.Is(err, states.ErrMemory):
+		return nil, states.Summary{}
+	case err != nil:
+		t.Fatal(err)
+	}
+	return options.Traces, *options.Summary
+}
+
+// checkTraces holds DPOR on several cores, and the union of its shards, to the very
+// traces that it runs alone. Outcomes would not show most that were lost.
+func (s subject) checkTraces(t *testing.T, options states.Options, count int) (divided bool) {
+	want, _ := s.traces(t, states.Options{})
+	if want == nil {
+		return false
+	}
+	crew := options
+	crew.Jobs = 3
+	if got, _ := s.traces(t, crew); got != nil && !maps.Equal(want, got) {
+		t.Errorf("three cores ran %d traces, or some twice, and one ran %d", len(got), len(want))
+	}
+	union := map[uint64]int{}
+	for index := range count {
+		options.Shard, options.Jobs = explore.Shard{Index: index, Count: count}, 1+index%2
+		got, summary := s.traces(t, options)
+		if got == nil {
+			return false
+		} else if summary.Partition == "" {
+			union = got
+			break
+		}
+		maps.Copy(union, got)
+		divided = index == count-1
+	}
+	if !maps.EqualFunc(want, union, func(int, int) bool { return true }) {
+		t.Errorf("%d shards ran %d traces, and the undivided search %d", count, len(union), len(want))
+	}
+	return divided
 }

@@ -252,7 +252,9 @@ func (s *Sampler) take(t *thread, step sched.Step) error {
 // fail or spin; it is nil if there is none, or if the run has been cut short.
 func (s *Sampler) end(t *thread) error {
 	r, w := &s.run, s.world
-	s.running = false
+	if s.running = false; s.options.Observe != nil {
+		s.options.Observe(r.steps)
+	}
 	// A cycle of waits never breaks up, so it is enough to look for one here.
 	if threads := judge.Deadlocked(w); threads != nil {
 		if err := s.report(judge.Key(w, sched.Deadlock, threads...), sched.Run{Kind: sched.Deadlock}); err != nil || t == nil || t.op == sched.Spin {

@@ -28,6 +28,7 @@ import (
 
 	"pepcheck/compiler/source"
 	"pepcheck/explore"
+	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
 
@@ -53,6 +54,9 @@ type Options struct {
 
 	// Executions is the most runs to make; 0 means no limit.
 	Executions int64
+
+	// Observe, if set, is lent the steps of each run as it ends.
+	Observe func([]sched.Step)
 }
 
 // ErrExhausted says that a sampler has made as many runs as its Options allow.

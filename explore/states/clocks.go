@@ -237,6 +237,9 @@ func (r *reduction) passes(s *state, slot vm.Slot) bool {
 // such steps, or if it is known to be independent of them.
 func (r *reduction) reverse(depth, thread int, independent bool) {
 	f := &r.frames[depth]
+	if f.asleep&(1<<thread) == 0 {
+		r.races = append(r.races, depth)
+	}
 	var starters, seen threadSet
 	for d := depth + 1; d < r.depth; d++ {
 		other := r.frames[d].thread

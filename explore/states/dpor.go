@@ -19,6 +19,8 @@ import (
 // have mattered (clocks.go). If there is one it starts again on views, where a
 // step has a branch for each write that it may read.
 //
+// Several cores share it through a crew (crew.go), and shards through a plan (shard_dpor.go).
+//
 // It gives up with ErrUnsuited on what it cannot decide without stored states.
 func DPOR(options Options) explore.Search {
 	return func(ctx context.Context, task *explore.Task) error {
@@ -26,7 +28,7 @@ func DPOR(options Options) explore.Search {
 		width := 8
 		return attempts(ctx, task, options, first, func(a *attempt) error {
 			for ; ; width += 8 {
-				if err := newReduction(a, width).run(); !errors.Is(err, errNarrow) {
+				if err := newCrew(a, width).run(); !errors.Is(err, errNarrow) {
 					return err
 				} else if width == mostThreads {
 					return ErrUnsuited
@@ -55,6 +57,7 @@ type frame struct {
 	state
 	asleep    threadSet // they need not go next: an equivalent execution is covered
 	backtrack threadSet // they must
+	tried     threadSet // they have had their turn, and sleep if they had a move
 	naps      int       // where this frame's entries start in reduction.naps
 
 	thread   int
@@ -62,6 +65,7 @@ type frame struct {
 	built    []uint32
 	branch   int
 	accesses int // where the step's start in reduction.accesses
+	races    int // likewise, in reduction.races
 	previous int // the frame of the thread's step before this, or of its spawn; -1 if none
 	spun     uint64
 }
@@ -72,9 +76,13 @@ type nap struct {
 	touch
 }
 
+// A reduction is one worker's search.
 type reduction struct {
 	*expander
 	clocks
+	crew   *crew
+	trunk  []*way // the steps from the first frames, which are forks
+	races  []int  // for each race in the execution, the depth of its first step
 	frames []frame
 	depth  int
 	naps   []nap
@@ -88,42 +96,20 @@ type reduction struct {
 	weight  float64 // the latest share by novelty
 
 	executions, transitions int64
+	nextGift                int64 // the transitions before which it gives no work away
 	reported                [2]int64
 }
 
-func newReduction(a *attempt, width int) *reduction {
-	r := &reduction{expander: a.newRouteExpander(), spun: make([]uint64, width)}
-	r.init(width)
-	if a.options.Turns != nil {
-		r.turn = a.options.Turns[0]
-	}
-	r.frames = []frame{{state: *a.first.clone()}}
+func (c *crew) newReduction(turn *explore.Turn) *reduction {
+	r := &reduction{expander: c.newRouteExpander(), crew: c, turn: turn, spun: make([]uint64, c.width), depth: -1}
+	r.init(c.width)
+	r.frames = []frame{{state: *c.first.clone()}}
 	return r
 }
 
-func (r *reduction) run() (err error) {
-	defer func() {
-		r.report()
-		*r.options.Summary = Summary{Executions: r.executions, Transitions: r.transitions, Weight: r.weight}
-	}()
-	if r.options.Shard.Count > 1 {
-		return r.divide()
-	}
-	if err := r.restart(); err != nil {
-		return err
-	}
-	return r.exhaust()
-}
-
-// restart goes to the first state, from none.
-func (r *reduction) restart() error {
-	r.depth, r.frames[0].asleep = 0, 0
-	return r.arrive()
-}
-
-// exhaust covers what is due from the current state, and then goes back from it.
+// exhaust covers all that is due from the frames that are not forks.
 func (r *reduction) exhaust() error {
-	for floor := r.depth; r.depth >= floor; {
+	for r.depth >= len(r.trunk) {
 		f := &r.frames[r.depth]
 		if f.branch == len(f.moves) && !r.nextThread(f) {
 			r.retreat()
@@ -135,6 +121,9 @@ func (r *reduction) exhaust() error {
 		if f.branch < len(f.moves) {
 			if err := r.step(f); err != nil {
 				return err
+			}
+			if r.crew.hungry.Load() && r.transitions >= r.nextGift {
+				r.give()
 			}
 		}
 	}
@@ -149,6 +138,9 @@ func (r *reduction) step(f *frame) error {
 	if r.report(); !r.options.Room(0) && r.transitions%(1<<16) == 0 {
 		return ErrMemory
 	}
+	if r.crew.stopped.Load() {
+		return errDisbanded
+	}
 	return r.check()
 }
 
@@ -157,7 +149,7 @@ func (r *reduction) report() {
 	r.task.Transitions.Add(r.transitions - r.reported[1])
 	if share, ok := r.novelty.share(); ok {
 		r.weight = share
-		r.turn.SetWeight(share)
+		r.turn.SetWeight(share / float64(min(2, r.crew.size)))
 	}
 	r.turn.Spend(r.work + 2*slowWork*int(r.transitions-r.reported[1]))
 	r.reported, r.work = [2]int64{r.executions, r.transitions}, 0
@@ -181,7 +173,7 @@ func (r *reduction) movesOf(s *state, thread int, spun uint64) []move {
 // arrive picks the first thread to try from a new state, or ends the execution.
 func (r *reduction) arrive() error {
 	f := &r.frames[r.depth]
-	f.backtrack, f.moves, f.branch = 0, f.moves[:0], 0
+	f.backtrack, f.tried, f.moves, f.branch = 0, 0, f.moves[:0], 0
 	threads := len(r.threadsOf(&f.state))
 	if threads > r.width {
 		return errNarrow
@@ -222,7 +214,9 @@ func (r *reduction) conclude(f *frame) error {
 	r.forget()
 	r.expand(&f.state)
 	if f.asleep == 0 {
-		r.executions++
+		if r.executions++; r.options.Traces != nil {
+			r.crew.noteTrace(r.trace())
+		}
 		if _, err := r.judge(r.route); err != nil {
 			return err
 		}
@@ -264,24 +258,32 @@ func (r *reduction) choose(f *frame, thread int, moves []move) {
 	f.thread, f.branch, f.moves, f.built = thread, 0, append(f.moves[:0], moves...), append(f.built[:0], r.built...)
 }
 
+// due returns the threads that have yet to go next from f.
+func (f *frame) due() threadSet { return f.backtrack &^ f.asleep &^ f.tried &^ (1 << f.thread) }
+
+func (s threadSet) first() int { return bits.TrailingZeros64(uint64(s)) }
+
 // nextThread puts the thread just covered to sleep, and picks another if one is due.
 func (r *reduction) nextThread(f *frame) bool {
-	if f.backtrack == 0 {
-		return false
-	}
-	due := f.backtrack &^ f.asleep &^ (1 << f.thread)
+	due := f.due()
 	if due == 0 {
 		return false
 	}
 	r.sleep(f)
-	thread := bits.TrailingZeros64(uint64(due))
-	r.choose(f, thread, r.movesOf(&f.state, thread, r.spun[thread]))
+	r.turnTo(f, due.first())
 	return true
 }
 
-// sleep puts the thread that has been tried from f to sleep.
+func (r *reduction) turnTo(f *frame, thread int) {
+	r.choose(f, thread, r.movesOf(&f.state, thread, r.spun[thread]))
+}
+
+// sleep puts the thread that has been tried from f to sleep. One that had no move
+// has covered nothing, and nothing would wake it.
 func (r *reduction) sleep(f *frame) {
-	f.asleep |= 1 << f.thread
+	if f.tried |= 1 << f.thread; len(f.moves) > 0 {
+		f.asleep |= 1 << f.thread
+	}
 	for i := range f.moves {
 		for _, t := range r.touchesOf(f.moves[i].step) {
 			r.naps = append(r.naps, nap{f.thread, t})
@@ -325,6 +327,7 @@ func (r *reduction) advance(f *frame) error {
 			r.naps = append(r.naps, n)
 		}
 	}
+	f.races = len(r.races)
 	if err := r.record(f, m.step, touches); err != nil {
 		return err
 	}
@@ -352,7 +355,7 @@ func (r *reduction) retreat() {
 	r.naps = r.naps[:r.frames[r.depth].naps]
 	if r.depth--; r.depth >= 0 {
 		f := &r.frames[r.depth]
-		r.spun[f.thread] = f.spun
+		r.spun[f.thread], r.races = f.spun, r.races[:f.races]
 		r.undo(f)
 	}
 }
@@ -362,6 +365,28 @@ func (r *reduction) route() (path route, _ error) {
 		path = append(path, turn{r.threadSlots[f.thread], f.branch - 1})
 	}
 	return path, nil
+}
+
+// trace returns a hash of the execution that is the same for every order of its
+// independent steps, and whichever slots its threads are in.
+func (r *reduction) trace() (sum uint64) {
+	ids := make([]uint64, r.depth)
+	for depth, f := range r.frames[:r.depth] {
+		birth := slices.IndexFunc(r.spawns, func(s spawn) bool { return s.depth == f.previous && s.thread == f.thread })
+		sibling := slices.IndexFunc(r.spawns, func(s spawn) bool { return s.depth == f.previous })
+		id := fingerprint{}.mixedWith([]uint32{uint32(f.branch), uint32(max(-1, birth-sibling))})
+		if f.previous >= 0 {
+			id[1] += ids[f.previous]
+		}
+		for thread, after := range r.of(r.ordered, depth) {
+			if thread != f.thread && after > 0 {
+				id[0] += ids[after-1]
+			}
+		}
+		ids[depth] = id.mixedWith([]uint32{0})[0]
+		sum += ids[depth]
+	}
+	return sum
 }
 
 // novelty measures how many of the states that executions pass through are new.

@@ -1,126 +1,59 @@
 package states
 
 import (
-	"math/bits"
-	"math/rand/v2"
+	"cmp"
+	"iter"
+	"math"
 	"slices"
 )
 
-// DPOR needs its executions in no particular order, as long as the threads tried
-// from a state keep theirs: each sleeps while the later ones are tried. So every
-// shard makes the same plan, by running one random execution from the shallowest
-// way that is due, again and again. The ways at which the plan ends are dealt out.
+// Shards divide DPOR as a crew does, but cannot hand each other ways. So each first
+// runs the same few executions, the plan, and the ways that are then due are dealt out.
 //
-// A shard can find a race that calls for one more thread at a state of the plan.
-// It cannot tell the others, so it tries that thread itself, after the planned
-// ones. Several shards may do so, which repeats work but loses none.
+// A shard can still find a race that calls for one more thread at a fork of the plan.
+// It cannot tell the others, so it tries that thread itself. Several shards may do
+// so, which repeats work but loses none. The plan therefore has two aims:
+//
+//   - To leave no large way, it takes in turn the one with the most races below it
+//     and the shallowest. Either measure alone misses some.
+//   - To leave few races unknown, it looks one step ahead in every thread, spends half
+//     its executions on dives to the end of the tree, and keeps together the ways
+//     below any fork that few executions have passed.
 
 const (
-	plannedPerShard = 256 // executions
-	runsPerFork     = 4
-	mostForks       = 1 << 19
+	fewestPlanned = 256 // executions for each shard
+	mostPlanned   = 4096
+	planShare     = 1.0 / 32 // between those, of the executions that a shard seems to have left
+	runsPerFork   = 4
+
+	mostPlanSteps = 1 << 24
+	mostPlanParts = 1 << 20 // forks and ways
 )
-
-// A fork is a state in the plan.
-type fork struct {
-	from    *way // nil for the first state
-	depth   int
-	runs    int       // of the plan's executions, those that pass through it
-	threads threadSet // as frame.backtrack
-	ways    []*way    // the moves of those threads, in the order that they are tried
-}
-
-// A way is a move from a fork.
-type way struct {
-	from           *fork
-	to             *fork // nil if the plan ends here
-	thread, branch int
-	wanted         bool // it is, or leads to, a piece of this shard
-}
 
 type planner struct {
 	*reduction
-	random *rand.Rand
-	due    [][]*way // by depth; some have been taken since
-	forks  int
+	byRank, byDepth queues
+	left            float64 // the size of the ways that are due
+	parts           int
+	rivals          []int // by depth: the threads whose next steps conflict with the one taken
+	sum             fingerprint
 }
 
-// divide covers this shard's part of the executions.
-func (r *reduction) divide() error {
-	root, err := r.plan()
-	if root == nil {
-		return err
+// queues holds ways by a small number, oldest first. Some have been taken since.
+type queues [][]*way
+
+func (q *queues) add(at int, w *way) {
+	for len(*q) <= at {
+		*q = append(*q, nil)
 	}
-	if err := r.restart(); err != nil {
-		return err
-	}
-	return r.cover(root)
+	(*q)[at] = append((*q)[at], w)
 }
 
-// plan runs the executions that all shards share, and marks this shard's pieces.
-// It returns nil if those executions were all that there are.
-func (r *reduction) plan() (*fork, error) {
-	p, root := &planner{reduction: r, random: rand.New(rand.NewPCG(0, 0))}, &fork{}
-	executions, leastRuns := r.options.Shard.Count*plannedPerShard, runsPerFork
-	if r.options.EarlySplit {
-		executions, leastRuns = r.options.Shard.Count, 2
-	}
-	for at := root; ; {
-		if err := p.execute(at); err != nil {
-			return nil, err
-		}
-		next := p.shallowest()
-		if next == nil {
-			return nil, nil
-		}
-		if executions--; executions == 0 || p.forks >= mostForks {
-			break
-		}
-		at = next.extend()
-	}
-	d, pieces := r.newDeal("dpor"), root.cut(nil, leastRuns)
-	slices.SortStableFunc(pieces, func(a, b *way) int { return a.from.depth - b.from.depth })
-	root.describe(d)
-	shard := r.accept(d)
-	for i, w := range pieces {
-		for mine := shard.Owns(i); mine && w != nil && !w.wanted; w = w.from.from {
-			w.wanted = true
-		}
-	}
-	return root, nil
-}
-
-func (w *way) extend() *fork {
-	w.to = &fork{from: w, depth: w.from.depth + 1}
-	return w.to
-}
-
-// cut drops the forks that too few executions have passed to show their races, and
-// appends the ways at which the plan then ends.
-func (n *fork) cut(ends []*way, least int) []*way {
-	for _, w := range n.ways {
-		if w.to != nil && w.to.runs >= least {
-			ends = w.to.cut(ends, least)
-		} else {
-			w.to, ends = nil, append(ends, w)
-		}
-	}
-	return ends
-}
-
-func (n *fork) describe(d deal) {
-	d.describe(n.threads, len(n.ways))
-	for _, w := range n.ways {
-		if d.describe(w.thread, w.to != nil); w.to != nil {
-			w.to.describe(d)
-		}
-	}
-}
-
-func (p *planner) shallowest() *way {
-	for depth := range p.due {
-		for ways := &p.due[depth]; len(*ways) > 0; *ways = (*ways)[1:] {
-			if w := (*ways)[0]; w.to == nil {
+// first returns the first way that is due, with the queues in this order, or nil.
+func (q queues) first(order iter.Seq2[int, []*way]) *way {
+	for at := range order {
+		for ; len(q[at]) > 0; q[at] = q[at][1:] {
+			if w := q[at][0]; !w.planned {
 				return w
 			}
 		}
@@ -128,104 +61,179 @@ func (p *planner) shallowest() *way {
 	return nil
 }
 
-// execute runs one execution through a new fork, and adds it to the plan with the
-// ways that its races call for.
-func (p *planner) execute(at *fork) error {
-	if err := p.reach(at); err != nil {
-		return err
-	}
-	for ; p.frames[p.depth].backtrack != 0; at = at.ways[0].extend() {
-		f := &p.frames[p.depth]
-		for len(at.ways) == 0 { // arrive has found that some thread can go
-			if thread := p.random.IntN(len(p.threadsOf(&f.state))); f.asleep&(1<<thread) == 0 {
-				if err := p.addWays(at, thread); err != nil {
-					return err
-				}
-			}
-		}
-		p.forks++
-		at.threads = 1 << at.ways[0].thread
-		if err := p.pass(at.ways[0]); err != nil {
-			return err
-		}
-	}
-	for p.retreat(); at.from != nil; p.retreat() {
-		at = at.from.from
-		f := &p.frames[p.depth]
-		for due := f.backtrack &^ f.asleep &^ at.threads; due != 0; due &= due - 1 {
-			if err := p.addWays(at, bits.TrailingZeros64(uint64(due))); err != nil {
-				return err
-			}
-		}
-		at.threads = f.backtrack
-		at.runs++
-	}
-	return nil
-}
+const (
+	ranksPerRace = 2   // a race is taken to double the executions
+	highestRank  = 100 // so that sums of sizes keep their small terms
+)
 
-// addWays plans the moves of a thread from the current state.
-func (p *planner) addWays(at *fork, thread int) error {
-	for len(p.due) <= at.depth {
-		p.due = append(p.due, nil)
-	}
-	for branch := range p.movesOf(&p.frames[p.depth].state, thread, p.spun[thread]) {
-		w := &way{from: at, thread: thread, branch: branch}
-		at.ways, p.due[at.depth] = append(at.ways, w), append(p.due[at.depth], w)
-	}
-	return p.limit
-}
+// size is a guess at the executions below w.
+func (w *way) size() float64 { return math.Exp2(float64(w.rank) / ranksPerRace) }
 
-// reach starts an execution, and takes it as far as a fork.
-func (p *planner) reach(at *fork) error {
-	if at.from == nil {
-		return p.restart()
-	}
-	if err := p.reach(at.from.from); err != nil {
-		return err
-	}
-	return p.pass(at.from)
-}
-
-// pass takes a way from the state just arrived at.
-func (p *planner) pass(w *way) error {
-	f := &p.frames[p.depth]
-	f.backtrack = w.from.threads
-	for _, each := range w.from.ways[:slices.Index(w.from.ways, w)+1] {
-		p.turnTo(f, each)
-	}
-	return p.step(f)
-}
-
-// turnTo makes w the next move from f. It must be called for each way in turn.
-func (r *reduction) turnTo(f *frame, w *way) {
-	if w.branch == 0 {
-		if w != w.from.ways[0] {
-			r.sleep(f)
-		}
-		r.choose(f, w.thread, r.movesOf(&f.state, w.thread, r.spun[w.thread]))
-	}
-	f.branch = w.branch
-}
-
-// cover is exhaust for a state of the plan, where it takes only this shard's ways.
-func (r *reduction) cover(at *fork) error {
-	r.frames[r.depth].backtrack = at.threads
-	for _, w := range at.ways {
-		f := &r.frames[r.depth]
-		if r.turnTo(f, w); !w.wanted {
-			continue
-		}
-		err := r.step(f)
-		if err == nil && w.to != nil {
-			err = r.cover(w.to)
-		} else if err == nil {
-			err = r.exhaust()
-		}
+// plan runs the executions that all shards share, and leaves this shard's ways due.
+func (r *reduction) plan() error {
+	p := &planner{reduction: r}
+	var w *way
+	for runs, dives, diving := 0, 0, false; ; {
+		deepest, err := p.execute(w, diving)
 		if err != nil {
 			return err
 		}
+		if diving {
+			dives++
+		} else {
+			runs++
+		}
+		if diving = deepest != nil && (diving || dives < runs); diving {
+			w = deepest
+		} else if runs%2 == 0 {
+			w = p.byDepth.first(slices.All(p.byDepth))
+		} else {
+			w = p.byRank.first(slices.Backward(p.byRank))
+		}
+		if w == nil {
+			return nil
+		} else if p.enough(runs + dives) {
+			p.deal()
+			return nil
+		}
 	}
-	f := &r.frames[r.depth]
-	f.branch = len(f.moves)
-	return r.exhaust()
+}
+
+func (p *planner) enough(executions int) bool {
+	count := p.options.Shard.Count
+	switch {
+	case p.options.EarlySplit:
+		return executions >= count
+	case executions >= count*mostPlanned || p.transitions >= mostPlanSteps || p.parts >= mostPlanParts:
+		return true
+	}
+	return executions >= count*fewestPlanned && float64(executions) >= planShare*p.left/float64(count)
+}
+
+// execute runs one execution through w, and queues the ways that it calls for. It
+// returns the deepest of them, or nil.
+func (p *planner) execute(w *way, diving bool) (deepest *way, err error) {
+	if w != nil {
+		w.planned, p.left = true, p.left-w.size()
+	}
+	if err := p.reach(w); err != nil {
+		return nil, err
+	}
+	floor := len(p.trunk)
+	p.rivals = append(p.rivals, make([]int, floor)...)[:floor]
+	for p.depth >= floor && len(p.frames[p.depth].moves) > 0 {
+		f := &p.frames[p.depth]
+		if p.rivals = append(p.rivals, p.lookAhead(f)); p.limit != nil {
+			return nil, p.limit
+		}
+		if err := p.step(f); err != nil {
+			return nil, err
+		}
+	}
+	depth := p.depth
+	for depth > floor && !p.frames[depth-1].open() {
+		depth--
+	}
+	p.share(depth)
+	for _, taken := range p.trunk {
+		if p.sum = p.sum.mixedWith([]uint32{uint32(taken.thread), uint32(taken.branch)}); !diving {
+			taken.from.runs++
+		}
+	}
+	ranks := p.ranks()
+	for _, due := range p.crew.due {
+		due.rank, deepest = ranks[due.from.depth], due
+		p.byRank.add(due.rank, due)
+		p.byDepth.add(due.from.depth, due)
+		p.left += due.size()
+	}
+	p.parts += len(p.trunk) - floor + len(p.crew.due)
+	p.crew.due = p.crew.due[:0]
+	return deepest, nil
+}
+
+// lookAhead makes due each thread whose next step conflicts with the one chosen at f,
+// which otherwise only some executions would show, and counts them.
+func (p *planner) lookAhead(f *frame) (rivals int) {
+	chosen := slices.Clone(p.touchesOf(f.moves[0].step))
+	conflicts := func(t touch) bool { return slices.ContainsFunc(chosen, t.conflicts) }
+	for thread := range p.threadsOf(&f.state) {
+		if thread == f.thread || f.asleep&(1<<thread) != 0 {
+			continue
+		}
+		if moves := p.movesOf(&f.state, thread, p.spun[thread]); p.limit != nil {
+			break
+		} else if len(moves) > 0 && slices.ContainsFunc(p.touchesOf(moves[0].step), conflicts) {
+			f.backtrack |= 1 << thread
+			rivals++
+		}
+	}
+	return rivals
+}
+
+// ranks returns for each depth a guess at the work below it, from this execution.
+func (p *planner) ranks() []int {
+	races, ranks := make([]float64, p.depth+1), make([]int, p.depth+1)
+	for _, depth := range p.races {
+		races[depth]++
+	}
+	below := 0.0
+	for d := p.depth - 1; d >= 0; d-- {
+		below += max(races[d], math.Log2(float64(1+p.rivals[d]))) + math.Log2(float64(len(p.frames[d].moves)))
+		ranks[d] = min(int(ranksPerRace*below), highestRank)
+	}
+	return ranks
+}
+
+// A piece is some ways that go to one shard.
+type piece struct {
+	ways []*way
+	size float64
+}
+
+// deal hands out the pieces from the largest down, to and fro along the shards. That
+// relies only on the order of their sizes, which can be far from the truth.
+func (p *planner) deal() {
+	pieces := p.pieces()
+	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Compare(b.size, a.size) })
+	d := p.newDeal("dpor")
+	for _, each := range pieces {
+		for _, w := range each.ways {
+			p.sum = p.sum.mixedWith([]uint32{uint32(w.from.depth), uint32(w.thread), uint32(w.branch)})
+		}
+		p.sum = p.sum.mixedWith([]uint32{uint32(len(each.ways))})
+	}
+	d.describe(p.sum)
+	shard, count := p.accept(d), p.options.Shard.Count
+	for i, each := range pieces {
+		if i/count%2 == 1 {
+			i = count - 1 - i%count
+		}
+		if shard.Owns(i) {
+			p.crew.due = append(p.crew.due, each.ways...)
+		}
+	}
+}
+
+func (p *planner) pieces() (pieces []*piece) {
+	leastRuns := runsPerFork
+	if p.options.EarlySplit {
+		leastRuns = 1
+	}
+	under := map[*way]*piece{}
+	for _, w := range slices.Concat(p.byDepth...) {
+		if w.planned {
+			continue
+		}
+		top := w
+		for top.from.runs < leastRuns && top.from.from != nil {
+			top = top.from.from
+		}
+		if under[top] == nil {
+			under[top] = &piece{}
+			pieces = append(pieces, under[top])
+		}
+		under[top].ways, under[top].size = append(under[top].ways, w), under[top].size+w.size()
+	}
+	return pieces
 }

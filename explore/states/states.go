@@ -42,8 +42,11 @@ type Options struct {
 	// Summary, if set, is filled in when the search ends.
 	Summary *Summary
 
+	// Traces, if set, is left with how often DPOR's last attempt ran each trace, by its hash.
+	Traces map[uint64]int
+
 	// For tests, each reduction can be turned off or forced.
-	EarlySplit bool // divide among the shards as soon as possible
+	EarlySplit bool // divide among the shards, and DPOR among its jobs, as soon as possible
 	NoFusion   bool
 	NoSymmetry bool
 	NoSets     bool

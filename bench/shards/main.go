@@ -1,0 +1,147 @@
+// Shards prints how workloads divide among shards, as the tables in docs/sharding.md.
+// It counts steps, so the load on the machine does not matter.
+//
+//	go run ./bench/shards dpor|states|sample ['lastzero N=16'...]
+//
+// Run it from the module's root. Without workloads it takes those of the tables, which
+// for dpor is some minutes.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"log"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"pepcheck/checker"
+	"pepcheck/compiler"
+	"pepcheck/compiler/ir"
+	"pepcheck/explore"
+	"pepcheck/explore/gen"
+	"pepcheck/explore/sample"
+	"pepcheck/result"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+var tables = map[checker.Strategy][]string{
+	checker.DPOR: {
+		"lastzero N=16", "indexer N=17", "readers N=20", "counter N=3 K=6", "stripes N=4 K=6", "claims N=5 K=3", "philosophers N=5 K=2",
+	},
+	checker.States: {"counter N=4 K=45", "bank K=1000", "treiber N=3 K=3", "deque N=2 K=6", "cache N=4 K=3"},
+	checker.Sample: {"lastzero N=16", "indexer N=17", "treiber N=3 K=3", "pipeline N=3 K=12"},
+}
+
+var counts = []int{2, 4, 8, 16}
+
+// schedules is how many all the shards sample together.
+const schedules = 1 << 13
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 2 || tables[checker.Strategy(os.Args[1])] == nil {
+		log.Fatal("usage: shards dpor|states|sample [WORKLOAD...]")
+	}
+	strategy, workloads := checker.Strategy(os.Args[1]), os.Args[2:]
+	if len(workloads) == 0 {
+		workloads = tables[strategy]
+	}
+	fmt.Print("| Workload | Undivided |")
+	for _, count := range counts {
+		fmt.Printf(" %d shards |", count)
+	}
+	fmt.Println("\n|---|--:|" + strings.Repeat("---|", len(counts)))
+	for _, workload := range workloads {
+		row, err := measure(strategy, workload)
+		if err != nil {
+			log.Fatalf("%s: %v", workload, err)
+		}
+		fmt.Println(row)
+	}
+}
+
+func measure(strategy checker.Strategy, workload string) (string, error) {
+	p, err := gen.Workload("bench", workload)
+	if err != nil {
+		return "", err
+	}
+	program, diagnostics := compiler.CompileSource(p.Name, p.Source, compiler.Options{})
+	if program == nil {
+		return "", errors.New(diagnostics[0].Message)
+	}
+	divide := searched
+	if strategy == checker.Sample {
+		divide = sampled
+	}
+	options := checker.Options{Config: p.Config, Strategy: strategy, Jobs: 1, Seed: 1}
+	whole, note, err := divide(program, options, 1)
+	if err != nil {
+		return "", err
+	}
+	row := fmt.Sprintf("| %s | %s%s |", workload, humanize.Comma(whole[0]), note)
+	for _, count := range counts {
+		steps, note, err := divide(program, options, count)
+		if err != nil {
+			return "", err
+		}
+		var sum int64
+		for _, each := range steps {
+			sum += each
+		}
+		share := float64(whole[0]) / float64(count)
+		row += fmt.Sprintf(" %.2f-%.2f (%.2f)%s |",
+			float64(slices.Min(steps))/share, float64(slices.Max(steps))/share, float64(sum)/float64(whole[0]), note)
+	}
+	return row, nil
+}
+
+// searched returns the transitions of each shard, whose reports must add up to a proof.
+func searched(program *ir.Program, options checker.Options, count int) (steps []int64, note string, err error) {
+	var parts []checker.Part
+	for index := range count {
+		options.Shard = explore.Shard{Index: index, Count: count}
+		report, err := checker.Explore(context.Background(), program, options)
+		if err != nil {
+			return nil, "", err
+		}
+		parts, steps = append(parts, checker.Part{Report: &report}), append(steps, report.Stats.Transitions)
+	}
+	merged, err := checker.Merge(parts)
+	if err == nil && merged.Report.Verdict != result.Verified {
+		err = fmt.Errorf("%d shards give %s: %s", count, merged.Report.Verdict, merged.Report.Reason)
+	}
+	return steps, "", err
+}
+
+// sampled returns the steps that each shard takes for its share of the schedules, and
+// says how many of those are repeats, of its own or of another's.
+func sampled(program *ir.Program, options checker.Options, count int) (steps []int64, note string, err error) {
+	compiled, err := vm.Compile(program)
+	if err != nil {
+		return nil, "", err
+	}
+	steps = make([]int64, count)
+	seed, distinct := maphash.MakeSeed(), map[uint64]bool{}
+	for index := range count {
+		observe := func(run []sched.Step) {
+			var h maphash.Hash
+			h.SetSeed(seed)
+			for _, step := range run {
+				maphash.WriteComparable(&h, step)
+			}
+			steps[index], distinct[h.Sum64()] = steps[index]+int64(len(run)), true
+		}
+		search := sample.Search(sample.Options{Part: index, Parts: count, Executions: int64(schedules / count), Observe: observe})
+		task := &explore.Task{Program: compiled, Config: options.Config, Seed: options.Seed}
+		if err := search(context.Background(), task); !errors.Is(err, sample.ErrExhausted) {
+			return nil, "", err
+		}
+	}
+	return steps, fmt.Sprintf(", %.1f%%", 100*float64(schedules-len(distinct))/schedules), nil
+}
