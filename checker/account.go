@@ -69,7 +69,10 @@ func covered(end *ending, options Options) []string {
 	default:
 		list = append(list, "every release/acquire behaviour: no stale read can make a difference")
 	}
-	for _, loop := range end.loops {
+	if names := end.without.Printed; names != nil {
+		list = append(list, "any value of what is only printed: "+strings.Join(names, ", "))
+	}
+	for _, loop := range end.without.Loops {
 		at, passes := loop.Increment.Span.Position(), "any number of passes"
 		if loop.Pooled {
 			passes = "every way for threads to share out the passes"

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"pepcheck/explore"
-	"pepcheck/explore/rounds"
+	"pepcheck/explore/abstract"
 	"pepcheck/explore/sample"
 	"pepcheck/explore/states"
 	"pepcheck/result"
@@ -18,7 +18,7 @@ type ending struct {
 	strategy Strategy
 	err      error // nil if it covered everything
 	summary  states.Summary
-	loops    []vm.Loop // that the proof left uncounted
+	without  abstract.Proof
 }
 
 func (e *ending) stats(task *explore.Task) result.Stats {
@@ -43,7 +43,7 @@ type contender struct {
 // where each of its workers has 1; DPOR adjusts its own by how well it does.
 const (
 	headStart     = 4_000_000
-	roundsPart    = 0.5
+	abstractPart  = 0.5
 	reductionPart = 0.5
 	samplingPart  = 0.05
 )
@@ -95,8 +95,8 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 	default:
 		c := enter(States, cores.Queue(1, 0))
 		c.search = stateSearch(c)
-		c = enter(States, cores.Queue(roundsPart, headStart))
-		c.search = late(uncounting(c, room))
+		c = enter(States, cores.Queue(abstractPart, headStart))
+		c.search = late(abstracting(c, room))
 		c = enter(DPOR, cores.Queue(reductionPart, headStart))
 		c.search = late(reduction(c))
 		c = enter(Sample, cores.Queue(samplingPart, headStart))
@@ -105,13 +105,13 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 	return race(ctx, task, cores, jobs, contenders)
 }
 
-// uncounting returns the state search on a program with some loops left uncounted.
-func uncounting(c *contender, room func(uint64) bool) explore.Search {
+// abstracting returns the state search on a program that keeps track of less.
+func abstracting(c *contender, room func(uint64) bool) explore.Search {
 	search := func(ctx context.Context, task *explore.Task, mostStates int64) error {
 		few := func(bytes uint64) bool { return task.States.Load() < mostStates && room(bytes) }
 		return states.Search(states.Options{Turns: []*explore.Turn{c.turn}, Room: few, Summary: &c.summary})(ctx, task)
 	}
-	return rounds.Search(rounds.Options{Search: search, Turn: c.turn, Uncounted: &c.loops})
+	return abstract.Search(abstract.Options{Search: search, Turn: c.turn, Proof: &c.without})
 }
 
 // late skips a search if the matter was settled before it got a core.

@@ -104,12 +104,11 @@ func (t *Turn) Spend(work int) {
 	}
 }
 
-// SetWeight changes the turn's share of the work from now on, and returns what it was.
-func (t *Turn) SetWeight(weight float64) (before float64) {
+// SetWeight changes the turn's share of the work from now on.
+func (t *Turn) SetWeight(weight float64) {
 	if t != nil {
-		before, t.weight = t.weight, weight
+		t.weight = weight
 	}
-	return before
 }
 
 func (t *Turn) exchange(returned int, again bool) {

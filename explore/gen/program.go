@@ -151,6 +151,9 @@ func (g *generator) repeat(body string, copies int) string {
 	if copies > 1 && g.oneIn(4) {
 		end = g.pick("1 + twin", "twin")
 	}
+	if copies > 1 && g.oneIn(3) {
+		body = g.mix(body, g.pick("print(twin);", "tally.fetch_add(1);", "tally.fetch_add(twin);", "SEE(tally.fetch_add(1));"))
+	}
 	if g.oneIn(2) {
 		return "for (var pass in " + g.pick("0..", "1..>") + "(" + end + ")) { " + body + " }"
 	}

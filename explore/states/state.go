@@ -73,7 +73,7 @@ func weight(slot vm.Slot, part *vm.Part) int64 {
 	case part.Status != vm.NotThread:
 		return int64(part.ID) << 8
 	}
-	return int64(part.ID)
+	return int64(part.ID) + int64(part.Progress)<<30
 }
 
 func (x *expander) potential(s *state) int64 {

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"cmp"
+
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/sched"
@@ -70,7 +72,8 @@ func Compile(program *ir.Program) (*Program, error) { return CompileVariant(prog
 
 // A Variant changes what a program is compiled to.
 type Variant struct {
-	Loops    []Loop // a Stepper keeps their Tally in the state, in OutputSlot
+	Loops    []Loop              // a Stepper keeps their Tally in the state, in OutputSlot
+	Replaced map[ir.Stmt]ir.Stmt // statements to compile in place of others; none branches
 	Coverage *Coverage
 }
 
@@ -288,7 +291,7 @@ func (c *compiler) body(body []ir.Stmt) {
 		case i+1 < len(body) && c.comparisonAndBranch(body[i], body[i+1]):
 			i++
 		default:
-			c.statement(body[i])
+			c.statement(cmp.Or(c.Variant.Replaced[body[i]], body[i]))
 		}
 		c.top = top
 	}

@@ -57,6 +57,7 @@ const (
 // fusion is how far the current step has got.
 type fusion struct {
 	shared    bool // it has done something that other threads can see
+	chose     bool // it began with a choice
 	committed bool // it is past its non-mover
 	unmarked  bool // objects may have escaped since markEscapes
 	passes    bool // it may have passed on an object that is under construction
@@ -98,7 +99,7 @@ func (s *Stepper) fuse(mustStep bool) {
 			}
 		}
 		if kind != unseen {
-			f.shared, f.unmarked = true, true
+			f.shared, f.unmarked, f.chose = true, true, f.chose || kind == chooses
 			f.committed = f.committed || kind > rightMover
 		}
 		if o.Ops%lookEvery == lookEvery-1 && s.circles() {
@@ -139,6 +140,9 @@ func (s *Stepper) admits(kind mover) bool {
 	case bothMover, leftMover:
 		return true
 	case rightMover, nonMover:
+		if f.chose && kind == nonMover && s.pending() == sched.Load && s.Uses(ir.CompareExchange) {
+			return false // it may be the start of a retry loop, which must start its step
+		}
 		return !f.committed
 	case opensStep:
 		return !f.shared

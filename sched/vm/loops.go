@@ -38,7 +38,7 @@ const (
 	Enter
 )
 
-// A Tally sums Passes up. Its first word counts the times that any loop was left. Then
+// A Tally sums Passes up. Its first word counts those that are no Enter, so it only grows. Then
 // each loop has two: the passes that the threads in it have yet to begin, and those
 // that they were to make in all. No run takes the first below 0 or above the second.
 type Tally []uint64
@@ -69,14 +69,12 @@ func (t Tally) Add(p Pass) bool {
 
 // Tallied returns the part for OutputSlot after some passes, or nil if no run makes them.
 func (s *Stepper) Tallied(before *Part, passes []Pass) *Part {
-	image := append(append(s.kept[:0], word(OutputSlot)), NewTally(s.Variant.Loops)...)
+	image := append(s.kept[:0], make([]word, 2+2*len(s.Variant.Loops))...)
 	copy(image, before.image)
-	s.kept = image
-	for tally := Tally(image[1:]); len(passes) > 0; passes = passes[1:] {
-		if passes[0].Kind == Leave {
-			tally[0]++
-		}
-		if s.Variant.Loops[passes[0].Loop].Pooled && !tally.Add(passes[0]) {
+	image[0], s.kept = word(OutputSlot), image
+	tally := Tally(image[1:])
+	for _, p := range passes {
+		if tally[0] += truth(p.Kind != Enter); s.Variant.Loops[p.Loop].Pooled && !tally.Add(p) {
 			return nil
 		}
 	}

@@ -74,6 +74,8 @@ type Part struct {
 
 	Entangled bool // one of its tasks holds a lock and is parked for one
 
+	Progress uint32 // of a Tally: its first word, up to 1<<30
+
 	Names []Name // the names it refers to that are not immortal, sorted
 	Slots []Slot // the slots among them
 
@@ -134,6 +136,9 @@ func (s *Stepper) internShared(hash [2]uint64, image []word, relocs []int32) *Pa
 // summarise fills in what the search reads of a new part.
 func (s *Stepper) summarise(part *Part) {
 	if part.image[0] == word(OutputSlot) {
+		if len(s.Variant.Loops) > 0 {
+			part.Progress = uint32(min(part.image[1], 1<<30))
+		}
 		return
 	}
 	s.findNames(part)

@@ -1,4 +1,4 @@
-package rounds
+package abstract
 
 import (
 	"pepcheck/compiler/ir"

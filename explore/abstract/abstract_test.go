@@ -1,14 +1,15 @@
-package rounds_test
+package abstract_test
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"pepcheck/compiler"
 	"pepcheck/explore"
-	"pepcheck/explore/rounds"
+	"pepcheck/explore/abstract"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -18,6 +19,8 @@ import (
 const frame = `import async;
 struct Box { var n: int; }
 const level = async.Atomic<int>(0);
+const ticks = async.Atomic<long>(0);
+const alias = level;
 const box = async.Mutex<Box>(Box());
 add(n: int) { with (var b = box.lock()) { b.n += n; } }
 total(): int { with (var b = box.lock()) { return b.n; } return 0; }
@@ -65,8 +68,36 @@ func TestCountable(t *testing.T) {
 		`var i = 0; var end = 9; while (i < end) { end = total(); i++; }`:   0,
 		`var i: u8 = 0; while (i <= 255) { add(1); i++; }`:                  0,
 	} {
-		if got := len(rounds.Countable(compile(t, work, "").Source)); got != want {
+		if got := len(abstract.Countable(compile(t, work, "").Source)); got != want {
 			t.Errorf("%s\nhas %d loops that only count, want %d", work, got, want)
+		}
+	}
+}
+
+func TestPrinted(t *testing.T) {
+	for _, c := range [][3]string{
+		{`print($"worker {id}"); print(id); print("w" + id.to_string());`, ``, "id"},
+		{`assert(total() >= 0, $"worker {id}");`, ``, "id"},
+		{`async.Thread.spawn(() => { print(id); });`, ``, "id"},
+		{`add(id); ticks.fetch_add(2); ticks.fetch_sub(1);`, `print($"{ticks.load()} ticks");`, "ticks"},
+
+		{`add(id);`, ``, ""},
+		{`print(id + 1);`, ``, ""}, // which can overflow
+		{`if (id == 1) { print("first"); }`, ``, ""},
+		{`assert($"w{id}" != "w2", "two");`, ``, ""},
+		{`var name = $"w{id}"; var same = name; print(name); add(same.length as int);`, ``, ""},
+		{`var get = (): int => id; add(get());`, ``, ""},
+		{`var ids = [id]; print(ids[0]);`, ``, ""},
+		{`add(id); ticks.fetch_add(1);`, `assert(ticks.load() == 2, "both");`, ""},
+		{`add(id); if (ticks.fetch_add(1) == 0) { add(1); }`, ``, ""},
+		{`add(id); ticks.fetch_add(1);`, `assert(ticks.compare_exchange(2, 0), "both");`, ""},
+		{`add(id); ticks.fetch_add(1);`, `var all = [ticks]; assert(all[0].load() == 2, "both");`, ""},
+		{`add(id); ticks.fetch_add(1);`, `async.Thread.spawn(() => { var mine = ticks; add(mine.load() as int); });`, ""},
+		{`add(id); alias.fetch_add(1);`, `assert(level.load() > 0, "some");`, ""},
+		{`add(id); level.fetch_add(1);`, `assert(alias.load() > 0, "some");`, ""},
+	} {
+		if _, names := abstract.Printed(compile(t, c[0], c[1]).Source); strings.Join(names, " ") != c[2] {
+			t.Errorf("%s ... %s\nonly prints %q, want %q", c[0], c[1], names, c[2])
 		}
 	}
 }
@@ -79,7 +110,7 @@ func bounded(ctx context.Context, task *explore.Task, _ int64) error {
 func TestLeavingHidesNoLivelock(t *testing.T) {
 	counted := compile(t, `var odd = false; while (!odd) { for (var i in 0..2) { level.load(); odd = !odd; } }`, "")
 	for _, pooled := range []bool{false, true} {
-		loops := rounds.Countable(counted.Source)
+		loops := abstract.Countable(counted.Source)
 		loops[0].Pooled = pooled
 		program, err := vm.CompileVariant(counted.Source, vm.Variant{Loops: loops})
 		if err != nil {
@@ -111,18 +142,18 @@ func TestSearch(t *testing.T) {
 		{"a counter that overflows", `var i = 2147483640; while (i <= 2147483647) { level.load(); i++; }`, ``, proof{}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var loops []vm.Loop
+			var without abstract.Proof
 			task := &explore.Task{Program: compile(t, c.work, c.after), Config: sched.Config{Memory: sched.ReleaseAcquire}}
-			err := rounds.Search(rounds.Options{Search: bounded, Uncounted: &loops})(t.Context(), task)
+			err := abstract.Search(abstract.Options{Search: bounded, Proof: &without})(t.Context(), task)
 			var got proof
-			for _, loop := range loops {
+			for _, loop := range without.Loops {
 				if loop.Pooled {
 					got.pooled++
 				} else {
 					got.free++
 				}
 			}
-			if got != c.want || errors.Is(err, rounds.ErrNoProof) != (c.want == proof{}) || len(task.Keys()) > 0 {
+			if got != c.want || errors.Is(err, abstract.ErrNoProof) != (c.want == proof{}) || len(task.Keys()) > 0 {
 				t.Errorf("%+v with error %v and bugs %q; want %+v", got, err, task.Keys(), c.want)
 			}
 		})

@@ -8,16 +8,17 @@ import (
 	"testing"
 
 	"pepcheck/explore"
+	"pepcheck/explore/abstract"
 	"pepcheck/explore/gen"
-	"pepcheck/explore/rounds"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
 
-// TestGeneratedUncounted holds that a program keeps all its bugs when its loops are left
-// uncounted, whichever are pooled. That is what makes a proof without the counts a proof.
-func TestGeneratedUncounted(t *testing.T) {
+// TestGeneratedAbstract holds that a program keeps all its bugs without the values that it
+// only prints and the counts of its loops, whichever are pooled. That is what makes a
+// proof without them a proof.
+func TestGeneratedAbstract(t *testing.T) {
 	var compared, buggy uint64
 	for seed := *firstSeed; seed < *firstSeed+*programs/2; seed++ {
 		p := gen.NewLooped(seed)
@@ -25,11 +26,11 @@ func TestGeneratedUncounted(t *testing.T) {
 			s := compile(t, p)
 			truth := s.consult(t, unreduced)
 			for variant, options := range []states.Options{{}, {EagerSets: true, EagerCores: true}, {Hasty: true, Jobs: 2}} {
-				loops := rounds.Countable(s.program.Source)
+				loops := abstract.Countable(s.program.Source)
 				for i := range loops {
 					loops[i].Pooled = variant == 0 || (seed>>i+uint64(variant))%2 == 0
 				}
-				found, finished := uncountedBugs(t, s, loops, options)
+				found, finished := abstractBugs(t, s, loops, options)
 				if !finished || len(loops) == 0 {
 					continue
 				}
@@ -47,9 +48,10 @@ func TestGeneratedUncounted(t *testing.T) {
 	}
 }
 
-// uncountedBugs returns the bugs as in findings, unless the states are too many.
-func uncountedBugs(t *testing.T, s subject, loops []vm.Loop, options states.Options) (bugs []string, finished bool) {
-	program, err := vm.CompileVariant(s.program.Source, vm.Variant{Loops: loops})
+// abstractBugs returns the bugs as in findings, unless the states are too many.
+func abstractBugs(t *testing.T, s subject, loops []vm.Loop, options states.Options) (bugs []string, finished bool) {
+	replaced, _ := abstract.Printed(s.program.Source)
+	program, err := vm.CompileVariant(s.program.Source, vm.Variant{Loops: loops, Replaced: replaced})
 	if err != nil {
 		t.Fatal(err)
 	}

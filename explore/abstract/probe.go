@@ -1,9 +1,10 @@
-package rounds
+package abstract
 
 import (
 	"context"
 	"slices"
 
+	"pepcheck/compiler/ir"
 	"pepcheck/explore"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -39,12 +40,12 @@ const (
 
 // choose returns the loops that are worth leaving uncounted, and how many passes the
 // pooled ones make.
-func choose(ctx context.Context, task *explore.Task, turn *explore.Turn) (chosen []vm.Loop, passes int64) {
+func choose(ctx context.Context, task *explore.Task, replaced map[ir.Stmt]ir.Stmt, turn *explore.Turn) (chosen []vm.Loop, passes int64) {
 	loops := Countable(task.Program.Source)
 	if len(loops) == 0 {
 		return nil, 0
 	}
-	program, err := vm.CompileVariant(task.Program.Source, vm.Variant{Loops: loops})
+	program, err := vm.CompileVariant(task.Program.Source, vm.Variant{Loops: loops, Replaced: replaced})
 	if err != nil {
 		return nil, 0
 	}

@@ -1,0 +1,103 @@
+// Package abstract proves a program by proving one that keeps track of less, and so has
+// fewer states. Every run of the program is a run of the new one, so if that has no bug,
+// neither has the program. A bug in it may be one that the real program rules out, and
+// is not reported.
+//
+// # Values that are only printed
+//
+// These are made zero; see Printed.
+//
+// # Loops that only count
+//
+// Threads that each do something a thousand times have a state for every combination
+// of their counters, although no pass differs from the last. If a loop uses its
+// counter for nothing but counting, the counter can stand still while a choice at the
+// head of the loop decides whether to go on. That choice is limited in one of two ways.
+//
+//   - A pooled loop keeps only the sum of what its threads have left to do, so they
+//     make the right number of passes between them, shared out in any way.
+//   - A free loop keeps nothing, so it makes any number. That suits a loop whose
+//     passes change nothing, such as one that checks an invariant.
+//
+// That covers livelock only if no cycle of the program passes the head of
+// such a loop, since leaving early might be a way out of the cycle. Every pass raises
+// the real counter, so such a cycle must leave the loop. Each leaving is tallied in
+// the state: a cycle with one would make the states infinite, and there would be no
+// proof. A loop that can also be left by a break or a return, which nothing tallies,
+// stays counted.
+package abstract
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"pepcheck/explore"
+	"pepcheck/sched/vm"
+)
+
+// ErrNoProof says that this way of proving does not apply, or found a possible bug.
+var ErrNoProof = errors.New("the program has no proof that keeps track of less")
+
+// Options are the settings of a search.
+type Options struct {
+	// Search is run on each new program, as its own task. It should give up past mostStates.
+	Search func(ctx context.Context, task *explore.Task, mostStates int64) error
+
+	// Turn, if set, is the claim to a core that Search spends too.
+	Turn *explore.Turn
+
+	// Proof, if set, receives what a proof did without.
+	Proof *Proof
+}
+
+// A Proof is what a proof did not keep track of.
+type Proof struct {
+	Loops   []vm.Loop
+	Printed []string // the names of values that are only printed
+}
+
+const (
+	// An uncounted loop can make the states infinite, so it gets only so many.
+	fewStates     = 1 << 19
+	statesPerPass = 1 << 14 // of a pooled loop
+
+	// The share of the cores once there is something to try, as that tends to win by far.
+	hopefulWeight = 3
+)
+
+// Search returns a search that proves, or else reports nothing.
+func Search(options Options) explore.Search {
+	return func(ctx context.Context, task *explore.Task) error {
+		if task.Outcomes {
+			return ErrNoProof
+		}
+		replaced, printed := Printed(task.Program.Source)
+		proves := func(loops []vm.Loop, mostStates int64) bool {
+			variant := vm.Variant{Loops: loops, Replaced: replaced, Coverage: task.Program.Variant.Coverage}
+			proved := ctx.Err() == nil && options.proves(ctx, task, variant, mostStates)
+			if proved && options.Proof != nil {
+				*options.Proof = Proof{loops, printed}
+			}
+			return proved
+		}
+		loops, passes := choose(ctx, task, replaced, options.Turn)
+		free := slices.DeleteFunc(slices.Clone(loops), func(l vm.Loop) bool { return l.Pooled })
+		options.Turn.SetWeight(hopefulWeight)
+		if len(loops) > len(free) && proves(loops, fewStates+statesPerPass*passes) ||
+			len(free) > 0 && proves(free, fewStates) || len(printed) > 0 && proves(nil, math.MaxInt64) {
+			return nil
+		}
+		return ErrNoProof
+	}
+}
+
+func (o Options) proves(ctx context.Context, task *explore.Task, variant vm.Variant, mostStates int64) bool {
+	program, err := vm.CompileVariant(task.Program.Source, variant)
+	if err != nil {
+		return false
+	}
+	loose := &explore.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap, Claim: task.Claim}
+	return o.Search(ctx, loose, mostStates) == nil && len(loose.Waiting()) == 0
+}
