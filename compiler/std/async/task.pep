@@ -76,7 +76,8 @@ _outlive(other: _Task, interruptible: bool): _Waited {
 # Makes the job that runs body, and gives task a stand-in for it.
 _job_for<T: Shared>(task: Task<T>, body: shared () => T): _Job {
     task._stands_in = true;
-    task._core = _worker.add();
+    task._core = _Task();
+    task._core.number = _worker.stand_ins.add(task._core);
     task._core.handle = task;
     _worker.jobs++;
     var job = _Job();

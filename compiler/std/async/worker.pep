@@ -65,6 +65,7 @@ struct _Worker {
     var ready: _Line<_Task>;
     var dozer: _Task; # joins the ready queue just before the next turn
     var tasks: _Numbered<_Task>; # all that have not finished
+    var stand_ins: _Numbered<_Task>; # apart, so that no task's number depends on when a result came
     var tickets: _Numbered<_Ticket>;
     var alarms: _Alarms;
     var threads: Thread[]; # the workers and pool threads that it started
@@ -80,6 +81,7 @@ struct _Worker {
         this.workers = workers;
         this.backend = backend;
         tasks = _Numbered<_Task>();
+        stand_ins = _Numbered<_Task>();
         tickets = _Numbered<_Ticket>();
         alarms = _Alarms();
         threads = Array<Thread>();
@@ -87,20 +89,15 @@ struct _Worker {
         patience = __simulated() ? _CERTAIN_TURNS : _TURNS_PER_LOOK;
     }
 
-    add(): _Task {
-        var task = _Task();
-        task.number = tasks.add(task);
-        return task;
-    }
-
     # Queues a task. Its body comes from __once.
     start(body: (_Task) => void): _Task {
-        var task = add();
+        var task = _Task();
+        task.number = tasks.add(task);
         var name: __text = "task";
         if (__simulated()) { name = __text_concat("task#", __text_of_ulong(task.number + 1, 10)); }
         task.fiber = __fiber_new(() => {
             body(_worker.current);
-            _worker.finish(_worker.current);
+            _worker.finish(_worker.tasks.remove(_worker.current.number));
         }, name);
         ready.push(task);
         return task;
@@ -110,7 +107,6 @@ struct _Worker {
         task.finished = true;
         task.fiber = __null;
         task.switch = __null;
-        tasks.remove(task.number);
         task.number = 0;
         if (task.joiners === __null) { return; }
         for (var joiner in task.joiners) { unpark(joiner); }
@@ -141,7 +137,7 @@ struct _Worker {
         stopping = true;
         var last = ready.last;
         for (var task in tasks.items) {
-            if (task !== __null && task.fiber !== __null) { cancel(task); }
+            if (task !== __null) { cancel(task); }
         }
         tie_after(last);
     }
@@ -241,7 +237,7 @@ struct _Worker {
     # With no task ready, waits for something to happen. False if nothing is left to do.
     rest(): bool {
         yields = 0;
-        var done = stopping && tasks.is_empty;
+        var done = stopping && tasks.is_empty && stand_ins.is_empty;
         var stuck = !tasks.is_empty && jobs == 0 && tickets.is_empty && alarms.is_empty;
         var restless = alarms.restless.count;
         var found = collect(_Look.Idle, !done && !stuck && restless == 0, done);
@@ -312,15 +308,16 @@ struct _Worker {
             honour(letter.number);
             return;
         }
-        var task = tasks.at(letter.number);
         if (letter.subject == _Subject.Finish) {
+            var stand_in = stand_ins.remove(letter.number);
             var delivery = letter.delivery;
-            delivery(task);
+            delivery(stand_in);
             jobs--;
-            finish(task);
-        } else if (task !== __null && task.fiber !== __null && task.switch === letter.switch) {
-            cancel(task);
+            finish(stand_in);
+            return;
         }
+        var task = tasks.at(letter.number);
+        if (task !== __null && task.switch === letter.switch) { cancel(task); }
     }
 
     # Wakes the holder of a ticket, if it still waits.
