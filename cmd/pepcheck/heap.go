@@ -26,7 +26,7 @@ func prepareHeap(files []string) (ballast []byte) {
 	}
 	// Neither slice is touched, so neither takes memory. The allocator hands out
 	// the second again once it has been collected, while another core maps it in.
-	ballast = make([]byte, size*100/gcPercent)
+	ballast = make([]byte, 2*size*100/gcPercent) // no collection until twice the estimate
 	room := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, size))))
 	runtime.GC()
 	go mapIn(room, uintptr(size))
