@@ -20,14 +20,42 @@ func service(t testing.TB, lines int) string {
 		t.Fatal(err)
 	}
 	imports, unit, _ := strings.Cut(string(data), "import async;\n")
+	return numbered(imports+"import async;\n", unit, "serve_N();", lines)
+}
+
+// crowd returns a program of about this many lines in which every type implements
+// one trait, and every thread waits on one channel while it holds a lock.
+func crowd(_ testing.TB, lines int) string {
+	const unit = `
+struct Job_N { var runs: int; }
+const lock_N = async.Mutex<String>("");
+extend Job_N with Job {
+    run(log: String[]) { with (var text = lock_N.lock()) { done.send(runs++); } }
+}
+start_N(job: Job) {
+    job.run(["started"]);
+    done.receive();
+}
+`
+	return numbered("import async;\ntrait Job { run(log: String[]); }\nconst done = async.Channel<int>(1);\n",
+		unit, "async.Thread.spawn(() => start_N(Job_N()));", lines)
+}
+
+// numbered repeats a unit, with a number for each _N, and a statement of main for each.
+func numbered(head, unit, statement string, lines int) string {
 	var program, main strings.Builder
-	program.WriteString(imports + "import async;\n")
-	for i := range max(1, lines/strings.Count(unit, "\n")) {
+	program.WriteString(head)
+	for i := range max(1, lines/(strings.Count(unit, "\n")+1)) {
 		program.WriteString(strings.ReplaceAll(unit, "_N", strconv.Itoa(i)))
-		fmt.Fprintf(&main, "    serve%d();\n", i)
+		fmt.Fprintf(&main, "    %s\n", strings.ReplaceAll(statement, "_N", strconv.Itoa(i)))
 	}
 	return program.String() + "main() {\n" + main.String() + "}\n"
 }
+
+var shapes = []struct {
+	name    string
+	program func(t testing.TB, lines int) string
+}{{"service", service}, {"crowd", crowd}}
 
 func mustBeClean(t testing.TB, text string) {
 	t.Helper()
@@ -36,21 +64,27 @@ func mustBeClean(t testing.TB, text string) {
 	}
 }
 
-func TestTheBenchmarkedProgramIsClean(t *testing.T) { mustBeClean(t, service(t, 300)) }
+func TestTheBenchmarkedProgramsAreClean(t *testing.T) {
+	for _, shape := range shapes {
+		mustBeClean(t, shape.program(t, 300))
+	}
+}
 
-// BenchmarkCheck times all that `pepcheck check` does: parsing, types, thread
-// safety and lock order. With -cpu 1, its time includes the garbage collector's.
+// BenchmarkCheck times parsing, types, thread safety and lock order. The command
+// is quicker than this, since it also prepares its heap for a large file.
 func BenchmarkCheck(b *testing.B) {
 	defer debug.SetGCPercent(debug.SetGCPercent(400)) // as the command sets it
-	for _, size := range []int{10_000, 100_000} {
-		text := service(b, size)
-		b.Run(fmt.Sprint(size, "_lines"), func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				mustBeClean(b, text)
-			}
-			b.ReportMetric(float64(strings.Count(text, "\n")*b.N)/b.Elapsed().Seconds(), "lines/s")
-		})
+	for _, shape := range shapes {
+		for _, size := range []int{10_000, 100_000} {
+			text := shape.program(b, size)
+			b.Run(fmt.Sprint(shape.name, "/", size, "_lines"), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					mustBeClean(b, text)
+				}
+				b.ReportMetric(float64(strings.Count(text, "\n")*b.N)/b.Elapsed().Seconds(), "lines/s")
+			})
+		}
 	}
 }
 

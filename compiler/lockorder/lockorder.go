@@ -9,6 +9,7 @@
 //     such things gets a frame for each chain of calls, up to a budget, so that
 //     helpers and constructors do not mix their callers' locks up. The result is
 //     a list of events for each frame: calls, acquisitions, waits and signals.
+//     A call into the library is followed only if it can lead to any of these.
 //  2. Each held lock is carried down the calls to the events that it covers,
 //     along with the gates: the other locks that are certainly held there.
 //  3. Nested acquisitions form a graph, whose cycles are reported unless a gate

@@ -12,7 +12,9 @@
 //
 // A call unites the regions of its operands as the callee's facts say. Facts
 // come from the same walk over the callee, with a least fixed point for
-// recursion. Only the use of moved variables follows the flow of control.
+// recursion. A closure that is only lent to a call stays out of the regions
+// (closure.go, loan.go). Only the use of moved variables follows the flow of
+// control.
 //
 // The library is trusted: it is walked for its facts, and never reported.
 package safety
