@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -377,17 +378,15 @@ func TestServerUnderLoad(t *testing.T) {
 	defer stop()
 	clients.Go(func() {
 		// One worker can take every connection, and then meets no other, so connect anew now and then.
-		var total int64
+		var answered atomic.Int64
 		var err error
 		for ctx.Err() == nil && err == nil {
 			round, cancel := context.WithTimeout(ctx, 3*time.Second)
-			var answered int64
-			answered, err = tracetest.Load(round, address, 16, 64<<10)
-			total += answered
+			err = tracetest.Load(round, address, 16, 64<<10, &answered)
 			cancel()
 		}
-		if total == 0 || err != nil {
-			t.Errorf("%d answers, and %v", total, err)
+		if answered.Load() == 0 || err != nil {
+			t.Errorf("%d answers, and %v", answered.Load(), err)
 		}
 	})
 

@@ -10,7 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"time"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -72,15 +72,15 @@ func handOver(h *header.Header, calls int) {
 	_, _ = <-done, <-done
 }
 
-// serveTimings answers each line of input with the nanoseconds per call of each workload.
+// serveTimings answers each line of input with the nanoseconds of CPU time per call of each workload.
 func serveTimings() {
 	runtime.GOMAXPROCS(4) // so that a woken thread never waits for one of Go's processors
 	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
 		var timings []float64
 		for _, w := range workloads {
-			began := time.Now()
+			began := cpuTime(0)
 			w.run(w.calls)
-			timings = append(timings, float64(time.Since(began))/float64(w.calls))
+			timings = append(timings, float64(cpuTime(0)-began)/float64(w.calls))
 		}
 		if err := json.NewEncoder(os.Stdout).Encode(timings); err != nil {
 			log.Fatal(err)
@@ -88,8 +88,10 @@ func serveTimings() {
 	}
 }
 
-func (b *bench) calls() error {
-	subject, bystander := exec.Command("/proc/self/exe", "-subject"), exec.Command("/proc/self/exe", "-subject")
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func calls(runs int) error {
+	subject, bystander := self("-subject"), self("-subject")
 	if _, _, err := start(bystander); err != nil {
 		return err
 	}
@@ -102,9 +104,9 @@ func (b *bench) calls() error {
 
 	targets, answers := [...]*exec.Cmd{nil, bystander, subject}, json.NewDecoder(out)
 	timings := make([][len(targets)][]float64, len(workloads))
-	for range b.runs {
+	for range runs {
 		for column, target := range targets {
-			answer, err := whileTracing(b, target, func() (answer []float64, err error) {
+			answer, err := whileTracing(target, func(*exec.Cmd) (answer []float64, err error) {
 				if _, err = fmt.Fprintln(in); err == nil {
 					err = answers.Decode(&answer)
 				}

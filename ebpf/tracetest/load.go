@@ -22,20 +22,19 @@ func Address(output io.Reader) (address string, err error) {
 	return address, err
 }
 
-// Load keeps the server busy until ctx ends, and returns how many requests it
-// answered. Each client has one request under way. The server hashes keys while it
+// Load keeps the server busy until ctx ends, and counts the requests that it
+// answers. Each client has one request under way. The server hashes keys while it
 // holds their locks, so the longer they are, the more it contends.
-func Load(ctx context.Context, address string, clients, keySize int) (int64, error) {
+func Load(ctx context.Context, address string, clients, keySize int, answered *atomic.Int64) error {
 	low, high := strings.Repeat("a", keySize), strings.Repeat("z", keySize)
 	requests := []string{"GET " + low + "\n", "SET " + high + " blue\n", "SWAP " + low + " " + high + "\n", "SWAP " + high + " " + low + "\n"}
-	var answered atomic.Int64
 	var group sync.WaitGroup
 	failures := make([]error, clients)
 	for i := range clients {
-		group.Go(func() { failures[i] = client(ctx, address, requests, &answered) })
+		group.Go(func() { failures[i] = client(ctx, address, requests, answered) })
 	}
 	group.Wait()
-	return answered.Load(), errors.Join(failures...)
+	return errors.Join(failures...)
 }
 
 func client(ctx context.Context, address string, requests []string, answered *atomic.Int64) error {
