@@ -21,11 +21,11 @@ import (
 type hooks []string
 
 var (
-	// futexHooks run for futex calls alone, and cost other system calls 75 ns. They
-	// take Linux 5.15, BTF and tracefs.
+	// futexHooks run for futex calls alone, and cost other system calls half as much as
+	// generalHooks do. They take Linux 5.15, BTF and tracefs.
 	futexHooks = hooks{probe.BpfProgOnFutexEnter, probe.BpfProgOnFutexExit, probe.BpfProgOnExec}
 
-	// generalHooks run for every system call, and cost each 190 ns.
+	// generalHooks run for every system call.
 	generalHooks = hooks{probe.BpfProgOnEnter, probe.BpfProgOnExit, probe.BpfProgOnExec}
 
 	everyWay = []hooks{futexHooks, generalHooks} // the best first
@@ -41,8 +41,11 @@ func hook(program *ebpf.Program, tracepoint string) (io.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
-	attributes := unix.PerfEventAttr{Type: unix.PERF_TYPE_TRACEPOINT, Size: uint32(unsafe.Sizeof(unix.PerfEventAttr{})), Config: id}
-	fd, err := unix.PerfEventOpen(&attributes, -1, 0, -1, unix.PERF_FLAG_FD_CLOEXEC) // its program runs on every CPU
+	// The program runs on every CPU, although the event is for one and is disabled.
+	// Enabled, it would also count each call there.
+	attributes := unix.PerfEventAttr{Type: unix.PERF_TYPE_TRACEPOINT, Config: id, Bits: unix.PerfBitDisabled}
+	attributes.Size = uint32(unsafe.Sizeof(attributes))
+	fd, err := unix.PerfEventOpen(&attributes, -1, 0, -1, unix.PERF_FLAG_FD_CLOEXEC)
 	if err != nil {
 		return nil, err
 	}

@@ -93,9 +93,10 @@ func (k *kernel) close() (err error) {
 	return err
 }
 
-// aim names the target, by its PID namespace and its id there.
-func (k *kernel) aim(device, inode uint64, pid uint32) error {
-	return errors.Join(k.objects.Target.Set(pid), k.objects.NamespaceDevice.Set(device), k.objects.NamespaceInode.Set(inode))
+// aim names the target, by its PID namespace and its id there. Its outermost id may be 0.
+func (k *kernel) aim(device, inode uint64, inner, outermost uint32) error {
+	o := &k.objects
+	return errors.Join(o.Target.Set(inner), o.NamespaceDevice.Set(device), o.NamespaceInode.Set(inode), o.OutermostId.Set(outermost))
 }
 
 // ignore leaves out the futex calls that one function makes.

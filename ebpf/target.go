@@ -45,7 +45,7 @@ func (t *tracer) attach(pid int) (err error) {
 	}
 	_, inner := t.process.Main().Identity()
 	t.began = now()
-	return t.aim(device, inode, inner)
+	return t.aim(device, inode, inner, t.process.OutermostID())
 }
 
 // start runs a command, and holds it at its first instruction until it is traced.

@@ -29,14 +29,14 @@ var pepperWord, foreignWord = header.Header{Magic: header.Magic, Kind: header.Mu
 
 var workloads = []struct {
 	title string
-	calls int
+	calls int // in a batch
 	run   func(calls int)
 }{
-	{"a system call that is no futex call", 500_000, repeat(func() { unix.Getppid() })},
-	{"a wait that returns at once", 200_000, repeat(func() { futex(&pepperWord, futexWait, 7) })},
-	{"a wake with nobody asleep", 200_000, repeat(func() { futex(&pepperWord, futexWake, 1) })},
-	{"a wait and its wake, in Pepper", 40_000, func(calls int) { handOver(&pepperWord, calls) }},
-	{"a wait and its wake, in other code", 40_000, func(calls int) { handOver(&foreignWord, calls) }},
+	{"a system call that is no futex call", 10_000, repeat(func() { unix.Getppid() })},
+	{"a wait that returns at once", 4000, repeat(func() { futex(&pepperWord, futexWait, 7) })},
+	{"a wake with nobody asleep", 4000, repeat(func() { futex(&pepperWord, futexWake, 1) })},
+	{"a wait and its wake, in Pepper", 1000, func(calls int) { handOver(&pepperWord, calls) }},
+	{"a wait and its wake, in other code", 1000, func(calls int) { handOver(&foreignWord, calls) }},
 }
 
 func repeat(call func()) func(int) {
@@ -78,9 +78,13 @@ func serveTimings() {
 	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
 		var timings []float64
 		for _, w := range workloads {
-			began := cpuTime(0)
-			w.run(w.calls)
-			timings = append(timings, float64(cpuTime(0)-began)/float64(w.calls))
+			batches := make([]float64, 25)
+			for i := range batches {
+				began := cpuTime(0)
+				w.run(w.calls)
+				batches[i] = float64(cpuTime(0)-began) / float64(w.calls)
+			}
+			timings = append(timings, median(batches))
 		}
 		if err := json.NewEncoder(os.Stdout).Encode(timings); err != nil {
 			log.Fatal(err)

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -92,6 +93,24 @@ func TestTraceOfADeadlockedCommand(t *testing.T) {
 	if _, err := fmt.Sscanf(stdout.String(), "target (pid %d)", &pid); err != nil || syscall.Kill(pid, 0) == nil {
 		t.Errorf("the command was left running (%v)", err)
 	}
+}
+
+// There the tracer cannot tell the probe the id that the kernel knows the target by.
+func TestTraceFromInsideAContainer(t *testing.T) {
+	target := pthreadsTarget(t)
+	command := tracetest.Tool(t, "unshare", "--pid", "--mount-proc", "--kill-child", "pepcheck", "trace", "--format", "json", "--", target, "count-briefly")
+	var counts strings.Builder
+	command.Stderr = &counts
+	stdout, err := command.Output()
+	var c result.Contention
+	if err = errors.Join(err, json.Unmarshal(stdout, &c)); err != nil {
+		t.Fatalf("%v\n%s%s", err, stdout, &counts)
+	}
+	i := slices.IndexFunc(c.Locks, func(l result.Lock) bool { return l.Name == "counted" })
+	if i < 0 {
+		t.Fatalf("the locks are %+v", c.Locks)
+	}
+	matches(t, counts.String(), fmt.Sprintf(`^%d `, c.Locks[i].Waits))
 }
 
 func TestTraceOnATerminal(t *testing.T) {

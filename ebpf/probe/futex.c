@@ -120,6 +120,7 @@ struct {
 // set these, no process matches.
 volatile __u64 namespace_device, namespace_inode;
 volatile __u32 target;
+volatile __u32 outermost_id; // the target's in the first namespace; 0 until it is known
 
 volatile __u64 ignored_start, ignored_end; // the code of Go's own futex calls
 volatile __u32 epoch;
@@ -134,13 +135,24 @@ const enum base *export_base;
 const enum ending *export_ending;
 const enum loss *export_loss;
 
-// target_thread returns the id of the running thread if it is the target's, or 0.
-INLINE __u32 target_thread(void)
+// inner_thread returns the id of the running thread if it is the target's, or 0.
+INLINE __u32 inner_thread(void)
 {
 	struct bpf_pidns_info ids;
 	if (bpf_get_ns_current_pid_tgid(namespace_device, namespace_inode, &ids, sizeof ids))
 		return 0;
 	return ids.tgid == target ? ids.pid : 0;
+}
+
+// in_target runs for every process on the machine, so it asks inner_thread, which
+// costs several times as much, only if user space could not tell the target's outermost
+// id, and then only until the target has made a call.
+INLINE int in_target(void)
+{
+	__u32 process = bpf_get_current_pid_tgid() >> 32;
+	if (!outermost_id && inner_thread())
+		outermost_id = process;
+	return process == outermost_id;
 }
 
 INLINE void add(__u64 *counter, __u64 n) { __sync_fetch_and_add(counter, n); }
@@ -163,13 +175,13 @@ INLINE __u64 mix(__u64 hash, __u64 n)
 
 // unwind follows the rules that user space has supplied. It is the twin of
 // symbols.Space.Unwind, which takes over at the first place without one.
-INLINE void unwind(struct stack *s, void *regs)
+INLINE void unwind(struct stack *s, struct caller caller)
 {
 	struct registers *r = &s->registers;
-	r->pc = saved(regs, REG_PC);
-	r->sp = saved(regs, REG_SP);
-	r->fp = saved(regs, REG_FP);
-	r->lr = REG_LR < 0 ? 0 : saved(regs, REG_LR);
+	r->pc = saved(caller, REG_PC);
+	r->sp = saved(caller, REG_SP);
+	r->fp = saved(caller, REG_FP);
+	r->lr = REG_LR < 0 ? 0 : saved(caller, REG_LR);
 	for (int i = 0; i < MAX_DEPTH; i++) {
 		s->frames[i] = r->pc;
 		s->depth = i + 1;
@@ -198,6 +210,23 @@ INLINE void unwind(struct stack *s, void *regs)
 	s->ending = ENDING_PARTIAL;
 }
 
+// follow_frames walks frame pointers, which Go keeps. So would bpf_get_stack, but it
+// finds the end by reading address 0, and that fault costs more than the whole walk.
+INLINE void follow_frames(struct stack *s, struct caller caller)
+{
+	struct {
+		__u64 fp, pc;
+	} frame = {saved(caller, REG_FP), saved(caller, REG_PC)};
+	s->ending = ENDING_WHOLE;
+	for (int i = 0; i < MAX_DEPTH; i++) {
+		s->frames[i] = frame.pc & ADDRESS_MASK;
+		s->depth = i + 1;
+		if (!frame.fp || bpf_probe_read_user(&frame, sizeof frame, (void *)frame.fp))
+			return;
+	}
+	s->ending = ENDING_PARTIAL;
+}
+
 INLINE __u32 copy_stack(struct sample *sample)
 {
 	__u32 size = 0;
@@ -208,7 +237,7 @@ INLINE __u32 copy_stack(struct sample *sample)
 }
 
 // capture returns the id of the running thread's stack, or 0 if it is lost.
-INLINE __u64 capture(void *ctx, void *regs, __u32 slot, int pepper)
+INLINE __u64 capture(struct caller caller, __u32 slot, int pepper)
 {
 	struct sample *sample = bpf_map_lookup_elem(&scratch, &slot);
 	if (!sample)
@@ -216,13 +245,10 @@ INLINE __u64 capture(void *ctx, void *regs, __u32 slot, int pepper)
 	struct stack *s = &sample->stack;
 	s->epoch = epoch;
 	s->size = 0;
-	if (pepper) { // Go keeps frame pointers
-		long size = bpf_get_stack(ctx, s->frames, sizeof s->frames, BPF_F_USER_STACK);
-		s->depth = size < 0 ? 0 : (__u64)size / 8;
-		s->ending = s->depth == MAX_DEPTH ? ENDING_PARTIAL : ENDING_WHOLE;
-	} else {
-		unwind(s, regs);
-	}
+	if (pepper)
+		follow_frames(s, caller);
+	else
+		unwind(s, caller);
 
 	__u64 id = mix(s->epoch + 1, s->ending), zero = 0;
 	for (int i = 0; i < MAX_DEPTH && i < *(volatile __u32 *)&s->depth; i++)
@@ -328,8 +354,24 @@ INLINE void identify(struct wait *wait)
 	wait->lock.id = h.kind == HEADER_JOIN || h.kind == HEADER_SLEEP || h.kind == HEADER_SELECT ? 0 : h.label;
 }
 
-INLINE void begin_wait(__u32 thread, struct wait *wait)
+INLINE int waits(__u32 op)
 {
+	switch (op & FUTEX_CMD_MASK) {
+	case FUTEX_WAIT:
+	case FUTEX_WAIT_BITSET:
+	case FUTEX_WAIT_REQUEUE_PI:
+	case FUTEX_LOCK_PI:
+	case FUTEX_LOCK_PI2:
+		return 1;
+	}
+	return 0;
+}
+
+INLINE void begin_wait(struct wait *wait)
+{
+	__u32 thread = inner_thread();
+	if (!thread) // another process has been given the id of the target, which has ended
+		return;
 	struct word none = {}, *word = entry(&words, &wait->word, &none);
 	wait->start = bpf_ktime_get_ns();
 	if (bpf_map_update_elem(&waiting, &thread, wait, BPF_ANY))
@@ -338,30 +380,24 @@ INLINE void begin_wait(__u32 thread, struct wait *wait)
 		add((__u64 *)&word->sleepers, 1);
 }
 
-// enter handles the start of a futex call.
-INLINE void enter(void *ctx, void *regs)
+// enter handles the start of one of the target's futex calls.
+INLINE void enter(struct caller caller)
 {
-	__u32 thread = target_thread();
-	if (!thread)
-		return;
-	struct wait wait = {.pc = saved(regs, REG_PC)};
+	struct wait wait = {.pc = saved(caller, REG_PC)};
 	if (ignored_start <= wait.pc && wait.pc < ignored_end)
 		return;
-	wait.word = saved(regs, REG_ARG0);
-	wait.op = saved(regs, REG_ARG1);
+	wait.word = saved(caller, REG_ARG0);
+	wait.op = saved(caller, REG_ARG1);
+	if (waits(wait.op)) {
+		wait.value = saved(caller, REG_ARG2);
+		identify(&wait);
+		begin_wait(&wait);
+		return;
+	}
 
 	struct word *word = 0;
 	__u64 ns = 0;
 	switch (wait.op & FUTEX_CMD_MASK) {
-	case FUTEX_WAIT:
-	case FUTEX_WAIT_BITSET:
-	case FUTEX_WAIT_REQUEUE_PI:
-	case FUTEX_LOCK_PI:
-	case FUTEX_LOCK_PI2:
-		wait.value = saved(regs, REG_ARG2);
-		identify(&wait);
-		begin_wait(thread, &wait);
-		return;
 	case FUTEX_WAKE:
 	case FUTEX_WAKE_BITSET:
 	case FUTEX_WAKE_OP:
@@ -376,15 +412,15 @@ INLINE void enter(void *ctx, void *regs)
 		break;
 	case HEADER_TASK_WAITED:
 		identify(&wait);
-		ns = saved(regs, REG_ARG2);
-		wait.holder_site = saved(regs, REG_ARG3);
+		ns = saved(caller, REG_ARG2);
+		wait.holder_site = saved(caller, REG_ARG3);
 		if (!wait.lock.kind || !record(&wait, ns, 0))
 			return;
 		break;
 	default:
 		return;
 	}
-	__u64 stack = capture(ctx, regs, 0, wait.lock.kind);
+	__u64 stack = capture(caller, 0, wait.lock.kind);
 	if (word) {
 		word->waker = stack;
 		word->woken_at = bpf_ktime_get_ns();
@@ -393,12 +429,13 @@ INLINE void enter(void *ctx, void *regs)
 	}
 }
 
-// leave handles the end of a system call, which may be any.
-INLINE void leave(void *ctx, void *regs, long result)
+// leave handles the end of one of the target's system calls, which may be any. Of
+// a call's arguments, only the first may have been overwritten.
+INLINE void leave(struct caller caller, long result)
 {
-	__u32 thread = target_thread();
-	if (!thread)
+	if (!waits(saved(caller, REG_ARG1)))
 		return;
+	__u32 thread = inner_thread();
 	struct wait *found = bpf_map_lookup_elem(&waiting, &thread);
 	if (!found)
 		return;
@@ -417,7 +454,12 @@ INLINE void leave(void *ctx, void *regs, long result)
 	if (waker)
 		credit(&wait.lock, ROLE_WAKER, waker, ns);
 	// The stack is as it was at the call, and only now do we know that it is wanted.
-	credit(&wait.lock, ROLE_WAITER, capture(ctx, regs, 1, wait.lock.kind), ns);
+	credit(&wait.lock, ROLE_WAITER, capture(caller, 1, wait.lock.kind), ns);
+}
+
+INLINE struct caller current_caller(void)
+{
+	return (struct caller){(__u64 *)bpf_task_pt_regs(bpf_get_current_task_btf()), .typed = 1};
 }
 
 // One of these two pairs is loaded. The first returns 1, or else the events would
@@ -426,36 +468,39 @@ INLINE void leave(void *ctx, void *regs, long result)
 SEC("tracepoint/syscalls/sys_enter_futex")
 int on_futex_enter(void *ctx)
 {
-	enter(ctx, (void *)bpf_task_pt_regs(bpf_get_current_task_btf()));
+	if (in_target())
+		enter(current_caller());
 	return 1;
 }
 
 SEC("tracepoint/syscalls/sys_exit_futex")
 int on_futex_exit(struct syscall_exit *ctx)
 {
-	leave(ctx, (void *)bpf_task_pt_regs(bpf_get_current_task_btf()), ctx->result);
+	if (in_target())
+		leave(current_caller(), ctx->result);
 	return 1;
 }
 
 SEC("raw_tracepoint/sys_enter")
 int on_enter(struct bpf_raw_tracepoint_args *ctx)
 {
-	if (ctx->args[1] == NR_FUTEX)
-		enter(ctx, (void *)ctx->args[0]);
+	if (ctx->args[1] == NR_FUTEX && in_target())
+		enter((struct caller){(__u64 *)ctx->args[0]});
 	return 0;
 }
 
 SEC("raw_tracepoint/sys_exit")
 int on_exit(struct bpf_raw_tracepoint_args *ctx)
 {
-	leave(ctx, (void *)ctx->args[0], ctx->args[1]);
+	if (in_target())
+		leave((struct caller){(__u64 *)ctx->args[0]}, ctx->args[1]);
 	return 0;
 }
 
 SEC("raw_tracepoint/sched_process_exec")
 int on_exec(void *ctx)
 {
-	if (!target_thread())
+	if (!in_target())
 		return 0;
 	ignored_end = 0;
 	__u32 now = ++epoch;

@@ -195,6 +195,7 @@ const (
 	BpfVarLost            = "lost"
 	BpfVarNamespaceDevice = "namespace_device"
 	BpfVarNamespaceInode  = "namespace_inode"
+	BpfVarOutermostId     = "outermost_id"
 	BpfVarTarget          = "target"
 )
 
@@ -277,6 +278,7 @@ type BpfVariableSpecs struct {
 	Lost            *ebpf.VariableSpec `ebpf:"lost"`
 	NamespaceDevice *ebpf.VariableSpec `ebpf:"namespace_device"`
 	NamespaceInode  *ebpf.VariableSpec `ebpf:"namespace_inode"`
+	OutermostId     *ebpf.VariableSpec `ebpf:"outermost_id"`
 	Target          *ebpf.VariableSpec `ebpf:"target"`
 }
 
@@ -339,6 +341,7 @@ type BpfVariables struct {
 	Lost            *ebpf.Variable `ebpf:"lost"`
 	NamespaceDevice *ebpf.Variable `ebpf:"namespace_device"`
 	NamespaceInode  *ebpf.Variable `ebpf:"namespace_inode"`
+	OutermostId     *ebpf.Variable `ebpf:"outermost_id"`
 	Target          *ebpf.Variable `ebpf:"target"`
 }
 

@@ -27,7 +27,7 @@ enum {
 	BPF_MAP_TYPE_RINGBUF = 27,
 };
 
-enum { BPF_ANY, BPF_NOEXIST, BPF_F_USER_STACK = 1 << 8 };
+enum { BPF_ANY, BPF_NOEXIST };
 
 enum { EAGAIN = 11, EEXIST = 17, ETIMEDOUT = 110 };
 
@@ -73,9 +73,17 @@ enum { REG_ARG0 = 14, REG_ARG1 = 13, REG_ARG2 = 12, REG_ARG3 = 7, REG_FP = 4, RE
 enum { REG_ARG0, REG_ARG1, REG_ARG2, REG_ARG3, REG_FP = 29, REG_LR, REG_SP, REG_PC };
 #endif
 
-INLINE __u64 saved(void *regs, int index)
+// A caller is the registers that a system call has saved.
+struct caller {
+	__u64 *registers;
+	int typed; // the verifier knows what the pointer is, and lets us read through it
+};
+
+INLINE __u64 saved(struct caller caller, int index)
 {
 	__u64 value;
-	bpf_probe_read_kernel(&value, sizeof value, (__u64 *)regs + index);
+	if (caller.typed)
+		return caller.registers[index];
+	bpf_probe_read_kernel(&value, sizeof value, caller.registers + index);
 	return value;
 }

@@ -102,6 +102,16 @@ func (p *Process) Namespace() (device, inode uint64, err error) {
 	return uint64(unix.Major(uint64(stat.Dev)))<<20 | uint64(unix.Minor(uint64(stat.Dev))), stat.Ino, err
 }
 
+// OutermostID returns the id of the process in the machine's first PID namespace, or 0
+// if we are in another and cannot see that.
+func (p *Process) OutermostID() uint32 {
+	const first = "pid:[4026531836]" // the kernel's PROC_PID_INIT_INO
+	if ours, _ := os.Readlink("/proc/self/ns/pid"); ours != first {
+		return 0
+	}
+	return uint32(p.PID)
+}
+
 // Memory opens the memory of the process, which is good until its next exec.
 func (p *Process) Memory() (*os.File, error) { return os.Open(p.path("mem")) }
 
