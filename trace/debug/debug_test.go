@@ -175,9 +175,27 @@ func start(t *testing.T, cmd *exec.Cmd) int {
 	return cmd.Process.Pid
 }
 
+// awaitSleep returns once each thread of a process has been seen asleep, and so
+// neither running nor stopped, and without a tracer.
+func awaitSleep(t *testing.T, pid int) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+		threads := must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid)))(t)
+		i := slices.IndexFunc(threads, func(path string) bool {
+			status := tracetest.Read(t, path)
+			return !strings.Contains(status, "State:\tS") || !strings.Contains(status, "TracerPid:\t0\n")
+		})
+		if i < 0 && len(threads) > 0 {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatalf("thread %d of %v does not sleep", i, threads)
+		}
+	}
+}
+
 func TestAttach(t *testing.T) {
-	cmd := exec.Command(tracetest.Compile(t, "a.pep", deadlocked).Build(t, native.Release).Path)
-	pid := start(t, cmd)
+	pid := start(t, exec.Command(tracetest.Compile(t, "a.pep", deadlocked).Build(t, native.Release).Path))
+	awaitSleep(t, pid)
 	want := []string{
 		"main waits in ann.join() at 16 [] false", "ann waits in table.write() for back at 8 [left 7] true",
 		"back waits in left.lock() for ann at 10 [table 9] true", "thread waits in jobs.send() at 14 [] false",
@@ -212,15 +230,7 @@ func TestAttach(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
-	// Its main thread has to run for a moment to get back to sleep.
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
-		status := tracetest.Read(t, fmt.Sprintf("/proc/%d/status", pid))
-		if strings.Contains(status, "TracerPid:\t0\n") && strings.Contains(status, "State:\tS") {
-			return
-		} else if time.Now().After(deadline) {
-			t.Fatalf("the program was not left running:\n%s", status)
-		}
-	}
+	awaitSleep(t, pid)
 }
 
 func TestAttachRefusesOtherPrograms(t *testing.T) {

@@ -198,6 +198,8 @@ func TestMistakesAndPausing(t *testing.T) {
 	ask[*dap.ErrorResponse](e, "scopes", &dap.ScopesRequest{})
 	ask[*dap.ErrorResponse](e, "evaluate", &dap.EvaluateRequest{Arguments: dap.EvaluateArguments{Expression: "1 +"}})
 
+	e.evaluates(0, "/goto 9", "adder") // from where on, a pause finds it in the loop
+	e.stopped("step", 5)
 	e.evaluates(0, "/break 5 if item < 0", "breakpoint 1") // slow enough to be interrupted
 	ask[*dap.ContinueResponse](e, "continue", &dap.ContinueRequest{})
 	ask[*dap.ThreadsResponse](e, "threads", &dap.ThreadsRequest{})
