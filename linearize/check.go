@@ -137,8 +137,5 @@ func (c *checker) fifo(m Model, ops []*Op) (*Violation, error) {
 	if v := c.refuteNear(q, stuck); v != nil {
 		return v, nil
 	}
-	if found, err := c.witnessNarrowed(q); found || err != nil {
-		return nil, err
-	}
 	return c.general(m, ops)
 }

@@ -72,11 +72,6 @@ func TestFIFOAgreesWithPorcupine(t *testing.T) {
 			witnessed++
 			replay(t, q, order)
 		}
-		if q.refute() == nil {
-			if found, _ := c.witnessNarrowed(q); found && !ok {
-				t.Fatalf("narrowing finds an order for the illegal history\n%s", jsonLines(o))
-			}
-		}
 		// A window is sound wherever it is put, not only where the search stuck.
 		if ok && c.refuteNear(q, tick(seed)%q.never) != nil {
 			t.Fatalf("a window refutes the legal history\n%s", jsonLines(o))
@@ -145,6 +140,24 @@ func TestLongChannelsTakeLinearWork(t *testing.T) {
 					t.Errorf("found %d calls' order in %d steps, and got to tick %d", len(order), c.steps, stuck)
 				}
 			})
+		}
+	}
+}
+
+// With more threads than processors, a thread stalls in a call for thousands of others.
+func TestStalledThreadsAreExplained(t *testing.T) {
+	for _, capacity := range []int{1, 16, 64, 500} {
+		for _, shape := range []workload{{cpus: 1, slice: 2000}, {cpus: 2, slice: 500}, {cpus: 2, slice: 30}, {cpus: 2, slice: 500, stall: 5000}} {
+			shape.model, shape.methods, shape.clients, shape.ops = Model{Kind: Channel, Capacity: capacity}, traffic, 8, 10_000
+			for seed := range uint64(4) {
+				o := shape.run(rand.New(rand.NewPCG(seed, 7)))
+				q := newFIFO(o.Model, partition(o)[0])
+				order, stuck, _ := (&checker{ctx: t.Context()}).witness(q)
+				if order == nil {
+					t.Fatalf("%+v with seed %d: no order gets past tick %d", shape, seed, stuck)
+				}
+				replay(t, q, order)
+			}
 		}
 	}
 }

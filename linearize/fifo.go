@@ -104,6 +104,8 @@ func roleOf(m Model, op *Op) role {
 
 func (r role) movesValue() bool { return r == puts || r == takes }
 
+func (r role) sawNone() bool { return r == sawEmpty || r == sawDrained }
+
 // newFIFO indexes ops, which are sorted by call time.
 func newFIFO(m Model, ops []*Op) *fifo {
 	q := &fifo{model: m, ops: ops, calls: make([]call, len(ops)), firstClose: noCall, closeProof: noCall}

@@ -18,6 +18,10 @@ type workload struct {
 	ops     int
 	values  int // how many different ones; 0 makes each distinct
 	stall   int // a client stalls for long once in this many steps; 0 is never
+
+	// With cpus, only so many clients run at a time, each for about slice steps or until
+	// it must wait. Half of them then call the first half of the methods, and half the rest.
+	cpus, slice int
 }
 
 // run interleaves the starts, effects and returns of calls at random. The calls
@@ -29,8 +33,15 @@ func (w workload) run(r *rand.Rand) *Object {
 	}
 	o := &Object{Name: "it", Model: w.model, Ops: make([]Op, 0, w.ops)}
 	clients, state := make([]client, w.clients), w.model.Start()
+	running := make([]int, w.cpus)
 	for now := 0; len(o.Ops) < w.ops; now++ {
-		id := r.IntN(w.clients)
+		id, methods, cpu := r.IntN(w.clients), w.methods, new(int)
+		if w.cpus > 0 {
+			if cpu = &running[r.IntN(w.cpus)]; *cpu < 0 || r.IntN(w.slice) == 0 {
+				*cpu = id
+			}
+			id, methods = *cpu, methods[*cpu%2*len(methods)/2:][:len(methods)/2]
+		}
 		c := &clients[id]
 		if w.stall > 0 && r.IntN(w.stall) == 0 {
 			c.wakes = now + r.IntN(w.stall)
@@ -39,7 +50,7 @@ func (w workload) run(r *rand.Rand) *Object {
 		case now < c.wakes:
 			continue
 		case c.phase == 0:
-			op := Op{Client: strconv.Itoa(id), Method: w.methods[r.IntN(len(w.methods))], Call: int64(now / 2), Pending: true}
+			op := Op{Client: strconv.Itoa(id), Method: methods[r.IntN(len(methods))], Call: int64(now / 2), Pending: true}
 			for i := range op.Method.Arity() {
 				if op.Args[i] = Value(strconv.Itoa(len(o.Ops))); w.values > 0 {
 					op.Args[i] = Value(strconv.Itoa(r.IntN(w.values)))
@@ -50,6 +61,7 @@ func (w workload) run(r *rand.Rand) *Object {
 			op := &o.Ops[c.op]
 			e := w.model.Apply(state, op.Method, op.Args)
 			if e.Blocks && r.IntN(8) > 0 {
+				*cpu = -1
 				continue
 			} else if e.Blocks { // so that the clients cannot all wait for ever
 				op.Method = map[Method]Method{Send: TrySend, Receive: ReceiveFor}[op.Method]

@@ -3,12 +3,27 @@ package linearize
 import (
 	"cmp"
 	"hash/maphash"
+	"math"
 	"slices"
 )
 
 // patience is how many steps the witness search takes without getting further
-// before it gives up.
-const patience = 1 << 19
+// before it changes its tactic.
+const patience = 1 << 18
+
+// A tactic trades the orders that a hunt may miss against those that it tries.
+type tactic struct {
+	// The order of the items inside is not held to blame for a dead end that comes
+	// only after all of them, and this many more, have left.
+	margin int
+
+	// Of the sends that can come next, the one with the fewest slots left is tried
+	// first, or else the one whose item can leave first.
+	thrifty bool
+}
+
+// The hunt goes round these, and gives up when none gets it further.
+var tactics = [...]tactic{{4, true}, {1, false}, {16, true}, {math.MaxInt32, true}, {0, true}, {math.MaxInt32, false}}
 
 // A chain is a doubly linked list of indexes, whose removals can be undone in
 // reverse order. The index past the last is its head and its end.
@@ -43,19 +58,21 @@ type slot struct {
 // It only ever places a call that is legal, so an order that it finds is a proof.
 //
 // Two things make it fast. It knows when each item leaves, so it orders
-// overlapping sends on the spot rather than by trial. And a dead end cannot
-// depend on the order of items that no branch has yet brought to the front, so it
-// is remembered without that order, and met once rather than once for each.
+// overlapping sends on the spot rather than by trial. And it remembers a dead end
+// with as little of the order of the items as it can (see deadend.go), so it goes
+// back over thousands of calls in linear time. It must when a thread has stalled in
+// a call, and a call far ahead needs that thread's item to find the channel full.
 type hunt struct {
 	*fifo
+	tactic
+	bounds
 	unplaced chain[callID] // by call time, without the pending receives
 	due      chain[callID] // by return time, without any pending call
+	empties  chain[callID] // likewise, those that found no value
 	awaited  chain[itemID] // received but not yet sent, by the time they must leave
 
-	exits      []span // for each slot, when its item can leave, going by counts alone
 	slots      []slot
 	head       int      // slots[head:] are inside
-	furthest   int      // the greatest that head has been
 	sent       []itemID // how many of each value
 	unclaimed  int      // slots whose item no completed receive took
 	lost       int      // pending receives placed
@@ -63,14 +80,14 @@ type hunt struct {
 	beforeShut int      // unplaced completed calls that need it open
 
 	seed   maphash.Seed
-	placed uint64          // hash of the set of placed calls
-	failed map[uint64]bool // dead ends, by key
-	sends  []callID        // scratch
-	moves  []callID        // scratch
+	placed uint64 // hash of the set of placed calls
+	failed deadEnds
+	sends  []callID // scratch
+	moves  []callID // scratch
 }
 
 func newHunt(q *fifo) *hunt {
-	h := &hunt{fifo: q, sent: make([]itemID, len(q.values)), seed: maphash.MakeSeed(), failed: map[uint64]bool{}}
+	h := &hunt{fifo: q, bounds: newBounds(q), sent: make([]itemID, len(q.values)), seed: maphash.MakeSeed(), failed: newDeadEnds()}
 	ids := make([]callID, 0, len(q.calls))
 	for _, id := range q.byCall {
 		if q.calls[id].role != mayTake {
@@ -87,36 +104,15 @@ func newHunt(q *fifo) *hunt {
 		}
 	})
 	h.unplaced, h.due = newChain(len(q.calls), ids), newChain(len(q.calls), q.byReturn)
-	h.awaited, h.exits = newChain(len(q.items), awaited), q.exits()
+	h.empties = newChain(len(q.calls), slices.DeleteFunc(slices.Clone(q.byReturn), func(id callID) bool { return !q.calls[id].role.sawNone() }))
+	h.awaited = newChain(len(q.items), awaited)
 	return h
 }
 
-// exits bounds when the n-th item to go in leaves, whichever item that is. It has
-// to make room for the one that comes a capacity later, and to stay for each call
-// that could only have found the channel full with it inside.
-func (q *fifo) exits() []span {
-	exits := slices.Repeat([]span{{0, q.never}}, len(q.items)+1)
-	capacity := q.model.Capacity
-	if capacity == 0 {
-		return exits
-	}
-	n := capacity
-	for t, in := range q.census(func(it *item) span { return span{q.heldIn(it).from, q.never} }) {
-		for ; n < int(in); n++ {
-			exits[n-capacity].to = tick(t)
-		}
-	}
-	started := q.census(func(it *item) span { return span{it.in.from, q.never} })
-	for _, c := range q.calls {
-		if c.role == sawNoRoom && c.to < q.start(q.firstClose) {
-			oldest := max(0, int(started[c.to])-capacity)
-			exits[oldest].from = max(exits[oldest].from, c.from)
-		}
-	}
-	for i := 1; i < len(exits); i++ {
-		exits[i].from = max(exits[i].from, exits[i-1].from)
-	}
-	return exits
+// A fork is how far the search from one state has got.
+type fork struct {
+	option int32 // the next to try
+	reach  int32 // the greatest head after those before it
 }
 
 // witness returns a legal order of q's calls, less the pending ones that it does
@@ -124,41 +120,53 @@ func (q *fifo) exits() []span {
 func (c *checker) witness(q *fifo) (order []callID, stuck tick, err error) {
 	h := newHunt(q)
 	order = make([]callID, 0, len(q.calls))
-	var choices []int32 // for each call in order, its index among the options
-	next, idle := 0, 0
+	forks := make([]fork, 1, len(q.calls)+1) // before each call in order, and after the last
+	idle, turn, fruitless := 0, 0, 0
 	for h.due.first() != h.due.end {
 		if now := q.calls[h.due.first()].to; now > stuck {
-			stuck, idle = now, 0
+			stuck, idle, fruitless = now, 0, 0
 		}
 		if idle++; idle > patience {
-			return nil, stuck, nil
+			if fruitless++; fruitless == len(tactics) {
+				return nil, stuck, nil
+			}
+			idle, turn, h.failed = 0, turn+1, newDeadEnds()
+			clear(forks)
 		}
 		if err := c.step(); err != nil {
 			return nil, stuck, err
 		}
-		if key := h.key(); !h.failed[key] {
-			if options := h.options(); next < len(options) {
-				order, choices = append(order, options[next]), append(choices, int32(next))
-				h.place(options[next])
-				next = 0
-				continue
-			}
-			h.failed[key] = true
-		}
+		h.tactic = tactics[turn%len(tactics)]
 		last := len(order) - 1
-		if last < 0 {
-			return nil, stuck, nil
+		switch here := &forks[last+1]; {
+		case h.advance(here, &order):
+			forks = append(forks, fork{})
+		case last < 0:
+			idle = patience
+		default:
+			h.unplace(order[last])
+			forks[last].reach = max(forks[last].reach, here.reach)
+			order, forks = order[:last], forks[:last+1]
 		}
-		h.unplace(order[last])
-		order, choices, next = order[:last], choices[:last], int(choices[last])+1
 	}
 	return order, stuck, nil
 }
 
-// key identifies the state, as far as any search so far could tell. A collision
-// can only hide an order.
-func (h *hunt) key() uint64 {
-	return h.placed ^ h.slotBefore(min(len(h.slots), h.furthest+1)).hash ^ h.slotBefore(h.head).hash
+// advance places the next option of the present state, unless that is a dead end.
+func (h *hunt) advance(here *fork, order *[]callID) bool {
+	if here.option == 0 && h.recall(here) {
+		return false
+	}
+	options := h.options()
+	if int(here.option) == len(options) {
+		here.reach = max(here.reach, int32(h.head))
+		h.remember(here.reach)
+		return false
+	}
+	next := options[here.option]
+	here.option, *order = here.option+1, append(*order, next)
+	h.place(next)
+	return true
 }
 
 func (h *hunt) slotBefore(i int) slot {
@@ -181,8 +189,8 @@ func (h *hunt) nextItem(send callID) itemID {
 
 // leaves is the earliest that the item which a send would add could leave.
 func (h *hunt) leaves(send callID) tick {
-	if it := &h.items[h.nextItem(send)]; it.receiver != noCall {
-		return it.out.from
+	if it := h.nextItem(send); h.items[it].receiver != noCall {
+		return h.stays[it]
 	}
 	return h.start(h.pendingReceive(h.unclaimed))
 }
@@ -240,7 +248,7 @@ func (h *hunt) options() []callID {
 }
 
 // addSends offers the sends whose item would not hold up one that must leave
-// before it, those that can leave soonest first.
+// before it, or a call that must find the channel empty, in the order of the tactic.
 func (h *hunt) addSends(wantFull bool) {
 	exit, limit := h.exits[len(h.slots)], h.never
 	if first := h.awaited.first(); first != h.awaited.end {
@@ -250,6 +258,9 @@ func (h *hunt) addSends(wantFull bool) {
 		return
 	}
 	limit = min(limit, exit.to)
+	if first := h.empties.first(); first != h.empties.end {
+		limit = min(limit, h.calls[first].to)
+	}
 	for _, id := range h.sends {
 		needless := h.ops[id].Pending && h.items[h.nextItem(id)].receiver == noCall && !wantFull
 		if !needless && h.leaves(id) <= limit {
@@ -257,6 +268,9 @@ func (h *hunt) addSends(wantFull bool) {
 		}
 	}
 	slices.SortFunc(h.moves, func(a, b callID) int {
+		if x, y := h.lastSlot[h.nextItem(a)], h.lastSlot[h.nextItem(b)]; h.thrifty && x != y {
+			return cmp.Compare(x, y)
+		}
 		return cmp.Or(cmp.Compare(h.leaves(a), h.leaves(b)),
 			cmp.Compare(h.calls[a].value, h.calls[b].value), cmp.Compare(h.calls[a].to, h.calls[b].to))
 	})
@@ -267,12 +281,14 @@ func (h *hunt) addSends(wantFull bool) {
 func (h *hunt) place(id callID) {
 	c := h.calls[id]
 	h.tally(id, 1)
-	h.furthest = max(h.furthest, h.head)
 	if c.role != mayTake {
 		h.unplaced.remove(id)
 	}
 	if c.to != h.never {
 		h.due.remove(id)
+	}
+	if c.role.sawNone() {
+		h.empties.remove(id)
 	}
 	if c.role != puts {
 		return
@@ -296,6 +312,9 @@ func (h *hunt) unplace(id callID) {
 	}
 	if c.to != h.never {
 		h.due.restore(id)
+	}
+	if c.role.sawNone() {
+		h.empties.restore(id)
 	}
 	if c.role != puts {
 		return
