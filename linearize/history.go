@@ -11,7 +11,7 @@
 // prove only one of the two answers, and passes on what it cannot prove:
 //
 //   - refute.go looks for patterns that no legal history contains.
-//   - witness.go looks for a legal order, with heuristics that seldom backtrack.
+//   - witness.go looks for a legal order, guided by bounds.go, and seldom backtracks.
 //   - window.go gives porcupine the part of the history where that search stuck.
 //
 // So a weak heuristic costs time or gives "inconclusive", never a wrong verdict.
@@ -19,6 +19,7 @@ package linearize
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pepcheck/compiler/source"
@@ -97,4 +98,11 @@ type Object struct {
 type History struct {
 	File    *source.File // nil if it was built in memory
 	Objects []*Object
+}
+
+func (o *Object) add(op Op) {
+	if len(o.Ops) == cap(o.Ops) {
+		o.Ops = slices.Grow(o.Ops, len(o.Ops)) // append's own growth copies a long list five times over
+	}
+	o.Ops = append(o.Ops, op)
 }

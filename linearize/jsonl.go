@@ -127,10 +127,7 @@ func (j *jsonReader) readLine(rec record) error {
 	}
 	op, err := f.op(o.Model)
 	op.Line = rec.line
-	if len(o.Ops) == cap(o.Ops) {
-		o.Ops = slices.Grow(o.Ops, len(o.Ops)) // append's own growth copies a long list five times over
-	}
-	o.Ops = append(o.Ops, op)
+	o.add(op)
 	return err
 }
 

@@ -37,10 +37,11 @@ type reader struct {
 	diagnostics []source.Diagnostic
 }
 
-// Parse reads a history in JSON Lines, or one of Jepsen's, which it tells apart
-// by their text. The history is nil if any of the diagnostics is an error.
+// Parse reads a history in JSON Lines, a compact recording or one of Jepsen's, which
+// it tells apart by their contents. The history is nil if any of the diagnostics is an error.
 func Parse(file *source.File) (*History, []source.Diagnostic) {
 	r := &reader{history: &History{File: file}}
+	compact := history.IsCompact(file.Text)
 	first := record{line: 1}
 	for first = range r.lines() {
 		break
@@ -48,6 +49,8 @@ func Parse(file *source.File) (*History, []source.Diagnostic) {
 	switch {
 	case len(file.Text) > MaxFileSize:
 		r.fail(record{}, ErrTooLarge)
+	case compact:
+		r.readCompact()
 	case strings.ContainsRune(first.text, 0):
 		r.fail(record{}, errNotUTF8)
 	case first.text == "":
@@ -62,7 +65,9 @@ func Parse(file *source.File) (*History, []source.Diagnostic) {
 	if source.HasErrors(r.diagnostics) {
 		return nil, r.diagnostics
 	}
-	if r.history.Len() == 0 {
+	if r.history.Len() == 0 && compact {
+		r.reportCompact(source.Warning, "empty-history", "the history has no operations")
+	} else if r.history.Len() == 0 {
 		r.report(source.Warning, "empty-history", first, "the history has no operations")
 	}
 	return r.history, r.diagnostics

@@ -128,6 +128,7 @@ func FuzzParse(f *testing.F) {
 		text, _, _ := strings.Cut(string(file.Data), "==>")
 		f.Add(text)
 	}
+	f.Add("\x00pepcheck history\x00\x01" + strings.Repeat("\x00", 20) + "\xff" + strings.Repeat("\x00", 31) + "\x01" + strings.Repeat("\x00", 24))
 	f.Fuzz(func(t *testing.T, text string) {
 		h, diagnostics := Parse(&source.File{Text: text})
 		if (h == nil) != source.HasErrors(diagnostics) {

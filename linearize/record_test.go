@@ -42,9 +42,12 @@ func build(t testing.TB, name string, library fs.FS) string {
 	return binary.Path
 }
 
+// forms has a file name for each form of recording.
+var forms = []string{"calls.jsonl", "calls" + history.CompactExtension}
+
 // recorder returns a command that records, and the path of its history.
-func recorder(t testing.TB, binary string, args ...string) (*exec.Cmd, string) {
-	path := filepath.Join(t.TempDir(), "calls.jsonl")
+func recorder(t testing.TB, form, binary string, args ...string) (*exec.Cmd, string) {
+	path := filepath.Join(t.TempDir(), form)
 	cmd := exec.CommandContext(t.Context(), binary, args...)
 	cmd.Env = append(cmd.Environ(), history.Variable+"="+path)
 	return cmd, path
@@ -90,20 +93,28 @@ func callsOn(h *History, label string) (calls []*Op) {
 	return calls
 }
 
-// A million calls must be shown legal, and none illegal. On a busy machine a few
-// histories stay undecided, so the calls come in rounds, and those do not count.
+// A million calls must each have a place in an order that the model accepts. The hunt
+// for it is not complete, so one round in a run may lack an order. No clock limits
+// it, and TestStalledThreadsAreExplained holds it to seeded histories of this kind.
 func TestRealChannelUnderStress(t *testing.T) {
 	t.Parallel()
 	binary := build(t, "stress.pep", std.Files)
-	for legal, undecided := 0, 0; legal < 1_000_000; {
-		cmd, path := recorder(t, binary, "20000")
+	for round, legal, spared := 0, 0, false; legal < 1_000_000; round++ {
+		cmd, path := recorder(t, forms[round%len(forms)], binary, "20000")
 		runToEnd(t, cmd)
 		h := readRecorded(t, path)
-		out := Check(t.Context(), h, 1<<30)
-		if undecided += len(out.Undecided); len(out.Violations) > 0 || undecided > 7 {
-			t.Fatalf("after %d legal calls: %v, %v", legal, out.Violations, out.Undecided)
-		} else if len(out.Undecided) == 0 {
-			legal += h.Len()
+		jobs := h.Objects[0]
+		q, c := newFIFO(jobs.Model, partition(jobs)[0]), &checker{ctx: t.Context()}
+		if v := q.refute(); v != nil {
+			t.Fatalf("%v %s", v.Culprit, v.Reason)
+		}
+		if order, stuck, _ := c.witness(q); order != nil {
+			replay(t, q, order)
+			legal += len(order)
+		} else if spared || c.refuteNear(q, stuck) != nil {
+			t.Fatalf("after %d legal calls, no order gets past tick %d", legal, stuck)
+		} else {
+			spared = true
 		}
 		calls := callsOn(h, "jobs")
 		for _, m := range vocabulary[Channel].methods {
@@ -149,33 +160,31 @@ func TestBrokenChannelsAreCaught(t *testing.T) {
 	t.Parallel()
 	binary := build(t, "stress.pep", brokenLibrary(t))
 	for _, fault := range []string{"reorder", "duplicate", "lose", "overfill"} {
-		for range 3 {
-			cmd, path := recorder(t, binary, "2000", fault)
+		for _, form := range slices.Repeat(forms, 2) {
+			cmd, path := recorder(t, form, binary, "2000", fault)
 			runToEnd(t, cmd)
 			if _, violations := judgeRecorded(t, path); len(violations) == 0 {
-				t.Errorf("the fault %s is not caught", fault)
+				t.Errorf("the fault %s is not caught in %s", fault, form)
 			}
 		}
 	}
-	// Without a fault it may stay undecided, as any stress may.
-	cmd, path := recorder(t, binary, "2000", "none")
+	// Without a fault nothing may be found.
+	cmd, path := recorder(t, forms[0], binary, "2000", "none")
 	runToEnd(t, cmd)
 	if out := Check(t.Context(), readRecorded(t, path), 256<<20); len(out.Violations) > 0 {
 		t.Errorf("no fault gives %v", out.Violations)
 	}
 }
 
-// killWhen runs a program until its history satisfies done, and then kills it.
-func killWhen(t *testing.T, binary, mode string, done func(text string) bool) *History {
+// killWhen runs a program until the contents of its history satisfy done, and then kills it.
+func killWhen(t *testing.T, form, binary, mode string, done func(contents string) bool) *History {
 	t.Helper()
-	cmd, path := recorder(t, binary, mode)
+	cmd, path := recorder(t, form, binary, mode)
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		if text, err := os.ReadFile(path); err == nil && done(string(text)) {
-			break
-		}
+	for contents := []byte(nil); !done(string(contents)); time.Sleep(time.Millisecond) {
+		contents, _ = os.ReadFile(path) // it may not be there yet
 	}
 	if err := cmd.Process.Kill(); err != nil || cmd.Wait() == nil {
 		t.Fatalf("the program had ended: %v", err)
@@ -190,24 +199,31 @@ func killWhen(t *testing.T, binary, mode string, done func(text string) bool) *H
 func TestEndingsOfRecordedPrograms(t *testing.T) {
 	t.Parallel()
 	binary := build(t, "endings.pep", std.Files)
+	for _, form := range forms {
+		t.Run(form, func(t *testing.T) { testEndings(t, form, binary) })
+	}
+}
+
+func testEndings(t *testing.T, form, binary string) {
 	t.Run("deadlocked", func(t *testing.T) {
-		h := killWhen(t, binary, "stuck", func(text string) bool {
-			return strings.Count(text, `"receive"`) == 2 && !strings.Contains(text, "\x18")
+		h := killWhen(t, form, binary, "stuck", func(contents string) bool {
+			h, _ := Parse(&source.File{Text: contents})
+			return h != nil && h.Len() == 3
 		})
 		if calls := callsOn(h, "never"); len(calls) != 3 || calls[1].Result != calls[0].Args[0] || !calls[2].Pending {
 			t.Errorf("got %v", calls)
 		}
 	})
 	t.Run("killed at work", func(t *testing.T) {
-		for range 10 {
-			h := killWhen(t, binary, "busy", func(text string) bool { return strings.Contains(text, `"result":1000}`) })
+		for range 5 {
+			h := killWhen(t, form, binary, "busy", func(contents string) bool { return len(contents) > 1<<20 })
 			if calls := callsOn(h, "numbers"); len(calls) < 2000 {
 				t.Errorf("got %d calls", len(calls))
 			}
 		}
 	})
 	t.Run("tasks", func(t *testing.T) {
-		cmd, path := recorder(t, binary, "tasks")
+		cmd, path := recorder(t, form, binary, "tasks")
 		runToEnd(t, cmd)
 		h, violations := judgeRecorded(t, path)
 		numbers := callsOn(h, "numbers")
@@ -217,7 +233,33 @@ func TestEndingsOfRecordedPrograms(t *testing.T) {
 	})
 }
 
-// BenchmarkRecording runs a million values through a channel, with and without a history.
+func TestDamagedCompactHistories(t *testing.T) {
+	t.Parallel()
+	cmd, path := recorder(t, forms[1], build(t, "endings.pep", std.Files), "tasks")
+	runToEnd(t, cmd)
+	whole, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const size, kindAt, channelAt, versionAt = 32, 7, 8, 18
+	call := size * int(callsOn(readRecorded(t, path), "numbers")[0].Line-1)
+	with := func(at int, b byte) []byte { return slices.Replace(slices.Clone(whole), at, at+1, b) }
+	for want, contents := range map[string][]byte{
+		"cut short":          whole[:len(whole)-1],
+		"another version":    with(versionAt, 2),
+		"is damaged":         with(call+kindAt, 99),
+		"no record declares": with(call+channelAt, 99),
+		"no operations":      whole[:size],
+	} {
+		_, diagnostics := Parse(&source.File{Path: path, Text: string(contents)})
+		if len(diagnostics) != 1 || !strings.Contains(diagnostics[0].Message, want) {
+			t.Errorf("want %q, got %v", want, diagnostics)
+		}
+	}
+}
+
+// BenchmarkRecording runs a million values through a channel, without a history and
+// with each form of one.
 func BenchmarkRecording(b *testing.B) {
 	binary := build(b, "pipeline.pep", std.Files)
 	for _, capacity := range []string{"1", "16", "1024"} {
@@ -226,16 +268,18 @@ func BenchmarkRecording(b *testing.B) {
 				runToEnd(b, exec.CommandContext(b.Context(), binary, capacity))
 			}
 		})
-		b.Run("capacity="+capacity+"/on", func(b *testing.B) {
-			for b.Loop() {
-				cmd, path := recorder(b, binary, capacity)
-				runToEnd(b, cmd)
-				b.StopTimer()
-				if err := os.Remove(path); err != nil {
-					b.Fatal(err)
+		for _, form := range forms {
+			b.Run("capacity="+capacity+"/"+form, func(b *testing.B) {
+				for b.Loop() {
+					cmd, path := recorder(b, form, binary, capacity)
+					runToEnd(b, cmd)
+					b.StopTimer()
+					if err := os.Remove(path); err != nil {
+						b.Fatal(err)
+					}
+					b.StartTimer()
 				}
-				b.StartTimer()
-			}
-		})
+			})
+		}
 	}
 }

@@ -26,7 +26,8 @@ The variable PEP_SCHED picks the executable's scheduler when it starts:
                    deadlock is reported, and a failing run writes its schedule
   replay:SCHEDULE  the steps of a schedule, from explore or from a random run
 
-With PEP_HISTORY=FILE it records every channel call, for 'pepcheck linearize'.`,
+With PEP_HISTORY=FILE it records every channel call, for 'pepcheck linearize':
+as JSON Lines, or faster and in binary if FILE ends in .pephist.`,
 		Example: `  pepcheck build server.pep -o server
   pepcheck build server.pep --target linux/arm64 -o server-arm64
   PEP_SCHED=random:7 ./server`,

@@ -25,7 +25,7 @@ another scheduler, as for a built program.`,
 	}
 	flags := newCompileFlags(cmd)
 	var record string
-	outputFlag(cmd, &record, "history", "record every channel call in FILE, for 'pepcheck linearize'")
+	outputFlag(cmd, &record, "history", "record every channel call in FILE, for 'pepcheck linearize'; fastest if it ends in .pephist")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		program, err := flags.compileOrComplain(cmd, args[0])
 		if err != nil {

@@ -6,6 +6,9 @@
 // _2 and so on and mostly folded into expressions, and a //line directive ties
 // each line to its Pepper source.
 //
+// Except for a debugger, small functions are first inlined, and each function goes
+// through package simplify.
+//
 // Functions take up to three parameters before their own:
 //
 //	_t      the running thread, if it may be needed
@@ -30,7 +33,7 @@ import (
 
 // Options are the settings of one translation.
 type Options struct {
-	// Debug keeps every function and variable of the program, by inlining nothing,
+	// Debug keeps every function and variable of the program, by inlining and simplifying nothing,
 	// leaves each Buffer behind a pointer, and has each of the user's lines call rt.Line.
 	Debug bool
 

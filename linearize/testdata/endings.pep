@@ -28,7 +28,7 @@ main(): int {
     }
     if (mode == "busy") {
         async.Thread.spawn(() => { for (var value in numbers) {} });
-        async.Thread.spawn(() => { for (var value in 0..2000000000) { numbers.send(value); } });
+        async.Thread.spawn(() => { for (var value in 0..100000) { numbers.send(value); } });
     }
     never.send("one");
     never.receive();

@@ -19,9 +19,11 @@ const (
 // spin outlasts a wake, so two threads that fell asleep get back in step.
 const queueSpins = 1 << 16
 
-// Each spin that comes to nothing quarters the queue's next, until it spins no more;
-// after this many, it tries a full one again.
-const spinRetry = 256
+// worthSpinning reports whether to spin after so many waits in a row that no spin
+// ended. One or two may only have met a stall; after that, spins get rare.
+func worthSpinning(misses uint32) bool {
+	return misses <= 1 || misses == 8 || misses == 64 || misses%512 == 0
+}
 
 var cpus = runtime.NumCPU()
 
@@ -38,7 +40,7 @@ type queue struct {
 	turn          atomic.Uint32 // odd while a waiter has seen no change; the next change moves it on
 	waiters       atomic.Int32  // in sleep
 	unwoken       atomic.Int32  // never less than the sleepers that no wake is on its way to
-	misses        atomic.Uint32 // spins in a row that came to nothing
+	misses        atomic.Uint32 // waits in a row that no spin ended
 }
 
 func (q *queue) enter() (turn uint32) { return q.turn.Or(1) | 1 }
@@ -49,17 +51,17 @@ func (q *queue) unheard() bool { return q.turn.Load()&1 == 0 && q.unwoken.Load()
 // sleep waits for a change after turn, and reports false if the timer fired
 // first. The timer may be nil.
 func (q *queue) sleep(turn uint32, timer *Timer) bool {
-	misses, spins := q.misses.Load(), queueSpins
+	misses := q.misses.Load()
 	defer q.waiters.Add(-1)
-	if int(q.waiters.Add(1)) > cpus || cpus == 1 {
-		spins = 0 // it would keep the CPU from the thread that it waits for
-	}
-	for range spins >> (2 * (misses % spinRetry)) {
-		if q.turn.Load() != turn {
-			if misses != 0 {
-				q.misses.Store(0)
+	// More waiters than CPUs would keep them from the threads that they wait for.
+	if int(q.waiters.Add(1)) <= cpus && cpus > 1 && worthSpinning(misses) {
+		for range queueSpins {
+			if q.turn.Load() != turn {
+				if misses != 0 {
+					q.misses.Store(0)
+				}
+				return true
 			}
-			return true
 		}
 	}
 	q.misses.Add(1)

@@ -34,9 +34,9 @@ func (t *Thread) RecordCall(c *Cell, capacity uint64, op int32, value int64) {
 			label = c.guard.Label.Name
 		}
 		// Whoever loses a race for this has declared a channel without calls.
-		c.channel.CompareAndSwap(nil, new(t.writer.Declare(Recording, label, capacity)))
+		c.channel.CompareAndSwap(nil, t.writer.Declare(Recording, label, capacity))
 	}
-	t.writer.Begin(Recording, &t.call, *c.channel.Load(), history.Op(op), value)
+	t.writer.Begin(Recording, &t.call, c.channel.Load(), history.Op(op), value)
 }
 
 // RecordReturn ends t's open call.
