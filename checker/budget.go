@@ -2,55 +2,171 @@ package checker
 
 import (
 	"context"
+	"errors"
+	"math"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"pepcheck/crash"
 	"pepcheck/explore"
 	"pepcheck/explore/states"
+	"pepcheck/result"
 )
 
-// A budget is a limit on the memory of the whole process; 0 is none.
-type budget struct{ limit uint64 }
+var errTime = errors.New("the time budget ran out")
 
-// codeBytes is about how much of the executable is resident.
-const codeBytes = 14 << 20
-
-func newBudget(limit uint64) budget { return budget{limit - min(codeBytes, limit/4)} }
-
-func (b budget) percent(n uint64) uint64 { return b.limit / 100 * n }
-
-// room reports whether this many more bytes fit. Garbage is given back first, if
-// that is what it takes.
-func (b budget) room(bytes uint64) bool { return b.fits(bytes, 90, 80) }
-
-func (b budget) fits(bytes, withGarbage, without uint64) bool {
-	if b.limit == 0 || inUse()+bytes <= b.percent(withGarbage) {
-		return true
+// WithBudget returns a context in which searches run out of time after limit, unless that is 0.
+func WithBudget(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return context.WithCancel(ctx)
 	}
-	debug.FreeOSMemory()
-	return inUse()+bytes <= b.percent(without)
+	return context.WithTimeoutCause(ctx, limit, errTime)
 }
 
-// enforce watches over what does not ask for room: long steps, and sampling. Until the
-// function that it returns is called, it has garbage collected before that takes the
-// process past the limit, and calls exceeded if that is not enough.
-func (b budget) enforce(task *explore.Task, exceeded context.CancelCauseFunc) (stop func()) {
-	if b.limit == 0 {
-		return func() {}
+// timeLeft returns what remains of the time budget.
+func (o Options) timeLeft() time.Duration {
+	if o.Time == 0 {
+		return math.MaxInt64
 	}
+	return o.Time - time.Since(o.Started)
+}
+
+// windDown is the part of the time budget that a search leaves for stopping, saying
+// what grew and giving memory back, all of which take longer the longer it has run.
+const windDown = 0.03
+
+// leastWait is how long work that cannot be interrupted is waited for under any budget,
+// so that a short one gives the same kind of report on a busy machine.
+const leastWait = 2 * time.Second
+
+// watchPeriod is how often the budgets are looked at.
+const watchPeriod = 5 * time.Millisecond
+
+// enforce calls exceeded when the searches must end to keep to the budgets, until the
+// function that it returns is called. It covers what does not ask for room, such as long
+// steps and sampling, and has garbage collected before that takes the process too far.
+func enforce(task *explore.Task, options Options, exceeded context.CancelCauseFunc) (stop func()) {
+	m := newMemory(options.MaxMemory)
 	var spent atomic.Bool
 	task.Claim = func(bytes uint64) {
-		if !spent.Load() && !b.fits(bytes, 98, 92) {
+		if !spent.Load() && !m.fits(bytes, 98, 92) {
 			spent.Store(true)
 			exceeded(states.ErrMemory)
 		}
 	}
-	return every(5*time.Millisecond, func() {
-		debug.SetMemoryLimit(int64(b.percent(95) - min(states.Mapped(), b.percent(85))))
+	// Memory is watched apart, as a collection can take long.
+	stopMemory := every(watchPeriod, func() {
+		m.pace()
 		task.Claim(0)
 	})
+	watchTime := func() {
+		if options.timeLeft() <= time.Duration(windDown*float64(options.Time))+min(timeToReport(task), options.Time/2) {
+			exceeded(errTime)
+		}
+	}
+	watchTime()
+	stopTime := every(watchPeriod, watchTime)
+	return func() {
+		stopTime()
+		stopMemory()
+	}
+}
+
+// await waits for searches to end, and reports whether they did. One thing that cannot be
+// interrupted, such as copying a huge heap, can keep a search long past its time. It is then
+// left to end by itself, unless it has seen a bug or the search of calls is to follow it.
+func await(running *sync.WaitGroup, task *explore.Task, options Options) bool {
+	const overtime = 0.04
+	if options.Time == 0 || task.Monitor != nil {
+		running.Wait()
+		return true
+	}
+	done := make(chan struct{})
+	go func() {
+		running.Wait()
+		close(done)
+	}()
+	last := options.Started.Add(max(options.Time, leastWait)).Add(time.Duration(overtime * float64(options.Time)))
+	for wait := time.Until(last); ; wait = watchPeriod {
+		select {
+		case <-done:
+			return true
+		case <-time.After(wait):
+			if task.Writing.Load() == 0 {
+				return false
+			}
+		}
+	}
+}
+
+// Prepare runs work that cannot be interrupted, such as compiling, within the budgets.
+// It returns nil if that finishes. If a budget runs out or ctx ends first, it returns
+// the report that says so, and work runs on: the process should print it and exit.
+func Prepare(ctx context.Context, options Options, doing string, work func()) *result.Report {
+	done := make(chan struct{})
+	go func() {
+		defer crash.Guard()
+		work()
+		close(done)
+	}()
+	limited, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer abandon(nil)
+	generous := options
+	if options.Time > 0 {
+		generous.Time = max(options.Time, leastWait)
+	}
+	defer enforce(&explore.Task{}, generous, abandon)()
+	var cause error
+	select {
+	case <-done:
+		return nil
+	case <-limited.Done():
+		cause = context.Cause(limited)
+	case <-ctx.Done():
+		select {
+		case <-done:
+			return nil
+		case <-time.After(leastWait - time.Since(options.Started)):
+			cause = context.Cause(ctx)
+		}
+	}
+	report := &result.Report{Verdict: result.Inconclusive}
+	explainEnd(report, &ending{err: cause}, options)
+	report.Reason += " while " + doing
+	report.Stats.Seconds = time.Since(options.Started).Seconds()
+	return report
+}
+
+// A memory is a limit on the memory of the whole process; 0 is none.
+type memory struct{ limit uint64 }
+
+// codeBytes is about how much of the executable is resident.
+const codeBytes = 14 << 20
+
+func newMemory(limit uint64) memory { return memory{limit - min(codeBytes, limit/4)} }
+
+func (m memory) percent(n uint64) uint64 { return m.limit / 100 * n }
+
+// room reports whether this many more bytes fit. Garbage is given back first, if
+// that is what it takes.
+func (m memory) room(bytes uint64) bool { return m.fits(bytes, 90, 80) }
+
+func (m memory) fits(bytes, withGarbage, without uint64) bool {
+	if m.limit == 0 || inUse()+bytes <= m.percent(withGarbage) {
+		return true
+	}
+	debug.FreeOSMemory()
+	return inUse()+bytes <= m.percent(without)
+}
+
+// pace tells the garbage collector how much of the limit is left for its heap.
+func (m memory) pace() {
+	if m.limit > 0 {
+		debug.SetMemoryLimit(int64(m.percent(95) - min(states.Mapped(), m.percent(85))))
+	}
 }
 
 func inUse() uint64 {

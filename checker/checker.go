@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -11,16 +12,14 @@ import (
 	"pepcheck/explore"
 	"pepcheck/result"
 	"pepcheck/sched/vm"
-	"pepcheck/trace"
 )
-
-var errTime = errors.New("the time budget ran out")
 
 const leftWaiting = "left-waiting"
 
 // Explore searches the program's schedules until it has a verdict, a budget runs
 // out or ctx ends. An error from options.Save is returned beside the full report.
 func Explore(ctx context.Context, program *ir.Program, options Options) (result.Report, error) {
+	options.Started = cmp.Or(options.Started, time.Now())
 	started := time.Now()
 	report := result.Report{Verdict: result.Inconclusive}
 	var variant vm.Variant
@@ -37,11 +36,9 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 		Seed: options.Seed, MaxHeap: options.MaxMemory / 8 / uint64(max(1, options.Jobs)), Suspects: options.Suspects,
 	}
 
-	searching, cancel := WithBudget(ctx, options.Time)
-	defer cancel()
-	searching, abandon := context.WithCancelCause(searching)
+	searching, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	defer newBudget(options.MaxMemory).enforce(task, abandon)()
+	defer enforce(task, options, abandon)()
 	tasks := []*explore.Task{task}
 	if program.Log == nil {
 		tasks = append(tasks, bypassLoops(searching, task, abandon))
@@ -64,7 +61,11 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 			})
 		}
 	}
-	report.Findings, err = findings(ctx, tasks, started, options)
+	if !report.Complete && !errors.Is(end.err, explore.ErrStopped) {
+		explainEnd(&report, end, options)
+	}
+	end.summary.Growth = nil // which keeps all the search's parts in memory
+	report.Findings, err = findings(ctx, tasks, options)
 	switch {
 	case len(report.Findings) > 0:
 		report.Verdict = result.Bug
@@ -77,66 +78,12 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 		}
 		report.Unreached = unreached(variant.Coverage)
 	}
-	if !report.Complete && !errors.Is(end.err, explore.ErrStopped) && err == nil {
-		explainEnd(&report, end, options)
-	}
 	if options.Shard.Count > 0 {
 		asShard(&report, end, options.Shard, compiled)
 	}
 	report.Stats = end.stats(task)
 	report.Stats.Seconds = time.Since(started).Seconds()
 	return report, err
-}
-
-// WithBudget returns a context in which searches run out of time after limit, unless that is 0.
-func WithBudget(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if limit == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, limit, errTime)
-}
-
-// findings confirms, shrinks and saves each bug. That goes on after Ctrl-C and past
-// the budgets, so that nothing found is lost; only the shrinking stops.
-func findings(ctx context.Context, tasks []*explore.Task, started time.Time, options Options) (found []result.Finding, failure error) {
-	seen := map[identity]bool{}
-	for _, task := range tasks {
-		machine := task.Options(context.WithoutCancel(ctx))
-		machine.Claim, machine.Overdue, machine.MaxHeap = nil, nil, options.MaxMemory // it holds more than a search's machine: all threads, and the output
-		for _, key := range task.Keys() {
-			if len(found) > 0 && !options.All && !options.Outcomes {
-				break
-			}
-			run := task.Run(key)
-			shrinking, cancel := shrinkBudget(ctx, started, options.Time, len(run.Steps))
-			run = trace.Shrink(shrinking, task.Program, machine, run)
-			cancel()
-			finding, err := trace.Explain(task.Program, machine, run)
-			if err != nil {
-				return found, err
-			}
-			if seen[identify(finding)] {
-				continue
-			}
-			seen[identify(finding)] = true
-			if options.Save != nil {
-				finding.Schedule, err = options.Save(run, task.Config)
-				failure = errors.Join(failure, err)
-			}
-			found = append(found, finding)
-		}
-	}
-	return found, failure
-}
-
-// shrinkBudget lets shrinking go a little past the time limit, which a search for all
-// bugs uses up, less the time that a run of this many steps will take to report.
-func shrinkBudget(ctx context.Context, started time.Time, limit time.Duration, steps int) (context.Context, context.CancelFunc) {
-	const reportStep = 5 * time.Microsecond
-	if limit == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithDeadline(ctx, started.Add(limit).Add(limit/20-time.Duration(steps)*reportStep))
 }
 
 // reportProgress calls show until the function that it returns is called.

@@ -27,6 +27,7 @@ const (
 type Options struct {
 	Config    sched.Config
 	Strategy  Strategy
+	Started   time.Time // from when Time counts; zero for the call of Explore
 	Time      time.Duration
 	MaxMemory uint64 // bytes
 	Jobs      int

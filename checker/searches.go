@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"pepcheck/explore"
 	"pepcheck/explore/abstract"
@@ -53,7 +54,7 @@ var errSettled = errors.New("another search reached the verdict")
 // runSearches runs the strategy's searches until one settles the matter or all have ended.
 func runSearches(ctx context.Context, task *explore.Task, options Options) *ending {
 	jobs, cores := max(1, options.Jobs), explore.NewCores()
-	room := newBudget(options.MaxMemory).room
+	room := newMemory(options.MaxMemory).room
 	var contenders []*contender
 	enter := func(strategy Strategy, turn *explore.Turn) *contender {
 		c := &contender{ending: ending{strategy: strategy}, turn: turn}
@@ -102,7 +103,7 @@ func runSearches(ctx context.Context, task *explore.Task, options Options) *endi
 		c = enter(Sample, cores.Queue(samplingPart, headStart))
 		c.search = late(sampling(c.turn, options.Shard, 0, 1, samplingPart))
 	}
-	return race(ctx, task, cores, jobs, contenders)
+	return race(ctx, task, cores, options, contenders)
 }
 
 // abstracting returns the state search on a program that keeps track of less.
@@ -124,11 +125,11 @@ func late(search explore.Search) explore.Search {
 	}
 }
 
-func race(ctx context.Context, task *explore.Task, cores *explore.Cores, jobs int, contenders []*contender) *ending {
+func race(ctx context.Context, task *explore.Task, cores *explore.Cores, options Options, contenders []*contender) *ending {
 	ctx, settle := context.WithCancelCause(ctx)
 	defer settle(nil)
-	var winner *contender
-	var once sync.Once
+	first := contenders[0].strategy
+	var winner atomic.Pointer[contender]
 	var running sync.WaitGroup
 	for _, c := range contenders {
 		running.Go(func() {
@@ -143,26 +144,26 @@ func race(ctx context.Context, task *explore.Task, cores *explore.Cores, jobs in
 				}
 			}()
 			if c.err = c.search(ctx, task); c.err == nil || errors.Is(c.err, explore.ErrStopped) {
-				once.Do(func() { winner = c })
+				winner.CompareAndSwap(nil, c)
 				settle(errSettled)
 			} else if c == contenders[0] && isFinal(c.err) {
 				settle(errSettled)
 			}
 		})
 	}
-	defer cores.Start(jobs, headStart)()
-	running.Wait()
-	for _, c := range contenders {
-		if c.crash != nil {
-			panic(c.crash)
+	defer cores.Start(max(1, options.Jobs), headStart)()
+	if await(&running, task, options) {
+		for _, c := range contenders {
+			if c.crash != nil {
+				panic(c.crash)
+			}
 		}
+		winner.CompareAndSwap(nil, contenders[0])
 	}
-	if winner == nil {
-		winner = contenders[0]
-	} else {
-		winner.summary.Growth = nil // which keeps all the search's parts in memory
+	if c := winner.Load(); c != nil {
+		return new(c.ending) // and the other searches are garbage
 	}
-	return &winner.ending
+	return &ending{strategy: first, err: errTime}
 }
 
 // isFinal reports whether what ended the state search would end the others too.

@@ -1,5 +1,5 @@
-// Package crash lets a command decide how it ends when a goroutine panics. Go's own
-// exit status for that is 2, which a caller of pepcheck would take for bad input.
+// Package crash lets a command decide how it ends when a goroutine panics or the runtime
+// gives up. Go's own exit status for that is 2, which a caller would take for bad input.
 package crash
 
 import "runtime/debug"

@@ -43,6 +43,9 @@ type Task struct {
 	// Searches add to these as they go.
 	States, Transitions, Executions atomic.Int64
 
+	// Writing counts the bugs that have been seen, and whose runs are being worked out for Found.
+	Writing atomic.Int32
+
 	mu       sync.Mutex
 	bugs     map[string]sched.Run
 	order    []string

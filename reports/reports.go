@@ -76,7 +76,7 @@ func withReason(s *result.Suite) *result.Suite {
 		return s
 	}
 	more := *s
-	more.Tests = append(slices.Clip(s.Tests), result.Test{Name: "shards", Report: result.Report{Verdict: result.Inconclusive, Reason: s.Reason}})
+	more.Tests = append(slices.Clip(s.Tests), result.Test{Name: "all tests", Report: result.Report{Verdict: result.Inconclusive, Reason: s.Reason}})
 	return &more
 }
 

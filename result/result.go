@@ -55,9 +55,10 @@ type Finding struct {
 	Location
 	Schedule string   `json:"schedule"`
 	Steps    []Step   `json:"steps"`
-	Cycle    int      `json:"cycle,omitempty"` // how many of the last steps repeat for ever
-	Waits    []Wait   `json:"waits,omitempty"` // the threads that cannot go on
-	Needs    []string `json:"needs,omitempty"` // sentences: the stale read, spurious wakeup or timeout it rests on
+	Omitted  int      `json:"omitted,omitempty"` // how many steps of a very long run come before those
+	Cycle    int      `json:"cycle,omitempty"`   // how many of the last steps repeat for ever
+	Waits    []Wait   `json:"waits,omitempty"`   // the threads that cannot go on
+	Needs    []string `json:"needs,omitempty"`   // sentences: the stale read, spurious wakeup or timeout it rests on
 	Output   string   `json:"output,omitempty"`
 }
 

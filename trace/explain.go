@@ -16,10 +16,16 @@ import (
 // finding without a Schedule. The error is a *vm.Limit, or says that the run is
 // no witness, which is a fault of whoever made it.
 func Explain(program *vm.Program, options vm.Options, run sched.Run) (result.Finding, error) {
+	return ExplainLast(MostListed, program, options, run)
+}
+
+// ExplainLast is Explain for a finding that lists at most this many steps, and output in proportion.
+func ExplainLast(steps int, program *vm.Program, options vm.Options, run sched.Run) (result.Finding, error) {
 	n, err := newNarrator(program, options)
 	if err != nil {
 		return result.Finding{}, err
 	}
+	n.mostSteps, n.mostOutput = steps, steps*outputPerStep
 	found, err := n.confirm(run, n.take)
 	if err != nil {
 		return result.Finding{}, fmt.Errorf("confirming the %s: %w", run.Kind, err)
@@ -80,6 +86,7 @@ func (n *narrator) finding(b *bug) result.Finding {
 				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, idleAdvice))
 		}
 	}
+	f.Omitted, f.Needs = n.omitted, append(f.Needs, n.omissions()...)
 	return f
 }
 
@@ -193,20 +200,8 @@ const idleAdvice = "with --clock idle, time passes only when no thread can run"
 
 // needs says which of a run's steps went in a way that people do not expect.
 func (n *narrator) needs(names *names) (sentences []string) {
-	type place struct {
-		remark string
-		result.Location
-	}
-	said := map[place]bool{}
-	for _, e := range n.entries {
-		at := place{e.step.Remark, e.step.Location}
-		if at.remark == remarkNoticed {
-			at.Location = result.Location{} // once is enough
-		}
-		if at.remark == "" || said[at] {
-			continue
-		}
-		said[at] = true
+	for _, e := range withRemarks(slices.Clone(n.remarked), n.entries) {
+		at := remarkOf(&e)
 		who, object := names.thread(e.thread, e.fiber), names.objects[e.object]
 		where := fmt.Sprintf(" at %s:%d", at.File, at.Line)
 		var sentence string

@@ -63,6 +63,25 @@ func TestExplain(t *testing.T) {
 	})
 }
 
+func TestExplainLastKeepsTheEndAndWhatTheBugNeeds(t *testing.T) {
+	const listed = 2
+	tracetest.Each(t, "testdata/explain/*.pep", func(t *testing.T, path string) {
+		p := load(t, path)
+		run := p.Witness(t)
+		want, err := trace.Explain(p.Program, p.Options(), run)
+		got, failure := trace.ExplainLast(listed, p.Program, p.Options(), run)
+		if err != nil || failure != nil {
+			t.Fatal(err, failure)
+		}
+		omitted := max(0, len(want.Steps)-listed)
+		if got.Omitted != omitted || !slices.Equal(got.Steps, want.Steps[omitted:]) || got.Cycle != min(want.Cycle, listed) ||
+			!slices.Equal(got.Needs[:len(want.Needs)], want.Needs) || omitted > 0 && len(got.Needs) == len(want.Needs) ||
+			!strings.HasSuffix(want.Output, got.Output) {
+			t.Errorf("got\n%s\nfor the end of\n%s", spell(&got), spell(&want))
+		}
+	})
+}
+
 func TestExplainRefusesWhatIsNoWitness(t *testing.T) {
 	for _, name := range []string{"corpus/lease_name_index", "corpus/seat_check_then_book", "corpus/spin_lock_early_return", "explain/endless"} {
 		p := load(t, "testdata/"+name+".pep")

@@ -24,6 +24,8 @@ type narrator struct {
 	output  []byte // standard output and standard error, as they interleave
 	steps   int    // kernel steps so far
 
+	abridgement
+
 	sleeper *entry // see noteOvertaking
 	napper  *entry // see noteSleepers
 
@@ -117,6 +119,7 @@ func location(span source.Span) result.Location {
 
 // take takes a step that is enabled.
 func (n *narrator) take(step sched.Step) error {
+	n.abridge(2)
 	if !n.inCycle {
 		n.cycleFrom = len(n.entries)
 	} else if n.taken == 0 {
@@ -214,6 +217,7 @@ func (n *narrator) run(names *names) *result.Run {
 	if n.inCycle && n.cycleFrom == len(n.entries) && n.unshown != nil {
 		n.entries = append(n.entries, *n.unshown)
 	}
+	n.abridge(1)
 	run := &result.Run{Steps: make([]result.Step, len(n.entries)), Output: string(n.output)}
 	if n.taken > 0 {
 		run.Cycle = len(n.entries) - n.cycleFrom

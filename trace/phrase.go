@@ -97,7 +97,7 @@ func phrase(e *entry, step sched.Step, op vm.Operation, event vm.Event) bool {
 		s.Op = "wake"
 	case sched.Print:
 		s.Value = strings.TrimSuffix(event.Value, "\n")
-		if text := []rune(s.Value); len(text) > maxPrinted {
+		if text := []rune(s.Value[:min(len(s.Value), 4*maxPrinted+1)]); len(text) > maxPrinted {
 			s.Value = string(text[:maxPrinted]) + "..."
 		}
 		s.Value = strconv.Quote(s.Value)

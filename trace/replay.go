@@ -88,6 +88,7 @@ func follow(ctx context.Context, program *vm.Program, s *schedule.Schedule, eage
 	if err != nil {
 		return nil, err
 	}
+	n.mostSteps = mostReplayed
 	f := &follower{narrator: n, schedule: s, edited: s.Hash != SourceHash(program.Source), renamed: map[string]string{}}
 	for i := 0; i <= len(s.Steps) && f.divergence == "" && err == nil; i++ {
 		beginsCycle := s.Cycle > 0 && i == len(s.Steps)-s.Cycle
@@ -168,7 +169,7 @@ func (f *follower) followStep(i int) error {
 
 // at puts the number that the next step would have in a listing before a reason.
 func (f *follower) at(reason string) string {
-	return fmt.Sprintf("the program does not follow the schedule at step %d: %s", len(f.entries)+1, reason)
+	return fmt.Sprintf("the program does not follow the schedule at step %d: %s", f.omitted+len(f.entries)+1, reason)
 }
 
 func (f *follower) hint(i int) schedule.Hint {
@@ -300,7 +301,7 @@ func (f *follower) conclude(ctx context.Context, program *vm.Program) (*Replayed
 		r.Report.Reason = "this schedule shows no bug, which says nothing of the others"
 	}
 	f.inCycle, f.taken = false, 0
-	r.Report.Run = f.run(f.names())
+	r.Report.Run, r.Report.Advice = f.run(f.names()), f.omissions()
 	return r, nil
 }
 

@@ -158,7 +158,7 @@ func TestReplayOfAMillionSteps(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if steps := r.Report.Findings[0].Steps; len(steps) != 1_000_001 || steps[999_999].Result != "999999" {
-		t.Errorf("got %d steps", len(steps))
+	if f := r.Report.Findings[0]; f.Omitted == 0 || f.Omitted+len(f.Steps) != 1_000_001 || f.Steps[999_999-f.Omitted].Result != "999999" {
+		t.Errorf("got %d steps after %d", len(f.Steps), f.Omitted)
 	}
 }

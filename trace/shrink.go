@@ -11,11 +11,15 @@ import (
 )
 
 // The budget of a shrink, in steps: a fixed part, so that ordinary findings take
-// a few milliseconds, and a number of passes over a long run.
+// a few milliseconds, and a number of passes over a long run. A long run that a few
+// passes in a row do not improve is taken to be as good as it gets.
 const (
 	baseBudget = 20_000
 	runPasses  = 40
 	maxBudget  = 4_000_000
+
+	basePatience = 100_000
+	idlePasses   = 3
 
 	movesPerStep = 64 // as many are copied in the time of a step
 )
@@ -29,7 +33,7 @@ const (
 // effective debugging of concurrent programs" (2010): drop or join the stretches
 // in which one thread runs, and keep each change after which the bug remains.
 func Shrink(ctx context.Context, program *vm.Program, options vm.Options, run sched.Run) sched.Run {
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || len(run.Steps) > maxBudget/idlePasses {
 		return run
 	}
 	s, err := newShrinker(ctx, program, options, run)
@@ -44,7 +48,9 @@ func Shrink(ctx context.Context, program *vm.Program, options vm.Options, run sc
 		s.joinStretches()
 		s.trimStretches()
 	}
-	if shrunk, ok := s.result(); ok {
+	if run.Cycle == 0 && slices.Equal(s.best.steps, run.Steps) {
+		return run
+	} else if shrunk, ok := s.result(); ok {
 		return shrunk
 	}
 	return run
@@ -58,6 +64,8 @@ type shrinker struct {
 	endless bool
 	limit   int // the most steps worth trading for fewer switches
 	best    attempt
+	price   int // of one pass over the first run
+	floor   int // the budget at which it gives up, unless it finds a better run first
 }
 
 func newShrinker(ctx context.Context, program *vm.Program, options vm.Options, run sched.Run) (*shrinker, error) {
@@ -82,6 +90,7 @@ func newShrinker(ctx context.Context, program *vm.Program, options vm.Options, r
 	if s.goal, err = s.goalOf(run); err != nil {
 		return nil, err
 	}
+	s.budget = math.MaxInt
 	s.rewind()
 	for _, step := range run.Steps[:len(run.Steps)-run.Cycle] {
 		s.take(step)
@@ -89,13 +98,14 @@ func newShrinker(ctx context.Context, program *vm.Program, options vm.Options, r
 	if s.keep(); s.budget == 0 {
 		return nil, errSpent
 	}
-	if run.Cycle > 0 {
+	if s.price = math.MaxInt - s.budget; run.Cycle > 0 {
 		if s.goal.loop, err = newLoop(world, run.Steps[len(run.Steps)-run.Cycle:]); err != nil {
 			return nil, err
 		}
 	}
 	s.budget = min(baseBudget+runPasses*len(run.Steps), maxBudget)
 	s.budget += runPasses * pollPrice * min(options.Config.Patience, 100)
+	s.renew()
 	s.offer(s.best.moves) // the goal may come before the end
 	return s, nil
 }
@@ -129,7 +139,11 @@ func (s *shrinker) result() (sched.Run, bool) {
 	return run, err == nil && (s.goal.loop != nil || slices.Equal(g.places, s.goal.places))
 }
 
-func (s *shrinker) going() bool { return s.budget > 0 && s.ctx.Err() == nil }
+func (s *shrinker) going() bool { return s.budget > s.floor && s.ctx.Err() == nil }
+
+func (s *shrinker) renew() {
+	s.floor = max(0, s.budget-basePatience-idlePasses*s.price)
+}
 
 func (s *shrinker) keep() { s.best = attempt{slices.Clone(s.steps), slices.Clone(s.moves), s.cost} }
 
@@ -139,6 +153,7 @@ func (s *shrinker) offer(plan []move) bool {
 	better := s.going() && s.play(plan, s.limit, s.best.cost)
 	if better {
 		s.keep()
+		s.renew()
 	}
 	return better
 }

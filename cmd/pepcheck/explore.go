@@ -2,9 +2,14 @@ package main
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"pepcheck/checker"
+	"pepcheck/compiler"
+	"pepcheck/compiler/ir"
+	"pepcheck/compiler/source"
 	"pepcheck/reports"
 	"pepcheck/trace"
 )
@@ -32,14 +37,23 @@ The program writes no real file and opens no real socket.`,
 	cmd.MarkFlagsMutuallyExclusive("linearizable", "outcomes")
 	cmd.MarkFlagsMutuallyExclusive("linearizable", "shard")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		flags.search.Started = time.Now()
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
 		if err := flags.prepare(cmd); err != nil {
 			return err
 		}
 		flags.search.Coverage = out.html != ""
-		unit, program, diagnostics := flags.compileUnit(args[0])
-		if program, diagnostics = watched(program, diagnostics, *linearizable); program == nil {
+		var unit *compiler.Unit
+		var program *ir.Program
+		var diagnostics []source.Diagnostic
+		if stopped := checker.Prepare(ctx, flags.search, "compiling", func() {
+			unit, program, diagnostics = flags.compileUnit(args[0])
+			program, diagnostics = watched(program, diagnostics, *linearizable)
+		}); stopped != nil {
+			stopped.Program = args[0]
+			return out.show(stopped)
+		} else if program == nil {
 			return out.showRejected(args[0], diagnostics)
 		}
 		report, err := flags.explore(ctx, subject{program: program, args: args[1:], suspects: unit.Suspects, linearizable: *linearizable})

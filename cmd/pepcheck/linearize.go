@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pepcheck/checker"
 	"pepcheck/compiler/ir"
 	"pepcheck/compiler/source"
 	"pepcheck/linearize"
@@ -126,14 +127,18 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return badInput(err)
 	}
-	history, diagnostics := linearize.Parse(file)
-	if history == nil {
+	var history *linearize.History
+	var diagnostics []source.Diagnostic
+	l.flags.search.Started = began
+	if stopped := checker.Prepare(cmd.Context(), l.flags.search, "reading the history", func() { history, diagnostics = linearize.Parse(file) }); stopped != nil {
+		return l.out.show(stopped)
+	} else if history == nil {
 		report := result.Diagnosed(diagnostics)
 		return l.out.show(&report)
 	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, l.flags.search.Time)
+	ctx, cancel := context.WithDeadline(ctx, began.Add(l.flags.search.Time))
 	defer cancel()
 	outcome := linearize.Check(ctx, history, l.flags.search.MaxMemory)
 	report := outcome.Report(history)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"strings"
 
@@ -14,21 +15,45 @@ const (
 	assumedMemory = 4 << 30 // of a machine that does not tell
 )
 
-// defaultMaxMemory returns half of the memory that this process could get.
-func defaultMaxMemory() uint64 {
-	available := memory.TotalMemory()
-	if available == 0 {
-		available = assumedMemory
-	}
-	if info, err := os.ReadFile("/proc/meminfo"); err == nil {
-		var kib uint64
-		_, rest, _ := strings.Cut(string(info), "MemAvailable:")
-		if _, err := fmt.Sscan(rest, &kib); err == nil {
-			available = kib << 10
-		}
-	}
+// memoryBudget returns what was asked for, or for 0 half of the memory that this process
+// could get. It stays under any limit at which the process would be killed or refused.
+func memoryBudget(asked uint64) uint64 {
+	ceiling := uint64(math.MaxUint64)
 	if limit, err := memlimit.FromCgroup(); err == nil {
-		available = min(available, limit)
+		ceiling = limit
 	}
-	return max(available/2, minMemory)
+	if limit, ok := procValue("self/limits", "Max data size"); ok {
+		ceiling = min(ceiling, mappable(limit, "VmData:"))
+	}
+	if limit, ok := procValue("self/limits", "Max address space"); ok {
+		ceiling = min(ceiling, mappable(limit, "VmSize:"))
+	}
+	if asked == 0 {
+		asked = min(availableMemory(), ceiling) / 2
+	}
+	return max(min(asked, ceiling/10*8), minMemory)
+}
+
+// mappable returns how much can be in use under a limit on what is mapped, which counts
+// the pages that Go has given back, and the old table of states beside the new.
+func mappable(limit uint64, mappedNow string) uint64 {
+	kib, _ := procValue("self/status", mappedNow)
+	return (limit - min(limit, kib<<10)) / 2
+}
+
+func availableMemory() uint64 {
+	if kib, ok := procValue("meminfo", "MemAvailable:"); ok {
+		return kib << 10
+	} else if total := memory.TotalMemory(); total > 0 {
+		return total
+	}
+	return assumedMemory
+}
+
+// procValue returns the number after a label in one of Linux's files under /proc.
+func procValue(file, label string) (value uint64, ok bool) {
+	text, _ := os.ReadFile("/proc/" + file) // no text has no value
+	_, rest, _ := strings.Cut(string(text), label)
+	_, err := fmt.Sscan(rest, &value)
+	return value, err == nil
 }

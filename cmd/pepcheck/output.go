@@ -157,15 +157,18 @@ func writeFile(path string, write func(io.Writer) error) error {
 	if err := write(&content); err != nil {
 		return err
 	}
-	var err error
+	return replaceFile(path, &content)
+}
+
+func replaceFile(path string, content *bytes.Buffer) (err error) {
 	switch info, missing := os.Lstat(path); {
 	case missing == nil && info.Mode().IsRegular():
-		err = atomic.WriteFile(path, &content)
+		err = atomic.WriteFile(path, content)
 	case missing == nil: // a link, pipe or device is written to, not replaced
 		err = os.WriteFile(path, content.Bytes(), fileMode)
 	default:
 		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-			err = atomic.WriteFile(path, &content)
+			err = atomic.WriteFile(path, content)
 		}
 		if err == nil { // it has the private mode of a temporary file
 			err = os.Chmod(path, fileMode)

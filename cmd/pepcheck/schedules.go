@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -29,12 +28,7 @@ const maxScheduleStem = 160
 // path. The name ends in a sum of the contents, so that searches which share a
 // folder do not overwrite each other's findings.
 func (c *compileFlags) saveSchedule(out string, sub subject, config sched.Config, run sched.Run) (string, error) {
-	machine, err := vm.Compile(sub.program)
-	if err != nil {
-		return "", err
-	}
-	// A bug that was found is saved even after Ctrl-C.
-	hints, err := trace.Hints(machine, trace.Options(context.Background(), config), run)
+	hints, err := hintsFor(sub.program, config, run)
 	if err != nil {
 		return "", err
 	}
@@ -54,10 +48,22 @@ func (c *compileFlags) saveSchedule(out string, sub subject, config sched.Config
 	stem := strings.TrimSuffix(sub.name()+"-"+sub.test, "-")
 	stem = strings.ToValidUTF8(stem[:min(len(stem), maxScheduleStem)], "")
 	path := filepath.Join(out, fmt.Sprintf("%s-%s-%08x%s", stem, run.Kind, crc32.ChecksumIEEE(text.Bytes()), schedule.Extension))
-	if err := writeFile(path, func(w io.Writer) error { _, err := text.WriteTo(w); return err }); err != nil {
+	if err := replaceFile(path, &text); err != nil {
 		return "", err
 	}
 	return path, nil
+}
+
+// hintsFor takes a run once more, even after Ctrl-C, unless it is too long to be listed.
+func hintsFor(program *ir.Program, config sched.Config, run sched.Run) ([]schedule.Hint, error) {
+	if len(run.Steps) > trace.MostListed {
+		return nil, nil
+	}
+	machine, err := vm.Compile(program)
+	if err != nil {
+		return nil, err
+	}
+	return trace.Hints(machine, trace.Options(context.Background(), config), run)
 }
 
 // compileScheduled compiles the program of the schedule s, which was read from

@@ -64,9 +64,7 @@ func (s *searchFlags) prepare(cmd *cobra.Command) (err error) {
 	if o.Jobs == 0 {
 		o.Jobs = runtime.GOMAXPROCS(0)
 	}
-	if o.MaxMemory == 0 {
-		o.MaxMemory = defaultMaxMemory()
-	}
+	o.MaxMemory = memoryBudget(o.MaxMemory)
 	if s.stdin != "" {
 		if o.Config.Stdin, err = readAtMost(s.stdin, maxStdin); err != nil {
 			return badInput(fmt.Errorf("--stdin: %w", err))

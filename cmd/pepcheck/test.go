@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pepcheck/checker"
 	"pepcheck/compiler"
 	"pepcheck/compiler/source"
 	"pepcheck/explore"
@@ -60,7 +61,12 @@ A [ShouldPanic] test must panic in every schedule. --time applies to each test.`
 		if err != nil {
 			return badInput(err)
 		}
-		tests, diagnostics := flags.compileTests(files, wanted)
+		var tests []testCase
+		var diagnostics []source.Diagnostic
+		untimed := checker.Options{Started: started, MaxMemory: flags.search.MaxMemory} // --time is for each test
+		if stopped := checker.Prepare(ctx, untimed, "compiling", func() { tests, diagnostics = flags.compileTests(files, wanted) }); stopped != nil {
+			return out.showSuite(&result.Suite{Verdict: stopped.Verdict, Reason: stopped.Reason, Seconds: stopped.Stats.Seconds})
+		}
 		suite := &result.Suite{Verdict: result.Verified, Diagnostics: diagnostics}
 		switch {
 		case source.HasErrors(diagnostics):
@@ -161,6 +167,7 @@ func (s *searchFlags) exploreTest(ctx context.Context, test testCase) (done resu
 	if ctx.Err() != nil {
 		return done, nil
 	}
+	s.search.Started = time.Now()
 	program, diagnostics := test.unit.Test(test.Test)
 	if program == nil {
 		done.Report = result.Diagnosed(diagnostics)

@@ -58,6 +58,7 @@ type expanded struct {
 func breadthFirst(a *attempt) error {
 	b := &breadth{attempt: a}
 	b.visited.room, b.frontier.changed.L = a.options.Room, &b.frontier.mu
+	b.visited.ended = func() error { return context.Cause(a.ctx) }
 	defer func() { free(b.visited.buckets) }()
 	workers := make([]*worker, max(1, a.options.Jobs))
 	for i := range workers {
@@ -308,24 +309,27 @@ func (b *breadth) routeTo(number uint32) (path route, err error) {
 	x, routes := b.newExpander(), b.newRouteExpander()
 	x.stepper.SetInterrupt(b.lenient)
 	routes.stepper.SetInterrupt(b.lenient)
-	at := &b.first
+	at, next := b.first.clone(), &state{}
 	for _, index := range slices.Backward(b.trail.moves(number)) {
-		next := &state{}
-		for _, each := range []*expander{x, routes} {
-			each.tidy()
-			each.forget()
-			if each.expand(at); each.limit != nil {
-				return nil, each.limit
-			}
+		x.tidy()
+		x.forget()
+		if x.expand(at); x.limit != nil {
+			return nil, x.limit
 		}
 		x.apply(next, at, &x.moves[index])
-		// The search leaves out moves that mirror others, so find this one among them all.
-		same := slices.IndexFunc(routes.moves, func(m move) bool {
-			var other state
-			routes.apply(&other, at, &m)
-			return m.thread == x.moves[index].thread && slices.Equal(other.parts, next.parts) && slices.Equal(other.memory, next.memory)
-		})
-		path, at = append(path, routes.turnOf(same)), next
+		t := x.turnOf(index)
+		// The search leaves out moves that mirror earlier ones, and wakeups that leave a thread blocked.
+		if t.branch > 0 || slices.Contains(x.blockedThreads(), t.thread) {
+			if routes.expandThread(at, t.thread); routes.limit != nil {
+				return nil, routes.limit
+			}
+			t.branch = slices.IndexFunc(routes.moves, func(m move) bool {
+				var other state
+				routes.apply(&other, at, &m)
+				return slices.Equal(other.parts, next.parts) && slices.Equal(other.memory, next.memory)
+			})
+		}
+		path, at, next = append(path, t), next, at
 	}
 	return path, nil
 }

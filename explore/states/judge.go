@@ -84,6 +84,8 @@ func (x *expander) report(b bug, routeHere func() (route, error)) error {
 	if x.task.Known(b.key) {
 		return nil
 	}
+	x.task.Writing.Add(1)
+	defer x.task.Writing.Add(-1)
 	path, err := routeHere()
 	if err != nil {
 		return err

@@ -21,11 +21,12 @@ import (
 //     below any fork that few executions have passed.
 
 const (
-	fewestPlanned = 256 // executions for each shard
-	mostPlanned   = 4096
-	planShare     = 1.0 / 32 // between those, of the executions that a shard seems to have left
+	fewestPlanned = 128 // executions for each shard, which double while the plan is cheap
+	cheapPlan     = 48  // times a plan's steps, that a shard then still has left
+	waysWeighed   = 16
 	runsPerFork   = 4
 
+	mostPlanned   = 1 << 13 // executions for each shard
 	mostPlanSteps = 1 << 24
 	mostPlanParts = 1 << 20 // forks and ways
 )
@@ -33,7 +34,7 @@ const (
 type planner struct {
 	*reduction
 	byRank, byDepth queues
-	left            float64 // the size of the ways that are due
+	runs, dives     int // executions
 	parts           int
 	rivals          []int // by depth: the threads whose next steps conflict with the one taken
 	sum             fingerprint
@@ -62,8 +63,8 @@ func (q queues) first(order iter.Seq2[int, []*way]) *way {
 }
 
 const (
-	ranksPerRace = 2   // a race is taken to double the executions
-	highestRank  = 100 // so that sums of sizes keep their small terms
+	ranksPerRace = 2    // a race is taken to double the executions
+	highestRank  = 1000 // so that sizes stay finite
 )
 
 // size is a guess at the executions below w.
@@ -71,50 +72,82 @@ func (w *way) size() float64 { return math.Exp2(float64(w.rank) / ranksPerRace) 
 
 // plan runs the executions that all shards share, and leaves this shard's ways due.
 func (r *reduction) plan() error {
-	p := &planner{reduction: r}
-	var w *way
-	for runs, dives, diving := 0, 0, false; ; {
-		deepest, err := p.execute(w, diving)
+	p, count := &planner{reduction: r}, r.options.Shard.Count
+	goal := fewestPlanned
+	if r.options.EarlySplit {
+		goal = 1
+	}
+	_, err := p.execute(nil, false)
+	for more := true; more && err == nil; goal *= 2 {
+		if err = p.grow(goal * count); err == nil {
+			more, err = p.cheap()
+		}
+		more = more && goal < mostPlanned
+	}
+	if err == nil {
+		p.deal()
+	}
+	return err
+}
+
+func (p *planner) full() bool { return p.transitions >= mostPlanSteps || p.parts >= mostPlanParts }
+
+// grow adds executions until there are this many, or no way is due.
+func (p *planner) grow(executions int) error {
+	for p.runs+p.dives < executions && !p.full() {
+		w := p.byRank.first(slices.Backward(p.byRank))
+		if p.runs%2 == 0 {
+			w = p.byDepth.first(slices.All(p.byDepth))
+		}
+		if w == nil {
+			break
+		}
+		found, err := p.execute(w, false)
+		for diving := p.dives < p.runs; diving && len(found) > 0 && !p.full(); p.dives++ {
+			found, err = p.execute(found[len(found)-1], true)
+		}
 		if err != nil {
 			return err
 		}
-		if diving {
-			dives++
-		} else {
-			runs++
-		}
-		if diving = deepest != nil && (diving || dives < runs); diving {
-			w = deepest
-		} else if runs%2 == 0 {
-			w = p.byDepth.first(slices.All(p.byDepth))
-		} else {
-			w = p.byRank.first(slices.Backward(p.byRank))
-		}
-		if w == nil {
-			return nil
-		} else if p.enough(runs + dives) {
-			p.deal()
-			return nil
-		}
 	}
+	return nil
 }
 
-func (p *planner) enough(executions int) bool {
-	count := p.options.Shard.Count
-	switch {
-	case p.options.EarlySplit:
-		return executions >= count
-	case executions >= count*mostPlanned || p.transitions >= mostPlanSteps || p.parts >= mostPlanParts:
-		return true
+// cheap reports whether the plan is small beside the work that is left, by covering a
+// few of the ways until that is clear. Their ranks would be out by a factor of five.
+func (p *planner) cheap() (bool, error) {
+	due := p.due()
+	if len(due) == 0 || p.full() || p.options.EarlySplit {
+		return false, nil
 	}
-	return executions >= count*fewestPlanned && float64(executions) >= planShare*p.left/float64(count)
+	var weighed []*way
+	for ways := range slices.Chunk(due, max(1, len(due)/waysWeighed)) {
+		weighed = append(weighed, ways[len(ways)/2])
+	}
+	enough := p.transitions + p.transitions*int64(cheapPlan*p.options.Shard.Count*len(weighed))/int64(len(due))
+	for len(weighed) > 0 && !p.full() {
+		last := len(weighed) - 1
+		found, err := p.execute(weighed[last], true)
+		if weighed = append(weighed[:last], found...); err != nil || p.transitions >= enough {
+			return true, err
+		}
+	}
+	return false, nil
 }
 
-// execute runs one execution through w, and queues the ways that it calls for. It
-// returns the deepest of them, or nil.
-func (p *planner) execute(w *way, diving bool) (deepest *way, err error) {
+// due lists the ways that the plan has not taken, from the shallowest.
+func (p *planner) due() []*way {
+	return slices.DeleteFunc(slices.Concat(p.byDepth...), func(w *way) bool { return w.planned })
+}
+
+// execute runs one execution through w, and queues and returns the ways that it calls
+// for, from the shallowest. A dive says little of the races at the forks above it.
+func (p *planner) execute(w *way, diving bool) (found []*way, err error) {
 	if w != nil {
-		w.planned, p.left = true, p.left-w.size()
+		w.planned = true
+	}
+	if !diving {
+		p.runs++
 	}
 	if err := p.reach(w); err != nil {
 		return nil, err
@@ -141,15 +174,14 @@ func (p *planner) execute(w *way, diving bool) (deepest *way, err error) {
 		}
 	}
 	ranks := p.ranks()
-	for _, due := range p.crew.due {
-		due.rank, deepest = ranks[due.from.depth], due
+	found, p.crew.due = p.crew.due, nil
+	for _, due := range found {
+		due.rank = ranks[due.from.depth]
 		p.byRank.add(due.rank, due)
 		p.byDepth.add(due.from.depth, due)
-		p.left += due.size()
 	}
-	p.parts += len(p.trunk) - floor + len(p.crew.due)
-	p.crew.due = p.crew.due[:0]
-	return deepest, nil
+	p.parts += len(p.trunk) - floor + len(found)
+	return found, nil
 }
 
 // lookAhead makes due each thread whose next step conflicts with the one chosen at f,
@@ -195,6 +227,9 @@ type piece struct {
 // relies only on the order of their sizes, which can be far from the truth.
 func (p *planner) deal() {
 	pieces := p.pieces()
+	if len(pieces) == 0 {
+		return // the plan was the whole search
+	}
 	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Compare(b.size, a.size) })
 	d := p.newDeal("dpor")
 	for _, each := range pieces {
@@ -221,10 +256,7 @@ func (p *planner) pieces() (pieces []*piece) {
 		leastRuns = 1
 	}
 	under := map[*way]*piece{}
-	for _, w := range slices.Concat(p.byDepth...) {
-		if w.planned {
-			continue
-		}
+	for _, w := range p.due() {
 		top := w
 		for top.from.runs < leastRuns && top.from.from != nil {
 			top = top.from.from

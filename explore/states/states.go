@@ -82,17 +82,18 @@ var errRefuted = errors.New("a guess was refuted")
 
 // An attempt is a search under one guess.
 type attempt struct {
-	ctx     context.Context
-	endedAt func() time.Time // when ctx was first seen to have ended
-	task    *explore.Task
-	options Options
-	limits  *thresholds
-	space   *vm.Space
-	facts   *facts
-	guess   *guess
-	flow    *flow
-	first   state
-	boot    int // the kernel operations before the first state
+	ctx       context.Context
+	startedAt time.Time
+	endedAt   func() time.Time // when ctx was first seen to have ended
+	task      *explore.Task
+	options   Options
+	limits    *thresholds
+	space     *vm.Space
+	facts     *facts
+	guess     *guess
+	flow      *flow
+	first     state
+	boot      int // the kernel operations before the first state
 
 	firstDeal string // sums up how the shards divided the work, once they have
 	partition string // the same, if this attempt keeps to its part
@@ -114,7 +115,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 	first.allViews = options.AllViews && !first.sequential
 
 	a := &attempt{ctx: ctx, task: task, options: options, limits: options.thresholds(), guess: first, space: vm.NewSpace(task.Program, task.Options(ctx))}
-	a.facts, a.endedAt = newFacts(a.space), sync.OnceValue(time.Now)
+	a.facts, a.startedAt, a.endedAt = newFacts(a.space), time.Now(), sync.OnceValue(time.Now)
 	defer func() {
 		options.Summary.Growth = a.space.Growth
 		options.Summary.Partition, options.Summary.Dealt = a.partition, a.firstDeal != ""

@@ -17,6 +17,7 @@ type visited struct {
 	buckets []bucket
 	size    atomic.Int64
 	room    func(bytes uint64) bool
+	ended   func() error // why the search is over, if it is
 }
 
 const bucketSize = 5
@@ -130,13 +131,16 @@ func (v *visited) grow(more int64) error {
 		return ErrMemory
 	}
 	v.buckets = grown
+	defer free(old)
 	const stride = 1 << 15 // one huge page
 	for start := 0; start < len(old); start += stride {
 		part := old[start:min(start+stride, len(old))]
 		v.rehash(part)
 		discard(part)
+		if err := v.ended(); err != nil { // the states that are lost could only be visited again
+			return err
+		}
 	}
-	free(old)
 	return nil
 }
 

@@ -37,9 +37,14 @@ func (a *attempt) witness(path route, b bug) (sched.Run, error) {
 	}
 	at, prefix := &a.first, 0
 	for i, turn := range path {
-		w.tidy()
-		w.forget()
-		if w.expand(at); w.limit != nil {
+		if i == len(path)-b.cycle || turn.thread < 0 {
+			w.tidy()
+			w.forget()
+			w.expand(at)
+		} else {
+			w.expandThread(at, turn.thread)
+		}
+		if w.limit != nil {
 			return sched.Run{}, w.limit
 		}
 		if i == len(path)-b.cycle || turn.thread < 0 {
@@ -73,13 +78,12 @@ func (a *attempt) witness(path route, b bug) (sched.Run, error) {
 	return run, err
 }
 
-// witnessGrace is how long a bug that has been seen may take to be written down
-// after the search was told to end.
-const witnessGrace = 5 * time.Second
-
-// lenient is the interrupt of the machines that do that.
+// lenient is the interrupt of the machines that write a bug down. They repeat steps of
+// the search up to three times over, so they get that long and more to finish after it
+// was told to end, unless another bug is known.
 func (a *attempt) lenient() error {
-	if a.ctx.Err() == nil || len(a.task.Keys()) == 0 && time.Since(a.endedAt()) < witnessGrace {
+	const leastGrace = 5 * time.Second
+	if a.ctx.Err() == nil || len(a.task.Keys()) == 0 && time.Since(a.endedAt()) < leastGrace+4*a.endedAt().Sub(a.startedAt) {
 		return nil
 	}
 	return context.Cause(a.ctx)
@@ -92,8 +96,20 @@ func (a *attempt) newRouteExpander() *expander {
 	return x
 }
 
-func (w *scribe) blockedThreads() (threads []vm.Slot) {
-	for _, b := range w.blocked {
+// expandThread finds only the moves of one thread, for an expander of routes.
+func (x *expander) expandThread(s *state, thread vm.Slot) {
+	x.tidy()
+	x.forget()
+	x.begin(s)
+	if entry := x.entry(s.parts[thread]); entry.status == vm.Running {
+		x.follow(thread, entry.root)
+	} else {
+		x.expandStopped(thread, entry.status)
+	}
+}
+
+func (x *expander) blockedThreads() (threads []vm.Slot) {
+	for _, b := range x.blocked {
 		threads = append(threads, b.thread)
 	}
 	return threads

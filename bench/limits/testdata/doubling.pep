@@ -1,0 +1,5 @@
+# A string that doubles for ever.
+main() {
+    var text = "0123456789";
+    while (true) { text = text + text; }
+}
