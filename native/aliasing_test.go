@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -39,10 +38,10 @@ fresh(n: int): Node { return Node(n); }
 
 const aliasingFrame = `
 trial%d(a: Node, b: Node) {
-    var i = 1; var j = 2; var p = Pair(3, 4); var s = "s";
+    var seen = 0; var i = 1; var j = 2; var p = Pair(3, 4); var s = "s";
     var list = [1, 2, 3]; var same = list; var pairs = [p, p]; var map = HashMap<int, int>();
 %s
-    print($"{i} {j} {p.x} {p.y} {s} {a.n} {b.n} {a.pair.x} {b.pair.y} {list.count} {list[0]} {pairs[1].x} {map.count} {map[1]}");
+    print($"{seen} {i} {j} {p.x} {p.y} {s} {a.n} {b.n} {a.pair.x} {b.pair.y} {list.count} {list[0]} {pairs[1].x} {map.count} {map[1]}");
 }
 `
 
@@ -53,11 +52,12 @@ var aliasingGrammar = map[string][]string{
 	"V": {"i", "j", "N.n", "N.pair.x", "p.x", "p.y", "list[0]", "same[0]", "map[1]", "map[i % 3]"},
 	"P": {"p", "N.pair"},
 	"E": {"V", "V", "V", "7", "N.never", "(E + E) % 97", "P.sum()", "N.peek()", "N.poke(E)", "pairs[1].x", "twisted(P, E).x", "(C ? E : E)", "(same.count as int)"},
+	"L": {"a.pair.sum() + 3 * b.n + 5 * map[1] + 7 * same[0]", "b.pair.x + 3 * a.peek() + 5 * pairs[1].x + 7 * p.sum() + (list.count as int)", "E"},
 	"C": {"V % 2 == 0", "i == j", "E < E", "a === b", "N.next === a", "map.contains(i % 3)", "(C && C)", "(C || C)", "!(C)"},
 	"S": {
 		"V = E;", "V = E;", "V = E;", "P.bump(E);", "P.flip();", "P.drain(N);", "P = P;", "P = twisted(P, E);", "pairs[1] = P;",
 		"N = N;", "N = fresh(E);", "N.next = N;", "if (a.next === b) { b = b.next === a ? a : a.next; }", "same.append(E);", "same = [E, E];", "map.remove(i % 3);",
-		"s += $\"{E},{s.size}\";", "if (C) { S S }", "if (C) { S } else { S }", "if (C) { print(E); return; }",
+		"s += $\"{E},{s.size}\";", "if (C) { S S }", "if (C) { S } else { S }", "if (E == 5) { print(seen); return; }",
 		"for (var K in 0..3) { S if (C) { break; } S }", "for (var K in [1, 2]) { S if (C) { continue; } S }",
 	},
 }
@@ -78,8 +78,13 @@ func aliasingProgram(seed uint64) string {
 		})
 	}
 	text, calls := aliasingPrelude, ""
-	for n := range 20 {
-		text += fmt.Sprintf(aliasingFrame, n, expand(strings.Repeat("    S\n", 10), 0))
+	for n := range 15 {
+		body := ""
+		for range 6 {
+			look := expand("seen = (seen * 31 + L) % 65521;", 0)
+			body += fmt.Sprintln("   ", look, expand("S", 0), look)
+		}
+		text += fmt.Sprintf(aliasingFrame, n, body)
 		calls += fmt.Sprintf("    trial%[1]d(one, one); trial%[1]d(one, Node(%[1]d));\n", n)
 	}
 	return text + "main() {\n    var one = Node(1);\n" + calls + "}\n"

@@ -196,3 +196,24 @@ func TestToolchainProblems(t *testing.T) {
 	}
 	check("the one on your PATH is go1.21.3")
 }
+
+// What pepcheck run builds lacks the library's network in memory and its virtual clock.
+func TestThreadsOnly(t *testing.T) {
+	t.Parallel()
+	s := compileFiles(t, "testdata/correct/sockets.pep")[0]
+	whole, err := Translate(s.program, Options{})
+	if err == nil {
+		s.binary, err = Build(t.Context(), s.program, Options{Mode: Quick, ThreadsOnly: true})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := s.onThreads(t); got.Status != 0 || len(s.binary.Go.Funcs) >= len(whole.Funcs) {
+		t.Errorf("with %d of %d functions: %+v", len(s.binary.Go.Funcs), len(whole.Funcs), got)
+	}
+	cmd := exec.CommandContext(t.Context(), s.binary.Path)
+	cmd.Env = append(cmd.Environ(), "PEP_SCHED=random:1")
+	if output, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(output), "runs only on OS threads") {
+		t.Errorf("under the deterministic scheduler: %v, %s", err, output)
+	}
+}

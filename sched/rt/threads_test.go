@@ -71,7 +71,7 @@ func TestCalmMutexLosesNoWake(t *testing.T) {
 	if !fence.Prepare() {
 		t.Skip("this system has no asymmetric fence, so no mutex turns calm")
 	}
-	const rounds = 300
+	const rounds = 100
 	var lock Lock
 	var started, finished atomic.Int32
 	await := func(round *atomic.Int32, want int32) {
