@@ -40,6 +40,7 @@ var (
 
 	workloads = []workload{
 		program("heap", "private objects", 2000, proof...),
+		program("collect", "messages collected", 2000, proof...),
 		program("strings", "bytes in each message", 20_000, proof...),
 		program("map", "entries under a lock", 1000, proof...),
 		program("threads", "threads", 20, proof...),

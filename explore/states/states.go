@@ -114,7 +114,9 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 	first.skipFlow, first.skipMonitor = options.NoFlow, options.NoMonitor
 	first.allViews = options.AllViews && !first.sequential
 
-	a := &attempt{ctx: ctx, task: task, options: options, limits: options.thresholds(), guess: first, space: vm.NewSpace(task.Program, task.Options(ctx))}
+	machine := task.Options(ctx)
+	machine.PageWords = options.thresholds().pageWords
+	a := &attempt{ctx: ctx, task: task, options: options, limits: options.thresholds(), guess: first, space: vm.NewSpace(task.Program, machine)}
 	a.facts, a.startedAt, a.endedAt = newFacts(a.space), time.Now(), sync.OnceValue(time.Now)
 	defer func() {
 		options.Summary.Growth = a.space.Growth

@@ -8,6 +8,7 @@ type thresholds struct {
 	prunerWindow      int    // moves, after which it decides whether stubborn sets pay
 	prunerRest        int    // states, if they do not
 	missesBeforeCores uint64 // of the memo, in all
+	pageWords         int    // see vm.Options
 	smallMemo         int    // steps, at which a memo that mostly misses is emptied
 }
 
@@ -20,7 +21,7 @@ var (
 	// With these, a program small enough for plain enumeration meets every change of course.
 	hasty = thresholds{
 		chunkWords: 8, batchMoves: 4, statesBeforeSets: 3, prunerWindow: 8, prunerRest: 3,
-		missesBeforeCores: 6, smallMemo: 32,
+		missesBeforeCores: 6, smallMemo: 32, pageWords: 2,
 	}
 )
 

@@ -186,19 +186,19 @@ func changingBuiltin(op ir.Intrinsic) builtinFunc {
 	case ir.BufferResize:
 		return func(m *machine, a []word) word { m.resize(a[0], a[1]); return 0 }
 	case ir.BufferPush:
-		return func(m *machine, a []word) word { copy(m.extend(a[0], 1), a[1:]); return 0 }
+		return func(m *machine, a []word) word { m.extend(a[0], 1, a[1:]); return 0 }
 	case ir.BufferCopy:
 		return func(m *machine, a []word) word {
-			copy(m.elements(a[0], a[1], a[4]), m.elements(a[2], a[3], a[4]))
+			m.setElements(a[0], a[1], a[4], m.elements(a[2], a[3], a[4]))
 			return 0
 		}
 	case ir.BufferAddText:
 		return func(m *machine, a []word) word {
-			text := m.text(a[1])
-			added := m.extend(a[0], word(len(text)))
-			for i, b := range text {
-				added[i] = word(b)
+			m.gathered = m.gathered[:0]
+			for _, b := range m.text(a[1]) {
+				m.gathered = append(m.gathered, word(b))
 			}
+			m.extend(a[0], word(len(m.gathered)), m.gathered)
 			return 0
 		}
 	case ir.CopyBegin:
@@ -268,46 +268,4 @@ func (m *machine) copyIndex() map[word]word {
 		}
 	}
 	return m.copies
-}
-
-// elements returns the words of count elements of a buffer.
-func (m *machine) elements(buffer, start, count word) []word {
-	if count == 0 {
-		return nil
-	}
-	data := m.object(buffer)[bufferData]
-	stride := word(m.layoutAt(data).size)
-	m.charge(8 * int(count*stride))
-	return m.heap[data+arrayStart : data+word(sizeOf(m.heap[data]))][start*stride : (start+count)*stride]
-}
-
-// extend adds count zero elements to a buffer, and returns their words.
-func (m *machine) extend(buffer, count word) []word {
-	length := m.object(buffer)[bufferLength]
-	m.resize(buffer, length+count)
-	return m.elements(buffer, length, count)
-}
-
-func (m *machine) resize(ref, length word) {
-	buffer := m.address(ref)
-	l, data := m.layoutAt(buffer).array, m.heap[buffer+bufferData]
-	m.checkSize(length)
-	size, used := arrayStart+length*word(l.size), word(arrayStart)
-	if data != 0 {
-		used = word(sizeOf(m.heap[data]))
-	}
-	if data == 0 || size > m.heap[data+arrayCapacity] {
-		m.checkSize(size)
-		capacity := max(size, 2*used)
-		grown := m.reserve(int(capacity))
-		if data != 0 {
-			copy(m.heap[grown:], m.heap[data:data+used])
-		}
-		data = grown
-		m.heap[data+arrayCapacity] = capacity
-	} else if size > used {
-		clear(m.heap[data+used : data+size])
-	}
-	m.heap[data] = header(l, int(size))
-	m.heap[buffer+bufferLength], m.heap[buffer+bufferData] = length, data
 }

@@ -168,7 +168,7 @@ func (m *machine) run() stop {
 				m.stack[r[in.b+1]+word(in.c)] = r[in.a]
 			case opLoadElement:
 				buffer := r[in.b]
-				if !inHeap(buffer) || r[in.c] >= heap[buffer+bufferLength] {
+				if !inHeap(buffer) || r[in.c] >= heap[buffer+bufferLength] || heap[buffer]&flagPaged != 0 {
 					break fast
 				}
 				r[in.a] = heap[heap[buffer+bufferData]+arrayStart+r[in.c]]
@@ -334,13 +334,11 @@ func (m *machine) access(in *instr, r []word) bool {
 	case opLoadAt, opStoreAt:
 		offset += r[in.b+1]
 	case opElement, opLoadElement, opStoreElement:
-		buffer := m.object(ref)
-		if r[in.c] >= buffer[bufferLength] {
+		if r[in.c] >= m.object(ref)[bufferLength] {
 			m.panicWith("index out of bounds")
 			return true
 		}
-		ref = buffer[bufferData]
-		offset = arrayStart + r[in.c]*word(m.layoutAt(ref).size)
+		ref, offset = m.element(ref, r[in.c])
 	}
 	switch in.op {
 	case opFieldAddress, opElement:

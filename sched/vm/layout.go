@@ -142,7 +142,7 @@ func (c *compiler) layoutOf(t *ir.Type) *layout {
 
 // ownLayouts are the layouts of objects that no Pepper type describes.
 type ownLayouts struct {
-	stack, link, timer, clock, fiber, thread, globals *layout
+	stack, link, pages, timer, clock, fiber, thread, globals *layout
 }
 
 // globalsClock is the word of the module variables' object that holds the clock.
@@ -152,6 +152,7 @@ func (c *compiler) makeOwnLayouts() {
 	c.own = ownLayouts{
 		stack:   c.newLayout(shapeStack, 0),
 		link:    c.newLayout(shapeObject, linkMark+1, linkNext, linkObject, linkValue, linkFiber, linkPins),
+		pages:   c.newLayout(shapeArray, 1, 0),
 		timer:   c.newLayout(shapeTimer, timerDeadline+1),
 		clock:   c.newLayout(shapeClock, clockNow+1),
 		fiber:   c.newLayout(shapeObject, fiberMarks+1, fiberStack, fiberName, fiberAwaits),

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"slices"
 
 	"pepcheck/compiler/ir"
@@ -15,6 +16,9 @@ type Options struct {
 
 	// MaxHeap bounds the program's own data, in bytes; 0 means 1 GiB.
 	MaxHeap uint64
+
+	// PageWords is about how much of a long buffer a Stepper keeps in one piece; 0 is a good size.
+	PageWords int
 
 	// Interrupt, if set, is called now and then during a long step. An error
 	// abandons the step, and comes back inside a *Limit.
@@ -80,6 +84,7 @@ type machine struct {
 	probeFrame word // and its frame pointer
 	awaited    awaited
 	timedOut   bool
+	hot        bool // the heap may have a long buffer that is not all frozen
 	metClock   bool // since this was cleared; local code can, by starting a timer
 
 	fuel      int
@@ -92,6 +97,7 @@ type machine struct {
 	noting    func(*ir.Type, []word)
 	registers []word  // scratch for guardHolds
 	offsets   []int32 // scratch for refsOf
+	gathered  []word  // scratch for a buffer's elements
 	value     []word  // scratch for an atomic's new value
 }
 
@@ -106,6 +112,7 @@ func (m *machine) init(p *Program, options Options, host host) {
 	if options.MaxHeap == 0 {
 		options.MaxHeap = 1 << 30
 	}
+	options.PageWords = cmp.Or(options.PageWords, defaultPageWords)
 	options.MaxHeap = min(options.MaxHeap, 1<<33) // offsets and sizes must fit in 31 bits
 	*m = machine{
 		Program: p, code: p.code, options: options, host: host,

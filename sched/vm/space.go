@@ -83,6 +83,7 @@ type Part struct {
 	// is the slot, or for a thread its class: threads of one class can swap slots.
 	image    []word
 	relocs   []int32
+	hot      bool // see machine.hot
 	notified atomic.Pointer[Part]
 }
 
@@ -141,7 +142,7 @@ func (s *Stepper) summarise(part *Part) {
 		}
 		return
 	}
-	s.findNames(part)
+	s.surveyObjects(part)
 	record := part.image[1:]
 	if part.image[0]&coreClass != 0 {
 		part.Status = Running
@@ -178,7 +179,8 @@ func (s *Stepper) summarise(part *Part) {
 
 func savedPC(saved []word) int32 { return int32(saved[stackStart+saved[stackRefs]+2]) }
 
-func (s *Stepper) findNames(part *Part) {
+// surveyObjects fills in Names, Slots and hot.
+func (s *Stepper) surveyObjects(part *Part) {
 	clear(s.found)
 	visit := func(object []word) {
 		for _, offset := range s.refsOf(object) {
@@ -188,7 +190,10 @@ func (s *Stepper) findNames(part *Part) {
 			}
 		}
 	}
-	s.eachObject(part.image, func(at int, _ *layout) { visit(part.image[at:]) })
+	s.eachObject(part.image, func(at int, l *layout) {
+		visit(part.image[at:])
+		part.hot = part.hot || s.isHot(part.image[at:], l)
+	})
 	for i := 0; i < len(part.Names); i++ {
 		if entry := s.entry(word(part.Names[i])); entry.words != nil {
 			visit(entry.words)

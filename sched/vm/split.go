@@ -11,6 +11,7 @@ const notConfined = "a value that is not thread-safe can be reached from two thr
 // split divides the heap among the running thread and the roots, and interns
 // the parts. What two of them can reach is published or pinned first.
 func (s *Stepper) split() {
+	s.shelve()
 	record := s.thread
 	for link := s.heap[record+threadHolds]; link != 0; link = s.heap[link+linkNext] {
 		s.publish(s.heap[link+linkObject], false)

@@ -130,6 +130,9 @@ type Stepper struct {
 	recopied  []extent // in the current split
 	collected bool     // in this step, so parts no longer lie as they were put
 
+	aliased []uint8 // by heap offset: how many references an object has, up to 2
+	reached []word
+
 	images []word // the result of a split, one image after another
 	relocs []int32
 	recent [1 << 12]*Part
@@ -251,7 +254,7 @@ func (s *Stepper) reset(env Env, class word) {
 // begin makes a thread's image the heap, and enters the thread.
 func (s *Stepper) begin(thread *Part) {
 	s.heap, s.texts, s.textBytes = append(s.heap[:0], thread.image...), s.texts[:0], 0
-	s.begun, s.collectAt = thread, max(minimumHeap, 3*len(s.heap))
+	s.begun, s.collectAt, s.hot = thread, max(minimumHeap, 3*len(s.heap)), thread.hot
 	if s.globals != s.space.globals {
 		s.globals = s.space.globals
 		s.frozen = s.entry(s.globals).words
@@ -283,7 +286,7 @@ func (s *Stepper) locate(name word) word {
 	for _, at := range r.before.relocs {
 		s.heap[shift+word(at)] += shift
 	}
-	r.object = shift + 1
+	r.object, s.hot = shift+1, s.hot || r.before.hot
 	s.roots = append(s.roots, r)
 	if i := s.countOf(slot); i >= 0 {
 		s.add(s.heap[r.object:], s.outcome.Counts[i].Amount)

@@ -24,6 +24,7 @@ const (
 	flagEscaped    word = 1 << 26 // another thread may reach it since this step
 	flagVisiting   word = 1 << 27
 	flagLeaked     word = 1 << 28 // it escaped while it was open; see leaks.go
+	flagPaged      word = 1 << 29 // a buffer; see buffer.go
 	transientFlags      = flagNamed | flagEscaped | flagVisiting
 )
 
@@ -40,7 +41,7 @@ const (
 // The other words of the machine's own objects.
 const (
 	bufferLength = 2
-	bufferData   = 3 // an array, or null
+	bufferData   = 3 // see buffer.go
 
 	arrayCapacity = 1 // in words, like the size in its header
 	arrayStart    = 2
