@@ -70,12 +70,12 @@ const (
 // Search returns a search that proves, or else reports nothing.
 func Search(options Options) explore.Search {
 	return func(ctx context.Context, task *explore.Task) error {
-		if task.Outcomes {
+		if task.Outcomes || task.Monitor != nil {
 			return ErrNoProof
 		}
 		replaced, printed := Printed(task.Program.Source)
 		proves := func(loops []vm.Loop, mostStates int64) bool {
-			variant := vm.Variant{Loops: loops, Replaced: replaced, Coverage: task.Program.Variant.Coverage}
+			variant := vm.Variant{Loops: loops, Replaced: replaced}
 			proved := ctx.Err() == nil && options.proves(ctx, task, variant, mostStates)
 			if proved && options.Proof != nil {
 				*options.Proof = Proof{loops, printed}
@@ -94,10 +94,20 @@ func Search(options Options) explore.Search {
 }
 
 func (o Options) proves(ctx context.Context, task *explore.Task, variant vm.Variant, mostStates int64) bool {
+	coverage := task.Program.Variant.Coverage
+	if coverage != nil {
+		variant.Coverage = &vm.Coverage{} // a failed attempt says nothing of what can run
+	}
 	program, err := vm.CompileVariant(task.Program.Source, variant)
 	if err != nil {
 		return false
 	}
 	loose := &explore.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap, Claim: task.Claim}
-	return o.Search(ctx, loose, mostStates) == nil && len(loose.Waiting()) == 0
+	if o.Search(ctx, loose, mostStates) != nil || len(loose.Waiting()) > 0 {
+		return false
+	}
+	if coverage != nil {
+		coverage.Include(variant.Coverage)
+	}
+	return true
 }

@@ -21,6 +21,8 @@ struct Box { var n: int; }
 const level = async.Atomic<int>(0);
 const ticks = async.Atomic<long>(0);
 const alias = level;
+[ThreadLocal]
+var own: async.Atomic<int>;
 const box = async.Mutex<Box>(Box());
 add(n: int) { with (var b = box.lock()) { b.n += n; } }
 total(): int { with (var b = box.lock()) { return b.n; } return 0; }
@@ -94,6 +96,7 @@ func TestPrinted(t *testing.T) {
 		{`add(id); ticks.fetch_add(1);`, `var all = [ticks]; assert(all[0].load() == 2, "both");`, ""},
 		{`add(id); ticks.fetch_add(1);`, `async.Thread.spawn(() => { var mine = ticks; add(mine.load() as int); });`, ""},
 		{`add(id); alias.fetch_add(1);`, `assert(level.load() > 0, "some");`, ""},
+		{`add(id); var mine = own = async.Atomic<int>(0); own.fetch_add(1); assert(mine.load() == 0, "none");`, ``, ""},
 		{`add(id); level.fetch_add(1);`, `assert(alias.load() > 0, "some");`, ""},
 	} {
 		if _, names := abstract.Printed(compile(t, c[0], c[1]).Source); strings.Join(names, " ") != c[2] {

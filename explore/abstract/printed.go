@@ -14,7 +14,10 @@ import (
 // keeps it from swapping places with its twins. And an atomic module variable that
 // counts events makes a new state of each.
 func Printed(program *ir.Program) (replaced map[ir.Stmt]ir.Stmt, names []string) {
-	g := flows{program: program, sources: map[value][]value{}, matters: map[value]bool{}, sets: map[value][]ir.Stmt{}}
+	g := flows{
+		program: program, sources: map[value][]value{}, matters: map[value]bool{},
+		sets: map[value][]ir.Stmt{}, copies: map[ir.Operand]int{},
+	}
 	g.need(behaviour)
 	g.need(value{result: program.Main})
 	for _, t := range program.Types {
@@ -61,6 +64,7 @@ type flows struct {
 	sources map[value][]value
 	matters map[value]bool
 	sets    map[value][]ir.Stmt // the statements that assign a local or module variable
+	copies  map[ir.Operand]int  // how many statements pass a local on, rather than only look at it
 }
 
 func (g *flows) need(v value) {
@@ -90,6 +94,9 @@ func (g *flows) feed(to value, operands ...ir.Operand) {
 func (g *flows) add(f *ir.Func, s ir.Stmt) {
 	dst, place := value{local: ir.Dst(s)}, ir.PlaceOf(s)
 	g.sets[dst] = append(g.sets[dst], s)
+	if _, compares := s.(*ir.Binary); !compares {
+		ir.Operands(s, func(operand *ir.Operand) { g.copies[*operand]++ })
+	}
 	if g.addHarmless(f, s, dst) {
 		return
 	}
@@ -212,7 +219,7 @@ func (g *flows) isIdleCounter(global *ir.Global) bool {
 		return false
 	}
 	store, stores := sets[0].(*ir.Store)
-	if !stores {
+	if !stores || g.copies[store.Src] != 1 {
 		return false
 	}
 	made, _ := g.onlySet(store.Src).(*ir.Call)

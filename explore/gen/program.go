@@ -107,7 +107,7 @@ func (g *generator) program() string {
 			learnt = append(learnt, learn)
 		}
 		if g.size.passes > 0 {
-			w.body = g.repeat(w.body, w.copies)
+			w.body = g.repeat(w)
 		}
 		body := "var r: long = 0; " + w.body + " " + tell
 		if w.forever {
@@ -145,13 +145,14 @@ func (g *generator) program() string {
 	return g.declare(strings.Join(functions, " "), "var r: long = 0; var threads = Array<async.Thread>(); "+rest+" "+g.ending(), local)
 }
 
-// repeat puts a body in a loop that only counts.
-func (g *generator) repeat(body string, copies int) string {
+// repeat puts a worker's body in a loop that only counts.
+func (g *generator) repeat(w worker) string {
+	body, copies := w.body, w.copies
 	end := strconv.Itoa(g.size.passes - g.IntN(2))
 	if copies > 1 && g.oneIn(4) {
 		end = g.pick("1 + twin", "twin")
 	}
-	if copies > 1 && g.oneIn(3) {
+	if copies > 1 && !w.forever && g.oneIn(3) {
 		body = g.mix(body, g.pick("print(twin);", "tally.fetch_add(1);", "tally.fetch_add(twin);", "SEE(tally.fetch_add(1));"))
 	}
 	if g.oneIn(2) {

@@ -51,6 +51,17 @@ func (c *compiler) cover(span source.Span, exactly bool) {
 	c.emit(instr{op: opBuiltin, a: scratch, b: scratch, c: int32(len(c.builtins) - 1)}, 0)
 }
 
+// Include takes what has run in another compilation of the same program as having run.
+func (c *Coverage) Include(other *Coverage) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for at, ran := range other.ran {
+		if own := c.ran[at]; own != nil && ran.Load() {
+			own.Store(true)
+		}
+	}
+}
+
 // Unreached returns the lines that have not run, and the closures that have not
 // on lines that have, in order.
 func (c *Coverage) Unreached() (places []source.Position) {
