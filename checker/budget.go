@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pepcheck/awake"
 	"pepcheck/crash"
 	"pepcheck/explore"
 	"pepcheck/explore/states"
@@ -119,6 +120,8 @@ func Prepare(ctx context.Context, options Options, doing string, work func()) *r
 		generous.Time = max(options.Time, leastWait)
 	}
 	defer enforce(&explore.Task{}, generous, abandon)()
+	waited := make(chan struct{})
+	defer awake.AfterFunc(leastWait-time.Since(options.Started), func() { close(waited) })()
 	var cause error
 	select {
 	case <-done:
@@ -126,11 +129,13 @@ func Prepare(ctx context.Context, options Options, doing string, work func()) *r
 	case <-limited.Done():
 		cause = context.Cause(limited)
 	case <-ctx.Done():
+		cause = context.Cause(ctx)
+	}
+	if !errors.Is(cause, states.ErrMemory) {
 		select {
 		case <-done:
 			return nil
-		case <-time.After(leastWait - time.Since(options.Started)):
-			cause = context.Cause(ctx)
+		case <-waited:
 		}
 	}
 	report := &result.Report{Verdict: result.Inconclusive}

@@ -68,20 +68,28 @@ func traceUntil(t *testing.T, options Options, enough func(*result.Contention) b
 // input ends once a report has a lock, by when the tracer has seen its libraries.
 func traceCommand(t *testing.T, enough func(*result.Contention) bool, argv []string, ways ...hooks) (*result.Contention, string) {
 	t.Helper()
-	var output strings.Builder
+	output, err := os.Create(filepath.Join(t.TempDir(), "output")) // a pipe is read for only so long after the end
+	if err != nil {
+		t.Fatal(err)
+	}
 	command := exec.Command(argv[0], argv[1:]...)
-	command.Stdout = &output
+	command.Stdout = output
 	command.Env = append(command.Environ(), "GODEBUG=asyncpreemptoff=1") // a signal would make two waits of one
 	input, err := command.StdinPipe()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return traceUntil(t, Options{Command: command}, func(c *result.Contention) bool {
+	c := traceUntil(t, Options{Command: command}, func(c *result.Contention) bool {
 		if len(c.Locks) > 0 {
 			_ = input.Close()
 		}
 		return enough != nil && enough(c)
-	}, ways...), output.String()
+	}, ways...)
+	printed, err := os.ReadFile(output.Name())
+	if err = errors.Join(err, output.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return c, string(printed)
 }
 
 // killWhen is never enough, but kills the target once a report is.

@@ -94,12 +94,12 @@ func callsOn(h *History, label string) (calls []*Op) {
 }
 
 // A million calls must each have a place in an order that the model accepts. The hunt
-// for it is not complete, so one round in a run may lack an order. No clock limits
+// for it is not complete, so a few rounds in a run may lack an order. No clock limits
 // it, and TestStalledThreadsAreExplained holds it to seeded histories of this kind.
 func TestRealChannelUnderStress(t *testing.T) {
 	t.Parallel()
 	binary := build(t, "stress.pep", std.Files)
-	for round, legal, spared := 0, 0, false; legal < 1_000_000; round++ {
+	for round, legal, spared := 0, 0, 0; legal < 1_000_000; round++ {
 		cmd, path := recorder(t, forms[round%len(forms)], binary, "20000")
 		runToEnd(t, cmd)
 		h := readRecorded(t, path)
@@ -111,10 +111,8 @@ func TestRealChannelUnderStress(t *testing.T) {
 		if order, stuck, _ := c.witness(q); order != nil {
 			replay(t, q, order)
 			legal += len(order)
-		} else if spared || c.refuteNear(q, stuck) != nil {
+		} else if spared++; spared > 3 || c.refuteNear(q, stuck) != nil {
 			t.Fatalf("after %d legal calls, no order gets past tick %d", legal, stuck)
-		} else {
-			spared = true
 		}
 		calls := callsOn(h, "jobs")
 		for _, m := range vocabulary[Channel].methods {

@@ -3,8 +3,10 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -31,35 +33,62 @@ func answer(t *testing.T, args ...string) (what, schedule string) {
 	return string(report.Findings[0].Kind), report.Findings[0].Schedule
 }
 
-// Each example gets the verdict in its first line, with the flags there, and its bug replays.
-func TestExamples(t *testing.T) {
-	paths, err := findPepperFiles([]string{"../../examples"})
+// answers expects a command to give an answer about a file, and its bug to replay.
+func answers(t *testing.T, want, command, path string, flags []string) {
+	t.Helper()
+	got, schedule := answer(t, append([]string{command, path, "--out", t.TempDir()}, flags...)...)
+	if got != want {
+		t.Fatalf("%s gives %s, want %s", command, got, want)
+	}
+	switch result.Verdict(want) {
+	case result.Verified, result.Inconclusive, result.Rejected:
+		return
+	}
+	if got, _ := answer(t, "replay", schedule); got != want {
+		t.Errorf("replay gives %s, want %s", got, want)
+	}
+}
+
+// programsIn returns the path and the text of each Pepper file in some folders.
+func programsIn(t *testing.T, folders ...string) iter.Seq2[string, string] {
+	paths, err := findPepperFiles(folders)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		first, _, _ := strings.Cut(string(text), "\n")
-		expected, stated := strings.CutPrefix(strings.TrimSpace(first), "# expect: ")
-		if !stated {
-			continue
-		}
-		want, flags := strings.Fields(expected)[0], strings.Fields(expected)[1:]
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			got, schedule := answer(t, append([]string{"explore", path, "--out", t.TempDir()}, flags...)...)
-			if got != want {
-				t.Fatalf("explore gives %s, want %s", got, want)
-			}
-			if want == string(result.Verified) {
+	return func(yield func(string, string) bool) {
+		for _, path := range paths {
+			if text, err := os.ReadFile(path); err != nil {
+				t.Error(err)
+			} else if !yield(path, string(text)) {
 				return
 			}
-			if got, _ := answer(t, "replay", schedule); got != want {
-				t.Errorf("replay gives %s, want %s", got, want)
-			}
-		})
+		}
+	}
+}
+
+// Each example gets the verdict in its first line, with the flags there.
+func TestExamples(t *testing.T) {
+	for path, text := range programsIn(t, "../../examples") {
+		first, _, _ := strings.Cut(text, "\n")
+		if expected, stated := strings.CutPrefix(first, "# expect: "); stated {
+			words := strings.Fields(expected)
+			t.Run(filepath.Base(path), func(t *testing.T) { answers(t, words[0], "explore", path, words[1:]) })
+		}
+	}
+}
+
+var statedVerdict = regexp.MustCompile(`(?m)^# (linearize|explore): (\S+) (.*)$`)
+
+// Each line "# COMMAND: ANSWER FLAGS" of a file gives that answer.
+func TestLinearizableTypes(t *testing.T) {
+	for path, text := range programsIn(t, "../../examples/linearizable", "testdata/linearizable") {
+		claims := statedVerdict.FindAllStringSubmatch(text, -1)
+		if claims == nil {
+			t.Errorf("%s states no verdict", path)
+		}
+		for _, claim := range claims {
+			t.Run(filepath.Base(path)+" "+claim[3], func(t *testing.T) { answers(t, claim[2], claim[1], path, strings.Fields(claim[3])) })
+		}
 	}
 }
 
