@@ -25,9 +25,9 @@ var fatal struct {
 // OnFatal makes a fatal error of Go's runtime end the process with this status. After its
 // first line comes one of the messages, instead of every goroutine's stack. Setting
 // GOTRACEBACK turns that off. Call it before any goroutine starts.
-func OnFatal(status int, outOfMemory, other string) {
+func OnFatal(status int, starved, other string) {
 	if os.Getenv("GOTRACEBACK") == "" {
-		fatal.status, fatal.memory, fatal.other = status, outOfMemory, other
+		fatal.status, fatal.memory, fatal.other = status, starved, other
 		overrideWrite = intercept
 	}
 }
@@ -41,9 +41,10 @@ func intercept(fd uintptr, p unsafe.Pointer, n int32) int32 {
 	switch {
 	case fd != uintptr(syscall.Stderr):
 	case !fatal.begun:
-		fatal.begun = strings.HasPrefix(text, "fatal error: ") || text == "panic: "
+		fatal.starved = text == "SIGABRT: abort" // how cgo fails to start a thread
+		fatal.begun = fatal.starved || strings.HasPrefix(text, "fatal error: ") || text == "panic: "
 	case !strings.HasSuffix(text, "\n"):
-		fatal.starved = fatal.starved || strings.Contains(text, "memory")
+		fatal.starved = fatal.starved || strings.Contains(text, "memory") || text == "newosproc"
 	case fatal.starved:
 		exit(fatal.memory)
 	default:

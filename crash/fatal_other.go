@@ -3,4 +3,4 @@
 package crash
 
 // OnFatal does nothing on this system, where Go's fatal errors keep their status of 2.
-func OnFatal(status int, outOfMemory, other string) {}
+func OnFatal(status int, starved, other string) {}

@@ -77,3 +77,13 @@ func withRemarks(list, entries []entry) []entry {
 	}
 	return list
 }
+
+// clipped returns text, or its first characters and an ellipsis.
+func clipped(text string, most int) string {
+	for at := range text {
+		if most--; most < 0 {
+			return text[:at] + "..."
+		}
+	}
+	return text
+}

@@ -77,7 +77,7 @@ func (n *narrator) finding(b *bug) result.Finding {
 		}
 		n.taskCause(&f, b, names)
 	default:
-		f.Message, f.Location = b.failure.Message, run.Steps[len(run.Steps)-1].Location
+		f.Message, f.Location = clipped(b.failure.Message, maxMessage), run.Steps[len(run.Steps)-1].Location
 		if e := n.sleeper; e != nil && !n.idleClock {
 			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends before %s has gone on; %s",
 				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, names.threads[e.other], idleAdvice))
@@ -89,6 +89,9 @@ func (n *narrator) finding(b *bug) result.Finding {
 	f.Omitted, f.Needs = n.omitted, append(f.Needs, n.omissions()...)
 	return f
 }
+
+// maxMessage is the most characters that are shown of the message of a failure.
+const maxMessage = 4096
 
 // blockedAt describes the operation that t cannot take, and notes what it mentions.
 func (n *narrator) blockedAt(t sched.ThreadID) vm.Operation {

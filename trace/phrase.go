@@ -96,11 +96,7 @@ func phrase(e *entry, step sched.Step, op vm.Operation, event vm.Event) bool {
 	case sched.Wake, sched.Rouse:
 		s.Op = "wake"
 	case sched.Print:
-		s.Value = strings.TrimSuffix(event.Value, "\n")
-		if text := []rune(s.Value[:min(len(s.Value), 4*maxPrinted+1)]); len(text) > maxPrinted {
-			s.Value = string(text[:maxPrinted]) + "..."
-		}
-		s.Value = strconv.Quote(s.Value)
+		s.Value = strconv.Quote(clipped(strings.TrimSuffix(event.Value, "\n"), maxPrinted))
 	case sched.Choose:
 		s.Result = strconv.Itoa(int(step.Choice))
 	case sched.Release:

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -64,7 +63,7 @@ The program writes no real file and opens no real socket.`,
 			report.Shard.Program, report.Shard.Flags = trace.SourceHash(program), flags.shardFlags(cmd, args[1:])
 		}
 		report.Diagnostics = append(diagnostics, report.Diagnostics...)
-		return cmp.Or(err, out.show(&report))
+		return unsaved(err, out.show(&report))
 	}
 	return cmd
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -105,7 +104,7 @@ func (l *linearizeCommand) checkType(cmd *cobra.Command, path string) error {
 	if source.HasErrors(l.flags.judge(report.Diagnostics)) && report.Verdict != result.Bug {
 		report.Verdict = result.Rejected
 	}
-	return cmp.Or(err, l.out.show(&report))
+	return unsaved(err, l.out.show(&report))
 }
 
 // watched makes a compiled program log its calls on a type, if one is named. The
@@ -123,14 +122,18 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	began := time.Now()
 	page := l.out.html // a timeline of calls, not the page of steps that show would write
 	l.out.html = ""
-	file, err := readHistory(cmd, path)
-	if err != nil {
+	var file *source.File
+	var err error
+	untimed := checker.Options{Started: began, MaxMemory: l.flags.search.MaxMemory} // a pipe is as slow as its writer
+	if stopped := checker.Prepare(cmd.Context(), untimed, "reading the history", func() { file, err = readHistory(cmd, path) }); stopped != nil {
+		return l.out.show(stopped)
+	} else if err != nil {
 		return badInput(err)
 	}
 	var history *linearize.History
 	var diagnostics []source.Diagnostic
-	l.flags.search.Started = began
-	if stopped := checker.Prepare(cmd.Context(), l.flags.search, "reading the history", func() { history, diagnostics = linearize.Parse(file) }); stopped != nil {
+	l.flags.search.Started = time.Now()
+	if stopped := checker.Prepare(cmd.Context(), l.flags.search, "parsing the history", func() { history, diagnostics = linearize.Parse(file) }); stopped != nil {
 		return l.out.show(stopped)
 	} else if history == nil {
 		report := result.Diagnosed(diagnostics)
@@ -138,7 +141,7 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	ctx, cancel := context.WithDeadline(ctx, began.Add(l.flags.search.Time))
+	ctx, cancel := context.WithDeadline(ctx, l.flags.search.Started.Add(l.flags.search.Time))
 	defer cancel()
 	outcome := linearize.Check(ctx, history, l.flags.search.MaxMemory)
 	report := outcome.Report(history)

@@ -31,7 +31,7 @@ const gcPercent = 400
 
 func main() {
 	crash.Handler = func(cause any, stack []byte) { os.Exit(internalError(os.Stderr, cause, stack)) }
-	crash.OnFatal(statusFailure, "pepcheck: the machine refused more memory; a lower --max-memory ends a search before that\n",
+	crash.OnFatal(statusFailure, "pepcheck: the machine refused more memory or threads; raise its limit, or lower --max-memory or --jobs\n",
 		"pepcheck: internal error. This is a bug in pepcheck, not in your program; GOTRACEBACK=1 shows where\n")
 	debug.SetGCPercent(gcPercent)
 	os.Exit(execute(newRoot(), os.Args[1:]))

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -69,8 +68,7 @@ func (o *output) showSuite(s *result.Suite) error {
 
 // print writes a result to standard output.
 func (o *output) print(write func(io.Writer, reports.Options) error) error {
-	// Without this, a reader that has seen enough would kill us, and the verdict's status be lost.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	outliveReaders()
 	w, opts := terminalOptions(o.cmd.OutOrStdout())
 	opts.Replay = o.replay
 	if err := write(w, opts); !errors.Is(err, syscall.EPIPE) {
@@ -92,6 +90,15 @@ func (o *output) emit(s *result.Suite, write func(io.Writer, reports.Options) er
 		return err
 	}
 	return verdictStatus(s.Verdict)
+}
+
+// unsaved returns what a command should that has shown its result, after failing to save
+// a schedule if err is not nil.
+func unsaved(err, shown error) error {
+	if err != nil && errors.As(shown, new(exitStatus)) {
+		return err
+	}
+	return errors.Join(err, shown)
 }
 
 // showDiagnostics prints diagnostics on standard error, for commands whose

@@ -49,6 +49,7 @@ func badInput(err error) error { return inputError{err} }
 
 // complain prints an error, which may quote the user's text.
 func complain(stderr io.Writer, err error) {
+	outliveReaders()
 	lines := strings.Split(strings.TrimRight(err.Error(), "\n"), "\n")
 	for i, line := range lines {
 		lines[i] = reports.Visible(strings.ReplaceAll(line, "\t", "  "))

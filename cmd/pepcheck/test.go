@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,7 +87,7 @@ A [ShouldPanic] test must panic in every schedule. --time applies to each test.`
 			suiteAsShard(suite)
 		}
 		suite.Seconds = time.Since(started).Seconds()
-		return cmp.Or(err, out.showSuite(suite))
+		return unsaved(err, out.showSuite(suite))
 	}
 	return cmd
 }

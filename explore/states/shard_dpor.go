@@ -22,7 +22,7 @@ import (
 
 const (
 	fewestPlanned = 128 // executions for each shard, which double while the plan is cheap
-	cheapPlan     = 48  // times a plan's steps, that a shard then still has left
+	cheapPlan     = 16  // times its steps, that a shard has left; this doubles too, so a plan grows as the root of the work
 	waysWeighed   = 16
 	runsPerFork   = 4
 
@@ -80,7 +80,7 @@ func (r *reduction) plan() error {
 	_, err := p.execute(nil, false)
 	for more := true; more && err == nil; goal *= 2 {
 		if err = p.grow(goal * count); err == nil {
-			more, err = p.cheap()
+			more, err = p.cheap(cheapPlan * goal / fewestPlanned)
 		}
 		more = more && goal < mostPlanned
 	}
@@ -113,9 +113,9 @@ func (p *planner) grow(executions int) error {
 	return nil
 }
 
-// cheap reports whether the plan is small beside the work that is left, by covering a
+// cheap reports whether each shard has this many times the plan's steps left, by covering a
 // few of the ways until that is clear. Their ranks would be out by a factor of five.
-func (p *planner) cheap() (bool, error) {
+func (p *planner) cheap(times int) (bool, error) {
 	due := p.due()
 	if len(due) == 0 || p.full() || p.options.EarlySplit {
 		return false, nil
@@ -124,7 +124,7 @@ func (p *planner) cheap() (bool, error) {
 	for ways := range slices.Chunk(due, max(1, len(due)/waysWeighed)) {
 		weighed = append(weighed, ways[len(ways)/2])
 	}
-	enough := p.transitions + p.transitions*int64(cheapPlan*p.options.Shard.Count*len(weighed))/int64(len(due))
+	enough := p.transitions + p.transitions*int64(times*p.options.Shard.Count*len(weighed))/int64(len(due))
 	for len(weighed) > 0 && !p.full() {
 		last := len(weighed) - 1
 		found, err := p.execute(weighed[last], true)
