@@ -170,13 +170,19 @@ func race(ctx context.Context, task *explore.Task, cores *explore.Cores, options
 func isFinal(err error) bool { return !errors.Is(err, states.ErrMemory) && !errors.Is(err, vm.ErrDeep) }
 
 // sampling returns the search that samples one of several streams of schedules.
-// The longer no proof comes, the less likely one is, so its share grows.
+// One whole run is worth much, as many bugs are in every run. After that its share
+// is small, and grows as a proof gets less likely.
 func sampling(turn *explore.Turn, shard explore.Shard, job, jobs int, weight float64) explore.Search {
-	const steps, stepWork, passWork, patience = 64, 400, 30, 4000
+	const steps, stepWork, passWork, patience, longRun = 64, 400, 30, 4000, 1 << 16
 	return func(ctx context.Context, task *explore.Task) error {
 		sampler, err := sample.New(ctx, task, sample.Options{Part: shard.Index*jobs + job, Parts: max(1, shard.Count) * jobs})
 		for round := 0; err == nil; round++ {
-			if round == patience {
+			switch {
+			case round < longRun && !sampler.SawEnd() && !task.Config.Endless:
+				turn.SetWeight(1)
+			case round < patience:
+				turn.SetWeight(weight)
+			default:
 				turn.SetWeight(min(1, 4*weight))
 			}
 			before := sampler.Computed()

@@ -89,6 +89,7 @@ type Sampler struct {
 	profile *survey // the latest; nil before the first run
 	run     run
 	running bool
+	sawEnd  bool
 }
 
 // New returns a sampler that works on task until ctx ends.
@@ -127,9 +128,13 @@ func (s *Sampler) Advance(steps int) error {
 			s.running = false
 			return err
 		}
+		s.sawEnd = s.sawEnd || !s.running && s.profile.cutAt == 0
 	}
 	return nil
 }
+
+// SawEnd reports whether a survey has got to the end of the program.
+func (s *Sampler) SawEnd() bool { return s.sawEnd }
 
 // Computed is World.Computed, over all runs so far.
 func (s *Sampler) Computed() int { return s.world.Computed() }

@@ -281,7 +281,7 @@ func (w *worker) link(parent uint32, move int) (number uint32, err error) {
 }
 
 func (w *worker) queue(from *state, m *move, number uint32) {
-	w.work += len(from.parts) / 2
+	w.work += 3 * len(from.parts)
 	if need := headerWords + len(from.parts); need > cap(w.output)-len(w.output) {
 		w.output = slices.Grow(w.output, len(w.output)+need) // wide states outgrow a chunk many times over
 	}

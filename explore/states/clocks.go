@@ -29,6 +29,7 @@ type access struct {
 	touch
 	depth   int32
 	earlier int32 // the access to the same object before it, or -1
+	written int32 // the latest write to it up to this one, or -1
 	update  bool  // it writes directly after what it read
 }
 
@@ -63,6 +64,13 @@ func (c *clocks) of(all []int32, index int) clock {
 func (c *clocks) lastAccess(slot vm.Slot) int32 {
 	if int(slot) < len(c.last) {
 		return c.last[slot] - 1
+	}
+	return -1
+}
+
+func (c *clocks) lastWrite(slot vm.Slot) int32 {
+	if i := c.lastAccess(slot); i >= 0 {
+		return c.accesses[i].written
 	}
 	return -1
 }
@@ -135,7 +143,11 @@ func (r *reduction) record(f *frame, step *step, touches []touch) error {
 			r.last = append(r.last, 0)
 		}
 		update := !slices.ContainsFunc(o.Events, func(e vm.Effect) bool { return e.Slot == t.slot && e.Access == vm.Write })
-		r.accesses = append(r.accesses, access{t, int32(depth), r.last[t.slot] - 1, update})
+		written := r.lastWrite(t.slot)
+		if t.writes {
+			written = int32(len(r.accesses))
+		}
+		r.accesses = append(r.accesses, access{t, int32(depth), r.last[t.slot] - 1, written, update})
 		r.last[t.slot] = int32(len(r.accesses))
 	}
 	ordered[f.thread], r.latest[f.thread] = int32(depth+1), depth
@@ -167,16 +179,13 @@ func (r *reduction) undo(f *frame) {
 // the latest write if t writes and there are any, or else that write.
 func (r *reduction) conflicting(t touch) func(func(*access) bool) {
 	return func(visit func(*access) bool) {
-		reads := false
-		for i := r.lastAccess(t.slot); i >= 0; i = r.accesses[i].earlier {
-			a := &r.accesses[i]
-			if a.writes {
-				_ = reads || visit(a)
-				return
-			}
-			if reads = t.writes; reads && !visit(a) {
-				return
-			}
+		i, written := r.lastAccess(t.slot), r.lastWrite(t.slot)
+		if !t.writes || i == written {
+			_ = written < 0 || visit(&r.accesses[written])
+			return
+		}
+		for i != written && visit(&r.accesses[i]) {
+			i = r.accesses[i].earlier
 		}
 	}
 }

@@ -46,6 +46,7 @@ func (x *expander) noteFlow(thread vm.Slot, step *step) {
 	if bits == 0 {
 		return
 	}
+	x.work += len(x.from.parts) / 2
 	// The step's own holders learn of its writes when it is played.
 	for slot, id := range x.from.parts {
 		for int(id) >= len(x.overwritten) {

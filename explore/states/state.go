@@ -111,6 +111,7 @@ func (x *expander) refersTo(name vm.Name) bool {
 // sweep empties the slots of x.next that no thread can reach.
 func (x *expander) sweep(also []vm.PartID) {
 	s := &x.next
+	x.work += 8 * len(s.parts)
 	x.marked, x.pending = append(x.marked[:0], make([]bool, len(s.parts))...), append(x.pending[:0], also...)
 	for slot, id := range s.parts {
 		if status := x.space.Part(id).Status; status != vm.NotThread && status != vm.Finished || x.space.Slot(vm.Slot(slot)).Immortal {

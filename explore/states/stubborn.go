@@ -169,6 +169,7 @@ func (w *worker) prune(moves []move) {
 		w.refreshPruner(version)
 	}
 	set, present, kept := w.stubbornSet(moves)
+	w.work += len(p.threads)*len(p.threads) + moveWork*(len(moves)-kept)
 	if p.active = p.active || w.options.EagerSets; p.active && kept < len(moves) {
 		w.rely(set, present)
 		for i := range moves {
