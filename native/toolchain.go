@@ -62,9 +62,11 @@ func (t *toolchain) run(ctx context.Context, dir string, target Target, args ...
 	return strings.TrimSpace(string(output)), err
 }
 
+// Each function starts a cache line. Otherwise a loop's speed changes, by half for one
+// in bench/native, with the size of whatever is linked before it.
 var modeFlags = [...][]string{
-	Release: {"-ldflags=-compressdwarf=false"},
-	Quick:   {"-ldflags=-s -w", "-gcflags=-dwarf=false"},
+	Release: {"-ldflags=-funcalign=64 -compressdwarf=false"},
+	Quick:   {"-ldflags=-funcalign=64 -s -w", "-gcflags=-dwarf=false"},
 	Debug:   {"-ldflags=-compressdwarf=false", "-gcflags=-N -l"},
 }
 

@@ -58,3 +58,25 @@ main(): int { return total([Account()], 0.0); }`, compiler.Options{})
 		t.Errorf("the symbol 'total' stands for %v", fn)
 	}
 }
+
+func TestRepeatedWorkIsDropped(t *testing.T) {
+	program, diagnostics := compiler.CompileSource("tally.pep", `
+import async;
+struct Tally { var counts: HashMap<int, int> = HashMap<int, int>(); }
+main() {
+    var tally = async.Mutex<Tally>(Tally());
+    with (var t = tally.lock()) {
+        var counts = t.counts;
+        for (var i in 0..100) { counts[i % 7] = counts[i % 7] + 1; }
+    }
+}`, compiler.Options{})
+	if program == nil {
+		t.Fatal(diagnostics)
+	}
+	text := string(Generate(program, Options{}).Source)
+	for part, want := range map[string]int{"ꞏfind(&sites": 1, ".locked": 0, "counts == nil": 1} {
+		if got := strings.Count(text, part); got != want {
+			t.Errorf("%q appears %d times, and not %d, in:\n%s", part, got, want, text)
+		}
+	}
+}

@@ -1,8 +1,7 @@
 # Format specifications, as in {x:*>9.2}.
 
 _integer_text<T>(value: T): String {
-    if (value < 0) { return __string(__text_of_long(value as long)); }
-    return __string(__text_of_ulong(value as ulong, 10));
+    return __string(value < 0 ? __text_of_long(value as long) : __text_of_ulong(value as ulong, 10));
 }
 
 [Unsafe("overflow")]

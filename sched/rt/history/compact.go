@@ -36,7 +36,7 @@ const (
 	timeMask = 1<<56 - 1
 )
 
-var order = binary.LittleEndian
+var littleEndian = binary.LittleEndian
 
 func (w *Writer) nextRecord(f *File, channel *Channel, client uint32) *record {
 	if len(w.free) == 0 {
@@ -44,7 +44,7 @@ func (w *Writer) nextRecord(f *File, channel *Channel, client uint32) *record {
 	}
 	r := (*record)(w.free)
 	w.free = w.free[recordSize:]
-	order.PutUint64(r[channelAt:], uint64(channel.number)|uint64(client)<<32)
+	littleEndian.PutUint64(r[channelAt:], uint64(channel.number)|uint64(client)<<32)
 	return r
 }
 
@@ -58,16 +58,16 @@ func (w *Writer) declareRecords(f *File, channel *Channel, capacity uint32) {
 
 func (w *Writer) beginRecord(f *File, c *Call, channel *Channel, op Op, value int64) {
 	r := w.nextRecord(f, channel, c.client-1)
-	order.PutUint64(r[valueAt:], uint64(value))
-	order.PutUint64(r[callAt:], f.clock.before()&timeMask)
+	littleEndian.PutUint64(r[valueAt:], uint64(value))
+	littleEndian.PutUint64(r[callAt:], f.clock.before()&timeMask)
 	r[kindAt], c.record = byte(1+op), r
 }
 
 func (r *record) end(now uint64, ending Ending, value int64) {
 	if ending == Received {
-		order.PutUint64(r[valueAt:], uint64(value))
+		littleEndian.PutUint64(r[valueAt:], uint64(value))
 	}
-	order.PutUint64(r[returnAt:], now&timeMask)
+	littleEndian.PutUint64(r[returnAt:], now&timeMask)
 	r[outcomeAt] = byte(1 + ending)
 }
 
@@ -124,15 +124,15 @@ func (r *record) decode(e *Entry) error {
 	kind, outcome := r[kindAt], r[outcomeAt]
 	switch {
 	case kind == declares:
-		e.Declares, e.Label, e.Capacity = true, strings.TrimRight(string(r[valueAt:]), "\x00"), order.Uint32(r[clientAt:])
+		e.Declares, e.Label, e.Capacity = true, strings.TrimRight(string(r[valueAt:]), "\x00"), littleEndian.Uint32(r[clientAt:])
 	case kind == 0: // the rest may be half written
 	case int(kind) > len(opNames) || Ending(outcome) > 1+Withdrawn:
 		return ErrRecord
 	default:
-		e.Client, e.Op, e.Value = order.Uint32(r[clientAt:]), Op(kind)-1, int64(order.Uint64(r[valueAt:]))
-		e.Call, e.Return = int64(order.Uint64(r[callAt:])&timeMask), int64(order.Uint64(r[returnAt:])&timeMask)
+		e.Client, e.Op, e.Value = littleEndian.Uint32(r[clientAt:]), Op(kind)-1, int64(littleEndian.Uint64(r[valueAt:]))
+		e.Call, e.Return = int64(littleEndian.Uint64(r[callAt:])&timeMask), int64(littleEndian.Uint64(r[returnAt:])&timeMask)
 		e.Pending, e.Ending = outcome == 0, Ending(outcome)-1
 	}
-	e.Channel = order.Uint32(r[channelAt:])
+	e.Channel = littleEndian.Uint32(r[channelAt:])
 	return nil
 }

@@ -136,11 +136,11 @@ func appendInteger(text []byte, n int64) []byte {
 func appendNatural(text []byte, n uint64) []byte {
 	const zeros, spaces = 0x3030303030303030, 0x2020202020202020
 	if n >= 1e8 {
-		return order.AppendUint64(appendNatural(text, n/1e8), digits(n%1e8)+zeros)
+		return littleEndian.AppendUint64(appendNatural(text, n/1e8), digits(n%1e8)+zeros)
 	}
 	all := digits(n)
 	leading := bits.TrailingZeros64(all|1<<56) &^ 7
-	return order.AppendUint64(text, (all+zeros)>>leading|uint64(spaces)<<(63-leading)<<1)[:len(text)+8-leading/8]
+	return littleEndian.AppendUint64(text, (all+zeros)>>leading|uint64(spaces)<<(63-leading)<<1)[:len(text)+8-leading/8]
 }
 
 // digits returns the 8 decimal digits of n, one in each byte, the first lowest. It
