@@ -121,7 +121,8 @@ func Prepare(ctx context.Context, options Options, doing string, work func()) *r
 	}
 	defer enforce(&explore.Task{}, generous, abandon)()
 	waited := make(chan struct{})
-	defer awake.AfterFunc(leastWait-time.Since(options.Started), func() { close(waited) })()
+	stop := awake.AfterFunc(leastWait-time.Since(options.Started), func() { close(waited) })
+	defer stop()
 	var cause error
 	select {
 	case <-done:

@@ -40,7 +40,7 @@ func findings(ctx context.Context, tasks []*explore.Task, options Options) (foun
 				run = trace.Shrink(shrinking, task.Program, machine, run)
 			}
 			cancel()
-			listed := min(trace.MostListed, options.stepsThatFit()/bugs, int(min(options.timeLeft()-owed, time.Hour)/stepTime))
+			listed := min(trace.MostListed, options.stepsThatFit()/max(1, bugs), int(min(options.timeLeft()-owed, time.Hour)/stepTime))
 			finding, err := trace.ExplainLast(max(listed, fewestListed), task.Program, machine, run)
 			if err != nil {
 				return found, err

@@ -24,7 +24,7 @@ var deaths = map[string]struct {
 	die  func()
 	want string
 }{
-	"stack": {func() { debug.SetMaxStack(1 << 20); descend(1 << 30) }, "fatal error: stack overflow\nbroken\n"},
+	"stack": {func() { debug.SetMaxStack(1 << 20); os.Exit(descend(1 << 30)) }, "fatal error: stack overflow\nbroken\n"},
 	"panic": {func() { go panic("unguarded"); select {} }, "panic: unguarded\nbroken\n"},
 	"memory": {func() {
 		_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: 1, Max: 1})

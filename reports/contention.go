@@ -33,9 +33,7 @@ func WriteContention(w io.Writer, format Format, c *result.Contention, opts Opti
 	if format == JSON {
 		return encodeJSON(w, jsonContention{JSONVersion, c})
 	}
-	p := newPrinter(w, opts)
-	p.contention(c)
-	return p.flush()
+	return writeText(w, opts, (*printer).contention, c)
 }
 
 func (p *printer) contention(c *result.Contention) {

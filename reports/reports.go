@@ -43,9 +43,7 @@ type Options struct {
 func Write(w io.Writer, format Format, r *result.Report, opts Options) error {
 	switch format {
 	case Text:
-		p := newPrinter(w, opts)
-		p.report(r)
-		return p.flush()
+		return writeText(w, opts, (*printer).report, r)
 	case JSON:
 		return encodeJSON(w, reportJSON(r))
 	default:
@@ -57,9 +55,7 @@ func Write(w io.Writer, format Format, r *result.Report, opts Options) error {
 func WriteSuite(w io.Writer, format Format, s *result.Suite, opts Options) error {
 	switch format {
 	case Text:
-		p := newPrinter(w, opts)
-		p.suite(s)
-		return p.flush()
+		return writeText(w, opts, (*printer).suite, s)
 	case JSON:
 		return encodeJSON(w, suiteJSON(s))
 	case SARIF:
@@ -95,7 +91,11 @@ func AsSuite(r *result.Report) *result.Suite {
 
 // WriteDiagnostics shows diagnostics as text, with no verdict.
 func WriteDiagnostics(w io.Writer, diagnostics []source.Diagnostic, opts Options) error {
+	return writeText(w, opts, (*printer).diagnostics, diagnostics)
+}
+
+func writeText[T any](w io.Writer, opts Options, show func(*printer, T), value T) error {
 	p := newPrinter(w, opts)
-	p.diagnostics(diagnostics)
+	show(p, value)
 	return p.flush()
 }

@@ -1,7 +1,8 @@
 // Package trace turns the witness of a bug into something that a person can use.
 //
 //   - Shrink looks for a simpler run with the same bug.
-//   - Explain confirms a run, and tells it in the terms of the user's source.
+//   - Explain confirms a run, and tells it in the terms of the user's source. Of a very
+//     long one it lists only the end (abridge.go).
 //   - Replay follows a saved schedule through a program that may have been edited.
 //
 // All three step a vm.World, so they mean by a schedule just what the searches

@@ -134,7 +134,11 @@ func (t *trail) reserve() ([]link, uint32, error) {
 	if len(t.blocks) == mostStates/trailBlock {
 		return nil, 0, ErrMemory
 	}
-	t.blocks = append(t.blocks, make([]link, trailBlock))
+	size := trailBlock
+	if len(t.blocks) == 0 {
+		size /= 64 // most searches need no more, and the other numbers go unused
+	}
+	t.blocks = append(t.blocks, make([]link, size))
 	return t.blocks[len(t.blocks)-1], uint32(len(t.blocks)-1) * trailBlock, nil
 }
 

@@ -85,6 +85,9 @@ func (r *reduction) plan() error {
 		more = more && goal < mostPlanned
 	}
 	if err == nil {
+		err = p.check() // a guess that fails before the deal fails in every shard alike
+	}
+	if err == nil {
 		p.deal()
 	}
 	return err

@@ -30,7 +30,7 @@ type bucket struct {
 
 const (
 	bucketBytes  = uint64(unsafe.Sizeof(bucket{}))
-	firstBuckets = 1 << 10
+	firstBuckets = 1 << 6
 	fullPercent  = 80
 
 	// Up to this size the table grows fourfold, then twofold, and from eight times it by half.
