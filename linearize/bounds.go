@@ -60,13 +60,21 @@ func (b *bounds) heedCapacity(q *fifo, mayBeIn func(*item) span, started []int32
 }
 
 // orderedSpans returns a narrower maybeIn. An item goes in no sooner than any that
-// leaves before it, and leaves no later than any that goes in after it.
+// leaves before it, and leaves no later than any that goes in after it. A call that
+// found no value counts as an item that went straight through.
 func (q *fifo) orderedSpans() func(*item) span {
 	latestIn, earliestOut := make([]tick, q.never+1), slices.Repeat([]tick{q.never}, int(q.never+1))
+	passes := func(from, to tick) {
+		if max(from, to) < q.never {
+			latestIn[to], earliestOut[from] = max(latestIn[to], from), min(earliestOut[from], to)
+		}
+	}
 	for _, it := range q.items {
-		if it.out.to < q.never && it.in.from < q.never {
-			latestIn[it.out.to] = max(latestIn[it.out.to], it.in.from)
-			earliestOut[it.in.from] = min(earliestOut[it.in.from], it.out.to)
+		passes(it.in.from, it.out.to)
+	}
+	for _, c := range q.calls {
+		if c.role.sawNone() {
+			passes(c.from, c.to)
 		}
 	}
 	for t := tick(1); t <= q.never; t++ {
