@@ -19,9 +19,9 @@ import (
 
 func TestEveryScheduleOfIO(t *testing.T) { searchEach(t, "testdata/search/io.pep") }
 
-func exploreIO(t *testing.T, program *ir.Program, env map[string]string) result.Report {
+func exploreIO(t *testing.T, program *ir.Program, clock sched.Clock, env map[string]string) result.Report {
 	t.Helper()
-	config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.IdleClock, CPUs: 2, Env: env}
+	config := sched.Config{Memory: sched.ReleaseAcquire, Clock: clock, CPUs: 2, Env: env}
 	report, err := checker.Explore(t.Context(), program, checker.Options{Config: config, Strategy: checker.Auto, MaxMemory: 2 << 30, Jobs: 1, Outcomes: true})
 	if err != nil {
 		t.Fatal(err)
@@ -29,14 +29,19 @@ func exploreIO(t *testing.T, program *ir.Program, env map[string]string) result.
 	return report
 }
 
-// The language tests of I/O, which both back ends run once, have one outcome in all schedules.
-func TestIOHasOneOutcome(t *testing.T) {
+// The language tests of threads and I/O, which both back ends run once, have one outcome
+// in all schedules. Otherwise their run on OS threads would fail now and then.
+func TestLanguageTestsHaveOneOutcome(t *testing.T) {
 	for _, c := range runtest.Load(t, "../testdata/run") {
-		if !strings.HasPrefix(c.Name, "io_") && !strings.HasPrefix(c.Name, "os_") || c.Want.Kind != "" {
+		clock, isIO := sched.AnyClock, strings.HasPrefix(c.Name, "io_") || strings.HasPrefix(c.Name, "os_")
+		tooLarge := strings.HasPrefix(c.Name, "long_chains")
+		if !isIO && !strings.Contains(c.Text, "spawn") || tooLarge || c.Want.Kind != "" {
 			continue
+		} else if isIO {
+			clock = sched.IdleClock // some have time limits that are far too long to be reached
 		}
 		t.Run(c.Name, func(t *testing.T) {
-			report := exploreIO(t, c.Compile(t), nil)
+			report := exploreIO(t, c.Compile(t), clock, nil)
 			if want := []result.Outcome{{Stdout: c.Want.Stdout}}; report.Verdict != result.Verified || !slices.Equal(report.Outcomes, want) {
 				t.Errorf("got %s (%s) with %+v and %+v", report.Verdict, report.Reason, report.Outcomes, report.Findings)
 			}
@@ -67,7 +72,7 @@ func TestRealFilesAreAssumedOrRefused(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		report := exploreIO(t, reader, map[string]string{"FILE": path})
+		report := exploreIO(t, reader, sched.IdleClock, map[string]string{"FILE": path})
 		said := strings.Join(append(report.Assumptions, report.Reason), "\n")
 		if report.Verdict != c.verdict || !strings.Contains(said, c.says+strconv.Quote(path)) {
 			t.Errorf("%s: got %s, with\n%s", c.name, report.Verdict, said)

@@ -69,8 +69,8 @@ guarded_actions() {
     print(lazy.get().id + lazy.get().id); # out: 20
 }                                   # out: ~badge10 # out: ~badge9
 
-start(badge: Badge): async.Thread {
-    return async.Thread.spawn(() => { local.set(Loud($"local{badge.id}")); });
+start(badge: Badge, returned: async.Latch): async.Thread {
+    return async.Thread.spawn(() => { returned.wait(); local.set(Loud($"local{badge.id}")); });
 }
 
 main() {
@@ -78,7 +78,9 @@ main() {
     locks();
     atomics();
     guarded_actions();
-    var thread = start(Badge(6));
+    var returned = async.Latch(1);  # until then, start has the badge too
+    var thread = start(Badge(6), returned);
+    returned.count_down();
     thread.join();                  # out: ~badge6 # out: ~local6
     print("joined");                # out: joined
 }
