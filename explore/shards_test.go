@@ -13,6 +13,7 @@ import (
 	"pepcheck/explore/gen"
 	"pepcheck/explore/plain"
 	"pepcheck/explore/states"
+	"pepcheck/sched"
 )
 
 // dividers are the searches that shards can divide. Few generated programs are large
@@ -125,6 +126,21 @@ func TestTracesOfWidePrograms(t *testing.T) {
 				t.Error("it was not divided")
 			}
 		})
+	}
+}
+
+// A race can call for a thread that has just spun, and has no move. It must not sleep there.
+func TestThreadWithNoMoveHidesNoTrace(t *testing.T) {
+	s := compile(t, gen.Program{Name: "spinners.pep", Config: sched.Config{Memory: sched.Sequential, Clock: sched.AnyClock}, Source: `import async;
+		const flag = async.Atomic<bool>(false);
+		main() {
+			var threads = Array<async.Thread>();
+			for (var i in 0..3) { threads.append(async.Thread.spawn(() => { while (!flag.load()) { async.Thread.sleep(1); } })); }
+			flag.store(true);
+			for (var thread in threads) { thread.join(); }
+		}`})
+	if traces, _ := s.traces(t, states.Options{}); len(traces) != 8 {
+		t.Errorf("got %d traces, although each of three threads may spin or not", len(traces))
 	}
 }
 

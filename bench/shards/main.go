@@ -1,7 +1,7 @@
 // Shards prints how workloads divide among shards, as the tables in docs/sharding.md.
 // It counts steps, so the load on the machine does not matter.
 //
-//	go run ./bench/shards dpor|states|sample ['lastzero N=16'...]
+//	go run ./bench/shards [-count N] dpor|states|sample ['lastzero N=16'...]
 //
 // Run it from the module's root. Without workloads it takes those of the tables, which
 // for dpor is some minutes.
@@ -10,10 +10,10 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"hash/maphash"
 	"log"
-	"os"
 	"slices"
 	"strings"
 
@@ -31,9 +31,7 @@ import (
 )
 
 var tables = map[checker.Strategy][]string{
-	checker.DPOR: {
-		"lastzero N=16", "indexer N=17", "readers N=20", "counter N=3 K=6", "stripes N=4 K=6", "claims N=5 K=3", "philosophers N=5 K=2",
-	},
+	checker.DPOR:   {"lastzero N=16", "indexer N=17", "readers N=20", "counter N=3 K=5", "claims N=4 K=4", "stripes N=3 K=9"},
 	checker.States: {"counter N=4 K=45", "bank K=1000", "treiber N=3 K=3", "deque N=2 K=6", "cache N=4 K=3"},
 	checker.Sample: {"lastzero N=16", "indexer N=17", "treiber N=3 K=3", "pipeline N=3 K=12"},
 }
@@ -45,10 +43,15 @@ const schedules = 1 << 13
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) < 2 || tables[checker.Strategy(os.Args[1])] == nil {
-		log.Fatal("usage: shards dpor|states|sample [WORKLOAD...]")
+	only := flag.Int("count", 0, "take only this number of shards")
+	if flag.Parse(); *only > 0 {
+		counts = []int{*only}
 	}
-	strategy, workloads := checker.Strategy(os.Args[1]), os.Args[2:]
+	strategy := checker.Strategy(flag.Arg(0))
+	if tables[strategy] == nil {
+		log.Fatal("usage: shards [-count N] dpor|states|sample [WORKLOAD...]")
+	}
+	workloads := flag.Args()[1:]
 	if len(workloads) == 0 {
 		workloads = tables[strategy]
 	}
