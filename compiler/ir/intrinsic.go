@@ -95,7 +95,8 @@ const (
 // there or treat the attempt as never made. An action holds no other step, and
 // so releases no counted reference for the last time and none that is Shared.
 //
-// A cell that is taken and given back, as a lock is, may give a Role at every Enter.
+// A cell that is taken and given back, as a lock is, may give a Role at every Enter. One
+// that is a queue may give one at any.
 //
 // Select waits on several cells with Watch in place of Enter. It reads each
 // between Peek and Unpeek, changes nothing, and passes a null cell to Await and
@@ -116,15 +117,18 @@ const (
 	Note       Intrinsic = "note"        // (v): reports show v as the value of the step under way
 )
 
-// A Role says how an action commutes with the others on its cell, which lets a search
-// fuse it with its neighbours for as long as nobody Tries.
+// A Role says how an action commutes with the others on its cell, so that a search
+// need not try every order of them.
 type Role uint64
 
 // The roles.
 const (
-	Tries Role = iota // it can tell whether the cell is taken
+	Tries Role = iota // it can tell whether the cell is taken, so the next two do not hold
 	Takes             // it waits its turn, and could as well come after any later action
 	Gives             // it never waits, and could as well come before any earlier one
+	Puts              // it acts on the back of a queue, and only waits for what Gets does
+	Gets              // it acts on the front, and only waits for what Puts does
+	Looks             // it can tell how long a queue is, as any action without a role can
 )
 
 // The history of a built program's channels, with the numbers of package

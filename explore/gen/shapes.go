@@ -256,6 +256,10 @@ var families = []family{
 		"SEE(or_zero($ch.receive_for($v))); <> $ch.send($n);",
 		"for (var got in $ch) { SEE(got); } <> $ch.send($n); $ch.close();",
 		"$ch.close();",
+		"SEE($ch.send(1)); SEE($ch.send(2)); <> SEE(or_zero($ch.receive())); SEE(or_zero($ch.receive()));",
+		"for (var got in $ch) { $ch2.send(got + $id); } <> $ch.send(1); $ch.send(2); $ch.close(); SEE(or_zero($ch2.receive()));",
+		"$ch.send(1); SEE($ch.try_send(2)); <> SEE(or_zero($ch.receive()));",
+		"$ch.send(1); $ch.send(2); <> SEE(or_zero($ch.receive())); SEE(or_zero($ch.receive_for(1)));",
 		"SEE($ch.is_closed()); SEE($ch.count);",
 		"$x.store(1); $ch.try_send(1); <> SEE($ch.count); SEE($x.load());",
 		"var s = async.Select<int>(); s.receive($ch, (v: int): int => v); s.receive($ch2, (v: int): int => v + 4); " +

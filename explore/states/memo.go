@@ -33,6 +33,8 @@ type threadEntry struct {
 	status   vm.Status // NotThread until it is filled in
 	holds    bool
 	notified bool // the flow analysis knows what that makes of it
+	surveyed bool // spawns is filled in
+	spawns   bool // see vm.Stepper.MaySpawn
 	asleep   vm.Slot
 	core     vm.PartID // see vm.Stepper.Core; 0 if it is not used
 	misses   int32
@@ -71,6 +73,7 @@ type step struct {
 	rise      int64 // what it adds to the potential
 	thread    vm.PartID
 	simple    bool // thread and changes are all that it does
+	drains    bool // it receives from a channel
 	waits     bool // the thread is blocked, or wakes only to wait as before
 	unchecked bool // the facts may not have all that it shows
 	unlearnt  bool // its thread's reach may not have its footprint
@@ -194,7 +197,7 @@ func (x *expander) compute(slot vm.Slot) {
 	x.work += missWork + o.Work
 	leaf := step{waits: o.Blocked && o.TimeLeft == 0 && x.age == 0 && !slices.ContainsFunc(x.path, asked.branches)}
 	if o.Blocked || o.Limit != nil {
-		leaf.footprint, leaf.unlearnt = footprintOf(o), !x.guess.ownMonitor
+		leaf.footprint, leaf.unlearnt = x.footprintOf(o, false), !x.guess.ownMonitor
 	} else {
 		leaf = x.leafOf(o)
 		leaf.waits = o.Spurious && leaf.thread == before.ID && len(leaf.changes)+len(o.Notifies)+len(o.Counts)+len(o.Passes) == 0 &&
@@ -216,7 +219,7 @@ func (s *step) replace(slot vm.Slot, before, after *vm.Part) {
 
 // leafOf returns the step for an outcome, so far without the change to its thread.
 func (x *expander) leafOf(o *vm.Outcome) step {
-	leaf := step{thread: o.Thread.ID, footprint: footprintOf(o)}
+	leaf := step{thread: o.Thread.ID, drains: o.Front != vm.NoSlot, footprint: x.footprintOf(o, false)}
 	leaf.unlearnt = !x.guess.ownMonitor && (leaf.footprint != footprint{} || slices.ContainsFunc(o.Events, spawns))
 	start := len(x.changes)
 	for _, c := range o.Changes {

@@ -147,7 +147,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 
 // start computes the first state.
 func (a *attempt) start() error {
-	a.flow, a.facts.reach.relied = &flow{}, map[vm.Slot]footprint{}
+	a.flow, a.facts.reach.relied = &flow{}, map[outlook]footprint{}
 	a.partition = ""
 	x := a.newExpander()
 	x.from = &state{}

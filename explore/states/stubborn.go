@@ -21,7 +21,9 @@ import (
 // put off for ever.
 
 // A footprint is the slots that are read and written, modulo 64. Accesses that
-// commute with all others are not in it.
+// commute with all others are not in it. The back of a cell counts as the slot 32
+// further on, so that those who only send to a channel do not conflict with those who
+// only receive from it.
 type footprint struct{ reads, writes uint64 }
 
 func (f footprint) conflicts(g footprint) bool {
@@ -32,9 +34,15 @@ func (f footprint) with(g footprint) footprint {
 	return footprint{f.reads | g.reads, f.writes | g.writes}
 }
 
-func footprintOf(o *vm.Outcome) (f footprint) {
+// footprintOf returns what a step acts on. With waiting it adds what can end the step's wait.
+func (x *expander) footprintOf(o *vm.Outcome, waiting bool) (f footprint) {
 	for _, slot := range o.Touched {
-		f.writes |= 1 << (slot % 64)
+		if slot != o.Back || waiting {
+			f.writes |= 1 << (slot % 64)
+		}
+		if (slot != o.Front || waiting) && x.space.Slot(slot).Cell {
+			f.writes |= 1 << ((slot + 32) % 64)
+		}
 	}
 	for i := range o.Events {
 		if e := &o.Events[i]; e.Kind != vm.Accesses || e.Moved {
@@ -55,7 +63,13 @@ type reach struct {
 	mu       sync.Mutex
 	touches  map[vm.Slot]footprint
 	children map[vm.Slot][]vm.Slot
-	relied   map[vm.Slot]footprint // in this attempt, on the class never conflicting with it
+	relied   map[outlook]footprint // in this attempt, on those threads never conflicting with it
+}
+
+// An outlook is the threads of a class that may yet start others, or those that will not.
+type outlook struct {
+	class  vm.Slot
+	spawns bool
 }
 
 // mostReachFailures is how often the guess may fail before it is given up.
@@ -68,9 +82,12 @@ func (a *attempt) classOf(thread vm.Slot) vm.Slot {
 	return thread
 }
 
-// future returns what a class and all that it starts may touch.
-func (r *reach) future(class vm.Slot) (f footprint) {
-	for classes, i := []vm.Slot{class}, 0; i < len(classes); i++ {
+// future returns what some threads and all that they start may touch.
+func (r *reach) future(o outlook) (f footprint) {
+	if !o.spawns {
+		return r.touches[o.class]
+	}
+	for classes, i := []vm.Slot{o.class}, 0; i < len(classes); i++ {
 		f = f.with(r.touches[classes[i]])
 		for _, child := range r.children[classes[i]] {
 			if !slices.Contains(classes, child) {
@@ -87,8 +104,8 @@ func (a *attempt) changeReach(change func(*reach)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change(r)
-	for class, relied := range r.relied {
-		if r.future(class).conflicts(relied) {
+	for threads, relied := range r.relied {
+		if r.future(threads).conflicts(relied) {
 			a.facts.learn(func() bool {
 				a.facts.reachFailures = a.guess.reachFailures + 1
 				return true
@@ -139,16 +156,21 @@ type pruner struct {
 }
 
 type prunedThread struct {
-	class  vm.Slot
-	twins  threadSet // its class
-	future footprint
-	relied footprint
+	twins             threadSet // its class
+	own, withChildren prospect
 
 	// In the state at hand:
+	*prospect
 	next  footprint
 	needs threadSet // must be in any set with it
 	joins threadSet // one of these must, as it cannot go on without them all
 	moves int
+}
+
+// A prospect is a worker's copy of what the reach has on an outlook.
+type prospect struct {
+	outlook
+	future, relied footprint
 }
 
 func (w *worker) usesSets() bool {
@@ -195,12 +217,13 @@ func (w *worker) refreshPruner(version int64) {
 	p.version, p.index, p.threads = version, make([]uint8, w.knownSlots), make([]prunedThread, len(w.threadSlots))
 	for i, slot := range w.threadSlots {
 		p.index[slot] = uint8(i)
-		p.threads[i].class = w.classOf(slot)
-		p.threads[i].future = r.future(p.threads[i].class)
+		t := &p.threads[i]
+		t.own.outlook, t.withChildren.outlook = outlook{w.classOf(slot), false}, outlook{w.classOf(slot), true}
+		t.own.future, t.withChildren.future = r.future(t.own.outlook), r.future(t.withChildren.outlook)
 	}
 	for i := range p.threads {
 		for j := range p.threads {
-			if p.threads[i].class == p.threads[j].class {
+			if p.threads[i].own.class == p.threads[j].own.class {
 				p.threads[i].twins |= 1 << j
 			}
 		}
@@ -213,20 +236,25 @@ func (w *worker) stubbornSet(moves []move) (best, present threadSet, fewest int)
 	p := &w.pruner
 	for i := range p.threads {
 		t := &p.threads[i]
-		t.next, t.joins, t.moves = footprint{}, 0, 0
+		t.prospect, t.next, t.joins, t.moves = &t.withChildren, footprint{}, 0, 0
 		if id := w.from.at(w.threadSlots[i]); id != 0 && w.threads[id].status != vm.Finished {
 			present |= 1 << i
+			if t.own.future != t.withChildren.future && !w.maySpawn(id) {
+				t.prospect = &t.own
+			}
 		}
 	}
-	var seeds threadSet
+	var seeds [2]threadSet // receivers win a tie, which keeps queues short
 	for i := range moves {
 		m := &moves[i]
 		if m.step == nil {
 			return present, present, len(moves)
 		}
 		t := &p.threads[p.index[m.thread]]
-		if t.next, t.moves = t.next.with(m.step.footprint), t.moves+1; m.rises {
-			seeds |= 1 << p.index[m.thread]
+		if t.next, t.moves = t.next.with(m.step.footprint), t.moves+1; m.rises && m.step.drains {
+			seeds[0] |= 1 << p.index[m.thread]
+		} else if m.rises {
+			seeds[1] |= 1 << p.index[m.thread]
 		}
 	}
 	for _, b := range w.blocked {
@@ -235,7 +263,7 @@ func (w *worker) stubbornSet(moves []move) (best, present threadSet, fewest int)
 			t.joins |= 1 << p.index[slot] & present
 		}
 		if t.joins == 0 {
-			t.next = t.next.with(footprintOf(b.step))
+			t.next = t.next.with(w.footprintOf(b.step, true))
 		}
 	}
 	for i := range p.threads {
@@ -249,12 +277,22 @@ func (w *worker) stubbornSet(moves []move) (best, present threadSet, fewest int)
 	}
 
 	best, fewest = present, len(moves)
-	for ; seeds != 0 && fewest > 1; seeds &= seeds - 1 {
-		if set, count := p.closure(seeds&-seeds, present, fewest); count < fewest {
-			best, fewest = set, count
+	for _, left := range seeds {
+		for ; left != 0 && fewest > 1; left &= left - 1 {
+			if set, count := p.closure(left&-left, present, fewest); count < fewest {
+				best, fewest = set, count
+			}
 		}
 	}
 	return best, present, fewest
+}
+
+func (x *expander) maySpawn(thread vm.PartID) bool {
+	entry := &x.threads[thread]
+	if !entry.surveyed {
+		entry.surveyed, entry.spawns = true, entry.status == vm.Running && x.stepper.MaySpawn(x.space.Part(thread))
+	}
+	return entry.spawns
 }
 
 // closure grows a set until it is stubborn, or has limit moves.
@@ -280,7 +318,7 @@ func (w *worker) rely(set, present threadSet) {
 	for out := present &^ set; out != 0; out &= out - 1 {
 		if t := &p.threads[bits.TrailingZeros64(uint64(out))]; t.relied.with(next) != t.relied {
 			t.relied = t.relied.with(next)
-			w.changeReach(func(r *reach) { r.relied[t.class] = r.relied[t.class].with(next) })
+			w.changeReach(func(r *reach) { r.relied[t.outlook] = r.relied[t.outlook].with(next) })
 		}
 	}
 }

@@ -39,6 +39,8 @@ type Program struct {
 	timedWaits, readsClock bool
 	intrinsics             map[ir.Intrinsic]bool
 
+	spawning func() spawning
+
 	naming sync.Mutex
 	names  table[*nameEntry]
 	texts  textTable

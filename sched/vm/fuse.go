@@ -296,9 +296,15 @@ func (s *Stepper) take() bool {
 		} else if !s.fusion.shared {
 			o.Gate = s.slotOf(first)
 		}
-		if slot := s.slotOf(first); slot != NoSlot && s.plays(ir.Tries) {
+		switch slot := s.slotOf(first); {
+		case slot == NoSlot:
+		case s.plays(ir.Tries):
 			s.record(Effect{Kind: Tries, Slot: slot})
-		} else if s.plays(ir.Takes) {
+		case s.plays(ir.Puts):
+			o.Back = slot
+		case s.plays(ir.Gets):
+			o.Front = slot
+		case s.plays(ir.Takes):
 			if !s.advance(0) {
 				return false
 			}

@@ -64,7 +64,8 @@ func (f *Family) Member(index int) Member {
 		p.naming.Lock()
 		name := Name(p.names.add(&entry))
 		if entry.words == nil {
-			info := SlotInfo{Family: f, Immortal: entry.immortal, Thread: f.threads, Atomic: entry.layout.shape == shapeAtomic, name: name}
+			shape := entry.layout.shape
+			info := SlotInfo{Family: f, Immortal: entry.immortal, Thread: f.threads, Atomic: shape == shapeAtomic, Cell: shape == shapeCell, name: name}
 			entry.slot = Slot(f.space.slots.add(info))
 		}
 		p.naming.Unlock()
@@ -82,6 +83,7 @@ type SlotInfo struct {
 	Immortal bool
 	Thread   bool
 	Atomic   bool
+	Cell     bool
 	name     Name
 }
 

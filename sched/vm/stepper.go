@@ -56,9 +56,10 @@ type Outcome struct {
 	Resumed  []string // the tasks that have a turn in it, if the program is endless
 	Drops    bool     // some slot may no longer be reachable
 
-	Touched []Slot // every shared object that it reads or changes, atomics aside
-	Events  []Effect
-	Nested  [][2]Slot // it takes the second lock while it holds the first, which it also took
+	Touched     []Slot // every shared object that it reads or changes, atomics aside
+	Back, Front Slot   // the one among them, if any, of which it uses only that end, or NoSlot
+	Events      []Effect
+	Nested      [][2]Slot // it takes the second lock while it holds the first, which it also took
 
 	NewLocks, NewAtomics []Slot // that it publishes
 }
@@ -140,6 +141,7 @@ type Stepper struct {
 	work   []word
 	kept   []word
 	cores  map[int32]*coreCode
+	spawns map[int32]bool // see spawnsFrom
 }
 
 // A root is a shared object or new thread that the step has in its heap.
@@ -154,7 +156,7 @@ type root struct {
 
 // NewStepper returns a stepper that fuses what guess allows.
 func (s *Space) NewStepper(guess *Guess) *Stepper {
-	stepper := &Stepper{space: s, guess: guess, taken: map[*Family]int{}, found: map[Name]bool{}, cores: map[int32]*coreCode{}}
+	stepper := &Stepper{space: s, guess: guess, taken: map[*Family]int{}, found: map[Name]bool{}, cores: map[int32]*coreCode{}, spawns: map[int32]bool{}}
 	stepper.init(s.program, s.options, stepper)
 	stepper.leaks = &leaks{space: s, known: map[fieldKey]leakFacts{}}
 	stepper.copier.named = map[word]word{}
@@ -237,7 +239,8 @@ func (s *Stepper) attempt(step func()) {
 func (s *Stepper) reset(env Env, class word) {
 	o := &s.outcome
 	*o = Outcome{
-		Awaited: NoSlot, Gate: NoSlot, Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0], Counts: o.Counts[:0],
+		Awaited: NoSlot, Gate: NoSlot, Back: NoSlot, Front: NoSlot,
+		Joins: o.Joins[:0], Changes: o.Changes[:0], Notifies: o.Notifies[:0], Counts: o.Counts[:0],
 		Passes:  o.Passes[:0],
 		Touched: o.Touched[:0], Events: o.Events[:0], Nested: o.Nested[:0], NewLocks: o.NewLocks[:0], NewAtomics: o.NewAtomics[:0],
 	}

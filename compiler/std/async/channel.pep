@@ -16,6 +16,11 @@ const _WAS_EMPTY = 4;
 const _DONE = 5;
 const _WITHDRAWN = 6;
 
+# The roles of actions on a queue; see ir.Role.
+const _PUTS = 3;
+const _GETS = 4;
+const _LOOKS = 5;
+
 struct _Node<T> {
     var next: _Node<T>;
     var value: T; # the last field is released first, so the oldest value dies first
@@ -124,7 +129,7 @@ export struct Channel<T> {
         var receivers: _Letter;
         var senders: _Letter;
         {
-            var queue = __enter(_cell);
+            var queue = __enter(_cell, _PUTS);
             queue.closed = true;
             receivers = _signal(_cell, queue.parked, 0, true);
             senders = _signal(_cell, queue.parked, 1, true);
@@ -156,7 +161,7 @@ export struct Channel<T> {
         var closed = false;
         var woken: _Letter;
         {
-            var queue = __enter(_cell);
+            var queue = __enter(_cell, wait ? _PUTS : _LOOKS);
             while (wait && !queue.closed && !queue.has_room(_capacity)) { __await(_cell, 1, 0); }
             closed = queue.closed;
             if (__counted<T>()) { __note(parcel.node.value); } else { __note(parcel.bare); }
@@ -216,7 +221,7 @@ export struct Channel<T> {
         var closed = false;
         var woken: _Letter;
         {
-            var queue = __enter(_cell);
+            var queue = __enter(_cell, wait && timer === __null ? _GETS : _LOOKS);
             while (wait && queue.count == 0 && !queue.closed) {
                 if (timer === __null) {
                     __await(_cell, 0, 0);
