@@ -72,6 +72,7 @@ func (x *expander) computeCore(core vm.PartID) {
 		if leaf = x.leafOf(o); leaf.unchecked || !leaf.simple {
 			leaf.detail = cloneOutcome(o)
 		}
+		x.weigh(&leaf, o.Changes, vm.NoSlot, nil, nil)
 	}
 	x.insert(core, x.path, leaf)
 }
@@ -81,8 +82,8 @@ func (x *expander) computeTail(thread vm.Slot, cut vm.PartID, key uint64) node {
 	var leaf step
 	before := x.space.Part(x.from.parts[thread])
 	if after := x.stepper.Tail(before, x.space.Part(cut)); after != nil {
-		leaf = step{thread: after.ID, simple: true}
-		leaf.replace(thread, before, after)
+		leaf = step{thread: after.ID, simple: true, delta: fingerprint{}.replace(before, after)}
+		x.weigh(&leaf, nil, thread, before, after)
 	}
 	// A core that leaves as many tails as there were steps saves nothing.
 	if entry := &x.threads[before.ID]; entry.misses > 8*missesBeforeCore {

@@ -51,7 +51,7 @@ type expander struct {
 	survey
 
 	next    state // the successor being built
-	rise    int64
+	scale   scale
 	marked  []bool
 	pending []vm.PartID
 	waits   waitGraph
@@ -166,7 +166,7 @@ func (x *expander) expandStopped(slot vm.Slot, status vm.Status) {
 	case vm.Spinning:
 		x.next.copyFrom(x.from)
 		x.progress = true
-		x.emit(slot, nil)
+		x.emit(slot, nil, false)
 	}
 }
 
@@ -343,7 +343,7 @@ func (x *expander) wake(thread vm.Slot, step *step, index int) {
 func (x *expander) put(slot vm.Slot, id vm.PartID) {
 	before, after := x.space.Part(x.next.at(slot)), x.space.Part(id)
 	x.next.hash = x.next.hash.replace(before, after)
-	x.rise += weight(slot, after) - weight(slot, before)
+	x.scale.replace(slot, before, after)
 	x.next.set(slot, id)
 }
 
@@ -365,7 +365,6 @@ func (x *expander) putOutput(o *vm.Outcome) bool {
 func (x *expander) build(thread vm.Slot, step *step) {
 	o, next := step.detail, &x.next
 	next.copyFrom(x.from)
-	x.rise = 0
 	if !x.putOutput(o) {
 		return
 	}
@@ -417,16 +416,14 @@ func (x *expander) build(thread vm.Slot, step *step) {
 			x.sweep(nil)
 		}
 	}
-	if !o.Spurious {
-		x.progress, x.rises = true, x.rises || x.rise > 0
-	}
-	x.emit(thread, step)
+	rises := x.scale.settle() > 0 && !o.Spurious
+	x.progress, x.rises = x.progress || !o.Spurious, x.rises || rises
+	x.emit(thread, step, rises)
 }
 
 // tick moves the idle clock on to the first timer that a thread waits for.
 func (x *expander) tick() {
 	x.next.copyFrom(x.from)
-	x.rise = 0
 	var now uint64
 	clock := vm.NoSlot
 	for slot, id := range x.from.parts {
@@ -449,13 +446,12 @@ func (x *expander) tick() {
 	case flowTier:
 		x.facts.learn(func() bool { return raise(&x.facts.blurred) })
 	}
-	x.progress, x.rises = true, x.rise > 0
-	x.emit(vm.Slot(sched.NoThread), nil)
+	x.progress, x.rises = true, x.scale.settle() > 0
+	x.emit(vm.Slot(sched.NoThread), nil, false)
 }
 
 // emit adds the move to x.next.
-func (x *expander) emit(thread vm.Slot, step *step) {
-	rises := step != nil && x.rise > 0 && !step.detail.Spurious
+func (x *expander) emit(thread vm.Slot, step *step, rises bool) {
 	x.moves = append(x.moves, move{x.next.hash, step, thread, 0, int32(len(x.built)), rises, false})
 	x.built = append(append(append(x.built, uint32(len(x.next.parts)), uint32(len(x.next.memory))), x.next.parts...), x.next.memory...)
 	if x.explains {
@@ -499,5 +495,6 @@ func (x *expander) firstState(o *vm.Outcome) state {
 	case monitorTier:
 		x.storeMonitor(x.loadMonitor())
 	}
+	x.scale.settle()
 	return x.next
 }

@@ -202,7 +202,8 @@ func (x *expander) compute(slot vm.Slot) {
 		leaf = x.leafOf(o)
 		leaf.waits = o.Spurious && leaf.thread == before.ID && len(leaf.changes)+len(o.Notifies)+len(o.Counts)+len(o.Passes) == 0 &&
 			o.Printed == "" && !logs(o) && o.TimeLeft == 0 && !x.guess.recordsMemory() && !x.keepDetails
-		leaf.replace(slot, before, o.Thread)
+		leaf.delta = leaf.delta.replace(before, o.Thread)
+		x.weigh(&leaf, o.Changes, slot, before, o.Thread)
 	}
 	if !leaf.simple || leaf.unchecked || x.keepDetails || x.flows {
 		leaf.detail = cloneOutcome(o)
@@ -213,8 +214,18 @@ func (x *expander) compute(slot vm.Slot) {
 
 func (a asked) branches() bool { return a.kind == asksVisible || a.kind == asksChoice }
 
-func (s *step) replace(slot vm.Slot, before, after *vm.Part) {
-	s.delta, s.rise = s.delta.replace(before, after), s.rise+weight(slot, after)-weight(slot, before)
+// weigh finds the rise of a step from x.from, if it is simple. Others are weighed as they are built.
+func (x *expander) weigh(leaf *step, changes []vm.Change, thread vm.Slot, before, after *vm.Part) {
+	if !leaf.simple {
+		return
+	}
+	for _, c := range changes {
+		x.scale.replace(c.Slot, x.space.Part(x.from.at(c.Slot)), c.Part)
+	}
+	if before != after {
+		x.scale.replace(thread, before, after)
+	}
+	leaf.rise = x.scale.settle()
 }
 
 // leafOf returns the step for an outcome, so far without the change to its thread.
@@ -223,7 +234,7 @@ func (x *expander) leafOf(o *vm.Outcome) step {
 	leaf.unlearnt = !x.guess.ownMonitor && (leaf.footprint != footprint{} || slices.ContainsFunc(o.Events, spawns))
 	start := len(x.changes)
 	for _, c := range o.Changes {
-		leaf.replace(c.Slot, x.space.Part(x.from.at(c.Slot)), c.Part)
+		leaf.delta = leaf.delta.replace(x.space.Part(x.from.at(c.Slot)), c.Part)
 		x.changes = append(x.changes, change{c.Slot, c.Part.ID})
 	}
 	leaf.changes = x.changes[start:]

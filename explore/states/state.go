@@ -64,29 +64,6 @@ func fold(x, odd uint64) uint64 {
 	return hi ^ lo
 }
 
-// weight is a part's share of a state's potential; see livelock.go. Parts are
-// numbered as they are met, so most steps raise it.
-func weight(slot vm.Slot, part *vm.Part) int64 {
-	switch {
-	case slot == vm.MainSlot:
-		return int64(part.ID) << 24
-	case part.Status != vm.NotThread:
-		return int64(part.ID) << 8
-	}
-	return int64(part.ID) + int64(part.Progress)<<30
-}
-
-func (x *expander) potential(s *state) int64 {
-	var sum int64
-	if x.guess.tier == viewsTier {
-		sum = s.viewsSize() // so that it rises along a history that only grows
-	}
-	for slot, id := range s.parts {
-		sum += weight(vm.Slot(slot), x.space.Part(id))
-	}
-	return sum
-}
-
 // firstUnused answers vm.Env.Fresh for x.from.
 func (x *expander) firstUnused(family *vm.Family, index int) int {
 	for ; index < family.Size(); index++ {

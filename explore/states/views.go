@@ -176,6 +176,6 @@ func (x *expander) finishViews(sweep bool) {
 		}
 	}
 	if x.from != nil {
-		x.rise += next.viewsSize() - x.from.viewsSize()
+		x.scale.rise += next.viewsSize() - x.from.viewsSize()
 	}
 }

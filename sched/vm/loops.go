@@ -38,7 +38,7 @@ const (
 	Enter
 )
 
-// A Tally sums Passes up. Its first word counts those that are no Enter, so it only grows. Then
+// A Tally sums Passes up. Its first word counts the times that any loop was left. Then
 // each loop has two: the passes that the threads in it have yet to begin, and those
 // that they were to make in all. No run takes the first below 0 or above the second.
 type Tally []uint64
@@ -74,7 +74,7 @@ func (s *Stepper) Tallied(before *Part, passes []Pass) *Part {
 	image[0], s.kept = word(OutputSlot), image
 	tally := Tally(image[1:])
 	for _, p := range passes {
-		if tally[0] += truth(p.Kind != Enter); s.Variant.Loops[p.Loop].Pooled && !tally.Add(p) {
+		if tally[0] += truth(p.Kind == Leave); s.Variant.Loops[p.Loop].Pooled && !tally.Add(p) {
 			return nil
 		}
 	}

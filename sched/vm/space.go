@@ -62,7 +62,7 @@ const (
 )
 
 // A Part is the state of one thread, with all that it alone can reach, or of one
-// shared object. It never changes.
+// shared object. Its contents never change.
 type Part struct {
 	Hash [2]uint64 // of the image, which includes its slot or class
 	ID   PartID
@@ -74,7 +74,7 @@ type Part struct {
 
 	Entangled bool // one of its tasks holds a lock and is parked for one
 
-	Progress uint32 // of a Tally: its first word, up to 1<<30
+	Rank atomic.Int64 // is the search's to set; 0 until it does
 
 	Names []Name // the names it refers to that are not immortal, sorted
 	Slots []Slot // the slots among them
@@ -137,9 +137,6 @@ func (s *Stepper) internShared(hash [2]uint64, image []word, relocs []int32) *Pa
 // summarise fills in what the search reads of a new part.
 func (s *Stepper) summarise(part *Part) {
 	if part.image[0] == word(OutputSlot) {
-		if len(s.Variant.Loops) > 0 {
-			part.Progress = uint32(min(part.image[1], 1<<30))
-		}
 		return
 	}
 	s.surveyObjects(part)
