@@ -35,13 +35,15 @@ func (o Options) timeLeft() time.Duration {
 	return o.Time - time.Since(o.Started)
 }
 
-// windDown is the part of the time budget that a search leaves for stopping, saying
-// what grew and giving memory back, all of which take longer the longer it has run.
+// windDown is the part of the time budget that a search leaves for stopping and saying
+// what grew, which take longer the longer it has run.
 const windDown = 0.03
 
-// leastWait is how long work that cannot be interrupted is waited for under any budget,
-// so that a short one gives the same kind of report on a busy machine.
-const leastWait = 2 * time.Second
+// timeToExit returns about how long the system will take to free the process's memory.
+func (o Options) timeToExit() time.Duration {
+	const bytesPerNanosecond = 10
+	return min(time.Duration(inUse()/bytesPerNanosecond), o.Time/20)
+}
 
 // watchPeriod is how often the budgets are looked at.
 const watchPeriod = 5 * time.Millisecond
@@ -64,7 +66,8 @@ func enforce(task *explore.Task, options Options, exceeded context.CancelCauseFu
 		task.Claim(0)
 	})
 	watchTime := func() {
-		if options.timeLeft() <= time.Duration(windDown*float64(options.Time))+min(timeToReport(task), options.Time/2) {
+		reserve := time.Duration(windDown*float64(options.Time)) + min(timeToReport(task), options.Time/2)
+		if options.timeLeft() <= reserve+options.timeToExit() {
 			exceeded(errTime)
 		}
 	}
@@ -80,7 +83,7 @@ func enforce(task *explore.Task, options Options, exceeded context.CancelCauseFu
 // interrupted, such as copying a huge heap, can keep a search long past its time. It is then
 // left to end by itself, unless it has seen a bug or the search of calls is to follow it.
 func await(running *sync.WaitGroup, task *explore.Task, options Options) bool {
-	const overtime = 0.04
+	const leastWait = 2 * time.Second // so that a short budget gives the same kind of report on a busy machine
 	if options.Time == 0 || task.Monitor != nil {
 		running.Wait()
 		return true
@@ -90,7 +93,7 @@ func await(running *sync.WaitGroup, task *explore.Task, options Options) bool {
 		running.Wait()
 		close(done)
 	}()
-	last := options.Started.Add(max(options.Time, leastWait)).Add(time.Duration(overtime * float64(options.Time)))
+	last := options.Started.Add(max(options.Time, leastWait))
 	for wait := time.Until(last); ; wait = watchPeriod {
 		select {
 		case <-done:
@@ -115,11 +118,10 @@ func Prepare(ctx context.Context, options Options, doing string, work func()) *r
 	}()
 	limited, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abandon(nil)
-	generous := options
-	if options.Time > 0 {
-		generous.Time = max(options.Time, leastWait)
-	}
-	defer enforce(&explore.Task{}, generous, abandon)()
+	tighter := options
+	tighter.MaxMemory -= options.MaxMemory / 10 // work goes on allocating while garbage is collected
+	defer enforce(&explore.Task{}, tighter, abandon)()
+	const leastWait = time.Second // so that a short budget still gives a report on the search
 	waited := make(chan struct{})
 	stop := awake.AfterFunc(leastWait-time.Since(options.Started), func() { close(waited) })
 	defer stop()
