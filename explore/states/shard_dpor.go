@@ -27,7 +27,7 @@ const (
 	runsPerFork   = 4
 
 	mostPlanned   = 1 << 13 // executions for each shard
-	mostPlanSteps = 1 << 24
+	mostPlanSteps = 1 << 25 // in all its executions, whose shared beginnings cost time too
 	mostPlanParts = 1 << 20 // forks and ways
 )
 
@@ -35,7 +35,7 @@ type planner struct {
 	*reduction
 	byRank, byDepth queues
 	runs, dives     int // executions
-	parts           int
+	steps, parts    int
 	rivals          []int // by depth: the threads whose next steps conflict with the one taken
 	sum             fingerprint
 }
@@ -93,7 +93,7 @@ func (r *reduction) plan() error {
 	return err
 }
 
-func (p *planner) full() bool { return p.transitions >= mostPlanSteps || p.parts >= mostPlanParts }
+func (p *planner) full() bool { return p.steps >= mostPlanSteps || p.parts >= mostPlanParts }
 
 // grow adds executions until there are this many, or no way is due.
 func (p *planner) grow(executions int) error {
@@ -183,7 +183,7 @@ func (p *planner) execute(w *way, diving bool) (found []*way, err error) {
 		p.byRank.add(due.rank, due)
 		p.byDepth.add(due.from.depth, due)
 	}
-	p.parts += len(p.trunk) - floor + len(found)
+	p.steps, p.parts = p.steps+p.depth, p.parts+len(p.trunk)-floor+len(found)
 	return found, nil
 }
 
