@@ -123,7 +123,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 }
 
 // agrees holds a lock to the count of waits that the target printed, and to its bounds
-// on their time. On a machine that is not overloaded, those are less than 5% apart.
+// on their time. Those are a few percent apart, and more on a busy machine, but always hold.
 func agrees(t *testing.T, lock *result.Lock, output string) {
 	t.Helper()
 	var waits uint64
