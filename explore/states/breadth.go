@@ -224,7 +224,10 @@ func (w *worker) examine(e *expanded) error {
 		}
 	}
 	if w.trap == nil {
-		w.trap = w.newTrap()
+		w.trap = w.newTrap(func() {
+			w.turn.Spend(w.trap.work)
+			w.trap.work = 0
+		})
 	}
 	err := w.trap.inspect(&e.state, routeHere)
 	if w.work, w.trap.work = w.work+w.trap.work, 0; err != nil {

@@ -20,8 +20,10 @@ type trap struct {
 	*expander
 	states  []state
 	parents []int
-	via     []int // the index of the move to each state, among its parent's
-	climbed bool  // the last of states is higher than the first
+	via     []int  // the index of the move to each state, among its parent's
+	open    []int  // the states that have yet to be expanded
+	spend   func() // accounts for the work so far, and lets other searches have a turn
+	climbed bool   // the last of states is higher than the first
 	seen    map[fingerprint]bool
 	escapes map[fingerprint]int64 // the highest potential known to be reachable
 	moved   map[vm.PartID]bool    // the thread parts that can take a step
@@ -41,9 +43,9 @@ const (
 	mostRemembered   = 1 << 18
 )
 
-func (a *attempt) newTrap() *trap {
+func (a *attempt) newTrap(spend func()) *trap {
 	t := &trap{
-		expander: a.newExpander(), escapes: map[fingerprint]int64{},
+		expander: a.newExpander(), spend: spend, escapes: map[fingerprint]int64{},
 		moved: map[vm.PartID]bool{}, resumed: map[taskID]bool{},
 	}
 	t.keepDetails = a.task.Config.Endless && a.task.Program.Uses(ir.FiberResume)
@@ -99,15 +101,21 @@ func (t *trap) hasStuckTask(slot vm.Slot, thread *vm.Part) bool {
 	})
 }
 
-// closed searches breadth first from s, and reports whether it found no way out.
+// closed searches from s, and reports whether it found no way out.
 func (t *trap) closed(s *state) (bool, error) {
 	t.tidy()
 	t.seen = nil
 	t.states, t.parents, t.via, t.climbed = t.states[:0], t.parents[:0], t.via[:0], false
+	t.open = t.open[:0]
 	t.add(-1, 0).copyFrom(s)
 	level := t.potential(s)
-	for i := 0; i < len(t.states); i++ {
-		if i%1024 == 1023 {
+	if height, known := t.escapes[s.hash]; known && height > level {
+		return false, nil
+	}
+	for count := 0; len(t.open) > 0; count++ {
+		i := t.nextOpen(count)
+		if count%1024 == 1023 {
+			t.spend()
 			if err := t.check(); err != nil {
 				return false, err
 			} else if !t.options.Room(0) {
@@ -130,8 +138,10 @@ func (t *trap) closed(s *state) (bool, error) {
 			next := t.add(i, j)
 			t.apply(next, &from, m)
 			height := t.potential(next)
-			if t.climbed = height > level; !t.climbed && i > 0 {
-				height = t.escapes[m.hash]
+			if t.climbed = height > level; !t.climbed {
+				if known, ok := t.escapes[m.hash]; ok {
+					height = known
+				}
 			}
 			if height > level {
 				t.remember(i, height)
@@ -140,6 +150,18 @@ func (t *trap) closed(s *state) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+// nextOpen takes a state to expand. A way out is mostly near, so it starts breadth first.
+// Where there is none, as while counters run down, going deep finds the end in a path's
+// worth of states, and that path is remembered for the searches to come.
+func (t *trap) nextOpen(count int) (index int) {
+	if last := len(t.open) - 1; len(t.states) > worthRemembering && count%8 != 0 {
+		index, t.open = t.open[last], t.open[:last]
+	} else {
+		index, t.open = t.open[0], t.open[1:]
+	}
+	return index
 }
 
 // surveyClosed notes what moves in a closed set of states.
@@ -212,7 +234,7 @@ func (t *trap) wayOut() (higher *state, moves []int) {
 }
 
 func (t *trap) add(parent, move int) *state {
-	t.parents, t.via = append(t.parents, parent), append(t.via, move)
+	t.parents, t.via, t.open = append(t.parents, parent), append(t.via, move), append(t.open, len(t.states))
 	t.states = slices.Grow(t.states, 1)[:len(t.states)+1] // reusing the storage of an earlier search
 	added := &t.states[len(t.states)-1]
 	added.memory = added.memory[:0]

@@ -13,7 +13,7 @@ type grade struct{ rise, most int64 }
 
 // gradeOf lets the parts that are mostly met in one order outweigh those met in many: the
 // output, which only grows, then main, which tends to collect what the others do, then
-// those. A shared object rises only if nothing else does.
+// those, then the shared objects.
 func gradeOf(slot vm.Slot, part *vm.Part) grade {
 	switch {
 	case slot == vm.OutputSlot:
@@ -23,7 +23,7 @@ func gradeOf(slot vm.Slot, part *vm.Part) grade {
 	case part.Status != vm.NotThread:
 		return grade{1 << 14, 1 << 42}
 	}
-	return grade{0, 1 << 42}
+	return grade{1, 1 << 42}
 }
 
 // weight returns a part's weight. If it has none yet, that is the one wanted.
