@@ -102,7 +102,7 @@ func CompileVariant(program *ir.Program, variant Variant) (p *Program, err error
 	}
 	c.frames, c.blind = make([]*frameMap, len(c.code)), make([]bool, len(c.code))
 	c.timedWaits, c.readsClock = c.Uses(ir.WaitUntil), c.Uses(ir.Now)
-	c.spawning = sync.OnceValue(c.Program.findSpawning)
+	c.spawning = sync.OnceValue(c.findSpawning)
 	return c.Program, nil
 }
 
