@@ -28,9 +28,16 @@ func TestIO(t *testing.T) {
 			for (var line in io.File.stdin().lines()) { io.File.stdout().print_line(line.value().upper()); }
 			io.File.stderr().print((os.environment("GREETING").value(), os.environment_variables()["GREETING"], process.id()));
 		}`)
-	buildAll(t, Quick, vandal, server, filter)
+	pollers := compileFiles(t, "testdata/pollers.pep")[0]
+	buildAll(t, Quick, vandal, server, filter, pollers)
 	t.Run("a simulated run touches neither disk nor network", vandal.leavesNoTrace)
 	t.Run("the example serves real clients", server.servesKeys)
+	t.Run("a worker that waits for sockets misses nothing", func(t *testing.T) {
+		needRealSockets(t)
+		if end := pollers.onThreads(t); end != (ending{Stdout: "done\n"}) {
+			t.Errorf("it ends in %+v", end)
+		}
+	})
 	t.Run("the streams and the environment are the process's", func(t *testing.T) {
 		var stdout, stderr bytes.Buffer
 		cmd := exec.CommandContext(t.Context(), filter.binary.Path)
@@ -104,10 +111,15 @@ func (s *subject) leavesNoTrace(t *testing.T) {
 	}
 }
 
-func (s *subject) servesKeys(t *testing.T) {
+func needRealSockets(t *testing.T) {
+	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("built programs have no real sockets on Windows")
 	}
+}
+
+func (s *subject) servesKeys(t *testing.T) {
+	needRealSockets(t)
 	cmd := exec.CommandContext(t.Context(), s.binary.Path, "127.0.0.1:0")
 	cmd.Env = append(cmd.Environ(), "PEP_SCHED=os")
 	output, err := cmd.StdoutPipe()

@@ -40,8 +40,12 @@ var outsideTemplates = map[ir.Intrinsic]string{
 	ir.SocketNoDelay:   "_socket.NoDelay($0, $1)",
 	ir.SocketAddress:   "_socket.Address($0, $1)",
 	ir.SocketClose:     "_socket.Close($0)",
-	ir.SocketWatch:     "_socket.Watch(_t, $0, $1)",
 	ir.SocketWait:      "_socket.Wait($0, $1, $2)",
+	ir.PollerNew:       "_socket.NewPoller()",
+	ir.PollerWatch:     "_socket.Watch($0, $1, $2, $3)",
+	ir.PollerPoll:      "_socket.Poll(_t, @, $0, $1, $2)",
+	ir.PollerRing:      "_socket.Ring($0)",
+	ir.PollerClose:     "_socket.ClosePoller($0)",
 	ir.ResolveHost:     "_resolve.Host($0)",
 }
 

@@ -33,7 +33,7 @@ const (
 )
 
 // Real sockets. A call that would have to wait gives errno.WouldBlock. A thread
-// then waits in SocketWait, and a task for a call of the function it gave SocketWatch.
+// then waits in SocketWait, and a task for its worker's poller.
 const (
 	SocketListen    Intrinsic = "socket_listen"    // (address) a handle
 	SocketAccept    Intrinsic = "socket_accept"    // (handle) a handle
@@ -45,9 +45,17 @@ const (
 	SocketNoDelay   Intrinsic = "socket_no_delay"  // (handle, Bool)
 	SocketAddress   Intrinsic = "socket_address"   // (handle, peer Bool) an address
 	SocketClose     Intrinsic = "socket_close"     // (handle)
-	SocketWatch     Intrinsic = "socket_watch"     // (handle, uncounted Function of readable, writable Bool): another thread invokes it at each change to ready
 	SocketWait      Intrinsic = "socket_wait"      // (handle, writing Bool, milliseconds U64) Bool: false if the time, unless 0, ran out
 	ResolveHost     Intrinsic = "resolve_host"     // (name Text) Text: its IP addresses as text, each followed by a space
+)
+
+// A poller belongs to the thread that made it. Its handle is positive, and never used again.
+const (
+	PollerNew   Intrinsic = "poller_new"   // () a handle
+	PollerWatch Intrinsic = "poller_watch" // (socket, the poller that had it or 0, poller, uncounted Function of readable, writable Bool)
+	PollerPoll  Intrinsic = "poller_poll"  // (poller, waits Bool, Timer or null), no result: invokes the Function of each socket that has become ready
+	PollerRing  Intrinsic = "poller_ring"  // (poller), no result, from any thread: ends its wait, or else its next one
+	PollerClose Intrinsic = "poller_close" // (poller), no result
 )
 
 // outsideSignature is signature for the intrinsics of this file.
@@ -57,7 +65,7 @@ func outsideSignature(op Intrinsic) string {
 		return "b"
 	case ProcessID:
 		return "i"
-	case WallClock:
+	case WallClock, PollerNew:
 		return "l"
 	case Environment, TempFolder, GivenInput:
 		return "t"
@@ -81,8 +89,12 @@ func outsideSignature(op Intrinsic) string {
 		return "lbl"
 	case SocketAddress:
 		return "lbt"
-	case SocketWatch:
-		return "lFl"
+	case PollerWatch:
+		return "lllFl"
+	case PollerPoll:
+		return "lbT-"
+	case PollerRing, PollerClose:
+		return "l-"
 	case SocketWait:
 		return "lbub"
 	}

@@ -2,7 +2,6 @@ package rt
 
 import (
 	"math"
-	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -13,19 +12,6 @@ const (
 	forever  time.Duration = math.MaxInt64
 	everyone int32         = math.MaxInt32
 )
-
-// How often, at most, a thread looks at a queue before it sleeps on it. A sleep and
-// its wake cost microseconds, and what it waits for is often nanoseconds away. The
-// spin outlasts a wake, so two threads that fell asleep get back in step.
-const queueSpins = 1 << 16
-
-// worthSpinning reports whether to spin after so many waits in a row that no spin
-// ended. One or two may only have met a stall; after that, spins get rare.
-func worthSpinning(misses uint32) bool {
-	return misses <= 1 || misses == 8 || misses == 64 || misses%512 == 0
-}
-
-var cpus = runtime.NumCPU()
 
 func describe(h *header.Header, kind header.Kind, label *Label) {
 	h.Magic, h.Kind, h.Label = header.Magic, kind, label
@@ -40,7 +26,7 @@ type queue struct {
 	turn          atomic.Uint32 // odd while a waiter has seen no change; the next change moves it on
 	waiters       atomic.Int32  // in sleep
 	unwoken       atomic.Int32  // never less than the sleepers that no wake is on its way to
-	misses        atomic.Uint32 // waits in a row that no spin ended
+	spinner       Spinner
 }
 
 func (q *queue) enter() (turn uint32) { return q.turn.Or(1) | 1 }
@@ -51,22 +37,12 @@ func (q *queue) unheard() bool { return q.turn.Load()&1 == 0 && q.unwoken.Load()
 // sleep waits for a change after turn, and reports false if the timer fired
 // first. The timer may be nil.
 func (q *queue) sleep(turn uint32, timer *Timer) bool {
-	misses := q.misses.Load()
 	defer q.waiters.Add(-1)
-	// More waiters than CPUs would keep them from the threads that they wait for.
-	if int(q.waiters.Add(1)) <= cpus && cpus > 1 && worthSpinning(misses) {
-		for range queueSpins {
-			if q.turn.Load() != turn {
-				if misses != 0 {
-					q.misses.Store(0)
-				}
-				return true
-			}
-		}
+	if q.spinner.SeesChange(&q.turn, turn, int(q.waiters.Add(1))) {
+		return true
 	}
-	q.misses.Add(1)
 	for q.turn.Load() == turn {
-		limit := timer.remaining()
+		limit := timer.Remaining()
 		if limit == 0 {
 			return false
 		}

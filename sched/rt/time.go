@@ -36,7 +36,7 @@ func (timer *Timer) Fired(t *Thread) bool {
 	if a := t.actor; a != nil {
 		return timer.fired || a.config.Clock == sched.IdleClock && a.canFire(timer)
 	}
-	return timer.remaining() == 0
+	return timer.Remaining() == 0
 }
 
 // Before reports whether timer is due before other.
@@ -45,8 +45,8 @@ func (timer *Timer) Before(other *Timer) bool { return timer.deadline < other.de
 // AnyClock reports whether timers can fire whenever they are awaited.
 func (t *Thread) AnyClock() bool { return t.actor != nil && t.actor.config.Clock == sched.AnyClock }
 
-// remaining returns the real time until the deadline. A nil timer has none.
-func (timer *Timer) remaining() time.Duration {
+// Remaining returns the real time until the deadline. A nil timer has none.
+func (timer *Timer) Remaining() time.Duration {
 	if timer == nil {
 		return forever
 	}
@@ -63,7 +63,7 @@ func (t *Thread) Sleep(at *Site, timer *Timer) {
 		a.end()
 		return
 	}
-	for left := timer.remaining(); left > 0; left = timer.remaining() {
+	for left := timer.Remaining(); left > 0; left = timer.Remaining() {
 		futexWait(&t.nap, 0, left)
 	}
 }

@@ -51,6 +51,7 @@ struct _Desk {
     var pinned: _Line<_Job>;
     var has_result: bool; # some of the mail is a Finish
     var vacated: bool;
+    var poller: long;
 }
 
 struct _Hub {
@@ -90,11 +91,16 @@ struct _Hub {
         if (desk.vacated) { return; }
         if (letter.subject == _Subject.Event) { desk.events.push(letter); } else { desk.mail.push(letter); }
         if (letter.subject == _Subject.Finish) { desk.has_result = true; }
-        __signal(cell, (letter.worker + 1) as int, false);
+        ring(cell, letter.worker);
+    }
+
+    ring(cell: __cell<_Hub>, worker: ulong) {
+        __signal(cell, (worker + 1) as int, false);
+        _ring_poller(desks[worker]);
     }
 
     ring_all(cell: __cell<_Hub>) {
-        for (var worker in 0..desks.count) { __signal(cell, (worker + 1) as int, false); }
+        for (var worker in 0..desks.count) { ring(cell, worker); }
     }
 
     vacate(cell: __cell<_Hub>, worker: ulong) {

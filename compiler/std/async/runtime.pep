@@ -81,6 +81,7 @@ _start_other_workers() {
 
 _work_to_the_end() {
     _worker.work();
+    _close_poller(_worker);
     var threads = _worker.threads;
     _worker = __null;
     if (__uses("_job_for")) {

@@ -60,6 +60,7 @@ struct _Worker {
     var index: ulong;
     var workers: ulong;
     var backend: Backend;
+    var poller: long;
 
     var current: _Task; # null between turns
     var ready: _Line<_Task>;
@@ -217,6 +218,7 @@ struct _Worker {
         } else if (!__simulated()) {
             patience = _TURNS_PER_LOOK;
             collect(_Look.Busy, false, false);
+            _poll(this, false);
         } else if (!is_idle && hears_outside() && glance() && _notices_early()) {
             collect(_Look.Busy, false, false);
         }
@@ -240,9 +242,11 @@ struct _Worker {
         var done = stopping && tasks.is_empty && stand_ins.is_empty;
         var stuck = !tasks.is_empty && jobs == 0 && tickets.is_empty && alarms.is_empty;
         var restless = alarms.restless.count;
-        var found = collect(_Look.Idle, !done && !stuck && restless == 0, done);
+        var waits = !done && !stuck && restless == 0;
+        var found = collect(_Look.Idle, waits && poller == 0, done);
         if (__simulated()) { patience = 0; }
         if (found) { return true; }
+        _poll(this, waits);
         if (stuck) { __fail("async.run: every task is waiting for another task and none can continue"); }
         if (restless > 0) { stir(_pick(restless)); }
         return !done;

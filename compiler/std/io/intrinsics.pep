@@ -26,6 +26,6 @@
 [__Intrinsic] __socket_no_delay(handle: long, enabled: bool): long {}
 [__Intrinsic] __socket_address(handle: long, peer: bool): __text {}
 [__Intrinsic] __socket_close(handle: long): long {}
-[__Intrinsic] __socket_watch(handle: long, ready: shared (bool, bool) => void): long {}
 [__Intrinsic] __socket_wait(handle: long, writing: bool, milliseconds: ulong): bool {}
+[__Intrinsic] __poller_watch(handle: long, old: long, poller: long, ready: shared (bool, bool) => void): long {}
 [__Intrinsic] __resolve_host(name: __text): __text {}

@@ -7,6 +7,7 @@ struct _SocketState {
     var open: bool;
     var handle: long;                  # if it is real
     var readiness: __cell<_Readiness>; # if it is real, and the program has tasks
+    var poller: long;                  # that watches it, if any
     var endpoint: _Endpoint;           # if it is simulated
     var read_timeout: ulong;
     var write_timeout: ulong;
@@ -41,16 +42,7 @@ _real_socket(handle: long): (long, _SocketState) {
     var made = _SocketState();
     made.open = handle >= 0;
     made.handle = handle;
-    if (__uses("run_with")) {
-        if (!made.open) { return (handle, made); }
-        var cell = __cell_new(_Readiness());
-        made.readiness = cell;
-        var status = __socket_watch(handle, (readable: bool, writable: bool) => { _announce(cell, readable, writable); });
-        if (status < 0) {
-            made.close();
-            return (status, _SocketState());
-        }
-    }
+    if (__uses("run_with")) { made.readiness = __cell_new(_Readiness()); }
     return (handle, made);
 }
 
@@ -167,17 +159,30 @@ struct _Socket {
         var timer = _timer_for(milliseconds);
         var status: long = _WOULD_BLOCK;
         while (status == _WOULD_BLOCK && state.open) {
-            var seen = _in_task() ? _changes_of(state.readiness, writing) : 0;
             status = call(state.handle);
             if (status != _WOULD_BLOCK) {
                 break;
             } else if (_in_task()) {
-                status = _park(state.readiness, writing as int, timer, (now: _Readiness) => now.changes(writing) != seen);
+                status = _park_real(writing, timer);
             } else if (!__socket_wait(state.handle, writing, milliseconds)) {
                 status = _TIMED_OUT;
             }
         }
         return _unless_closed(status);
+    }
+
+    _park_real(writing: bool, timer: __timer): long {
+        var cell = state.readiness;
+        if (__uses("run_with")) {
+            var poller = _own_poller();
+            if (poller < 0) { return poller; }
+            if (poller != state.poller) {
+                var status = __poller_watch(state.handle, state.poller, poller, (readable: bool, writable: bool) => { _announce(cell, readable, writable); });
+                if (status < 0) { return status; }
+                state.poller = poller;
+            }
+        }
+        return _park(cell, writing as int, timer, (now: _Readiness) => false);
     }
 
     # Performs a call on a simulated socket once it is ready, as one action. A task

@@ -73,34 +73,21 @@ _rouse<S>(cell: __cell<S>, queue: int) {
     _wake(woken);
 }
 
-# How often a real socket has become ready. A task reads the count before its call,
-# and parks only while that stands, so it cannot miss a change in between.
+# The tasks that wait for a real socket: to read in queue 0, and to write in queue 1. A
+# worker polls only between turns, so none misses a change between its call and parking.
 struct _Readiness {
-    var readable: ulong; # its tasks are in queue 0
-    var writable: ulong; # and these in queue 1
     var parked: _Parked = _new_parked();
-
-    changes(writing: bool): ulong { return writing ? writable : readable; }
 }
 
-_changes_of(cell: __cell<_Readiness>, writing: bool): ulong {
-    var changes = __enter(cell).changes(writing);
-    __leave(cell, 0);
-    return changes;
-}
-
-# Runs on the thread that waits for all real sockets.
 _announce(cell: __cell<_Readiness>, readable: bool, writable: bool) {
     var readers: _Letter;
     var writers: _Letter;
     {
-        var readiness = __enter(cell);
-        readiness.readable += readable;
-        readiness.writable += writable;
-        if (readable) { readers = _signal(cell, readiness.parked, 0, true); }
-        if (writable) { writers = _signal(cell, readiness.parked, 1, true); }
+        var parked = __enter(cell).parked;
+        if (readable) { readers = _signal(cell, parked, 0, true); }
+        if (writable) { writers = _signal(cell, parked, 1, true); }
     }
     __leave(cell, 0);
-    _wake_later(readers);
-    _wake_later(writers);
+    _wake(readers);
+    _wake(writers);
 }

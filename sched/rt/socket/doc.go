@@ -1,10 +1,10 @@
 // Package socket gives built programs TCP, on the system's own calls. Each
-// function is the intrinsic Socket + its name in package ir, and a handle is a
-// descriptor. Only programs that use sockets import it.
+// function is one of the intrinsics for sockets and pollers in package ir, and a
+// socket's handle is its descriptor. Only programs that use sockets import it.
 //
-// No socket blocks. A thread that has to wait does so in poll. For tasks, one
-// more thread waits for all sockets in epoll or kqueue, and runs the library's
-// code that wakes them.
+// No socket blocks. A thread that has to wait does so in poll. A worker waits for
+// the sockets of all its tasks in an epoll or kqueue of its own, so no event passes
+// from one thread to another.
 package socket
 
 import "pepcheck/sched/rt"

@@ -16,28 +16,53 @@ func poll(request *pollRequest, limit time.Duration) {
 func receive(fd int, room []byte) (int, error) { return syscall.Read(fd, room) }
 func send(fd int, bytes []byte) (int, error)   { return syscall.Write(fd, bytes) }
 
-// A queue is a kqueue descriptor.
-type queue int
-
-func newQueue() (queue, error) {
-	fd, err := syscall.Kqueue()
-	return queue(fd), err
+// A queue is a kqueue descriptor, with a user event in it that interrupts a wait.
+type queue struct {
+	fd     int
+	events [256]syscall.Kevent_t
 }
 
-func (q queue) add(fd int) error {
-	var changes [2]syscall.Kevent_t
-	syscall.SetKevent(&changes[0], fd, syscall.EVFILT_READ, syscall.EV_ADD|syscall.EV_CLEAR)
-	syscall.SetKevent(&changes[1], fd, syscall.EVFILT_WRITE, syscall.EV_ADD|syscall.EV_CLEAR)
-	_, err := syscall.Kevent(int(q), changes[:], nil, nil)
+func (q *queue) open() (err error) {
+	if q.fd, err = syscall.Kqueue(); err != nil {
+		return err
+	}
+	if err = q.change(syscall.Kevent_t{Filter: syscall.EVFILT_USER, Flags: syscall.EV_ADD | syscall.EV_CLEAR}); err != nil {
+		q.close()
+	}
 	return err
 }
 
-func (q queue) serve(ready func(fd int, readable, writable bool)) {
-	var events [256]syscall.Kevent_t
-	for {
-		n, _ := syscall.Kevent(int(q), nil, events[:], nil) // only a signal makes it fail
-		for _, event := range events[:max(n, 0)] {
+func (q *queue) close() { _ = syscall.Close(q.fd) }
+
+func (q *queue) change(changes ...syscall.Kevent_t) error {
+	_, err := syscall.Kevent(q.fd, changes, nil, nil)
+	return err
+}
+
+func (q *queue) changeSocket(fd, flags int) error {
+	var reading, writing syscall.Kevent_t
+	syscall.SetKevent(&reading, fd, syscall.EVFILT_READ, flags)
+	syscall.SetKevent(&writing, fd, syscall.EVFILT_WRITE, flags)
+	return q.change(reading, writing)
+}
+
+func (q *queue) add(fd int) error { return q.changeSocket(fd, syscall.EV_ADD|syscall.EV_CLEAR) }
+
+func (q *queue) remove(fd int) { _ = q.changeSocket(fd, syscall.EV_DELETE) }
+
+func (q *queue) interrupt() {
+	_ = q.change(syscall.Kevent_t{Filter: syscall.EVFILT_USER, Fflags: syscall.NOTE_TRIGGER})
+}
+
+// wait reports whether any socket became ready within the limit.
+func (q *queue) wait(limit time.Duration, ready func(fd int, readable, writable bool)) (found bool) {
+	timeout := syscall.NsecToTimespec(int64(limit))
+	n, _ := syscall.Kevent(q.fd, nil, q.events[:], &timeout)
+	for _, event := range q.events[:max(n, 0)] { // only a signal makes it fail
+		if event.Filter != syscall.EVFILT_USER {
 			ready(int(event.Ident), event.Filter == syscall.EVFILT_READ, event.Filter == syscall.EVFILT_WRITE)
+			found = true
 		}
 	}
+	return found
 }

@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"encoding/binary"
 	"syscall"
 	"time"
 	"unsafe"
@@ -24,12 +25,30 @@ func transfer(call uintptr, fd int, bytes []byte) (int, error) {
 	return int(n), nil
 }
 
-// A queue is an epoll descriptor.
-type queue int
+// A queue is an epoll descriptor, with an eventfd in it that interrupts a wait.
+type queue struct {
+	fd, bell int
+	events   [256]syscall.EpollEvent
+}
 
-func newQueue() (queue, error) {
-	fd, err := syscall.EpollCreate1(syscall.EPOLL_CLOEXEC)
-	return queue(fd), err
+func (q *queue) open() (err error) {
+	bell, _, failure := syscall.RawSyscall(syscall.SYS_EVENTFD2, 0, syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
+	if failure != 0 {
+		return failure
+	}
+	q.bell = int(bell)
+	if q.fd, err = syscall.EpollCreate1(syscall.EPOLL_CLOEXEC); err == nil {
+		err = q.watch(q.bell, readable)
+	}
+	if err != nil {
+		q.close()
+	}
+	return err
+}
+
+func (q *queue) close() {
+	_ = syscall.Close(q.bell)
+	_ = syscall.Close(q.fd)
 }
 
 const (
@@ -38,16 +57,31 @@ const (
 	writable      = syscall.EPOLLOUT | syscall.EPOLLHUP | syscall.EPOLLERR
 )
 
-func (q queue) add(fd int) error {
-	return syscall.EpollCtl(int(q), syscall.EPOLL_CTL_ADD, fd, &syscall.EpollEvent{Events: readable | writable | edgeTriggered, Fd: int32(fd)})
+func (q *queue) watch(fd int, events uint32) error {
+	return syscall.EpollCtl(q.fd, syscall.EPOLL_CTL_ADD, fd, &syscall.EpollEvent{Events: events | edgeTriggered, Fd: int32(fd)})
 }
 
-func (q queue) serve(ready func(fd int, readable, writable bool)) {
-	var events [256]syscall.EpollEvent
-	for {
-		n, _ := syscall.EpollWait(int(q), events[:], -1) // only a signal makes it fail
-		for _, event := range events[:max(n, 0)] {
+func (q *queue) add(fd int) error { return q.watch(fd, readable|writable) }
+
+func (q *queue) remove(fd int) { _ = syscall.EpollCtl(q.fd, syscall.EPOLL_CTL_DEL, fd, nil) }
+
+// interrupt adds 1 to the bell. Each write is an edge, so nobody needs to read it.
+func (q *queue) interrupt() { _, _ = send(q.bell, binary.NativeEndian.AppendUint64(nil, 1)) }
+
+// wait reports whether any socket became ready within the limit.
+func (q *queue) wait(limit time.Duration, ready func(fd int, readable, writable bool)) (found bool) {
+	var n int
+	if limit > 0 {
+		n, _ = syscall.EpollWait(q.fd, q.events[:], int((limit+time.Millisecond-1)/time.Millisecond))
+	} else {
+		count, _, _ := syscall.RawSyscall6(syscall.SYS_EPOLL_PWAIT, uintptr(q.fd), uintptr(unsafe.Pointer(&q.events)), uintptr(len(q.events)), 0, 0, 0)
+		n = int(count)
+	}
+	for _, event := range q.events[:max(n, 0)] { // only a signal makes it fail
+		if int(event.Fd) != q.bell {
 			ready(int(event.Fd), event.Events&readable != 0, event.Events&writable != 0)
+			found = true
 		}
 	}
+	return found
 }

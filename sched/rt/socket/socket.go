@@ -15,6 +15,9 @@ import (
 // backlog is cut to the system's limit.
 const backlog = 1<<16 - 1
 
+// longestWait fits every system's call. Callers look at the clock again.
+const longestWait = 24 * time.Hour
+
 // Listen returns a socket that listens at an address.
 func Listen(address []byte) int64 {
 	return open(address, func(fd int, local syscall.Sockaddr) error {
@@ -59,7 +62,7 @@ func adopt(fd int, start func() error, peer []byte) int64 {
 		_ = syscall.Close(fd)
 		return errno.Of(err)
 	}
-	sockets.put(fd, socket{peer: peer})
+	peers.put(fd, peer)
 	return int64(fd)
 }
 
@@ -122,28 +125,25 @@ func Address(handle int64, peer bool) []byte {
 	if connected, err := syscall.Getpeername(int(handle)); err == nil {
 		return pack(connected)
 	}
-	return sockets.get(int(handle)).peer // the system forgets it at a reset
+	return peers.get(int(handle))
 }
 
 // Close closes a socket.
-func Close(handle int64) int64 {
-	sockets.put(int(handle), socket{})
-	return errno.Of(syscall.Close(int(handle)))
-}
+func Close(handle int64) int64 { return errno.Of(syscall.Close(int(handle))) }
 
 // Wait blocks the thread until the socket may be ready. It reports false if the
 // milliseconds, unless 0, have passed first.
 func Wait(handle int64, writing bool, milliseconds uint64) bool {
-	const in, out, day = 1, 4, 24 * time.Hour // POLLIN, POLLOUT
+	const in, out = 1, 4 // POLLIN, POLLOUT
 	request := pollRequest{fd: int32(handle), events: in}
 	if writing {
 		request.events = out
 	}
 	deadline := time.Now().Add(time.Duration(milliseconds) * time.Millisecond)
 	for {
-		limit := day
+		limit := longestWait
 		if milliseconds != 0 {
-			if limit = min(time.Until(deadline), day); limit <= 0 {
+			if limit = min(time.Until(deadline), longestWait); limit <= 0 {
 				return false
 			}
 		}
