@@ -260,16 +260,17 @@ func TestDamagedCompactHistories(t *testing.T) {
 // with each form of one.
 func BenchmarkRecording(b *testing.B) {
 	binary := build(b, "pipeline.pep", std.Files)
-	for _, capacity := range []string{"1", "16", "1024"} {
-		b.Run("capacity="+capacity+"/off", func(b *testing.B) {
+	for _, shape := range [][]string{{"1", "1"}, {"16", "1"}, {"1024", "1"}, {"16", "4"}, {"1024", "4"}} {
+		name := "capacity=" + shape[0] + "/pairs=" + shape[1] + "/"
+		b.Run(name+"off", func(b *testing.B) {
 			for b.Loop() {
-				runToEnd(b, exec.CommandContext(b.Context(), binary, capacity))
+				runToEnd(b, exec.CommandContext(b.Context(), binary, shape...))
 			}
 		})
 		for _, form := range forms {
-			b.Run("capacity="+capacity+"/"+form, func(b *testing.B) {
+			b.Run(name+form, func(b *testing.B) {
 				for b.Loop() {
-					cmd, path := recorder(b, form, binary, capacity)
+					cmd, path := recorder(b, form, binary, shape...)
 					runToEnd(b, cmd)
 					b.StopTimer()
 					if err := os.Remove(path); err != nil {

@@ -42,11 +42,12 @@ func server(length, window time.Duration, control bool) error {
 	var answered atomic.Int64
 	loaded := make(chan error, 1)
 	go func() { loaded <- tracetest.Load(ctx, address, clients, keySize, &answered) }()
-	rate := func(d time.Duration) float64 {
+	measure := func(d time.Duration) pace {
 		time.Sleep(settling)
-		before, began := answered.Load(), time.Now()
+		before, spent, began := answered.Load(), cpuTime(server.Process.Pid), time.Now()
 		time.Sleep(d)
-		return float64(answered.Load()-before) / time.Since(began).Seconds()
+		requests := float64(answered.Load() - before)
+		return pace{requests / time.Since(began).Seconds(), requests / (cpuTime(server.Process.Pid) - spent).Seconds()}
 	}
 
 	// The tracer makes a report each second, which a short window misses.
@@ -64,31 +65,48 @@ func server(length, window time.Duration, control bool) error {
 	if control {
 		target = nil
 	}
-	var untraced, traced, changes []float64
-	for end := time.Now().Add(length); time.Now().Before(end) || len(changes) < fewestSamples; {
-		before := rate(window / 2)
-		during, err := whileTracing(target, func(*exec.Cmd) (float64, error) { return rate(window), nil })
+	var byWall, byCPU comparison
+	for end := time.Now().Add(length); time.Now().Before(end) || len(byWall.changes) < fewestSamples; {
+		before := measure(window / 2)
+		during, err := whileTracing(target, func(*exec.Cmd) (pace, error) { return measure(window), nil })
 		if err != nil {
 			return err
 		}
-		around := (before + rate(window/2)) / 2
+		after := measure(window / 2)
 		if len(loaded) > 0 {
 			return errors.Join(errors.New("the load has ended"), <-loaded)
-		} else if during > 0 && around > 0 { // else the machine stood still
-			untraced, traced, changes = append(untraced, around), append(traced, during), append(changes, math.Log(during/around))
+		} else if min(before.wall, during.wall, after.wall) > 0 { // else the machine stood still
+			byWall.add(before.wall, during.wall, after.wall)
+			byCPU.add(before.cpu, during.cpu, after.cpu)
 		}
 	}
 	cancel()
 	if err := <-loaded; err != nil {
 		return err
 	}
-	loss := func(change float64) float64 { return 100 * (1 - math.Exp(change)) }
-	low, middle, high := centre(changes)
-	fmt.Println("| Requests a second | No tracer | Traced | Loss | 95% interval | Windows |\n|---|--:|--:|--:|--:|--:|")
-	fmt.Printf("| %s, %d clients | %.0f | %.0f | %.1f%% | %.1f%% to %.1f%% | %d |\n",
-		tracetest.Server, clients, median(untraced), median(traced), loss(middle), loss(high), loss(low), len(changes))
+	fmt.Printf("| %s, %d clients | No tracer | Traced | Loss | 95%% interval | Windows |\n|---|--:|--:|--:|--:|--:|\n", tracetest.Server, clients)
+	byWall.print("Requests a second")
+	byCPU.print("Requests a second of the server's CPU time")
 	fmt.Printf("\nBesides, the tracer's reports take %.2f%% of the machine's CPU time.\n", reporting)
 	return nil
+}
+
+// A pace is the requests answered in a second. The clients share the machine, and
+// their system calls are slowed too; counting the server's CPU time leaves that out.
+type pace struct{ wall, cpu float64 }
+
+type comparison struct{ untraced, traced, changes []float64 }
+
+func (c *comparison) add(before, during, after float64) {
+	around := (before + after) / 2
+	c.untraced, c.traced, c.changes = append(c.untraced, around), append(c.traced, during), append(c.changes, math.Log(during/around))
+}
+
+func (c *comparison) print(name string) {
+	loss := func(change float64) float64 { return 100 * (1 - math.Exp(change)) }
+	low, middle, high := centre(c.changes)
+	fmt.Printf("| %s | %.0f | %.0f | %.1f%% | %.1f%% to %.1f%% | %d |\n",
+		name, median(c.untraced), median(c.traced), loss(middle), loss(high), loss(low), len(c.changes))
 }
 
 const fewestSamples = 10
