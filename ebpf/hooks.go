@@ -15,12 +15,18 @@ import (
 	"golang.org/x/sys/unix"
 
 	"pepcheck/ebpf/probe"
+	"pepcheck/ebpf/procfs"
+	"pepcheck/sched/rt/marks"
 )
 
 // hooks are the programs of one way to see futex calls.
 type hooks []string
 
 var (
+	// markHooks run for the futex calls of a program that we built, and leave all other
+	// system calls alone. They take uprobes and CAP_SYS_ADMIN.
+	markHooks = hooks{probe.BpfProgOnMarkCall, probe.BpfProgOnMarkReturn}
+
 	// futexHooks run for futex calls alone, and cost other system calls half as much as
 	// generalHooks do. They take Linux 5.15, BTF and tracefs.
 	futexHooks = hooks{probe.BpfProgOnFutexEnter, probe.BpfProgOnFutexExit, probe.BpfProgOnExec}
@@ -28,11 +34,41 @@ var (
 	// generalHooks run for every system call.
 	generalHooks = hooks{probe.BpfProgOnEnter, probe.BpfProgOnExit, probe.BpfProgOnExec}
 
-	everyWay = []hooks{futexHooks, generalHooks} // the best first
+	everyWay = []hooks{markHooks, futexHooks, generalHooks} // the best first
 )
 
-// hook attaches a program to the tracepoint that its section names.
-func hook(program *ebpf.Program, tracepoint string) (io.Closer, error) {
+// markOf names the function that each of markHooks is for.
+var markOf = map[string]string{probe.BpfProgOnMarkCall: marks.CallFunction, probe.BpfProgOnMarkReturn: marks.ReturnFunction}
+
+// A marked is a process, and where in its executable each of markHooks goes.
+type marked struct {
+	process *procfs.Process
+	offsets map[string]uint64 // empty unless we built the program
+}
+
+func findMarks(process *procfs.Process, m *image) marked {
+	found := marked{process, map[string]uint64{}}
+	for program, function := range markOf {
+		if mark := m.GoFunction(function); mark.Size > 0 {
+			found.offsets[program] = m.FileOffset(mark.Start)
+		}
+	}
+	return found
+}
+
+// lacks reports whether a program is for a mark that the process does not have.
+func (m marked) lacks(program string) bool { return markOf[program] != "" && m.offsets[program] == 0 }
+
+// hook attaches a program to its mark, or else to the tracepoint that its section names.
+func hook(program *ebpf.Program, spec *ebpf.ProgramSpec, target marked) (io.Closer, error) {
+	if offset := target.offsets[spec.Name]; offset != 0 {
+		executable, err := link.OpenExecutable(target.process.Executable())
+		if err != nil {
+			return nil, err
+		}
+		return executable.Uprobe(spec.Name, program, &link.UprobeOptions{Address: offset, PID: target.process.PID})
+	}
+	_, tracepoint, _ := strings.Cut(spec.SectionName, "/")
 	if program.Type() == ebpf.RawTracepoint {
 		return link.AttachRawTracepoint(link.RawTracepointOptions{Name: tracepoint, Program: program})
 	}

@@ -41,20 +41,25 @@ func (t *tracer) refresh() (*image, error) {
 		return nil, err
 	}
 	m := t.image(epoch)
+	m.look(t.process)
+	return m, t.ignore(m.goFutex)
+}
+
+// look adds the files that the process has mapped since the last look.
+func (m *image) look(process *procfs.Process) {
 	if m.memory == nil {
-		m.memory, _ = t.process.Memory() // without it, the files are read
+		m.memory, _ = process.Memory() // without it, the files are read
 	}
-	for _, mapping := range t.process.Code() {
+	for _, mapping := range process.Code() {
 		if m.seen[mapping] || m.Has(mapping.Start) {
 			continue
 		}
 		m.seen[mapping] = true
 		// The frames in a file that cannot be read are shown as addresses.
-		if file, err := t.process.OpenMapped(mapping); err == nil && m.Add(file, mapping.Path, mapping.Start, mapping.Offset) == nil {
+		if file, err := process.OpenMapped(mapping); err == nil && m.Add(file, mapping.Path, mapping.Start, mapping.Offset) == nil {
 			m.findRuntime()
 		}
 	}
-	return m, t.ignore(m.goFutex)
 }
 
 func (m *image) findRuntime() {

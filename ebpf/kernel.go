@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cilium/ebpf"
@@ -36,11 +35,14 @@ type kernel struct {
 
 // load attaches the probe in the first way that works. It matches no process
 // until aim is called.
-func load(ways []hooks) (k *kernel, err error) {
+func load(ways []hooks, target marked) (k *kernel, err error) {
 	_ = rlimit.RemoveMemlock() // matters only before Linux 5.11, where loading then fails
 	for _, way := range ways {
+		if slices.ContainsFunc(way, target.lacks) {
+			continue
+		}
 		k = new(kernel)
-		if err = k.attach(way); err == nil {
+		if err = k.attach(way, target); err == nil {
 			return k, nil
 		}
 		_ = k.close()
@@ -54,7 +56,7 @@ func load(ways []hooks) (k *kernel, err error) {
 	return nil, fmt.Errorf("cannot load the probe: %w", err)
 }
 
-func (k *kernel) attach(way hooks) error {
+func (k *kernel) attach(way hooks, target marked) error {
 	spec, err := probe.LoadBpf()
 	if err != nil {
 		return err
@@ -76,8 +78,7 @@ func (k *kernel) attach(way hooks) error {
 	for _, name := range way {
 		program := loaded.DetachProgram(name)
 		k.programs, k.owned = append(k.programs, program), append(k.owned, program)
-		_, tracepoint, _ := strings.Cut(spec.Programs[name].SectionName, "/")
-		attached, err := hook(program, tracepoint)
+		attached, err := hook(program, spec.Programs[name], target)
 		if err != nil {
 			return err
 		}
@@ -180,6 +181,8 @@ var lossCauses = [probe.BpfLossLOSS_CAUSES]string{
 	probe.BpfLossLOSS_LOCKS:   "the table of locks was full",
 	probe.BpfLossLOSS_PARTIES: "the table of each lock's stacks was full",
 	probe.BpfLossLOSS_STACKS:  "the table or the buffer of stacks was full",
+
+	probe.BpfLossLOSS_PREEMPTED: "a thread was preempted while its stack was read",
 }
 
 func (k *kernel) losses() ([]result.Loss, error) {

@@ -26,10 +26,10 @@ func (t *tracer) attach(pid int) (err error) {
 	case t.process.PID == os.Getpid():
 		return &TargetError{fmt.Errorf("process %d is this tracer", pid)}
 	}
-	if t.kernel == nil {
-		if t.kernel, err = load(t.ways); err != nil {
-			return err
-		}
+	first := t.image(0)
+	first.look(t.process)
+	if t.kernel, err = load(t.ways, findMarks(t.process, first)); err != nil {
+		return err
 	}
 	device, inode, err := t.process.Namespace()
 	if err == nil {
@@ -50,9 +50,6 @@ func (t *tracer) attach(pid int) (err error) {
 
 // start runs a command, and holds it at its first instruction until it is traced.
 func (t *tracer) start(command *exec.Cmd) (err error) {
-	if t.kernel, err = load(t.ways); err != nil {
-		return err
-	}
 	runtime.LockOSThread() // only the thread that started it can let it go
 	defer runtime.UnlockOSThread()
 	if command.SysProcAttr == nil {

@@ -201,7 +201,7 @@ func TestCountsEqualTheTargets(t *testing.T) {
 
 func TestEitherHooksAlone(t *testing.T) {
 	path := pthreads(t)
-	for _, way := range everyWay {
+	for _, way := range []hooks{futexHooks, generalHooks} {
 		c, output := traceCommand(t, nil, []string{path, "count-briefly"}, way)
 		lock := lockOf(t, c, "counted", "unknown")
 		agrees(t, lock, output)
@@ -317,11 +317,20 @@ func TestFullTableIsCounted(t *testing.T) {
 	equal(t, "words shown and lost", uint64(len(c.Locks))+c.Losses[0].Events, 5000)
 }
 
-func TestPepper(t *testing.T) {
+// eachWay runs a test of a built program with each kind of hooks alone.
+func eachWay(t *testing.T, test func(*testing.T, hooks)) {
+	for _, way := range everyWay {
+		t.Run(way[0], func(t *testing.T) { test(t, way) })
+	}
+}
+
+func TestPepper(t *testing.T) { eachWay(t, tracePepper) }
+
+func tracePepper(t *testing.T, way hooks) {
 	const file = "testdata/turns.pep"
 	c, output := traceCommand(t, killWhen(func(c *result.Contention) bool {
 		return slices.ContainsFunc(c.Locks, func(l result.Lock) bool { return l.Name == "silent" && l.Timeouts > 0 })
-	}), []string{tracetest.Pepper(t, file)})
+	}), []string{tracetest.Pepper(t, file)}, way)
 	lock := lockOf(t, c, "ledger", "mutex")
 	agrees(t, lock, output)
 	equal(t, "created", lock.Line, tracetest.Line(t, file, "ledger"))
@@ -356,9 +365,11 @@ func TestPepperDeadlocks(t *testing.T) {
 	}
 }
 
-func TestTasks(t *testing.T) {
+func TestTasks(t *testing.T) { eachWay(t, traceTasks) }
+
+func traceTasks(t *testing.T, way hooks) {
 	const file = "testdata/tasks.pep"
-	c, output := traceCommand(t, hasDeadlocks(1), []string{tracetest.Pepper(t, file)})
+	c, output := traceCommand(t, hasDeadlocks(1), []string{tracetest.Pepper(t, file)}, way)
 	lock := lockOf(t, c, "ledger", "mutex")
 	agrees(t, lock, output)
 	passesThrough(t, lock.Stacks[0].Frames, file, "audit at lock")

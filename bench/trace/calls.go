@@ -6,26 +6,25 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"os/exec"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"pepcheck/sched/rt/header"
 )
 
 const futexWait, futexWake = 128, 129
 
-func futex(h *header.Header, op uintptr, value uint32) {
-	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(h)), op, uintptr(value), 0, 0, 0)
-}
+var word atomic.Uint32
 
-// The words that the workloads wait on. Without Magic, they are as a C program's.
-var pepperWord, foreignWord = header.Header{Magic: header.Magic, Kind: header.Mutex}, header.Header{}
+func futex(op uintptr, value uint32) {
+	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&word)), op, uintptr(value), 0, 0, 0)
+}
 
 var workloads = []struct {
 	title string
@@ -33,10 +32,9 @@ var workloads = []struct {
 	run   func(calls int)
 }{
 	{"a system call that is no futex call", 10_000, repeat(func() { unix.Getppid() })},
-	{"a wait that returns at once", 4000, repeat(func() { futex(&pepperWord, futexWait, 7) })},
-	{"a wake with nobody asleep", 4000, repeat(func() { futex(&pepperWord, futexWake, 1) })},
-	{"a wait and its wake, in Pepper", 1000, func(calls int) { handOver(&pepperWord, calls) }},
-	{"a wait and its wake, in other code", 1000, func(calls int) { handOver(&foreignWord, calls) }},
+	{"a wait that returns at once", 4000, repeat(func() { futex(futexWait, 7) })},
+	{"a wake with nobody asleep", 4000, repeat(func() { futex(futexWake, 1) })},
+	{"a wait and its wake", 1000, handOver},
 }
 
 func repeat(call func()) func(int) {
@@ -49,7 +47,7 @@ func repeat(call func()) func(int) {
 
 // handOver passes a turn between two threads. They share one CPU, so that nothing
 // overlaps and no CPU has to be woken.
-func handOver(h *header.Header, calls int) {
+func handOver(calls int) {
 	done := make(chan struct{})
 	for turn := range uint32(2) {
 		go func() {
@@ -60,11 +58,11 @@ func handOver(h *header.Header, calls int) {
 				log.Fatal(err)
 			}
 			for range calls / 2 {
-				for h.Word.Load() != turn {
-					futex(h, futexWait, 1-turn)
+				for word.Load() != turn {
+					futex(futexWait, 1-turn)
 				}
-				h.Word.Store(1 - turn)
-				futex(h, futexWake, 1)
+				word.Store(1 - turn)
+				futex(futexWake, 1)
 			}
 			done <- struct{}{}
 		}()
@@ -94,28 +92,55 @@ func serveTimings() {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
+// timePepper returns the nanoseconds of CPU time for each pass of handover.pep.
+func timePepper(pid int, in io.Writer, out *bufio.Reader) (float64, error) {
+	const passes = 1000
+	batches := make([]float64, 25)
+	for i := range batches {
+		began := cpuTime(pid)
+		_, _ = fmt.Fprintln(in, passes) // if it has ended, so has its output
+		if _, err := out.ReadString('\n'); err != nil {
+			return 0, err
+		}
+		batches[i] = float64(cpuTime(pid)-began) / passes
+	}
+	return median(batches), nil
+}
+
 func calls(runs int) error {
-	subject, bystander := self("-subject"), self("-subject")
+	handover, err := pepper("ebpf/testdata/handover.pep")
+	if err != nil {
+		return err
+	}
+	built, other, bystander := exec.Command("taskset", "1", handover.Path), self("-subject"), self("-subject")
 	if _, _, err := start(bystander); err != nil {
 		return err
 	}
 	defer stop(bystander)
-	in, out, err := start(subject)
+	builtIn, builtOut, err := start(built)
 	if err != nil {
 		return err
 	}
-	defer stop(subject)
+	defer stop(built)
+	in, out, err := start(other)
+	if err != nil {
+		return err
+	}
+	defer stop(other)
 
-	targets, answers := [...]*exec.Cmd{nil, bystander, subject}, json.NewDecoder(out)
-	timings := make([][len(targets)][]float64, len(workloads))
+	targets, answers := [...]*exec.Cmd{nil, bystander, other, built}, json.NewDecoder(out)
+	timeBoth := func(*exec.Cmd) (answer []float64, err error) {
+		_, _ = fmt.Fprintln(in)
+		if err := answers.Decode(&answer); err != nil {
+			return nil, err
+		}
+		pass, err := timePepper(built.Process.Pid, builtIn, builtOut)
+		return append(answer, pass), err
+	}
+	timings := make([][len(targets)][]float64, len(workloads)+1)
 	for range runs {
 		for column, target := range targets {
-			answer, err := whileTracing(target, func(*exec.Cmd) (answer []float64, err error) {
-				if _, err = fmt.Fprintln(in); err == nil {
-					err = answers.Decode(&answer)
-				}
-				return answer, err
-			})
+			answer, err := whileTracing(target, timeBoth)
 			if err != nil {
 				return err
 			}
@@ -124,9 +149,17 @@ func calls(runs int) error {
 			}
 		}
 	}
-	fmt.Println("| Nanoseconds for | No tracer | Another process traced | Traced |\n|---|--:|--:|--:|")
-	for row, w := range workloads {
-		fmt.Printf("| %s | %.0f | %.0f | %.0f |\n", w.title, median(timings[row][0]), median(timings[row][1]), median(timings[row][2]))
+	fmt.Println("| Nanoseconds for | No tracer | A third process traced | The other program traced | The built program traced |\n|---|--:|--:|--:|--:|")
+	for row, columns := range timings {
+		if row < len(workloads) {
+			fmt.Printf("| other program: %s |", workloads[row].title)
+		} else {
+			fmt.Print("| built program: a wait and its wake |")
+		}
+		for _, column := range columns {
+			fmt.Printf(" %.0f |", median(column))
+		}
+		fmt.Println()
 	}
 	return nil
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/creack/pty"
 
 	"pepcheck/ebpf/tracetest"
+	"pepcheck/native"
 	"pepcheck/result"
 )
 
@@ -126,27 +127,68 @@ func TestTraceOnATerminal(t *testing.T) {
 	readThrough(t, screen, "waited in")
 }
 
+func metricsURL(t *testing.T, stderr io.Reader) string {
+	t.Helper()
+	return regexp.MustCompile(`http://127\.0\.0\.1:\d+/metrics`).FindString(readThrough(t, stderr, "metrics are at"))
+}
+
+// awaitMetric returns all the metrics, once they hold a text.
+func awaitMetric(t *testing.T, url, text string) string {
+	t.Helper()
+	var metrics []byte
+	tracetest.Await(t, text+" in the metrics", func() bool {
+		response, err := http.Get(url)
+		if err != nil {
+			t.Fatal(err)
+		}
+		metrics, _ = io.ReadAll(response.Body)
+		return response.Body.Close() == nil && strings.Contains(string(metrics), text)
+	})
+	return string(metrics)
+}
+
 func TestTraceMetricsAndKill(t *testing.T) {
 	target := tracetest.Start(t, exec.Command(pthreadsTarget(t), "endless"))
 	check := tracetest.Tool(t, "promtool", "check", "metrics")
 	tracer := exec.Command("pepcheck", "trace", "--pid", strconv.Itoa(target.Process.Pid), "--metrics", "0", "--duration", tracetest.Patience.String())
 	stderr, _ := tracer.StderrPipe()
 	tracetest.Start(t, tracer)
-	url := regexp.MustCompile(`http://127\.0\.0\.1:\d+/metrics`).FindString(readThrough(t, stderr, "metrics are at"))
-	var metrics []byte
-	tracetest.Await(t, "a wait in the metrics", func() bool {
-		response, err := http.Get(url)
-		if err != nil {
-			t.Fatal(err)
-		}
-		metrics, _ = io.ReadAll(response.Body)
-		return response.Body.Close() == nil && strings.Contains(string(metrics), `pepcheck_lock_wait_seconds_count{lock="plain",kind="mutex"`)
-	})
-	check.Stdin = strings.NewReader(string(metrics))
+	check.Stdin = strings.NewReader(awaitMetric(t, metricsURL(t, stderr), `pepcheck_lock_wait_seconds_count{lock="plain",kind="mutex"`))
 	tracetest.Output(t, check)
 
+	killTracer(t, tracer, 3)
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", target.Process.Pid))
+	matches(t, string(status), `State:\s+[RSD]`)
+}
+
+// The tracer of a built program dies while the target runs into its two uprobes.
+func TestBuiltProgramOutlivesItsTracers(t *testing.T) {
+	t.Setenv(native.CacheVariable, t.TempDir())
+	target := exec.Command(tracetest.Pepper(t, "../../ebpf/testdata/handover.pep"))
+	input, _ := target.StdinPipe()
+	output, _ := target.StdoutPipe()
+	tracetest.Start(t, target)
+	_, _ = fmt.Fprintln(input, 2)
+	readThrough(t, output, "2")
+	for range 3 {
+		tracer := exec.Command("pepcheck", "trace", "--pid", strconv.Itoa(target.Process.Pid), "--metrics", "0")
+		stderr, _ := tracer.StderrPipe()
+		tracetest.Start(t, tracer)
+		awaitMetric(t, metricsURL(t, stderr), `pepcheck_blocked_threads{class="idle"} 1`)
+		_, _ = fmt.Fprintln(input, 20_000)
+		killTracer(t, tracer, 2)
+		readThrough(t, output, "20000")
+	}
+	if err := errors.Join(input.Close(), target.Wait()); err != nil {
+		t.Error(err)
+	}
+}
+
+// killTracer expects that so many programs are loaded before, and none after.
+func killTracer(t *testing.T, tracer *exec.Cmd, loaded int) {
+	t.Helper()
 	programs := programsOf(tracer.Process.Pid)
-	if len(programs) != 3 {
+	if len(programs) != loaded {
 		t.Fatalf("the tracer has loaded %v", programs)
 	}
 	_, _ = tracer.Process.Kill(), tracer.Wait()
@@ -157,8 +199,6 @@ func TestTraceMetricsAndKill(t *testing.T) {
 			return errors.Is(err, os.ErrNotExist)
 		})
 	}
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", target.Process.Pid))
-	matches(t, string(status), `State:\s+[RSD]`)
 }
 
 // programsOf returns the eBPF programs that a process has open.

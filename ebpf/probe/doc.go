@@ -2,11 +2,11 @@
 // bindings that bpf2go makes of it. They are committed, so that building needs
 // no C compiler.
 //
-// The program runs on tracepoints at the entry and exit of the futex call, and
-// returns at once for any process but the target. It sums each finished futex
-// wait into two maps: by lock, and by lock and party (the waiter's stack, the
-// waker's, or the site where the holder locked). Nothing goes to user space per
-// wait. Every map has a fixed size, and what does not fit is counted in lost.
+// The program runs at the entry and exit of the futex call, on tracepoints or on the
+// marks of a built program, and returns at once for any process but the target. It
+// sums each finished futex wait into two maps: by lock, and by lock and party (the
+// waiter's stack, the waker's, or the site where the holder locked). Nothing goes to
+// user space per wait. Every map has a fixed size, and what does not fit is counted in lost.
 //
 // A stack is known by its hash, and is sent through a ring buffer when it is
 // first seen. Pepper stacks follow frame pointers. Other code often has none, so

@@ -97,11 +97,12 @@ struct stack {
 };
 
 struct sample {
+	__u64 users; // a uprobe's program can be preempted by another run of itself
 	struct stack stack;
 	__u8 bytes[CHUNKS * CHUNK];
 };
 
-enum loss { LOSS_THREADS, LOSS_LOCKS, LOSS_PARTIES, LOSS_STACKS, LOSS_CAUSES };
+enum loss { LOSS_THREADS, LOSS_LOCKS, LOSS_PARTIES, LOSS_STACKS, LOSS_PREEMPTED, LOSS_CAUSES };
 
 MAP(waiting, BPF_MAP_TYPE_HASH, __u32, struct wait, 32768); // by thread
 MAP(locks, BPF_MAP_TYPE_HASH, struct lock, struct stats, 4096);
@@ -236,12 +237,9 @@ INLINE __u32 copy_stack(struct sample *sample)
 	return size;
 }
 
-// capture returns the id of the running thread's stack, or 0 if it is lost.
-INLINE __u64 capture(struct caller caller, __u32 slot, int pepper)
+// send_stack is capture, in scratch memory that no other thread is using.
+INLINE __u64 send_stack(struct sample *sample, struct caller caller, int pepper)
 {
-	struct sample *sample = bpf_map_lookup_elem(&scratch, &slot);
-	if (!sample)
-		return 0;
 	struct stack *s = &sample->stack;
 	s->epoch = epoch;
 	s->size = 0;
@@ -273,11 +271,27 @@ INLINE __u64 capture(struct caller caller, __u32 slot, int pepper)
 	long failure = bpf_map_update_elem(&sent, &s->id, &zero, BPF_NOEXIST);
 	if (failure == -EEXIST)
 		return s->id;
-	if (!failure && size <= sizeof sample->bytes && !bpf_ringbuf_output(&stacks, sample, sizeof *s + size, 0))
+	if (!failure && size <= sizeof sample->bytes && !bpf_ringbuf_output(&stacks, s, sizeof *s + size, 0))
 		return s->id;
 	bpf_map_delete_elem(&sent, &s->id);
 	add(&lost[LOSS_STACKS], 1);
 	return 0;
+}
+
+// capture returns the id of the running thread's stack, or 0 if it is lost.
+INLINE __u64 capture(struct caller caller, __u32 slot, int pepper)
+{
+	struct sample *sample = bpf_map_lookup_elem(&scratch, &slot);
+	if (!sample)
+		return 0;
+	__u64 id = 0;
+	add(&sample->users, 1);
+	if (*(volatile __u64 *)&sample->users == 1)
+		id = send_stack(sample, caller, pepper);
+	else
+		add(&lost[LOSS_PREEMPTED], 1);
+	add(&sample->users, -1);
+	return id;
 }
 
 // bucket gives eight buckets to each power of two from 1,024 ns up; see BucketStart.
@@ -380,16 +394,21 @@ INLINE void begin_wait(struct wait *wait)
 		add((__u64 *)&word->sleepers, 1);
 }
 
+// The arguments of a futex call.
+struct call {
+	__u64 word, op, value, extra;
+};
+
 // enter handles the start of one of the target's futex calls.
-INLINE void enter(struct caller caller)
+INLINE void enter(struct caller caller, struct call call)
 {
 	struct wait wait = {.pc = saved(caller, REG_PC)};
 	if (ignored_start <= wait.pc && wait.pc < ignored_end)
 		return;
-	wait.word = saved(caller, REG_ARG0);
-	wait.op = saved(caller, REG_ARG1);
+	wait.word = call.word;
+	wait.op = call.op;
 	if (waits(wait.op)) {
-		wait.value = saved(caller, REG_ARG2);
+		wait.value = call.value;
 		identify(&wait);
 		begin_wait(&wait);
 		return;
@@ -412,8 +431,8 @@ INLINE void enter(struct caller caller)
 		break;
 	case HEADER_TASK_WAITED:
 		identify(&wait);
-		ns = saved(caller, REG_ARG2);
-		wait.holder_site = saved(caller, REG_ARG3);
+		ns = call.value;
+		wait.holder_site = call.extra;
 		if (!wait.lock.kind || !record(&wait, ns, 0))
 			return;
 		break;
@@ -429,12 +448,9 @@ INLINE void enter(struct caller caller)
 	}
 }
 
-// leave handles the end of one of the target's system calls, which may be any. Of
-// a call's arguments, only the first may have been overwritten.
+// leave handles the end of what may be a wait.
 INLINE void leave(struct caller caller, long result)
 {
-	if (!waits(saved(caller, REG_ARG1)))
-		return;
 	__u32 thread = inner_thread();
 	struct wait *found = bpf_map_lookup_elem(&waiting, &thread);
 	if (!found)
@@ -457,19 +473,60 @@ INLINE void leave(struct caller caller, long result)
 	credit(&wait.lock, ROLE_WAITER, capture(caller, 1, wait.lock.kind), ns);
 }
 
+INLINE void enter_system_call(struct caller caller)
+{
+	enter(caller, (struct call){saved(caller, REG_ARG0), saved(caller, REG_ARG1), saved(caller, REG_ARG2), saved(caller, REG_ARG3)});
+}
+
+// leave_system_call handles the end of any system call of the target's. Of its
+// arguments, only the first may have been overwritten.
+INLINE void leave_system_call(struct caller caller, long result)
+{
+	if (waits(saved(caller, REG_ARG1)))
+		leave(caller, result);
+}
+
 INLINE struct caller current_caller(void)
 {
 	return (struct caller){(__u64 *)bpf_task_pt_regs(bpf_get_current_task_btf()), .typed = 1};
 }
 
-// One of these two pairs is loaded. The first returns 1, or else the events would
-// be kept from anyone who is recording them with perf.
+// read_mark copies the arguments of one of package marks' functions.
+INLINE int read_mark(struct caller caller, void *arguments, __u32 size)
+{
+	return !bpf_probe_read_user(arguments, size, (void *)saved(caller, REG_SP) + 8);
+}
+
+// One of these three pairs is loaded.
+
+SEC("uprobe")
+int on_mark_call(__u64 *registers)
+{
+	struct caller caller = {registers, .typed = 1};
+	struct call call;
+	if (in_target() && read_mark(caller, &call, sizeof call))
+		enter(caller, call);
+	return 0;
+}
+
+SEC("uprobe")
+int on_mark_return(__u64 *registers)
+{
+	struct caller caller = {registers, .typed = 1};
+	long error;
+	if (in_target() && read_mark(caller, &error, sizeof error))
+		leave(caller, -error);
+	return 0;
+}
+
+// This pair returns 1, or else the events would be kept from anyone who is recording
+// them with perf.
 
 SEC("tracepoint/syscalls/sys_enter_futex")
 int on_futex_enter(void *ctx)
 {
 	if (in_target())
-		enter(current_caller());
+		enter_system_call(current_caller());
 	return 1;
 }
 
@@ -477,7 +534,7 @@ SEC("tracepoint/syscalls/sys_exit_futex")
 int on_futex_exit(struct syscall_exit *ctx)
 {
 	if (in_target())
-		leave(current_caller(), ctx->result);
+		leave_system_call(current_caller(), ctx->result);
 	return 1;
 }
 
@@ -485,7 +542,7 @@ SEC("raw_tracepoint/sys_enter")
 int on_enter(struct bpf_raw_tracepoint_args *ctx)
 {
 	if (ctx->args[1] == NR_FUTEX && in_target())
-		enter((struct caller){(__u64 *)ctx->args[0]});
+		enter_system_call((struct caller){(__u64 *)ctx->args[0]});
 	return 0;
 }
 
@@ -493,7 +550,7 @@ SEC("raw_tracepoint/sys_exit")
 int on_exit(struct bpf_raw_tracepoint_args *ctx)
 {
 	if (in_target())
-		leave((struct caller){(__u64 *)ctx->args[0]}, ctx->args[1]);
+		leave_system_call((struct caller){(__u64 *)ctx->args[0]}, ctx->args[1]);
 	return 0;
 }
 

@@ -70,11 +70,12 @@ type BpfLock struct {
 type BpfLoss uint32
 
 const (
-	BpfLossLOSS_THREADS BpfLoss = 0
-	BpfLossLOSS_LOCKS   BpfLoss = 1
-	BpfLossLOSS_PARTIES BpfLoss = 2
-	BpfLossLOSS_STACKS  BpfLoss = 3
-	BpfLossLOSS_CAUSES  BpfLoss = 4
+	BpfLossLOSS_THREADS   BpfLoss = 0
+	BpfLossLOSS_LOCKS     BpfLoss = 1
+	BpfLossLOSS_PARTIES   BpfLoss = 2
+	BpfLossLOSS_STACKS    BpfLoss = 3
+	BpfLossLOSS_PREEMPTED BpfLoss = 4
+	BpfLossLOSS_CAUSES    BpfLoss = 5
 )
 
 type BpfParty struct {
@@ -108,6 +109,7 @@ type BpfRule struct {
 
 type BpfSample struct {
 	_     structs.HostLayout
+	Users uint64
 	Stack BpfStack
 	Bytes [16384]uint8
 }
@@ -183,6 +185,8 @@ const (
 	BpfProgOnExit         = "on_exit"
 	BpfProgOnFutexEnter   = "on_futex_enter"
 	BpfProgOnFutexExit    = "on_futex_exit"
+	BpfProgOnMarkCall     = "on_mark_call"
+	BpfProgOnMarkReturn   = "on_mark_return"
 	BpfVarEpoch           = "epoch"
 	BpfVarExportBase      = "export_base"
 	BpfVarExportEnding    = "export_ending"
@@ -246,6 +250,8 @@ type BpfProgramSpecs struct {
 	OnExit       *ebpf.ProgramSpec `ebpf:"on_exit"`
 	OnFutexEnter *ebpf.ProgramSpec `ebpf:"on_futex_enter"`
 	OnFutexExit  *ebpf.ProgramSpec `ebpf:"on_futex_exit"`
+	OnMarkCall   *ebpf.ProgramSpec `ebpf:"on_mark_call"`
+	OnMarkReturn *ebpf.ProgramSpec `ebpf:"on_mark_return"`
 }
 
 // BpfMapSpecs contains maps before they are loaded into the kernel.
@@ -354,6 +360,8 @@ type BpfPrograms struct {
 	OnExit       *ebpf.Program `ebpf:"on_exit"`
 	OnFutexEnter *ebpf.Program `ebpf:"on_futex_enter"`
 	OnFutexExit  *ebpf.Program `ebpf:"on_futex_exit"`
+	OnMarkCall   *ebpf.Program `ebpf:"on_mark_call"`
+	OnMarkReturn *ebpf.Program `ebpf:"on_mark_return"`
 }
 
 func (p *BpfPrograms) Close() error {
@@ -363,6 +371,8 @@ func (p *BpfPrograms) Close() error {
 		p.OnExit,
 		p.OnFutexEnter,
 		p.OnFutexExit,
+		p.OnMarkCall,
+		p.OnMarkReturn,
 	)
 }
 

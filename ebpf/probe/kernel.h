@@ -73,7 +73,7 @@ enum { REG_ARG0 = 14, REG_ARG1 = 13, REG_ARG2 = 12, REG_ARG3 = 7, REG_FP = 4, RE
 enum { REG_ARG0, REG_ARG1, REG_ARG2, REG_ARG3, REG_FP = 29, REG_LR, REG_SP, REG_PC };
 #endif
 
-// A caller is the registers that a system call has saved.
+// A caller is the registers that a system call or a uprobe has saved.
 struct caller {
 	__u64 *registers;
 	int typed; // the verifier knows what the pointer is, and lets us read through it

@@ -112,6 +112,9 @@ func (p *Process) OutermostID() uint32 {
 	return uint32(p.PID)
 }
 
+// Executable returns a path to the process's program, in whichever mount namespace that is.
+func (p *Process) Executable() string { return p.path("exe") }
+
 // Memory opens the memory of the process, which is good until its next exec.
 func (p *Process) Memory() (*os.File, error) { return os.Open(p.path("mem")) }
 

@@ -69,6 +69,16 @@ func (s *Space) ReadAt(p []byte, address int64) (int, error) {
 	return segment.ReadAt(p, int64(linked-segment.Vaddr))
 }
 
+// FileOffset returns where in its file the code at an address is; 0 if it is in none.
+func (s *Space) FileOffset(address uint64) uint64 {
+	o, linked := s.find(address)
+	if o == nil {
+		return 0
+	}
+	segment := o.segment(linked)
+	return linked - segment.Vaddr + segment.Off
+}
+
 // A Symbol is a named range of addresses.
 type Symbol struct {
 	Name        string

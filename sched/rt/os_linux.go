@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"pepcheck/sched/rt/header"
+	"pepcheck/sched/rt/marks"
 )
 
 const (
@@ -25,20 +26,25 @@ func futexWait(h *header.Header, expected uint32, limit time.Duration) {
 		spec := syscall.NsecToTimespec(int64(min(limit, 24*time.Hour)))
 		timeout = &spec
 	}
+	marks.Call(uintptr(unsafe.Pointer(h)), futexWaitPrivate, uintptr(expected), 0)
 	// Not RawSyscall6: the garbage collector would wait for this thread.
-	_, _, _ = syscall.Syscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(h)), futexWaitPrivate,
+	_, _, errno := syscall.Syscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(h)), futexWaitPrivate,
 		uintptr(expected), uintptr(unsafe.Pointer(timeout)), 0, 0)
+	marks.Return(uintptr(errno))
 }
 
 // futexWake wakes up to n sleepers, oldest first.
-func futexWake(h *header.Header, n int32) {
-	_, _, _ = syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(h)), futexWakePrivate, uintptr(n))
-}
+func futexWake(h *header.Header, n int32) { promptFutex(h, futexWakePrivate, uintptr(n), nil) }
 
 // taskWaited tells a tracer, if there is one, of a task's finished wait.
 func taskWaited(h *header.Header, waited time.Duration, heldAt *Site) {
-	_, _, _ = syscall.RawSyscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(h)), header.TaskWaited,
-		uintptr(waited), uintptr(unsafe.Pointer(heldAt)), 0, 0)
+	promptFutex(h, header.TaskWaited, uintptr(waited), heldAt)
+}
+
+// promptFutex makes a futex call that never sleeps.
+func promptFutex(h *header.Header, op, value uintptr, at *Site) {
+	marks.Call(uintptr(unsafe.Pointer(h)), op, value, uintptr(unsafe.Pointer(at)))
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(h)), op, value, uintptr(unsafe.Pointer(at)), 0, 0)
 }
 
 func threadID() uint32 { return uint32(syscall.Gettid()) }
