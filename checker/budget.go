@@ -156,6 +156,10 @@ const codeBytes = 14 << 20
 
 func newMemory(limit uint64) memory { return memory{limit - min(codeBytes, limit/4)} }
 
+// MaxLiveHeap returns how much of the memory budget is left for live Go objects, beside
+// the code and the collector's slack; 0 is no limit.
+func (o Options) MaxLiveHeap() uint64 { return newMemory(o.MaxMemory).percent(85) }
+
 func (m memory) percent(n uint64) uint64 { return m.limit / 100 * n }
 
 // room reports whether this many more bytes fit. Garbage is given back first, if

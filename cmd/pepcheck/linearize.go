@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/spf13/cobra"
 
@@ -143,7 +144,7 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	defer stop()
 	ctx, cancel := context.WithDeadline(ctx, l.flags.search.Started.Add(l.flags.search.Time))
 	defer cancel()
-	outcome := linearize.Check(ctx, history, l.flags.search.MaxMemory)
+	outcome := linearize.Check(ctx, history, l.flags.search.MaxLiveHeap())
 	report := outcome.Report(history)
 	report.Diagnostics, report.Stats.Seconds = diagnostics, time.Since(began).Seconds()
 	status := l.out.show(&report)
@@ -157,21 +158,27 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 
 // readHistory reads no more of a file than it takes to tell that it is too large.
 func readHistory(cmd *cobra.Command, path string) (*source.File, error) {
-	var text strings.Builder
-	in := cmd.InOrStdin()
+	in, size := cmd.InOrStdin(), int64(0)
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, err
 		}
 		defer func() { _ = file.Close() }()
-		if info, err := file.Stat(); err == nil && info.Size() > linearize.MaxFileSize {
-			return nil, linearize.ErrTooLarge
-		} else if err == nil {
-			text.Grow(int(info.Size()))
+		if info, err := file.Stat(); err == nil {
+			size = info.Size()
 		}
 		in = file
 	}
-	_, err := io.Copy(&text, io.LimitReader(in, linearize.MaxFileSize+1))
+	in = io.LimitReader(in, linearize.MaxFileSize+1)
+	if size > linearize.MaxFileSize {
+		return nil, linearize.ErrTooLarge
+	} else if size == 0 { // a builder that doubles would pass the memory budget in one leap
+		data, err := io.ReadAll(in)
+		return &source.File{Path: path, Text: unsafe.String(unsafe.SliceData(data), len(data))}, err
+	}
+	var text strings.Builder
+	text.Grow(int(size))
+	_, err := io.Copy(&text, in)
 	return &source.File{Path: path, Text: text.String()}, err
 }
