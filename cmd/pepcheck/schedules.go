@@ -76,11 +76,7 @@ func (c *compileFlags) compileScheduled(path string, s *schedule.Schedule, entry
 	for _, folder := range s.Include {
 		c.options.Include = append(c.options.Include, schedule.Resolve(path, folder))
 	}
-	defines := map[string]string{}
-	for _, define := range s.Defines {
-		name, value, _ := strings.Cut(define, "=")
-		defines[name] = value
-	}
+	defines := schedule.SplitDefines(s.Defines)
 	maps.Copy(defines, c.options.Defines)
 	c.options.Defines, c.options.Test = defines, s.Test != ""
 	if s.Scenario != "" {
