@@ -92,6 +92,8 @@ func serveTimings() {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
+const handover = "ebpf/testdata/handover.pep"
+
 // timePepper returns the nanoseconds of CPU time for each pass of handover.pep.
 func timePepper(pid int, in io.Writer, out *bufio.Reader) (float64, error) {
 	const passes = 1000
@@ -108,11 +110,11 @@ func timePepper(pid int, in io.Writer, out *bufio.Reader) (float64, error) {
 }
 
 func calls(runs int) error {
-	handover, err := pepper("ebpf/testdata/handover.pep")
+	program, err := pepper(handover)
 	if err != nil {
 		return err
 	}
-	built, other, bystander := exec.Command("taskset", "1", handover.Path), self("-subject"), self("-subject")
+	built, other, bystander := exec.Command("taskset", "1", program.Path), self("-subject"), self("-subject")
 	if _, _, err := start(bystander); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func main() {
 	runs := flag.Int("calls", 0, "time each kind of call in this many runs")
 	serverTime := flag.Duration("server", 0, "measure the server's throughput for this long")
 	window := flag.Duration("window", 300*time.Millisecond, "how long the server is traced at a time")
-	control := flag.Bool("control", false, "leave the server untraced throughout, to check that no loss is found then")
+	control := flag.Bool("control", false, "trace an idle built program in place of the server, to check that no loss is found then")
 	memoryTime := flag.Duration("memory", 0, "watch the tracer's memory for this long")
 	subject := flag.Bool("subject", false, "be the process whose calls are timed")
 	target := flag.Int("tracer", 0, "be the tracer of this process")

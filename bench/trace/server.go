@@ -63,7 +63,13 @@ func server(length, window time.Duration, control bool) error {
 	}
 	target := server
 	if control {
-		target = nil
+		if target, err = pepper(handover); err != nil {
+			return err
+		}
+		if _, _, err := start(target); err != nil {
+			return err
+		}
+		defer stop(target)
 	}
 	var byWall, byCPU comparison
 	for end := time.Now().Add(length); time.Now().Before(end) || len(byWall.changes) < fewestSamples; {
