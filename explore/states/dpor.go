@@ -3,6 +3,7 @@ package states
 import (
 	"context"
 	"errors"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -410,5 +411,6 @@ func (n *novelty) share() (weight float64, ok bool) {
 	}
 	ratio := float64(n.fresh) / float64(n.seen)
 	n.seen, n.fresh = 0, 0
-	return max(0.02, 8*ratio*ratio), true
+	// From a quarter up, storing could save less than a stored state costs.
+	return max(0.02, min(4, math.Pow(ratio/0.18, 4)), 8*ratio*ratio), true
 }
