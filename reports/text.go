@@ -110,7 +110,12 @@ func grounds(r *result.Report) []section {
 }
 
 func (p *printer) finding(f *result.Finding) {
-	p.wrapped(bad.of(kindName(f.Kind)+": "), f.Message)
+	// Further lines of a message are indented, so that none can pass for one of ours.
+	label := bad.of(kindName(f.Kind) + ": ")
+	for line := range strings.SplitSeq(f.Message, "\n") {
+		p.wrapped(label, line)
+		label = plain.of(spaces(width(label.text)))
+	}
 	if f.File != "" && (f.Kind != sched.Deadlock || len(f.Waits) == 0) {
 		p.line(plain.of("  at " + place(f.Location)))
 		p.sourceLine("  ", f.Location)
