@@ -320,7 +320,12 @@ func TestFullTableIsCounted(t *testing.T) {
 // eachWay runs a test of a built program with each kind of hooks alone.
 func eachWay(t *testing.T, test func(*testing.T, hooks)) {
 	for _, way := range everyWay {
-		t.Run(way[0], func(t *testing.T) { test(t, way) })
+		t.Run(way[0], func(t *testing.T) {
+			if slices.Equal(way, markHooks) {
+				tracetest.Uprobes(t)
+			}
+			test(t, way)
+		})
 	}
 }
 

@@ -141,18 +141,21 @@ func policyHash(text string) string {
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
+// visibleBlock is Visible for text that keeps its line breaks.
+func visibleBlock(text string) string { return strings.Join(visibleLines(text), "\n") }
+
 func pageTestOf(t *result.Test) pageTest {
 	r := &t.Report
 	answer, detail := verdictLine(r)
 	page := pageTest{
-		Name: Visible(t.Name), Verdict: r.Verdict, Answer: answer, Detail: Visible(detail), Effort: effort(r.Stats),
+		Name: Visible(t.Name), Verdict: r.Verdict, Answer: answer, Detail: visibleBlock(detail), Effort: effort(r.Stats),
 		Diagnostics: asText(func(p *printer) { p.diagnostics(r.Diagnostics) }),
 	}
 	for _, s := range grounds(r) {
 		page.Lists = append(page.Lists, section{s.Heading, allVisible(s.Items)})
 	}
 	for _, o := range r.Outcomes {
-		page.Outcomes = append(page.Outcomes, pageOutcome{o.Exit, strings.Join(visibleLines(o.Stdout), "\n")})
+		page.Outcomes = append(page.Outcomes, pageOutcome{o.Exit, visibleBlock(o.Stdout)})
 	}
 	for _, at := range r.Unreached {
 		page.Unreached = append(page.Unreached, pagePlaceOf(at))
@@ -166,11 +169,11 @@ func pageTestOf(t *result.Test) pageTest {
 func pageRunOf(f *result.Finding) pageRun {
 	threads, index := threadsOf(f)
 	run := pageRun{
-		Needs: allVisible(f.Needs), Output: strings.Join(visibleLines(f.Output), "\n"),
+		Needs: allVisible(f.Needs), Output: visibleBlock(f.Output),
 		Threads: allVisible(threads), Steps: make([]pageStep, len(f.Steps)), Cycle: f.Cycle, Waits: []pageWait{},
 	}
 	if f.Kind != "" {
-		run.Title = Visible(kindName(f.Kind) + ": " + f.Message)
+		run.Title = visibleBlock(kindName(f.Kind) + ": " + f.Message)
 	}
 	if f.Schedule != "" {
 		run.Replay = Visible(replayCommand(f.Schedule))

@@ -163,6 +163,7 @@ func TestTraceMetricsAndKill(t *testing.T) {
 
 // The tracer of a built program dies while the target runs into its two uprobes.
 func TestBuiltProgramOutlivesItsTracers(t *testing.T) {
+	tracetest.Uprobes(t)
 	t.Setenv(native.CacheVariable, t.TempDir())
 	target := exec.Command(tracetest.Pepper(t, "../../ebpf/testdata/handover.pep"))
 	input, _ := target.StdinPipe()

@@ -30,6 +30,15 @@ func Root(t testing.TB) {
 	}
 }
 
+// Uprobes is Root for a test that also needs the kernel to have uprobes.
+func Uprobes(t testing.TB) {
+	t.Helper()
+	Root(t)
+	if _, err := os.Stat("/sys/bus/event_source/devices/uprobe"); err != nil {
+		lacks(t, "a kernel with CONFIG_UPROBE_EVENTS")
+	}
+}
+
 // Tool returns a command, or like Root ends the test if the tool is not installed.
 func Tool(t testing.TB, name string, args ...string) *exec.Cmd {
 	t.Helper()
