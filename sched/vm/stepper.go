@@ -221,8 +221,10 @@ func (s *Stepper) attempt(step func()) {
 	var err error
 	defer func() {
 		if err != nil {
-			s.outcome.Limit = err.(*Limit)
-			s.outcome.Limit.Long = s.outcome.Limit.Long || s.outcome.Ops > longStep
+			if s.outcome.Limit = err.(*Limit); s.outcome.Ops > longStep {
+				s.outcome.Limit = new(*s.outcome.Limit) // other workers may have the same one
+				s.outcome.Limit.Long = true
+			}
 		}
 		for _, r := range s.roots {
 			if r.before != nil && !s.space.Slot(r.slot).Atomic {
