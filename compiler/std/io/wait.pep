@@ -80,14 +80,6 @@ struct _Readiness {
 }
 
 _announce(cell: __cell<_Readiness>, readable: bool, writable: bool) {
-    var readers: _Letter;
-    var writers: _Letter;
-    {
-        var parked = __enter(cell).parked;
-        if (readable) { readers = _signal(cell, parked, 0, true); }
-        if (writable) { writers = _signal(cell, parked, 1, true); }
-    }
-    __leave(cell, 0);
-    _wake(readers);
-    _wake(writers);
+    if (readable) { _rouse(cell, 0); }
+    if (writable) { _rouse(cell, 1); }
 }
