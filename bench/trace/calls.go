@@ -70,19 +70,24 @@ func handOver(calls int) {
 	_, _ = <-done, <-done
 }
 
+// perCall returns the nanoseconds of a process's CPU time for each call, in the median batch.
+func perCall(pid, calls int, run func(calls int)) float64 {
+	batches := make([]float64, 25)
+	for i := range batches {
+		began := cpuTime(pid)
+		run(calls)
+		batches[i] = float64(cpuTime(pid)-began) / float64(calls)
+	}
+	return median(batches)
+}
+
 // serveTimings answers each line of input with the nanoseconds of CPU time per call of each workload.
 func serveTimings() {
 	runtime.GOMAXPROCS(4) // so that a woken thread never waits for one of Go's processors
 	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
 		var timings []float64
 		for _, w := range workloads {
-			batches := make([]float64, 25)
-			for i := range batches {
-				began := cpuTime(0)
-				w.run(w.calls)
-				batches[i] = float64(cpuTime(0)-began) / float64(w.calls)
-			}
-			timings = append(timings, median(batches))
+			timings = append(timings, perCall(0, w.calls, w.run))
 		}
 		if err := json.NewEncoder(os.Stdout).Encode(timings); err != nil {
 			log.Fatal(err)
@@ -95,18 +100,12 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 const handover = "ebpf/testdata/handover.pep"
 
 // timePepper returns the nanoseconds of CPU time for each pass of handover.pep.
-func timePepper(pid int, in io.Writer, out *bufio.Reader) (float64, error) {
-	const passes = 1000
-	batches := make([]float64, 25)
-	for i := range batches {
-		began := cpuTime(pid)
-		_, _ = fmt.Fprintln(in, passes) // if it has ended, so has its output
-		if _, err := out.ReadString('\n'); err != nil {
-			return 0, err
-		}
-		batches[i] = float64(cpuTime(pid)-began) / passes
-	}
-	return median(batches), nil
+func timePepper(pid int, in io.Writer, out *bufio.Reader) (ns float64, err error) {
+	ns = perCall(pid, 1000, func(passes int) {
+		_, _ = fmt.Fprintln(in, passes) // if it has ended, so has its output, for good
+		_, err = out.ReadString('\n')
+	})
+	return ns, err
 }
 
 func calls(runs int) error {

@@ -97,8 +97,8 @@ func server(length, window time.Duration, control bool) error {
 	return nil
 }
 
-// A pace is the requests answered in a second. The clients share the machine, and
-// their system calls are slowed too; counting the server's CPU time leaves that out.
+// A pace is the requests answered in a second. The clients share the machine; counting
+// the server's CPU time leaves them out.
 type pace struct{ wall, cpu float64 }
 
 type comparison struct{ untraced, traced, changes []float64 }
