@@ -10,6 +10,7 @@ import (
 	"pepcheck/explore"
 	"pepcheck/explore/abstract"
 	"pepcheck/explore/gen"
+	"pepcheck/explore/plain"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -45,6 +46,21 @@ func TestGeneratedAbstract(t *testing.T) {
 	}
 	if t.Logf("%d searches were compared, %d on programs with bugs", compared, buggy); buggy < *programs/8 {
 		t.Error("that is too few")
+	}
+}
+
+// A captured number matters as the amount of a count, which generated programs lack.
+func TestAbstractKeepsWhatIsCounted(t *testing.T) {
+	s := compile(t, gen.Program{Name: "amount.pep", Config: sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2}, Source: `
+		import async;
+		const total = async.Atomic<int>(0);
+		main() {
+			for (var id in 1..3) { async.Thread.spawn(() => { total.fetch_add(id); }); }
+			assert(total.load() != 3, "both");
+		}`})
+	want := s.consult(t, plain.Search).Bugs
+	if got, _ := abstractBugs(t, s, nil, states.Options{}); len(want) != 1 || !slices.Equal(got, want) {
+		t.Errorf("got %q, and plain enumeration %q", got, want)
 	}
 }
 
