@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"pepcheck": main})
 }
 
-// TestScripts runs each script in testdata. $EXAMPLES is the examples folder.
+// TestScripts runs each script in testdata. $EXAMPLES and $TESTDATA are those folders.
 func TestScripts(t *testing.T) {
 	examples, err := filepath.Abs("../../examples")
 	if err != nil {
@@ -34,6 +34,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
+			env.Setenv("TESTDATA", filepath.Join(examples, "../cmd/pepcheck/testdata"))
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("PEPCHECK_CACHE", cache)
 			return nil
