@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"pepcheck/compiler/load"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // CheckAll checks each file as an entry file, and returns the diagnostics, each once.

@@ -3,12 +3,12 @@ package compiler
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/load"
 	"pepcheck/compiler/lower"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // Declarations returns the declarations in the user's files, the entry file's first.

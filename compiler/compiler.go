@@ -8,15 +8,15 @@ package compiler
 import (
 	"sync"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/load"
 	"pepcheck/compiler/lockorder"
 	"pepcheck/compiler/lower"
 	"pepcheck/compiler/safety"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/std"
 	"pepcheck/compiler/types"
-	"pepcheck/crash"
+	"pepcheck/internal/crash"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // Options are the settings of one compilation. The zero value is the default.

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/runtest"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 func TestEachTestIsItsOwnProgram(t *testing.T) {

@@ -3,8 +3,8 @@ package compiler_test
 import (
 	"testing"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/runtest"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )

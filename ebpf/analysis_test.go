@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"pepcheck/ebpf/probe"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched/rt/header"
 )
 

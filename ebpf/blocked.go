@@ -10,7 +10,7 @@ import (
 
 	"pepcheck/ebpf/procfs"
 	"pepcheck/ebpf/symbols"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched/rt/header"
 )
 

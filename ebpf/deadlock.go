@@ -5,7 +5,7 @@ package ebpf
 import (
 	"slices"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // deadlocksAmong returns the cycles in which each waits for the next.

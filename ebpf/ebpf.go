@@ -19,7 +19,7 @@ import (
 	"os/exec"
 	"time"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // Options are the settings of one trace.

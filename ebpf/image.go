@@ -14,7 +14,7 @@ import (
 	"pepcheck/ebpf/probe"
 	"pepcheck/ebpf/procfs"
 	"pepcheck/ebpf/symbols"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched/rt/header"
 )
 

@@ -19,7 +19,7 @@ import (
 
 	"pepcheck/ebpf/probe"
 	"pepcheck/ebpf/symbols"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // A kernel is the probe, loaded and attached.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"pepcheck/ebpf/probe"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched/rt/header"
 )
 

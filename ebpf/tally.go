@@ -13,7 +13,7 @@ import (
 
 	"pepcheck/ebpf/probe"
 	"pepcheck/ebpf/symbols"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched/rt/header"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched/rt/header"
 )
 

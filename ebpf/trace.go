@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"pepcheck/ebpf/procfs"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 type tracer struct {

@@ -22,10 +22,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sys/unix"
 
+	"pepcheck/compiler/native"
 	"pepcheck/ebpf/procfs"
 	"pepcheck/ebpf/tracetest"
-	"pepcheck/native"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 func TestMain(m *testing.M) {

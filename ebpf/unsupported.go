@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // Trace is not available on this system.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"pepcheck/explore"
 	"pepcheck/explore/abstract"
 	"pepcheck/explore/gen"
 	"pepcheck/explore/plain"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -71,7 +71,7 @@ func abstractBugs(t *testing.T, s subject, loops []vm.Loop, options states.Optio
 	if err != nil {
 		t.Fatal(err)
 	}
-	task := &explore.Task{Program: program, Config: s.config, All: true}
+	task := &search.Task{Program: program, Config: s.config, All: true}
 	options.Room = func(uint64) bool { return task.States.Load() <= 2*int64(*maxStates) }
 	if err := states.Search(options)(context.Background(), task); errors.Is(err, states.ErrMemory) {
 		return nil, false

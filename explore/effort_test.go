@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"pepcheck/explore"
 	"pepcheck/explore/gen"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 )
@@ -56,7 +56,7 @@ func TestEffort(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := compile(t, gen.Program{Name: "effort.pep", Source: fmt.Sprintf(effortFrame, c.source)})
-			task := &explore.Task{Program: s.program, Config: sched.Config{Memory: sched.Sequential}}
+			task := &search.Task{Program: s.program, Config: sched.Config{Memory: sched.Sequential}}
 			asked := 0 // about once for each thousand states that a look for livelock passes
 			room := func(uint64) bool {
 				asked++

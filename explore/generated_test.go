@@ -7,9 +7,9 @@ import (
 	"runtime/debug"
 	"testing"
 
-	"pepcheck/explore"
 	"pepcheck/explore/gen"
 	"pepcheck/explore/plain"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 )
 
@@ -45,7 +45,7 @@ func TestGeneratedLarge(t *testing.T) {
 	}
 }
 
-func unreduced(ctx context.Context, task *explore.Task) error {
+func unreduced(ctx context.Context, task *search.Task) error {
 	room := func(uint64) bool { return task.States.Load() <= 4*int64(*maxStates) }
 	err := states.Search(states.Options{NoFusion: true, NoSymmetry: true, AllViews: true, Room: room})(ctx, task)
 	if errors.Is(err, states.ErrMemory) {
@@ -54,7 +54,7 @@ func unreduced(ctx context.Context, task *explore.Task) error {
 	return err
 }
 
-func checkGenerated(t *testing.T, generate func(uint64) gen.Program, count uint64, oracle explore.Search) (skipped uint64) {
+func checkGenerated(t *testing.T, generate func(uint64) gen.Program, count uint64, oracle search.Func) (skipped uint64) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the live heap is tiny
 	finished := map[string]int{}
 	for i := range count {

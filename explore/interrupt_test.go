@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/explore"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -54,13 +54,13 @@ func TestSearchCanEndAtAnyMoment(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, search := range map[string]explore.Search{"states": states.Search(states.Options{}), "dpor": states.DPOR(states.Options{})} {
+	for name, run := range map[string]search.Func{"states": states.Search(states.Options{}), "dpor": states.DPOR(states.Options{})} {
 		for looks, found := 0, false; !found; looks++ {
 			ctx, cancel := context.WithCancel(t.Context())
-			task := &explore.Task{Program: program, Config: sched.Config{Memory: sched.Sequential, Clock: sched.AnyClock}}
-			err := search(&expiring{ctx, cancel, looks}, task)
+			task := &search.Task{Program: program, Config: sched.Config{Memory: sched.Sequential, Clock: sched.AnyClock}}
+			err := run(&expiring{ctx, cancel, looks}, task)
 			cancel()
-			if found = errors.Is(err, explore.ErrStopped); found != (len(task.Keys()) == 1) || !found && !errors.Is(err, context.Canceled) {
+			if found = errors.Is(err, search.ErrStopped); found != (len(task.Keys()) == 1) || !found && !errors.Is(err, context.Canceled) {
 				t.Fatalf("%s, ended after %d looks: %v, with the bugs %q", name, looks, err, task.Keys())
 			}
 		}

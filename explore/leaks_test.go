@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"pepcheck/explore"
 	"pepcheck/explore/gen"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -32,9 +32,9 @@ func TestLeaks(t *testing.T) {
 				Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2,
 			}})
 			races := strings.HasPrefix(filepath.Base(path), "race_")
-			for name, search := range map[string]explore.Search{"states": states.Search(states.Options{}), "dpor": states.DPOR(states.Options{})} {
+			for name, run := range map[string]search.Func{"states": states.Search(states.Options{}), "dpor": states.DPOR(states.Options{})} {
 				var limit *vm.Limit
-				_, err := s.search(search, firstBug)
+				_, err := s.search(run, firstBug)
 				if refused := errors.As(err, &limit) && strings.Contains(limit.Reason, "data race"); refused != races || !refused && err != nil {
 					t.Errorf("%s: got %v, want a race: %t", name, err, races)
 				}

@@ -14,10 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pepcheck/compiler"
-	"pepcheck/explore"
 	"pepcheck/explore/gen"
 	"pepcheck/explore/plain"
 	"pepcheck/explore/sample"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -27,7 +27,7 @@ import (
 // provers are the searches that must agree with plain enumeration.
 var provers = []struct {
 	name   string
-	search explore.Search
+	search search.Func
 	modes  []mode
 }{
 	{"states", states.Search(states.Options{}), everyMode},
@@ -50,11 +50,11 @@ var errUnfinished = errors.New("the search gave up")
 
 // patient lets a search give up: DPOR does not suit every program, and its executions
 // can far outnumber the states. What it has found by then must still be real.
-func patient(search explore.Search) explore.Search {
-	return func(ctx context.Context, task *explore.Task) error {
+func patient(run search.Func) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
 		ctx, cancel := context.WithTimeout(ctx, *patience)
 		defer cancel()
-		err := search(ctx, task)
+		err := run(ctx, task)
 		if errors.Is(err, states.ErrUnsuited) || err != nil && ctx.Err() != nil {
 			return errUnfinished
 		}
@@ -66,7 +66,7 @@ var dpor = patient(states.DPOR(states.Options{}))
 
 var patience = flag.Duration("patience", 100*time.Millisecond, "how long to wait for DPOR on one program")
 
-func sampleBriefly(ctx context.Context, task *explore.Task) error {
+func sampleBriefly(ctx context.Context, task *search.Task) error {
 	sampler, err := sample.New(ctx, task, sample.Options{})
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ type findings struct {
 }
 
 // search runs one search, and checks that its witnesses show what they claim.
-func (s subject) search(search explore.Search, m mode) (found findings, err error) {
+func (s subject) search(run search.Func, m mode) (found findings, err error) {
 	// Only a search that has gone astray gets anywhere near this.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
@@ -121,8 +121,8 @@ func (s subject) search(search explore.Search, m mode) (found findings, err erro
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	task := &explore.Task{Program: s.program, Config: s.config, All: m == allBugs, Outcomes: m == withOutcomes}
-	err = search(ctx, task)
+	task := &search.Task{Program: s.program, Config: s.config, All: m == allBugs, Outcomes: m == withOutcomes}
+	err = run(ctx, task)
 	for _, key := range task.Keys() {
 		run := task.Run(key)
 		finding, err := trace.Explain(s.program, task.Options(ctx), run)
@@ -158,7 +158,7 @@ func (f findings) within(all findings) bool {
 }
 
 // consult returns what an oracle finds, or skips a program that is too large for it.
-func (s subject) consult(t *testing.T, oracle explore.Search) findings {
+func (s subject) consult(t *testing.T, oracle search.Func) findings {
 	t.Helper()
 	truth, err := s.search(oracle, withOutcomes)
 	if errors.Is(err, plain.ErrTooLarge) {
@@ -185,7 +185,7 @@ func (s subject) crossCheck(t *testing.T, truth findings, only ...string) (unfin
 			}
 			got, err := s.search(prover.search, m)
 			switch {
-			case errors.Is(err, errUnfinished), errors.Is(err, explore.ErrStopped) && len(got.Bugs) == 1:
+			case errors.Is(err, errUnfinished), errors.Is(err, search.ErrStopped) && len(got.Bugs) == 1:
 				unfinished[prover.name] = unfinished[prover.name] || errors.Is(err, errUnfinished)
 				if !got.within(want) {
 					t.Errorf("%s, %s: found %v, but there is only %v", prover.name, m, got, want)

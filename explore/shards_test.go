@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pepcheck/explore"
 	"pepcheck/explore/gen"
 	"pepcheck/explore/plain"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 )
@@ -20,7 +20,7 @@ import (
 // enough for that unless it is early, when a search has yet to learn which guesses fail.
 var dividers = []struct {
 	name    string
-	search  func(states.Options) explore.Search
+	search  func(states.Options) search.Func
 	options states.Options
 }{
 	{"states", states.Search, states.Options{EarlySplit: true}},
@@ -31,7 +31,7 @@ var dividers = []struct {
 // TestShards holds what the shards of a search find, together, to what the oracle does.
 func TestShards(t *testing.T) {
 	tally := map[string]int{}
-	check := func(generate func(uint64) gen.Program, count uint64, oracle explore.Search) {
+	check := func(generate func(uint64) gen.Program, count uint64, oracle search.Func) {
 		for i := range count {
 			p := generate(*firstSeed + i)
 			t.Run(p.Name, func(t *testing.T) {
@@ -64,7 +64,7 @@ func (s subject) checkShards(t *testing.T, truth findings, count int, tally map[
 			for index := range count {
 				name := fmt.Sprintf("%s, %s, shard %d/%d", d.name, m, index, count)
 				options := d.options
-				options.Shard, options.Summary = explore.Shard{Index: index, Count: count}, &states.Summary{}
+				options.Shard, options.Summary = search.Shard{Index: index, Count: count}, &states.Summary{}
 				got, err := s.search(patient(d.search(options)), m)
 				switch partition := options.Summary.Partition; {
 				case !got.within(want):
@@ -149,7 +149,7 @@ const mostTransitions = 1 << 16
 
 // traces returns how often DPOR runs each trace, or nil if it does not finish.
 func (s subject) traces(t *testing.T, options states.Options) (map[uint64]int, states.Summary) {
-	task := &explore.Task{Program: s.program, Config: s.config, All: true}
+	task := &search.Task{Program: s.program, Config: s.config, All: true}
 	options.Traces, options.Summary = map[uint64]int{}, &states.Summary{}
 	options.Room = func(uint64) bool { return task.Transitions.Load() < mostTransitions }
 	switch err := states.DPOR(options)(t.Context(), task); {
@@ -175,7 +175,7 @@ func (s subject) checkTraces(t *testing.T, options states.Options, count int) (d
 	}
 	union := map[uint64]int{}
 	for index := range count {
-		options.Shard, options.Jobs = explore.Shard{Index: index, Count: count}, 1+index%2
+		options.Shard, options.Jobs = search.Shard{Index: index, Count: count}, 1+index%2
 		got, summary := s.traces(t, options)
 		if got == nil {
 			return false

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/explore"
 	"pepcheck/explore/plain"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -76,7 +76,7 @@ func (s subject) checkTask(t *testing.T, want map[string]string) {
 		t.Errorf("the outcomes are %q, want %q", got, want["outcomes"])
 	}
 	if want["says"] != "" {
-		task := &explore.Task{Program: s.program, Config: s.config}
+		task := &search.Task{Program: s.program, Config: s.config}
 		if _ = states.Search(states.Options{})(t.Context(), task); len(task.Keys()) == 0 {
 			t.Fatal("the state search found no bug")
 		}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
-	"pepcheck/compiler/source"
-	"pepcheck/result"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 )
 
 var traffic = []Method{Send, Send, TrySend, Receive, Receive, TryReceive}

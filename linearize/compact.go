@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/sched/rt/history"
 )
 

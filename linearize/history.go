@@ -22,7 +22,7 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // A Value is an argument or result, as one line of text. Values are equal when

@@ -9,7 +9,7 @@ import (
 
 	"olympos.io/encoding/edn"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // An event is one entry of a Jepsen history: a process invoking an operation, or

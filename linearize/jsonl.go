@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // Version is the version of the JSON Lines format that Parse reads.

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/sched/rt/history"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // judge gives the diagnostics and verdict for a history's text, one to a line.

@@ -14,10 +14,10 @@ import (
 
 	"pepcheck/compiler/load"
 	"pepcheck/compiler/lower"
-	"pepcheck/compiler/source"
+	"pepcheck/compiler/native"
 	"pepcheck/compiler/std"
 	"pepcheck/compiler/types"
-	"pepcheck/native"
+	"pepcheck/internal/source"
 	"pepcheck/sched/rt/history"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // How much of a trace the text shows. JSON has all of it.

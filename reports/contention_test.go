@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	pprof "github.com/google/pprof/profile"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // bankContention returns a trace in which the first lock and its waiter have these names.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // maxExcerpt is the most columns of a source line that a diagnostic shows.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"pepcheck/compiler/source"
-	"pepcheck/result"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 )
 

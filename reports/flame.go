@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 //go:embed page/flame.js

@@ -3,7 +3,7 @@ package reports
 import (
 	"slices"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 const (

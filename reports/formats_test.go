@@ -18,7 +18,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/xeipuuv/gojsonschema"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 func decode[T any](t *testing.T, text string) T {

@@ -10,7 +10,7 @@ import (
 	"io"
 	"strings"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 var (

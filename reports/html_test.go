@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 var screenshots = flag.String("screenshots", "", "keep a picture of each page in this `folder`")

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"pepcheck/compiler/source"
-	"pepcheck/result"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 )
 
 // JSONVersion is the version of the JSON form. Fields are added without changing it.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"pepcheck/compiler/source"
-	"pepcheck/result"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 )
 
 // jsonSources is the text of files, by path. A shard's report carries those that

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jstemmer/go-junit-report/v2/junit"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // writeJUnit gives each test a test case. A bug is a failure. A test that was

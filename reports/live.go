@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // A Live is the table of a running trace, redrawn in place on a terminal. It is

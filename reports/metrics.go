@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // MetricsType is the media type of what WriteMetrics writes.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"time"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // The profile is encoded here because the package that pprof has for it compiles

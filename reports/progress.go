@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 	"io"
 	"slices"
 
-	"pepcheck/compiler/source"
-	"pepcheck/result"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 )
 
 // Format is a view that goes to standard output.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"pepcheck/compiler/source"
-	"pepcheck/result"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 )
 
 // The part of SARIF 2.1.0 that pepcheck writes. The Go libraries for SARIF link

@@ -3,7 +3,7 @@ package reports
 import (
 	"cmp"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // lockOf returns the object that a step takes or frees.

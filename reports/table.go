@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 const (

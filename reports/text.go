@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"pepcheck/compiler/source"
-	"pepcheck/result"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 )
 

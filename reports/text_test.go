@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 var update = flag.Bool("update", false, "rewrite the files in testdata")

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // stepMicros is how long a step lasts on a timeline. A schedule has an order but no times.

@@ -175,3 +175,6 @@ type Logged struct {
 	Weak bool
 	Seen uint64
 }
+
+// A History numbers all that matters of the calls logged so far, for whoever judges them. It starts as 0.
+type History int32

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // A listed step takes about a kilobyte by the time that it is printed, and a run can

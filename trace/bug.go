@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/linearize/monitor"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"

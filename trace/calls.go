@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"pepcheck/linearize/monitor"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )

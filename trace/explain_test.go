@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"pepcheck/reports"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/trace"
 	"pepcheck/trace/internal/tracetest"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/linearize/monitor"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )

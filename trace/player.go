@@ -3,7 +3,7 @@ package trace
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/linearize/monitor"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"

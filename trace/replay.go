@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/result"
+	"pepcheck/internal/ir"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
 	"pepcheck/sched/vm"

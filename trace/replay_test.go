@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"pepcheck/reports"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
 	"pepcheck/trace"

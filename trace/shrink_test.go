@@ -11,7 +11,7 @@ import (
 
 	"pepcheck/explore/gen"
 	"pepcheck/explore/plain"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 	"pepcheck/trace"

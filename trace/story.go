@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
 	"pepcheck/sched/vm"

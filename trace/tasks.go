@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )

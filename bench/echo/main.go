@@ -28,7 +28,7 @@ import (
 	"time"
 
 	"pepcheck/compiler"
-	"pepcheck/native"
+	"pepcheck/compiler/native"
 )
 
 //go:embed testdata

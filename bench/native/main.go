@@ -24,7 +24,7 @@ import (
 	"time"
 
 	"pepcheck/compiler"
-	"pepcheck/native"
+	"pepcheck/compiler/native"
 )
 
 //go:embed testdata

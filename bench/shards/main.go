@@ -19,21 +19,21 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"pepcheck/checker"
 	"pepcheck/compiler"
-	"pepcheck/compiler/ir"
 	"pepcheck/explore"
 	"pepcheck/explore/gen"
 	"pepcheck/explore/sample"
-	"pepcheck/result"
+	"pepcheck/explore/search"
+	"pepcheck/internal/ir"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
 
-var tables = map[checker.Strategy][]string{
-	checker.DPOR:   {"lastzero N=16", "indexer N=17", "readers N=20", "counter N=3 K=5", "claims N=4 K=4", "stripes N=3 K=9"},
-	checker.States: {"counter N=4 K=45", "bank K=1000", "treiber N=3 K=3", "deque N=2 K=6", "cache N=4 K=3"},
-	checker.Sample: {"lastzero N=16", "indexer N=17", "treiber N=3 K=3", "pipeline N=3 K=12"},
+var tables = map[explore.Strategy][]string{
+	explore.DPOR:   {"lastzero N=16", "indexer N=17", "readers N=20", "counter N=3 K=5", "claims N=4 K=4", "stripes N=3 K=9"},
+	explore.States: {"counter N=4 K=45", "bank K=1000", "treiber N=3 K=3", "deque N=2 K=6", "cache N=4 K=3"},
+	explore.Sample: {"lastzero N=16", "indexer N=17", "treiber N=3 K=3", "pipeline N=3 K=12"},
 }
 
 var counts = []int{2, 4, 8, 16}
@@ -47,7 +47,7 @@ func main() {
 	if flag.Parse(); *only > 0 {
 		counts = []int{*only}
 	}
-	strategy := checker.Strategy(flag.Arg(0))
+	strategy := explore.Strategy(flag.Arg(0))
 	if tables[strategy] == nil {
 		log.Fatal("usage: shards [-count N] dpor|states|sample [WORKLOAD...]")
 	}
@@ -69,7 +69,7 @@ func main() {
 	}
 }
 
-func measure(strategy checker.Strategy, workload string) (string, error) {
+func measure(strategy explore.Strategy, workload string) (string, error) {
 	p, err := gen.Workload("bench", workload)
 	if err != nil {
 		return "", err
@@ -79,10 +79,10 @@ func measure(strategy checker.Strategy, workload string) (string, error) {
 		return "", errors.New(diagnostics[0].Message)
 	}
 	divide := searched
-	if strategy == checker.Sample {
+	if strategy == explore.Sample {
 		divide = sampled
 	}
-	options := checker.Options{Config: p.Config, Strategy: strategy, Jobs: 1, Seed: 1}
+	options := explore.Options{Config: p.Config, Strategy: strategy, Jobs: 1, Seed: 1}
 	whole, note, err := divide(program, options, 1)
 	if err != nil {
 		return "", err
@@ -105,17 +105,17 @@ func measure(strategy checker.Strategy, workload string) (string, error) {
 }
 
 // searched returns the transitions of each shard, whose reports must add up to a proof.
-func searched(program *ir.Program, options checker.Options, count int) (steps []int64, note string, err error) {
-	var parts []checker.Part
+func searched(program *ir.Program, options explore.Options, count int) (steps []int64, note string, err error) {
+	var parts []explore.Part
 	for index := range count {
-		options.Shard = explore.Shard{Index: index, Count: count}
-		report, err := checker.Explore(context.Background(), program, options)
+		options.Shard = search.Shard{Index: index, Count: count}
+		report, err := explore.Explore(context.Background(), program, options)
 		if err != nil {
 			return nil, "", err
 		}
-		parts, steps = append(parts, checker.Part{Report: &report}), append(steps, report.Stats.Transitions)
+		parts, steps = append(parts, explore.Part{Report: &report}), append(steps, report.Stats.Transitions)
 	}
-	merged, err := checker.Merge(parts)
+	merged, err := explore.Merge(parts)
 	if err == nil && merged.Report.Verdict != result.Verified {
 		err = fmt.Errorf("%d shards give %s: %s", count, merged.Report.Verdict, merged.Report.Reason)
 	}
@@ -124,7 +124,7 @@ func searched(program *ir.Program, options checker.Options, count int) (steps []
 
 // sampled returns the steps that each shard takes for its share of the schedules, and
 // says how many of those are repeats, of its own or of another's.
-func sampled(program *ir.Program, options checker.Options, count int) (steps []int64, note string, err error) {
+func sampled(program *ir.Program, options explore.Options, count int) (steps []int64, note string, err error) {
 	compiled, err := vm.Compile(program)
 	if err != nil {
 		return nil, "", err
@@ -140,9 +140,9 @@ func sampled(program *ir.Program, options checker.Options, count int) (steps []i
 			}
 			steps[index], distinct[h.Sum64()] = steps[index]+int64(len(run)), true
 		}
-		search := sample.Search(sample.Options{Part: index, Parts: count, Executions: int64(schedules / count), Observe: observe})
-		task := &explore.Task{Program: compiled, Config: options.Config, Seed: options.Seed}
-		if err := search(context.Background(), task); !errors.Is(err, sample.ErrExhausted) {
+		run := sample.Search(sample.Options{Part: index, Parts: count, Executions: int64(schedules / count), Observe: observe})
+		task := &search.Task{Program: compiled, Config: options.Config, Seed: options.Seed}
+		if err := run(context.Background(), task); !errors.Is(err, sample.ErrExhausted) {
 			return nil, "", err
 		}
 	}

@@ -18,9 +18,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"pepcheck/compiler"
+	"pepcheck/compiler/native"
 	"pepcheck/ebpf"
-	"pepcheck/native"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // self returns the command that runs this program in another role.

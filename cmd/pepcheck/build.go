@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/native"
+	"pepcheck/compiler/native"
+	"pepcheck/internal/ir"
 )
 
 func newBuildCommand() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 
 	"pepcheck/compiler"
 	"pepcheck/reports"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 func newCheckCommand() *cobra.Command {

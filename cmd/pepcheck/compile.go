@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // compileFlags are the flags of every command that compiles Pepper.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
-	"pepcheck/native"
+	"pepcheck/compiler/native"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/reports"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // answer runs a command line, and returns the kind of its bug or else its verdict, and its schedule.

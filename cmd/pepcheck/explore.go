@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/checker"
 	"pepcheck/compiler"
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/explore"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/reports"
 	"pepcheck/trace"
 )
@@ -46,7 +46,7 @@ The program writes no real file and opens no real socket.`,
 		var unit *compiler.Unit
 		var program *ir.Program
 		var diagnostics []source.Diagnostic
-		if stopped := checker.Prepare(ctx, flags.search, "compiling", func() {
+		if stopped := explore.Prepare(ctx, flags.search, "compiling", func() {
 			unit, program, diagnostics = flags.compileUnit(args[0])
 			program, diagnostics = watched(program, diagnostics, *linearizable)
 		}); stopped != nil {

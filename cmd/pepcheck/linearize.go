@@ -13,12 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/checker"
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/explore"
+	"pepcheck/explore/scenario"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/linearize"
-	"pepcheck/linearize/scenario"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 )
 
@@ -125,8 +125,8 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	l.out.html = ""
 	var file *source.File
 	var err error
-	untimed := checker.Options{Started: began, MaxMemory: l.flags.search.MaxMemory} // a pipe is as slow as its writer
-	if stopped := checker.Prepare(cmd.Context(), untimed, "reading the history", func() { file, err = readHistory(cmd, path) }); stopped != nil {
+	untimed := explore.Options{Started: began, MaxMemory: l.flags.search.MaxMemory} // a pipe is as slow as its writer
+	if stopped := explore.Prepare(cmd.Context(), untimed, "reading the history", func() { file, err = readHistory(cmd, path) }); stopped != nil {
 		return l.out.show(stopped)
 	} else if err != nil {
 		return badInput(err)
@@ -134,7 +134,7 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	var history *linearize.History
 	var diagnostics []source.Diagnostic
 	l.flags.search.Started = time.Now()
-	if stopped := checker.Prepare(cmd.Context(), l.flags.search, "parsing the history", func() { history, diagnostics = linearize.Parse(file) }); stopped != nil {
+	if stopped := explore.Prepare(cmd.Context(), l.flags.search, "parsing the history", func() { history, diagnostics = linearize.Parse(file) }); stopped != nil {
 		return l.out.show(stopped)
 	} else if history == nil {
 		report := result.Diagnosed(diagnostics)

@@ -21,7 +21,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/crash"
+	"pepcheck/internal/crash"
 )
 
 // Nearly all that the compiler and the searches allocate stays alive, so collecting

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/checker"
 	"pepcheck/compiler"
+	"pepcheck/explore"
 	"pepcheck/reports"
 )
 
@@ -28,7 +28,7 @@ Reports of different programs or flags are rejected.`,
 	}
 	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		var parts []checker.Part
+		var parts []explore.Part
 		for _, path := range paths {
 			text, err := readAtMost(path, maxReport)
 			if err != nil {
@@ -41,12 +41,12 @@ Reports of different programs or flags are rejected.`,
 			} else if err != nil {
 				return badInput(fmt.Errorf("%s: %w", path, err))
 			}
-			parts = append(parts, checker.Part{Name: path, Report: report, Suite: suite})
+			parts = append(parts, explore.Part{Name: path, Report: report, Suite: suite})
 		}
 		if parts == nil {
 			return badInput(errors.New("no shard has written a report"))
 		}
-		all, err := checker.Merge(parts)
+		all, err := explore.Merge(parts)
 		if err != nil {
 			return badInput(err)
 		} else if all.Suite != nil {

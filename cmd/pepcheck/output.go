@@ -18,9 +18,9 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/reports"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // An output is where and how a command shows its result.

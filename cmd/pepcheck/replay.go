@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/native"
-	"pepcheck/result"
+	"pepcheck/compiler/native"
+	"pepcheck/internal/ir"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
 	"pepcheck/sched/vm"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/native"
+	"pepcheck/compiler/native"
 	"pepcheck/sched/rt/history"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
-	"pepcheck/linearize/scenario"
+	"pepcheck/explore/scenario"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
 	"pepcheck/sched/vm"

@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/checker"
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/explore"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/reports"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 )
 
@@ -29,7 +29,7 @@ const (
 // searchFlags are the flags of every command that explores schedules.
 type searchFlags struct {
 	*compileFlags
-	search   checker.Options
+	search   explore.Options
 	out      string
 	stdin    string
 	progress *reports.Progress
@@ -38,7 +38,7 @@ type searchFlags struct {
 func newSearchFlags(cmd *cobra.Command) *searchFlags {
 	s := &searchFlags{compileFlags: newCompileFlags(cmd)}
 	o, flags := &s.search, cmd.Flags()
-	choiceFlag(cmd, &o.Strategy, "strategy", "how to search", checker.Auto, checker.States, checker.DPOR, checker.Sample)
+	choiceFlag(cmd, &o.Strategy, "strategy", "how to search", explore.Auto, explore.States, explore.DPOR, explore.Sample)
 	choiceFlag(cmd, &o.Config.Memory, "memory", "atomics are release/acquire, as in Pepper, or sequentially consistent",
 		sched.ReleaseAcquire, sched.Sequential)
 	choiceFlag(cmd, &o.Config.Clock, "clock", "timers fire at any moment, or only when no thread can run", sched.AnyClock, sched.IdleClock)
@@ -118,7 +118,7 @@ func (s *searchFlags) explore(ctx context.Context, sub subject) (result.Report, 
 		defer s.progress.Clear()
 	}
 
-	report, err := checker.Explore(ctx, sub.program, o)
+	report, err := explore.Explore(ctx, sub.program, o)
 	report.Program, report.Files = path, sub.program.Files
 	if source.HasErrors(s.judge(report.Diagnostics)) && report.Verdict != result.Bug {
 		report.Verdict = result.Rejected

@@ -12,14 +12,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"pepcheck/checker"
 	"pepcheck/explore"
-	"pepcheck/result"
+	"pepcheck/explore/search"
+	"pepcheck/reports/result"
 	"pepcheck/sched/schedule"
 )
 
 // shardFlag adds --shard.
-func shardFlag(cmd *cobra.Command, shard *explore.Shard) {
+func shardFlag(cmd *cobra.Command, shard *search.Shard) {
 	cmd.Flags().Var(&checkedFlag{"I/N", "", func(text string) (err error) {
 		*shard, err = parseShard(text, os.Getenv)
 		return err
@@ -31,7 +31,7 @@ const (
 	kubernetesIndex = "JOB_COMPLETION_INDEX"
 )
 
-func parseShard(text string, env func(string) string) (explore.Shard, error) {
+func parseShard(text string, env func(string) string) (search.Shard, error) {
 	index, count, counted := strings.Cut(text, "/")
 	if index == "auto" {
 		switch slurm, kubernetes := env(slurmArray+"ID"), env(kubernetesIndex); {
@@ -40,9 +40,9 @@ func parseShard(text string, env func(string) string) (explore.Shard, error) {
 		case slurm != "":
 			index = slurm
 		case kubernetes == "":
-			return explore.Shard{}, fmt.Errorf("neither %sID nor %s is set", slurmArray, kubernetesIndex)
+			return search.Shard{}, fmt.Errorf("neither %sID nor %s is set", slurmArray, kubernetesIndex)
 		case !counted:
-			return explore.Shard{}, errors.New("a Kubernetes pod is not told how many there are; write auto/N, with the Job's completions for N")
+			return search.Shard{}, errors.New("a Kubernetes pod is not told how many there are; write auto/N, with the Job's completions for N")
 		default:
 			index = kubernetes
 		}
@@ -50,13 +50,13 @@ func parseShard(text string, env func(string) string) (explore.Shard, error) {
 	i, badIndex := strconv.Atoi(index)
 	n, badCount := strconv.Atoi(count)
 	if badIndex != nil || badCount != nil {
-		return explore.Shard{}, errors.New("expected I/N, such as 0/4, or auto or auto/N")
+		return search.Shard{}, errors.New("expected I/N, such as 0/4, or auto or auto/N")
 	}
 	return newShard(i, n)
 }
 
 // slurmShard numbers the tasks of a job array from 0.
-func slurmShard(env func(string) string) (explore.Shard, error) {
+func slurmShard(env func(string) string) (search.Shard, error) {
 	var err error
 	number := func(name string) int {
 		n, bad := strconv.Atoi(env(slurmArray + name))
@@ -67,20 +67,20 @@ func slurmShard(env func(string) string) (explore.Shard, error) {
 	}
 	id, first, last, count := number("ID"), number("MIN"), number("MAX"), number("COUNT")
 	if err != nil {
-		return explore.Shard{}, err
+		return search.Shard{}, err
 	} else if last-first+1 != count {
-		return explore.Shard{}, errors.New("the array's indices have gaps; to run some shards again, write auto/N")
+		return search.Shard{}, errors.New("the array's indices have gaps; to run some shards again, write auto/N")
 	}
 	return newShard(id-first, count)
 }
 
-func newShard(index, count int) (explore.Shard, error) {
-	if count < 1 || count > checker.MostShards {
-		return explore.Shard{}, fmt.Errorf("expected from 1 to %d shards", checker.MostShards)
+func newShard(index, count int) (search.Shard, error) {
+	if count < 1 || count > explore.MostShards {
+		return search.Shard{}, fmt.Errorf("expected from 1 to %d shards", explore.MostShards)
 	} else if index < 0 || index >= count {
-		return explore.Shard{}, fmt.Errorf("there is no shard %d: they are counted from 0 to %d", index, count-1)
+		return search.Shard{}, fmt.Errorf("there is no shard %d: they are counted from 0 to %d", index, count-1)
 	}
-	return explore.Shard{Index: index, Count: count}, nil
+	return search.Shard{Index: index, Count: count}, nil
 }
 
 // shardFlags returns the settings that all shards of a search must have alike:
@@ -100,7 +100,7 @@ func (s *searchFlags) shardFlags(cmd *cobra.Command, args []string) map[string]s
 }
 
 // dealTests returns a shard's tests, and what its report must say of them all.
-func dealTests(tests []testCase, shard explore.Shard) (own []testCase, _ *result.Shard) {
+func dealTests(tests []testCase, shard search.Shard) (own []testCase, _ *result.Shard) {
 	var names, texts []string
 	for i, test := range tests {
 		if names = append(names, strconv.Itoa(len(texts)), test.Name); i == 0 || test.unit != tests[i-1].unit {

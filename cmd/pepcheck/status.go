@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"pepcheck/reports"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // The exit statuses. A command's error gives statusFailure, unless it is an

@@ -16,12 +16,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pepcheck/checker"
 	"pepcheck/compiler"
-	"pepcheck/compiler/source"
 	"pepcheck/explore"
+	"pepcheck/explore/search"
+	"pepcheck/internal/source"
 	"pepcheck/reports"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 func newTestCommand() *cobra.Command {
@@ -40,7 +40,7 @@ A [ShouldPanic] test must panic in every schedule. --time applies to each test.`
 	flags := newSearchFlags(cmd)
 	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
 	pattern := cmd.Flags().String("run", "", "explore only the tests whose names match `REGEXP`")
-	var shard explore.Shard
+	var shard search.Shard
 	shardFlag(cmd, &shard)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		started := time.Now()
@@ -62,8 +62,8 @@ A [ShouldPanic] test must panic in every schedule. --time applies to each test.`
 		}
 		var tests []testCase
 		var diagnostics []source.Diagnostic
-		untimed := checker.Options{Started: started, MaxMemory: flags.search.MaxMemory} // --time is for each test
-		if stopped := checker.Prepare(ctx, untimed, "compiling", func() { tests, diagnostics = flags.compileTests(files, wanted) }); stopped != nil {
+		untimed := explore.Options{Started: started, MaxMemory: flags.search.MaxMemory} // --time is for each test
+		if stopped := explore.Prepare(ctx, untimed, "compiling", func() { tests, diagnostics = flags.compileTests(files, wanted) }); stopped != nil {
 			return out.showSuite(&result.Suite{Verdict: stopped.Verdict, Reason: stopped.Reason, Seconds: stopped.Stats.Seconds})
 		}
 		suite := &result.Suite{Verdict: result.Verified, Diagnostics: diagnostics}

@@ -20,7 +20,7 @@ import (
 
 	"pepcheck/ebpf"
 	"pepcheck/reports"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 type traceCommand struct {

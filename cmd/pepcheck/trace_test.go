@@ -22,9 +22,9 @@ import (
 	"github.com/cilium/ebpf"
 	"github.com/creack/pty"
 
+	"pepcheck/compiler/native"
 	"pepcheck/ebpf/tracetest"
-	"pepcheck/native"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 func pthreadsTarget(t *testing.T) string {

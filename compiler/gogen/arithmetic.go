@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched/prim"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // An atomicForm is the type of the runtime that stands for an Atomic.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched/prim"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched/prim"
 )
 

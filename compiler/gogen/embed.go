@@ -1,6 +1,6 @@
 package gogen
 
-import "pepcheck/compiler/ir"
+import "pepcheck/internal/ir"
 
 // A field is one field of one Object type.
 type field struct {

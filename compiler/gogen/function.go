@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // A function translates one ir.Func.

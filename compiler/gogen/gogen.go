@@ -27,8 +27,8 @@ import (
 	"strings"
 
 	"pepcheck/compiler/gogen/simplify"
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // Options are the settings of one translation.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"pepcheck/compiler/gogen/simplify"
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/sched/prim"
 )
 

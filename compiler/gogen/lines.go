@@ -1,8 +1,8 @@
 package gogen
 
 import (
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // A Line is a line of the user's source at which a debugger can stop.

@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"pepcheck/compiler/gogen/mangle"
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // A scope hands out identifiers that differ from each other and from those of

@@ -1,6 +1,6 @@
 package gogen
 
-import "pepcheck/compiler/ir"
+import "pepcheck/internal/ir"
 
 // A need says what a function needs from its callers.
 type need struct {

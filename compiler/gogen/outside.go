@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // outsideTemplates are the impure templates for the process, files and sockets.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // record translates RecordCall and RecordReturn.

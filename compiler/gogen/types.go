@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 var basicTypes = [...]string{

@@ -1,6 +1,6 @@
 package gogen
 
-import "pepcheck/compiler/ir"
+import "pepcheck/internal/ir"
 
 // A variable is what is known of one local.
 type variable struct {

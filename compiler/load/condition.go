@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // dropExcluded removes the code that this build leaves out.

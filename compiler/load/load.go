@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 const (

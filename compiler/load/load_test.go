@@ -9,9 +9,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/std"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 var library = fstest.MapFS{

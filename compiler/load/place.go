@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A place is a file or folder, on disk or in the embedded library. A path on

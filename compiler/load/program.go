@@ -10,8 +10,8 @@ package load
 import (
 	"io/fs"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // Config says how to build a program.

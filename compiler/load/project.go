@@ -8,7 +8,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 const manifestFile = "pep.toml"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 func sourceSpan(i *syntax.Import) source.Span {

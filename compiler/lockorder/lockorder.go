@@ -27,8 +27,8 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/source"
 )
 
 // The codes of the warnings.

@@ -7,7 +7,7 @@ import (
 
 	"pepcheck/compiler/internal/expect"
 	"pepcheck/compiler/internal/typed"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 func TestFiles(t *testing.T) {

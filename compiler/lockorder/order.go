@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // maxSearches bounds the searches for cycles among one set of entangled locks.

@@ -3,8 +3,8 @@ package lockorder
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/source"
 )
 
 // Budgets that keep the analysis linear in the size of the program.

@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // A builder appends statements to a function, and drops those that no path

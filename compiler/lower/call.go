@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 // passing is what an operation needs of an operand's references.

@@ -1,8 +1,8 @@
 package lower
 
 import (
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 // A hold says who keeps alive the counted references in a value.

@@ -3,7 +3,7 @@ package lower
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // addDrop gives a counted type its Drop, if its death has any effect.

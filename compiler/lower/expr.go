@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 // eval emits e. Temporaries that the value borrows from join the current scope.

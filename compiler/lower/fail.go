@@ -3,8 +3,8 @@ package lower
 import (
 	"strings"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 const noMessage = "Assertion failed with no additional information"

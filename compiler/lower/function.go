@@ -3,9 +3,9 @@ package lower
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // A function is the state of lowering one body.

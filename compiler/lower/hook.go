@@ -1,8 +1,8 @@
 package lower
 
 import (
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 	"pepcheck/sched/prim"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 // intrinsic lowers the call of an [__Intrinsic] function.

@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 // nameOf returns the variable or field that e reads, or the collection that it

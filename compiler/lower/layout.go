@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 // A layout ties an IR type to the tree's types. Counting and copying go by the

@@ -3,7 +3,7 @@ package lower
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // link finishes each function that Init and Main reach, and lists and numbers

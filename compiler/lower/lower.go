@@ -25,8 +25,8 @@ package lower
 import (
 	"strings"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 // Program lowers what entry reaches. The entry has no parameters; its result, if

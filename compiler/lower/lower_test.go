@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/runtest"
+	"pepcheck/internal/ir"
 )
 
 // What programs do is tested in compiler/testdata/run. These tests are about what

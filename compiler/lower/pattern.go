@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 // A subject is a value that patterns are matched against.

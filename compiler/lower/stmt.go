@@ -3,8 +3,8 @@ package lower
 import (
 	"fmt"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/ir"
 )
 
 func (f *function) stmts(list []types.Stmt) {

@@ -3,7 +3,7 @@ package lower
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // tidy removes the temporaries of fn that only carry a value from one statement

@@ -1,8 +1,8 @@
 package lower
 
 import (
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/source"
 )
 
 // A node is a statement or expression of the typed tree.

@@ -3,8 +3,8 @@ package safety
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/source"
 )
 
 // eval walks an expression and returns its regions.

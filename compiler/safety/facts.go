@@ -3,8 +3,8 @@ package safety
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/source"
 )
 
 // facts say what a call does to regions. A function has one slot for each

@@ -3,8 +3,8 @@ package safety
 import (
 	"cmp"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/source"
 )
 
 // A region is a node of a union-find forest. The other fields count at its root.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/source"
 )
 
 func newError(at source.Span, format string, args ...any) source.Diagnostic {

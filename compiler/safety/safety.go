@@ -23,8 +23,8 @@ import (
 	"cmp"
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/source"
 )
 
 // Code is the code of this package's diagnostics.

@@ -3,8 +3,8 @@ package safety
 import (
 	"maps"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/types"
+	"pepcheck/internal/source"
 )
 
 // A walker makes one pass over one function.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"pepcheck/checker"
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/runtest"
-	"pepcheck/result"
+	"pepcheck/explore"
+	"pepcheck/internal/ir"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/rt/given"
 )
@@ -22,7 +22,7 @@ func TestEveryScheduleOfIO(t *testing.T) { searchEach(t, "testdata/search/io.pep
 func exploreIO(t *testing.T, program *ir.Program, clock sched.Clock, env map[string]string) result.Report {
 	t.Helper()
 	config := sched.Config{Memory: sched.ReleaseAcquire, Clock: clock, CPUs: 2, Env: env}
-	report, err := checker.Explore(t.Context(), program, checker.Options{Config: config, Strategy: checker.Auto, MaxMemory: 2 << 30, Jobs: 1, Outcomes: true})
+	report, err := explore.Explore(t.Context(), program, explore.Options{Config: config, Strategy: explore.Auto, MaxMemory: 2 << 30, Jobs: 1, Outcomes: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/explore"
 	"pepcheck/explore/plain"
+	"pepcheck/explore/search"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -30,9 +30,9 @@ func searchEach(t *testing.T, path string) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			task := &explore.Task{Program: code, Config: sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock}}
+			task := &search.Task{Program: code, Config: sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock}}
 			got := "verified"
-			if err := plain.Capped(maxStates)(t.Context(), task); errors.Is(err, explore.ErrStopped) {
+			if err := plain.Capped(maxStates)(t.Context(), task); errors.Is(err, search.ErrStopped) {
 				got = task.Keys()[0]
 			} else if err != nil {
 				t.Fatal(err)

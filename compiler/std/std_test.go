@@ -4,8 +4,8 @@ import (
 	"io/fs"
 	"testing"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A program loads only the modules that it imports, so each file is parsed here.

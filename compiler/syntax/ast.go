@@ -14,7 +14,7 @@
 // the function bodies of library files are parsed on demand: see Body.
 package syntax
 
-import "pepcheck/compiler/source"
+import "pepcheck/internal/source"
 
 // A Node is any part of the tree.
 type Node interface{ Span() source.Span }

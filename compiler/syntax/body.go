@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // A Body is the block of a function or accessor. In a library file only its

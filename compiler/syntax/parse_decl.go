@@ -3,7 +3,7 @@ package syntax
 import (
 	"strings"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 func (p *parser) topLevel() {

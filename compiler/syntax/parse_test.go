@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"pepcheck/compiler/internal/expect"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/std"
+	"pepcheck/internal/source"
 )
 
 func parse(text string) (*File, []source.Diagnostic) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A target is something that can be assigned.

@@ -3,8 +3,8 @@ package types
 import (
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A body is the state of checking one function, closure or initialiser.

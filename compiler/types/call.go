@@ -3,8 +3,8 @@ package types
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 func (b *body) call(x *syntax.Call) Expr {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"pepcheck/compiler/load"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // Limits on what generics may grow into. Passing one ends the check.

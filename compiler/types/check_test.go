@@ -10,9 +10,9 @@ import (
 
 	"pepcheck/compiler/internal/expect"
 	"pepcheck/compiler/load"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/std"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 func loadText(text string, test bool) (*load.Program, []source.Diagnostic) {

@@ -3,8 +3,8 @@ package types
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A pendingChoice is a `?:` or a match expression whose arms have yet to be

@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/big"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/sched/prim"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // checkConstrainedGenerics checks each of the user's generics that has a

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A rank says how well a value fits a type; lower is better.

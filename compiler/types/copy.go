@@ -3,7 +3,7 @@ package types
 import (
 	"fmt"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // An uncopyable is a type that `copy` refuses, and the way to it.

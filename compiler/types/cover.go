@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // This file decides exhaustiveness and redundancy by the usefulness test of

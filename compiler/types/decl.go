@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // checkFile checks the declarations of a user's file, and the bodies of those

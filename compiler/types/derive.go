@@ -3,9 +3,9 @@ package types
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // maxPrintedTuple is the longest tuple that has a text form.

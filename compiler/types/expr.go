@@ -3,8 +3,8 @@ package types
 import (
 	"math"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // The places that `?` cannot be hoisted from.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 func (b *body) interpolation(x *syntax.Interpolation) Expr {

@@ -3,8 +3,8 @@ package types
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A template is a function whose owner is specialised, but not its own type

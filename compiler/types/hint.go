@@ -3,8 +3,8 @@ package types
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // borrowedNames are what other languages call things, with what Pepper calls them.

@@ -3,8 +3,8 @@ package types
 import (
 	"math"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/ir"
 )
 
 // A loop is one that `break` and `continue` can name.

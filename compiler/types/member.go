@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"pepcheck/compiler/load"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A member is all that one name means in one type.

@@ -3,7 +3,7 @@ package types
 import (
 	"fmt"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // An obstacle is why some storage cannot be changed.

@@ -3,8 +3,8 @@ package types
 import (
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // These stand for what a name or a selection means before it is known whether it

@@ -1,9 +1,9 @@
 package types
 
 import (
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 var operators = map[string]ir.Operator{

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"unicode"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A matcher checks the patterns of one match or `is`.

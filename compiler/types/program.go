@@ -1,6 +1,6 @@
 package types
 
-import "pepcheck/compiler/source"
+import "pepcheck/internal/source"
 
 // A Program is a checked program.
 type Program struct {

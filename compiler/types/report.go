@@ -7,7 +7,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // The codes of diagnostics.

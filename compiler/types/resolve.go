@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // typeState is what only the checker knows of a type. That of the basic types,

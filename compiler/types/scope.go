@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"pepcheck/compiler/load"
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // A file is the scope of one source file.

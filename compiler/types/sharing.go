@@ -1,8 +1,8 @@
 package types
 
 import (
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // unsafePart returns the type that keeps t from being thread-safe, or nil. A

@@ -3,8 +3,8 @@ package types
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/source"
 )
 
 // stmts checks statements in the scope at hand and appends them to out.

@@ -1,8 +1,8 @@
 package types
 
 import (
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // An Expr is a pointer to one of the structs below that embed Typed.

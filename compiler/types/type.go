@@ -3,7 +3,7 @@ package types
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // Kind is the shape of a type.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 )
 
 // A verifier holds a tree to the promises of the package's documentation.

@@ -3,7 +3,7 @@ package watch
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // A value is written as words of 64 bits. A number is one word. A text or buffer

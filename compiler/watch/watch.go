@@ -20,8 +20,8 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 )
 

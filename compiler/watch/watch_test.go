@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )

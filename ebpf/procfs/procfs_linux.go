@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"pepcheck/crash"
+	"pepcheck/internal/crash"
 )
 
 // A Process is an open directory of /proc. It never comes to stand for another

@@ -4,7 +4,7 @@ import (
 	"debug/dwarf"
 	"slices"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // sourceFrames returns the function at an address and those inlined into it,

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"sort"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // A goTable is the line table of a Go program.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-delve/delve/pkg/dwarf/frame"
 
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // An object is a loaded ELF file. Its methods take addresses as they were linked.

@@ -18,7 +18,7 @@ import (
 	"strings"
 
 	"pepcheck/compiler/gogen/mangle"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 )
 
 // A Space is the address space of one process, between two execs. The zero value

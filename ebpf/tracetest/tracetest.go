@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"pepcheck/compiler"
-	"pepcheck/native"
+	"pepcheck/compiler/native"
 )
 
 func lacks(t testing.TB, what string) {

@@ -33,7 +33,7 @@ import (
 	"math"
 	"slices"
 
-	"pepcheck/explore"
+	"pepcheck/explore/search"
 	"pepcheck/sched/vm"
 )
 
@@ -43,10 +43,10 @@ var ErrNoProof = errors.New("the program has no proof that keeps track of less")
 // Options are the settings of a search.
 type Options struct {
 	// Search is run on each new program, as its own task. It should give up past mostStates.
-	Search func(ctx context.Context, task *explore.Task, mostStates int64) error
+	Search func(ctx context.Context, task *search.Task, mostStates int64) error
 
 	// Turn, if set, is the claim to a core that Search spends too.
-	Turn *explore.Turn
+	Turn *search.Turn
 
 	// Proof, if set, receives what a proof did without.
 	Proof *Proof
@@ -68,8 +68,8 @@ const (
 )
 
 // Search returns a search that proves, or else reports nothing.
-func Search(options Options) explore.Search {
-	return func(ctx context.Context, task *explore.Task) error {
+func Search(options Options) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
 		if task.Outcomes || task.Monitor != nil {
 			return ErrNoProof
 		}
@@ -93,7 +93,7 @@ func Search(options Options) explore.Search {
 	}
 }
 
-func (o Options) proves(ctx context.Context, task *explore.Task, variant vm.Variant, mostStates int64) bool {
+func (o Options) proves(ctx context.Context, task *search.Task, variant vm.Variant, mostStates int64) bool {
 	coverage := task.Program.Variant.Coverage
 	if coverage != nil {
 		variant.Coverage = &vm.Coverage{} // a failed attempt says nothing of what can run
@@ -102,7 +102,7 @@ func (o Options) proves(ctx context.Context, task *explore.Task, variant vm.Vari
 	if err != nil {
 		return false
 	}
-	loose := &explore.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap, Claim: task.Claim}
+	loose := &search.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap, Claim: task.Claim}
 	if o.Search(ctx, loose, mostStates) != nil || len(loose.Waiting()) > 0 {
 		return false
 	}

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/explore"
 	"pepcheck/explore/abstract"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -105,7 +105,7 @@ func TestPrinted(t *testing.T) {
 	}
 }
 
-func bounded(ctx context.Context, task *explore.Task, _ int64) error {
+func bounded(ctx context.Context, task *search.Task, _ int64) error {
 	return states.Search(states.Options{Room: func(uint64) bool { return task.States.Load() < 20000 }})(ctx, task)
 }
 
@@ -119,7 +119,7 @@ func TestLeavingHidesNoLivelock(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		task := &explore.Task{Program: program, Config: sched.Config{Memory: sched.Sequential}}
+		task := &search.Task{Program: program, Config: sched.Config{Memory: sched.Sequential}}
 		if bounded(t.Context(), task, 0) == nil {
 			t.Errorf("there is a proof with pooled = %t", pooled)
 		}
@@ -146,7 +146,7 @@ func TestSearch(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var without abstract.Proof
-			task := &explore.Task{Program: compile(t, c.work, c.after), Config: sched.Config{Memory: sched.ReleaseAcquire}}
+			task := &search.Task{Program: compile(t, c.work, c.after), Config: sched.Config{Memory: sched.ReleaseAcquire}}
 			err := abstract.Search(abstract.Options{Search: bounded, Proof: &without})(t.Context(), task)
 			var got proof
 			for _, loop := range without.Loops {

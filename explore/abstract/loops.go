@@ -1,7 +1,7 @@
 package abstract
 
 import (
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched/vm"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // Printed finds values that only ever reach the output or a failure's message, and

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/explore"
+	"pepcheck/explore/search"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -40,7 +40,7 @@ const (
 
 // choose returns the loops that are worth leaving uncounted, and how many passes the
 // pooled ones make.
-func choose(ctx context.Context, task *explore.Task, replaced map[ir.Stmt]ir.Stmt, turn *explore.Turn) (chosen []vm.Loop, passes int64) {
+func choose(ctx context.Context, task *search.Task, replaced map[ir.Stmt]ir.Stmt, turn *search.Turn) (chosen []vm.Loop, passes int64) {
 	loops := Countable(task.Program.Source)
 	if len(loops) == 0 {
 		return nil, 0
@@ -67,7 +67,7 @@ func choose(ctx context.Context, task *explore.Task, replaced map[ir.Stmt]ir.Stm
 
 // run lets the threads take turns of different lengths, so that they share out the
 // passes unevenly. It reports false if the program then goes wrong.
-func (p *probe) run(ctx context.Context, turn *explore.Turn) (survives bool) {
+func (p *probe) run(ctx context.Context, turn *search.Turn) (survives bool) {
 	p.count()
 	for steps, idle, round := 0, 0, 0; steps < probeSteps && ctx.Err() == nil; round++ {
 		threads := p.world.Threads()

@@ -12,8 +12,8 @@ import (
 	"errors"
 	"slices"
 
-	"pepcheck/explore"
 	"pepcheck/explore/internal/judge"
+	"pepcheck/explore/search"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -21,17 +21,17 @@ import (
 // ErrTooLarge says that a program has more states than Capped allows.
 var ErrTooLarge = errors.New("the program has too many states to enumerate")
 
-// Search is an explore.Search that enumerates every state.
-func Search(ctx context.Context, task *explore.Task) error { return Capped(0)(ctx, task) }
+// Search is an search.Func that enumerates every state.
+func Search(ctx context.Context, task *search.Task) error { return Capped(0)(ctx, task) }
 
 // Capped returns a Search that gives up beyond maxStates, unless that is 0.
-func Capped(maxStates int) explore.Search {
-	return func(ctx context.Context, task *explore.Task) error {
+func Capped(maxStates int) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
 		w, err := vm.NewWorld(task.Program, task.Options(ctx))
 		if err != nil {
 			return err
 		}
-		s := &search{task: task, world: w, known: map[identity]*state{}}
+		s := &walk{task: task, world: w, known: map[identity]*state{}}
 		s.reach(nil)
 		for i := 0; i < len(s.states); i++ {
 			if ctx.Err() != nil {
@@ -48,8 +48,8 @@ func Capped(maxStates int) explore.Search {
 	}
 }
 
-type search struct {
-	task   *explore.Task
+type walk struct {
+	task   *search.Task
 	world  *vm.World
 	states []*state // in the order they were reached; the first is the start
 	known  map[identity]*state
@@ -75,7 +75,7 @@ type edge struct {
 }
 
 // reach returns the state that the world is in, having come by via.
-func (s *search) reach(via *edge) *state {
+func (s *walk) reach(via *edge) *state {
 	snapshot := s.world.Snapshot()
 	id := identity{key: snapshot.Key()}
 	if s.task.Outcomes {
@@ -89,7 +89,7 @@ func (s *search) reach(via *edge) *state {
 	return s.known[id]
 }
 
-func (s *search) expand(from *state) error {
+func (s *walk) expand(from *state) error {
 	w := s.world
 	w.Restore(from.snapshot)
 	if threads := judge.Deadlocked(w); threads != nil {
@@ -110,7 +110,7 @@ func (s *search) expand(from *state) error {
 		case sched.Fail:
 			from.wayOut = true
 			failure := w.Failure(step.Thread)
-			if err := s.report(explore.Key(failure.Kind, failure.Span), failure.Kind, from, e); err != nil {
+			if err := s.report(search.Key(failure.Kind, failure.Span), failure.Kind, from, e); err != nil {
 				return err
 			}
 		default:
@@ -128,7 +128,7 @@ func (s *search) expand(from *state) error {
 
 // report records a bug whose run leads to at and then takes tail, which is a
 // Fail, a cycle or nothing. It leaves the world in some other state.
-func (s *search) report(key string, kind sched.Kind, at *state, tail ...*edge) error {
+func (s *walk) report(key string, kind sched.Kind, at *state, tail ...*edge) error {
 	if s.task.Known(key) {
 		return nil
 	}

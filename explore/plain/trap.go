@@ -3,16 +3,16 @@ package plain
 import (
 	"slices"
 
-	"pepcheck/compiler/source"
-	"pepcheck/explore"
 	"pepcheck/explore/internal/judge"
+	"pepcheck/explore/search"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
 
 // reportTraps reports each strongly connected component that no edge leaves and
 // that has no way out. Some state can reach no way out exactly if there is one.
-func (s *search) reportTraps() error {
+func (s *walk) reportTraps() error {
 	// spoilt holds the states that can reach a way out, or a trap already seen.
 	spoilt := map[*state]bool{}
 	for _, at := range s.states {
@@ -77,7 +77,7 @@ func bottom(from *state) []*state {
 	}
 }
 
-func (s *search) reportTrap(trap []*state) error {
+func (s *walk) reportTrap(trap []*state) error {
 	// The cycle shows a step of each thread and task that has one.
 	var shown []*edge
 	var spinning []source.Span
@@ -100,7 +100,7 @@ func (s *search) reportTrap(trap []*state) error {
 		}
 	}
 	if !s.task.Config.Endless {
-		return s.report(explore.Key(sched.Livelock, spinning...), sched.Livelock, trap[0], tour(trap[0], shown)...)
+		return s.report(search.Key(sched.Livelock, spinning...), sched.Livelock, trap[0], tour(trap[0], shown)...)
 	}
 
 	s.world.Restore(trap[0].snapshot)

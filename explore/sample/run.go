@@ -4,8 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"pepcheck/explore"
 	"pepcheck/explore/internal/judge"
+	"pepcheck/explore/search"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -117,7 +117,7 @@ func (s *Sampler) look(t *thread) {
 		t.tier = never
 	case sched.Fail:
 		t.tier = urgent
-		if failure := s.world.Failure(t.id); s.task.Known(explore.Key(failure.Kind, failure.Span)) {
+		if failure := s.world.Failure(t.id); s.task.Known(search.Key(failure.Kind, failure.Span)) {
 			t.tier = last
 		}
 	case sched.Exit:
@@ -270,7 +270,7 @@ func (s *Sampler) end(t *thread) error {
 		judge.Exit(s.task, w, t.id)
 	case t.op == sched.Fail:
 		failure := w.Failure(t.id)
-		return s.report(explore.Key(failure.Kind, failure.Span), sched.Run{Kind: failure.Kind})
+		return s.report(search.Key(failure.Kind, failure.Span), sched.Run{Kind: failure.Kind})
 	case !s.task.Config.Endless && s.task.Config.Patience == 0: // every thread that can move spins for ever
 		spinners := slices.DeleteFunc(slices.Clone(w.Threads()), func(t sched.ThreadID) bool { return !w.Ready(t) })
 		return s.report(judge.Key(w, sched.Livelock, spinners...), sched.Run{Kind: sched.Livelock, Cycle: 1})

@@ -26,8 +26,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
-	"pepcheck/compiler/source"
-	"pepcheck/explore"
+	"pepcheck/explore/search"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -63,8 +63,8 @@ type Options struct {
 var ErrExhausted = errors.New("the sampler has run all its schedules")
 
 // Search returns a search that samples until something stops it. It never returns nil.
-func Search(options Options) explore.Search {
-	return func(ctx context.Context, task *explore.Task) error {
+func Search(options Options) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
 		s, err := New(ctx, task, options)
 		for err == nil {
 			err = s.Advance(1 << 16)
@@ -77,7 +77,7 @@ func Search(options Options) explore.Search {
 // It is not safe for concurrent use.
 type Sampler struct {
 	ctx      context.Context
-	task     *explore.Task
+	task     *search.Task
 	options  Options
 	world    *vm.World
 	start    *vm.Snapshot
@@ -93,7 +93,7 @@ type Sampler struct {
 }
 
 // New returns a sampler that works on task until ctx ends.
-func New(ctx context.Context, task *explore.Task, options Options) (*Sampler, error) {
+func New(ctx context.Context, task *search.Task, options Options) (*Sampler, error) {
 	w, err := vm.NewWorld(task.Program, task.Options(ctx))
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func New(ctx context.Context, task *explore.Task, options Options) (*Sampler, er
 
 // Advance takes some more steps, going on with the run that the last call left.
 // How they are sliced makes no difference to the schedules. It returns nil if the
-// sampler can go on; otherwise what an explore.Search would, or ErrExhausted.
+// sampler can go on; otherwise what an search.Func would, or ErrExhausted.
 func (s *Sampler) Advance(steps int) error {
 	const pollEvery = 256
 	for i := range steps {

@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/source"
-	"pepcheck/explore"
+	"pepcheck/explore/search"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 	"pepcheck/trace"
@@ -44,8 +44,8 @@ func compile(tb testing.TB, text string) *vm.Program {
 	return program
 }
 
-func newTask(program *vm.Program, seed uint64) *explore.Task {
-	return &explore.Task{Program: program, Seed: seed, Config: sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock}}
+func newTask(program *vm.Program, seed uint64) *search.Task {
+	return &search.Task{Program: program, Seed: seed, Config: sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock}}
 }
 
 // medianSchedules returns the median, over seeds, of the runs up to the first bug.
@@ -56,7 +56,7 @@ func medianSchedules(tb testing.TB, program *vm.Program, options Options, seeds 
 	for seed := range seeds {
 		task := newTask(program, seed)
 		task.Suspects = suspects
-		if err := Search(options)(tb.Context(), task); !errors.Is(err, explore.ErrStopped) && !errors.Is(err, ErrExhausted) {
+		if err := Search(options)(tb.Context(), task); !errors.Is(err, search.ErrStopped) && !errors.Is(err, ErrExhausted) {
 			tb.Fatal(err)
 		}
 		counts = append(counts, task.Executions.Load())
@@ -79,7 +79,7 @@ func TestFindsBugs(t *testing.T) {
 			}
 			t.Run(fmt.Sprint(file.Name(), "/", method), func(t *testing.T) {
 				task := newTask(program, 1)
-				if err := Search(Options{Method: method, Executions: 20000})(t.Context(), task); !errors.Is(err, explore.ErrStopped) {
+				if err := Search(Options{Method: method, Executions: 20000})(t.Context(), task); !errors.Is(err, search.ErrStopped) {
 					t.Fatal(err)
 				}
 				finding, err := trace.Explain(program, task.Options(t.Context()), task.Run(task.Keys()[0]))
@@ -152,7 +152,7 @@ func TestSchedulesDependOnlyOnSeedAndPart(t *testing.T) {
 		for err == nil {
 			err = s.Advance(slice)
 		}
-		if !errors.Is(err, explore.ErrStopped) {
+		if !errors.Is(err, search.ErrStopped) {
 			t.Fatal(err)
 		}
 		return task.Run(task.Keys()[0])

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"sync"
 
-	"pepcheck/explore"
+	"pepcheck/explore/search"
 )
 
 // Search returns the search that stores states. It is breadth first, so its
 // witnesses are short and an infinite space does not hide a shallow bug.
-func Search(options Options) explore.Search {
-	return func(ctx context.Context, task *explore.Task) error {
+func Search(options Options) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
 		return attempts(ctx, task, options, &guess{}, breadthFirst)
 	}
 }
@@ -34,7 +34,7 @@ type breadth struct {
 type worker struct {
 	*expander
 	shared   *breadth
-	turn     *explore.Turn
+	turn     *search.Turn
 	trap     *trap
 	dividing bool // it is in the levels that all shards expand
 	pruner   pruner
@@ -81,7 +81,7 @@ func breadthFirst(a *attempt) error {
 	crashes := make(chan error, len(workers))
 	run := func(w *worker, share func()) { // no panic may free the table while others use it
 		defer func() {
-			if crash := explore.Crashed(recover()); crash != nil {
+			if crash := search.Crashed(recover()); crash != nil {
 				b.frontier.stop(crash)
 				crashes <- crash
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"pepcheck/explore"
 	"pepcheck/sched"
 	"pepcheck/sched/ra"
 	"pepcheck/sched/vm"
@@ -18,8 +17,8 @@ import (
 // With views, calls are ordered by happens-before alone: each return leaves a mark,
 // which the views carry to the calls after it.
 
-func (x *expander) history(s *state) explore.History {
-	return explore.History(x.stepper.Number(x.space.Part(s.at(vm.OutputSlot))))
+func (x *expander) history(s *state) sched.History {
+	return sched.History(x.stepper.Number(x.space.Part(s.at(vm.OutputSlot))))
 }
 
 // endsHistory reports whether the monitor lets no run go on from x.from.

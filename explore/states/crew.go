@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"pepcheck/explore"
+	"pepcheck/explore/search"
 )
 
 // DPOR needs its executions in no particular order, as long as the threads tried
@@ -65,11 +65,11 @@ func newCrew(a *attempt, width int) *crew {
 }
 
 func (c *crew) run() error {
-	turns := append(slices.Clone(c.options.Turns), make([]*explore.Turn, c.size)...)
+	turns := append(slices.Clone(c.options.Turns), make([]*search.Turn, c.size)...)
 	workers, crashes := make([]*reduction, c.size), make([]error, c.size)
 	work := func(i int) {
 		defer func() {
-			if crashes[i] = explore.Crashed(recover()); crashes[i] != nil {
+			if crashes[i] = search.Crashed(recover()); crashes[i] != nil {
 				c.stop(crashes[i])
 			}
 		}()
@@ -129,7 +129,7 @@ func (c *crew) noteTrace(hash uint64) {
 
 // next returns a way to cover, or nil when the search is over. A worker gives up its
 // core while it waits for one.
-func (c *crew) next(turn *explore.Turn) *way {
+func (c *crew) next(turn *search.Turn) *way {
 	c.mu.Lock()
 	if c.busy--; len(c.due) == 0 && c.busy > 0 && c.err == nil {
 		turn.Leave()

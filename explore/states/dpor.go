@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"pepcheck/explore"
+	"pepcheck/explore/search"
 	"pepcheck/sched/vm"
 )
 
@@ -23,8 +23,8 @@ import (
 // Several cores share it through a crew (crew.go), and shards through a plan (shard_dpor.go).
 //
 // It gives up with ErrUnsuited on what it cannot decide without stored states.
-func DPOR(options Options) explore.Search {
-	return func(ctx context.Context, task *explore.Task) error {
+func DPOR(options Options) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
 		first := &guess{Guess: vm.Guess{Distinct: true, Gated: true, Synchronous: true}, ownMonitor: true}
 		width := 8
 		return attempts(ctx, task, options, first, func(a *attempt) error {
@@ -89,7 +89,7 @@ type reduction struct {
 	naps   []nap
 	index  []int    // by slot: the thread's index
 	spun   []uint64 // by thread: its last step, if that changed nothing
-	turn   *explore.Turn
+	turn   *search.Turn
 
 	touches []touch
 	probe   state
@@ -101,7 +101,7 @@ type reduction struct {
 	reported                [2]int64
 }
 
-func (c *crew) newReduction(turn *explore.Turn) *reduction {
+func (c *crew) newReduction(turn *search.Turn) *reduction {
 	r := &reduction{expander: c.newRouteExpander(), crew: c, turn: turn, spun: make([]uint64, c.width), depth: -1}
 	r.init(c.width)
 	r.frames = []frame{{state: *c.first.clone()}}

@@ -3,7 +3,7 @@ package states
 import (
 	"sync"
 
-	"pepcheck/explore"
+	"pepcheck/explore/search"
 )
 
 // A chunk is a run of states that wait to be expanded. Each is a header, then its
@@ -68,7 +68,7 @@ func (f *frontier) empty() chunk {
 // next takes back a finished chunk and returns the next to expand, or nil when
 // the search is over. If the queue is empty that is the worker's own output, which
 // is then replaced; with none of that either, the worker gives up its core and waits.
-func (f *frontier) next(done chunk, output *chunk, turn *explore.Turn) chunk {
+func (f *frontier) next(done chunk, output *chunk, turn *search.Turn) chunk {
 	f.mu.Lock()
 	if done != nil && len(f.spare) < 64 {
 		f.spare = append(f.spare, done)

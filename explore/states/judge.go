@@ -3,10 +3,10 @@ package states
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
-	"pepcheck/explore"
-	"pepcheck/result"
+	"pepcheck/explore/search"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -39,7 +39,7 @@ func (x *expander) judge(routeHere func() (route, error)) (ends bool, err error)
 		return true, x.limit
 	}
 	if x.illegal {
-		return true, x.report(bug{kind: sched.NotLinearizable, key: explore.Key(sched.NotLinearizable)}, routeHere)
+		return true, x.report(bug{kind: sched.NotLinearizable, key: search.Key(sched.NotLinearizable)}, routeHere)
 	}
 	var bugs []bug
 	if x.ending {
@@ -47,7 +47,7 @@ func (x *expander) judge(routeHere func() (route, error)) (ends bool, err error)
 			switch part := x.space.Part(s.parts[slot]); part.Status {
 			case vm.Failing:
 				failure := x.stepper.Failure(part)
-				bugs = append(bugs, bug{kind: failure.Kind, key: explore.Key(failure.Kind, failure.Span), threads: []vm.Slot{slot}})
+				bugs = append(bugs, bug{kind: failure.Kind, key: search.Key(failure.Kind, failure.Span), threads: []vm.Slot{slot}})
 			case vm.Exiting:
 				x.noteExit(part)
 			}
@@ -77,7 +77,7 @@ func (x *expander) bugAt(kind sched.Kind, s *state, threads []vm.Slot) bug {
 			places = append(places, vm.ParkedAt(x.stepper.Tasks(thread))...)
 		}
 	}
-	return bug{kind: kind, key: explore.Key(kind, places...), threads: threads}
+	return bug{kind: kind, key: search.Key(kind, places...), threads: threads}
 }
 
 func (x *expander) report(b bug, routeHere func() (route, error)) error {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"hash"
 
-	"pepcheck/explore"
+	"pepcheck/explore/search"
 	"pepcheck/sched/vm"
 )
 
@@ -40,10 +40,10 @@ func (d deal) describe(values ...any) { _, _ = fmt.Fprintln(d.sum, values...) }
 
 // accept returns the shard whose pieces the attempt must cover: its own if this is
 // the deal that the others have, and otherwise the one that owns them all.
-func (a *attempt) accept(d deal) explore.Shard {
+func (a *attempt) accept(d deal) search.Shard {
 	sum := hex.EncodeToString(d.sum.Sum(nil)[:16])
 	if a.firstDeal = cmp.Or(a.firstDeal, sum); sum != a.firstDeal {
-		return explore.Shard{}
+		return search.Shard{}
 	}
 	a.partition = sum
 	return a.options.Shard

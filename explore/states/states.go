@@ -21,8 +21,7 @@ import (
 	"sync"
 	"time"
 
-	"pepcheck/explore"
-	"pepcheck/result"
+	"pepcheck/explore/search"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -31,13 +30,13 @@ import (
 // reduction.
 type Options struct {
 	Jobs  int
-	Turns []*explore.Turn // one for each job, if the cores are shared; the first is held throughout
+	Turns []*search.Turn // one for each job, if the cores are shared; the first is held throughout
 
 	// Room reports whether this many more bytes fit the memory budget; nil means always.
 	Room func(bytes uint64) bool
 
 	// Shard, if there are several, lets the search cover only a part; see Summary.Partition.
-	Shard explore.Shard
+	Shard search.Shard
 
 	// Summary, if set, is filled in when the search ends.
 	Summary *Summary
@@ -65,7 +64,7 @@ type Summary struct {
 	Collision float64 // bound on the chance that two states had one fingerprint
 	Symmetric bool    // states that differ by swapping threads were merged
 	Views     bool    // stale reads were enumerated, as they could not be ruled out
-	Growth    func() []result.Growth
+	Growth    func() []vm.Growth
 	Weight    float64 // the share of the cores that DPOR last thought it was worth
 
 	// Partition is empty unless the search covered only its shard's part. The parts of
@@ -85,7 +84,7 @@ type attempt struct {
 	ctx       context.Context
 	startedAt time.Time
 	endedAt   func() time.Time // when ctx was first seen to have ended
-	task      *explore.Task
+	task      *search.Task
 	options   Options
 	limits    *thresholds
 	space     *vm.Space
@@ -100,7 +99,7 @@ type attempt struct {
 }
 
 // attempts runs search under weaker and weaker guesses, until one holds.
-func attempts(ctx context.Context, task *explore.Task, options Options, first *guess, search func(*attempt) error) error {
+func attempts(ctx context.Context, task *search.Task, options Options, first *guess, run func(*attempt) error) error {
 	if options.Summary == nil {
 		options.Summary = &Summary{}
 	}
@@ -127,7 +126,7 @@ func attempts(ctx context.Context, task *explore.Task, options Options, first *g
 	for {
 		err := a.start()
 		if err == nil {
-			err = search(a)
+			err = run(a)
 		}
 		if err == nil {
 			a.checkFlow(true)

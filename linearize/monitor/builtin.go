@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/watch"
+	"pepcheck/internal/ir"
 	"pepcheck/linearize"
 )
 

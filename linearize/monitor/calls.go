@@ -3,8 +3,8 @@ package monitor
 import (
 	"strings"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/watch"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 )
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/watch"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )

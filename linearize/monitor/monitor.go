@@ -23,28 +23,27 @@ import (
 	"slices"
 	"sync"
 
-	"pepcheck/compiler/ir"
 	"pepcheck/compiler/watch"
-	"pepcheck/explore"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
 
-// A Monitor is an explore.Monitor for one program.
+// A Monitor is an search.Monitor for one program.
 type Monitor struct {
 	log       *ir.CallLog
 	spec      specification
 	interrupt func() error // may be nil
 
 	mu        sync.Mutex
-	histories []*history // by explore.History; each is immutable
-	numbers   map[string]explore.History
-	next      map[transition]explore.History
+	histories []*history // by sched.History; each is immutable
+	numbers   map[string]sched.History
+	next      map[transition]sched.History
 	texts     map[watch.Words]uint64 // numbers requests and results from 1
 }
 
 type transition struct {
-	from explore.History
+	from sched.History
 	line sched.Logged
 }
 
@@ -77,7 +76,7 @@ type call struct {
 func New(program *ir.Program, options vm.Options) (*Monitor, error) {
 	m := &Monitor{
 		log: program.Log, interrupt: options.Interrupt, histories: []*history{{}},
-		numbers: map[string]explore.History{}, next: map[transition]explore.History{}, texts: map[watch.Words]uint64{},
+		numbers: map[string]sched.History{}, next: map[transition]sched.History{}, texts: map[watch.Words]uint64{},
 	}
 	var err error
 	if m.log.Model == "" {
@@ -88,8 +87,8 @@ func New(program *ir.Program, options vm.Options) (*Monitor, error) {
 	return m, err
 }
 
-// Next implements explore.Monitor.
-func (m *Monitor) Next(h explore.History, line sched.Logged) explore.History {
+// Next implements search.Monitor.
+func (m *Monitor) Next(h sched.History, line sched.Logged) sched.History {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if from := m.histories[h]; from.illegal || from.failure != nil {
@@ -108,17 +107,17 @@ func (m *Monitor) Next(h explore.History, line sched.Logged) explore.History {
 	return to
 }
 
-// Illegal implements explore.Monitor.
-func (m *Monitor) Illegal(h explore.History) (bool, error) {
+// Illegal implements search.Monitor.
+func (m *Monitor) Illegal(h sched.History) (bool, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.histories[h].illegal, m.histories[h].failure
 }
 
-// Excuses implements explore.Monitor. A scenario is excused if its open calls
+// Excuses implements search.Monitor. A scenario is excused if its open calls
 // would also wait in the specification, after some order of all the others
 // (Burckhardt et al., "Line-Up", 2010). A user's own program is not.
-func (m *Monitor) Excuses(h explore.History) (bool, error) {
+func (m *Monitor) Excuses(h sched.History) (bool, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if objects := m.histories[h].objects; m.log.Scenario && len(objects) == 1 {
@@ -128,7 +127,7 @@ func (m *Monitor) Excuses(h explore.History) (bool, error) {
 }
 
 // Follow returns the history of a whole log.
-func (m *Monitor) Follow(log []sched.Logged) (h explore.History) {
+func (m *Monitor) Follow(log []sched.Logged) (h sched.History) {
 	for _, line := range log {
 		line.Weak = log[len(log)-1].Weak
 		h = m.Next(h, line)
@@ -232,7 +231,7 @@ func (m *Monitor) number(words watch.Words) uint64 {
 	return m.texts[words]
 }
 
-func (m *Monitor) intern(h *history) explore.History {
+func (m *Monitor) intern(h *history) sched.History {
 	key := fmt.Append(nil, h.illegal, h.failure, ";")
 	put := func(words ...uint64) {
 		for _, word := range words {
@@ -250,7 +249,7 @@ func (m *Monitor) intern(h *history) explore.History {
 	}
 	n, known := m.numbers[string(key)]
 	if !known {
-		n = explore.History(len(m.histories))
+		n = sched.History(len(m.histories))
 		m.histories, m.numbers[string(key)] = append(m.histories, h), n
 	}
 	return n

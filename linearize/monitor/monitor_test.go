@@ -6,8 +6,7 @@ import (
 	"strconv"
 	"testing"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/explore"
+	"pepcheck/internal/ir"
 	"pepcheck/linearize"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -63,7 +62,7 @@ func TestAgreesWithPorcupine(t *testing.T) {
 		want := len(linearize.Check(t.Context(), &linearize.History{Objects: []*linearize.Object{object}}, 0).Violations) > 0
 		verdicts[want]++
 		for _, weak := range []bool{false, true} {
-			var h explore.History
+			var h sched.History
 			var returns uint64
 			for _, line := range log {
 				if line.Weak, line.Seen = weak, returns; line.Stream == sched.ReturnStream {

@@ -3,7 +3,7 @@ package vm
 import (
 	"math"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched/prim"
 )
 

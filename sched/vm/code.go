@@ -3,8 +3,8 @@ package vm
 import (
 	"sync"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/rt/given"
 )

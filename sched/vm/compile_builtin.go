@@ -1,7 +1,7 @@
 package vm
 
 import (
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 )
 

@@ -3,7 +3,7 @@ package vm
 import (
 	"math"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // A storage is where a value lives while its function runs.

@@ -3,7 +3,7 @@ package vm
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // Coverage records which lines and closures of the user's code have run, in any

@@ -5,13 +5,20 @@ import (
 	"maps"
 	"slices"
 
-	"pepcheck/compiler/source"
-	"pepcheck/result"
+	"pepcheck/internal/source"
 )
+
+// A Growth is a thread or shared object, and how many states it has had.
+type Growth struct {
+	Name      string
+	Span      source.Span
+	Values    int
+	Variables []string // a thread's variables that differ most among them
+}
 
 // Growth lists the threads and shared objects that have had the most states.
 // Call it when no Stepper is at work.
-func (s *Space) Growth() []result.Growth {
+func (s *Space) Growth() []Growth {
 	const most, sampledWords, fewestSampled = 5, 1 << 18, 4 // so that it is quick after a time budget has run out
 	owners := map[word][]*Part{}
 	for id := 1; id < s.Parts(); id++ {
@@ -23,10 +30,10 @@ func (s *Space) Growth() []result.Growth {
 		return cmp.Or(cmp.Compare(len(owners[b]), len(owners[a])), cmp.Compare(a, b))
 	})
 	stepper := s.NewStepper(&Guess{})
-	var growth []result.Growth
+	var growth []Growth
 	for _, owner := range largest[:min(most, len(largest))] {
 		parts, slot := owners[owner], Slot(owner&^symmetricClass)
-		g := result.Growth{Name: "the program's output", Values: len(parts)}
+		g := Growth{Name: "the program's output", Values: len(parts)}
 		var span source.Span
 		if family := s.Slot(slot).Family; family != nil {
 			span = family.label.span
@@ -41,8 +48,7 @@ func (s *Space) Growth() []result.Growth {
 		case slot != OutputSlot:
 			g.Name = cmp.Or(s.Slot(slot).Family.label.name, "a shared object")
 		}
-		at := span.Position()
-		g.Location = result.Location{File: at.Path, Line: at.Line, Column: at.Column}
+		g.Span = span
 		growth = append(growth, g)
 	}
 	return growth

@@ -1,6 +1,6 @@
 package vm
 
-import "pepcheck/compiler/ir"
+import "pepcheck/internal/ir"
 
 // A shape is what kind of thing a heap object is.
 type shape uint8

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 )
 

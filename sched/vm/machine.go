@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/prim"
 )

@@ -4,7 +4,7 @@ import (
 	"os"
 	"slices"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched/prim"
 	"pepcheck/sched/rt/given"
 )

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 )
 

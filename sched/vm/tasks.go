@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/ir"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
 	"pepcheck/compiler/syntax"
-	"pepcheck/result"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/rt/header"
 	"pepcheck/sched/vm"

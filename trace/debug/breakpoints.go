@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"pepcheck/compiler/gogen"
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/trace/debug/target"
 	"pepcheck/trace/debug/value"
 )

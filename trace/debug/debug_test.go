@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"pepcheck/native"
+	"pepcheck/compiler/native"
 	"pepcheck/reports"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"

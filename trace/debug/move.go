@@ -10,9 +10,9 @@ import (
 	"sort"
 	"time"
 
-	"pepcheck/awake"
+	"pepcheck/internal/awake"
 	"pepcheck/reports"
-	"pepcheck/result"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/trace/debug/target"
 )

@@ -27,9 +27,9 @@ import (
 	"github.com/natefinch/atomic"
 
 	"pepcheck/compiler/gogen"
-	"pepcheck/compiler/source"
-	"pepcheck/native"
-	"pepcheck/result"
+	"pepcheck/compiler/native"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
 	"pepcheck/sched/vm"

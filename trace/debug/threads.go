@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"pepcheck/compiler/gogen/mangle"
-	"pepcheck/compiler/source"
-	"pepcheck/result"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/trace/debug/target"
 	"pepcheck/trace/debug/value"

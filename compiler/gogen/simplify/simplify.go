@@ -15,7 +15,7 @@
 // reference, and follows at most one, from its root.
 package simplify
 
-import "pepcheck/compiler/ir"
+import "pepcheck/internal/ir"
 
 // A Simplifier holds what is known of a whole program.
 type Simplifier struct {

@@ -1,6 +1,6 @@
 package simplify
 
-import "pepcheck/compiler/ir"
+import "pepcheck/internal/ir"
 
 // maxSplit is the most fields of a record that is split, since each use of the
 // whole then names them all.

@@ -3,7 +3,7 @@ package simplify
 import (
 	"slices"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // A sweeper counts the reads of each local, by ID.

@@ -1,6 +1,6 @@
 package simplify
 
-import "pepcheck/compiler/ir"
+import "pepcheck/internal/ir"
 
 // A value is a number for the result of a computation. Equal numbers mean equal
 // results, at the statement that is being simplified.

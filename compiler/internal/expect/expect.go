@@ -18,7 +18,7 @@ import (
 	"strings"
 	"testing"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 )
 
 // Files runs a subtest for each file that matches the glob pattern.

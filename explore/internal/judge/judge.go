@@ -3,9 +3,9 @@
 package judge
 
 import (
-	"pepcheck/compiler/source"
-	"pepcheck/explore"
-	"pepcheck/result"
+	"pepcheck/explore/search"
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -18,7 +18,7 @@ func Key(w *vm.World, kind sched.Kind, threads ...sched.ThreadID) string {
 			places = append(places, vm.ParkedAt(w.Tasks(t))...)
 		}
 	}
-	return explore.Key(kind, places...)
+	return search.Key(kind, places...)
 }
 
 // Places returns where threads have paused, in the user's code.
@@ -43,7 +43,7 @@ func Deadlocked(w *vm.World) []sched.ThreadID {
 }
 
 // Exit records what the pending Exit of t would leave behind.
-func Exit(task *explore.Task, w *vm.World, t sched.ThreadID) {
+func Exit(task *search.Task, w *vm.World, t sched.ThreadID) {
 	if task.Outcomes {
 		task.Ended(result.Outcome{Stdout: string(w.Stdout()), Exit: w.ExitStatus(t)})
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/trace/debug"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/term"
 
-	"pepcheck/crash"
+	"pepcheck/internal/crash"
 	"pepcheck/reports"
 	"pepcheck/trace/debug"
 )

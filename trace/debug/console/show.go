@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"pepcheck/compiler/source"
+	"pepcheck/internal/source"
 	"pepcheck/reports"
 	"pepcheck/trace/debug"
 	"pepcheck/trace/debug/value"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-dap"
 
-	"pepcheck/native"
+	"pepcheck/compiler/native"
 	"pepcheck/sched"
 	"pepcheck/trace/debug"
 	server "pepcheck/trace/debug/dap"

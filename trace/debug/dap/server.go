@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-dap"
 
-	"pepcheck/crash"
+	"pepcheck/internal/crash"
 	"pepcheck/trace/debug"
 	"pepcheck/trace/debug/value"
 )

@@ -18,7 +18,7 @@ import (
 
 	"github.com/go-delve/delve/pkg/proc"
 
-	"pepcheck/crash"
+	"pepcheck/internal/crash"
 )
 
 // Runtime is the import path of the runtime of built programs.

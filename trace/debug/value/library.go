@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strconv"
 
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 )
 
 // library reads those of the library's types whose fields are not what they mean.

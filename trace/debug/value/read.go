@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"pepcheck/compiler/gogen"
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/sched/prim"
 	"pepcheck/trace/debug/target"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"pepcheck/compiler/gogen"
-	"pepcheck/compiler/ir"
+	"pepcheck/internal/ir"
 	"pepcheck/trace/debug/target"
 )
 

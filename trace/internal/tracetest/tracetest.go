@@ -15,10 +15,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pepcheck/compiler"
-	"pepcheck/explore"
+	"pepcheck/compiler/native"
 	"pepcheck/explore/plain"
+	"pepcheck/explore/search"
 	"pepcheck/explore/states"
-	"pepcheck/native"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
 	"pepcheck/sched/vm"
@@ -77,10 +77,10 @@ func Each(t *testing.T, pattern string, test func(t *testing.T, path string)) {
 func (p Program) Options() vm.Options { return vm.Options{Config: p.Config} }
 
 // Search returns the run of the first bug that a search finds.
-func (p Program) Search(t testing.TB, search explore.Search) (sched.Run, bool) {
+func (p Program) Search(t testing.TB, run search.Func) (sched.Run, bool) {
 	t.Helper()
-	task := &explore.Task{Program: p.Program, Config: p.Config}
-	if err := search(t.Context(), task); !errors.Is(err, explore.ErrStopped) {
+	task := &search.Task{Program: p.Program, Config: p.Config}
+	if err := run(t.Context(), task); !errors.Is(err, search.ErrStopped) {
 		return sched.Run{}, false
 	}
 	return task.Run(task.Keys()[0]), true

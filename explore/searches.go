@@ -1,0 +1,194 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"pepcheck/explore/abstract"
+	"pepcheck/explore/sample"
+	"pepcheck/explore/search"
+	"pepcheck/explore/states"
+	"pepcheck/reports/result"
+	"pepcheck/sched/vm"
+)
+
+// An ending is how one search ended.
+type ending struct {
+	strategy Strategy
+	err      error // nil if it covered everything
+	summary  states.Summary
+	without  abstract.Proof
+}
+
+func (e *ending) stats(task *search.Task) result.Stats {
+	stats := counts(task)
+	if e.err == nil { // what the proof took, without the other searches and failed guesses
+		stats = result.Stats{States: e.summary.States, Transitions: e.summary.Transitions, Executions: e.summary.Executions}
+	}
+	stats.Strategy, stats.Collision = string(e.strategy), e.summary.Collision
+	return stats
+}
+
+// A contender is one search and the turns that it runs in.
+type contender struct {
+	ending
+	search search.Func
+	turn   *search.Turn
+	crash  error
+}
+
+// Under Auto the state search has this head start, in units of work, since it
+// settles most programs within it. The others then get these shares of the work,
+// where each of its workers has 1; DPOR adjusts its own by how well it does.
+const (
+	headStart     = 4_000_000
+	abstractPart  = 0.5
+	reductionPart = 0.5
+	samplingPart  = 0.05
+)
+
+var errSettled = errors.New("another search reached the verdict")
+
+// runSearches runs the strategy's searches until one settles the matter or all have ended.
+func runSearches(ctx context.Context, task *search.Task, options Options) *ending {
+	jobs, cores := max(1, options.Jobs), search.NewCores()
+	room := newMemory(options.MaxMemory).room
+	var contenders []*contender
+	enter := func(strategy Strategy, turn *search.Turn) *contender {
+		c := &contender{ending: ending{strategy: strategy}, turn: turn}
+		contenders = append(contenders, c)
+		return c
+	}
+	shards := map[Strategy]search.Shard{divided(ctx, task, options): options.Shard}
+	onAllCores := func(c *contender, strategy Strategy, weight float64) states.Options {
+		turns := []*search.Turn{c.turn}
+		for len(turns) < jobs {
+			turns = append(turns, cores.Spare(weight))
+		}
+		return states.Options{Jobs: jobs, Turns: turns, Room: room, Shard: shards[strategy], Summary: &c.summary}
+	}
+	stateSearch := func(c *contender) search.Func { return states.Search(onAllCores(c, States, 1)) }
+	reduction := func(c *contender) search.Func { return states.DPOR(onAllCores(c, DPOR, reductionPart)) }
+
+	switch options.Strategy {
+	case States:
+		c := enter(States, cores.Queue(1, 0))
+		c.search = stateSearch(c)
+	case DPOR:
+		c := enter(DPOR, cores.Queue(1, 0))
+		c.search = func(ctx context.Context, task *search.Task) error {
+			if err := reduction(c)(ctx, task); !errors.Is(err, states.ErrUnsuited) {
+				return err
+			}
+			// Once other shards may have covered their parts by DPOR, only the whole will do.
+			if c.strategy = States; !c.summary.Dealt {
+				shards[States] = options.Shard
+			}
+			return stateSearch(c)(ctx, task)
+		}
+	case Sample:
+		for job := range jobs {
+			c := enter(Sample, cores.Queue(1, 0))
+			c.search = sampling(c.turn, options.Shard, job, jobs, 1)
+		}
+	default:
+		c := enter(States, cores.Queue(1, 0))
+		c.search = stateSearch(c)
+		c = enter(States, cores.Queue(abstractPart, headStart))
+		c.search = late(abstracting(c, room))
+		c = enter(DPOR, cores.Queue(reductionPart, headStart))
+		c.search = late(reduction(c))
+		c = enter(Sample, cores.Queue(samplingPart, headStart))
+		c.search = late(sampling(c.turn, options.Shard, 0, 1, samplingPart))
+	}
+	return race(ctx, task, cores, options, contenders)
+}
+
+// abstracting returns the state search on a program that keeps track of less.
+func abstracting(c *contender, room func(uint64) bool) search.Func {
+	run := func(ctx context.Context, task *search.Task, mostStates int64) error {
+		few := func(bytes uint64) bool { return task.States.Load() < mostStates && room(bytes) }
+		return states.Search(states.Options{Turns: []*search.Turn{c.turn}, Room: few, Summary: &c.summary})(ctx, task)
+	}
+	return abstract.Search(abstract.Options{Search: run, Turn: c.turn, Proof: &c.without})
+}
+
+// late skips a search if the matter was settled before it got a core.
+func late(run search.Func) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return run(ctx, task)
+	}
+}
+
+func race(ctx context.Context, task *search.Task, cores *search.Cores, options Options, contenders []*contender) *ending {
+	ctx, settle := context.WithCancelCause(ctx)
+	defer settle(nil)
+	first := contenders[0].strategy
+	var winner atomic.Pointer[contender]
+	var running sync.WaitGroup
+	for _, c := range contenders {
+		running.Go(func() {
+			c.turn.Take()
+			defer c.turn.Leave()
+			defer func() {
+				cause := recover()
+				if limit, ok := cause.(*vm.Limit); ok { // from a World's Snapshot, which returns no error
+					c.err = limit
+				} else if c.crash = search.Crashed(cause); c.crash != nil {
+					settle(errSettled)
+				}
+			}()
+			if c.err = c.search(ctx, task); c.err == nil || errors.Is(c.err, search.ErrStopped) {
+				winner.CompareAndSwap(nil, c)
+				settle(errSettled)
+			} else if c == contenders[0] && isFinal(c.err) {
+				settle(errSettled)
+			}
+		})
+	}
+	defer cores.Start(max(1, options.Jobs), headStart)()
+	if await(&running, task, options) {
+		for _, c := range contenders {
+			if c.crash != nil {
+				panic(c.crash)
+			}
+		}
+		winner.CompareAndSwap(nil, contenders[0])
+	}
+	if c := winner.Load(); c != nil {
+		return new(c.ending) // and the other searches are garbage
+	}
+	return &ending{strategy: first, err: errTime}
+}
+
+// isFinal reports whether what ended the state search would end the others too.
+func isFinal(err error) bool { return !errors.Is(err, states.ErrMemory) && !errors.Is(err, vm.ErrDeep) }
+
+// sampling returns the search that samples one of several streams of schedules.
+// One whole run is worth much, as many bugs are in every run. After that its share
+// is small, and grows as a proof gets less likely.
+func sampling(turn *search.Turn, shard search.Shard, job, jobs int, weight float64) search.Func {
+	const steps, stepWork, passWork, patience, longRun = 64, 400, 30, 4000, 1 << 16
+	return func(ctx context.Context, task *search.Task) error {
+		sampler, err := sample.New(ctx, task, sample.Options{Part: shard.Index*jobs + job, Parts: max(1, shard.Count) * jobs})
+		for round := 0; err == nil; round++ {
+			switch {
+			case round < longRun && !sampler.SawEnd() && !task.Config.Endless:
+				turn.SetWeight(1)
+			case round < patience:
+				turn.SetWeight(weight)
+			default:
+				turn.SetWeight(min(1, 4*weight))
+			}
+			before := sampler.Computed()
+			err = sampler.Advance(steps)
+			turn.Spend(steps*stepWork + (sampler.Computed()-before)*passWork)
+		}
+		return err
+	}
+}

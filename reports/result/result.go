@@ -1,0 +1,134 @@
+// Package result holds what the commands find, as plain values. Package reports
+// shows them; their JSON form is the one that scripts depend on.
+package result
+
+import (
+	"cmp"
+
+	"pepcheck/internal/source"
+	"pepcheck/sched"
+)
+
+// Verdict is a command's answer.
+type Verdict string
+
+// The verdicts.
+const (
+	Verified     Verdict = "verified"
+	Bug          Verdict = "bug"
+	Inconclusive Verdict = "inconclusive"
+	Rejected     Verdict = "rejected"
+	Clean        Verdict = "clean"
+)
+
+// A Report is the result of check, explore, replay or linearize, or of one test.
+type Report struct {
+	Program     string              `json:"program,omitempty"`
+	Verdict     Verdict             `json:"verdict"`
+	Complete    bool                `json:"complete"`
+	Reason      string              `json:"reason,omitempty"` // why it is inconclusive, or what a verdict other than a proof means
+	Diagnostics []source.Diagnostic `json:"-"`
+	Findings    []Finding           `json:"findings"`
+	Outcomes    []Outcome           `json:"outcomes"`
+	Assumptions []string            `json:"assumptions"`
+	Covered     []string            `json:"covered,omitempty"` // what a proof ranges over
+	Growth      []Growth            `json:"growth,omitempty"`  // largest first
+	Advice      []string            `json:"advice,omitempty"`  // what to try next
+	Unreached   []Location          `json:"unreached,omitempty"`
+	Run         *Run                `json:"run,omitempty"` // a replay that showed no bug
+	Stats       Stats               `json:"stats"`
+	Shard       *Shard              `json:"shard,omitempty"`
+	Files       []*source.File      `json:"-"` // the user's sources, for showing lines
+}
+
+// A Location is a place in the user's code.
+type Location struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column,omitempty"`
+}
+
+// A Finding is one bug and the run that shows it.
+type Finding struct {
+	Kind    sched.Kind `json:"kind"`
+	Message string     `json:"message"`
+	Location
+	Schedule string   `json:"schedule"`
+	Steps    []Step   `json:"steps"`
+	Omitted  int      `json:"omitted,omitempty"` // how many steps of a very long run come before those
+	Cycle    int      `json:"cycle,omitempty"`   // how many of the last steps repeat for ever
+	Waits    []Wait   `json:"waits,omitempty"`   // the threads that cannot go on
+	Needs    []string `json:"needs,omitempty"`   // sentences: the stale read, spurious wakeup or timeout it rests on
+	Output   string   `json:"output,omitempty"`
+}
+
+// A Run is the steps of one execution and what it printed.
+type Run struct {
+	Steps  []Step `json:"steps"`
+	Cycle  int    `json:"cycle,omitempty"` // as in Finding
+	Output string `json:"output,omitempty"`
+}
+
+// Run returns the execution that shows f.
+func (f *Finding) Run() *Run { return &Run{f.Steps, f.Cycle, f.Output} }
+
+// A Step is one kernel operation as the user wrote it.
+type Step struct {
+	Thread string `json:"thread"` // unique in the run
+	Op     string `json:"op"`     // the library call, such as "lock", "send" or "fetch_add", or "unlock"
+	Object string `json:"object"` // unique in the run; "" if there is none
+	Location
+	Value  string `json:"value,omitempty"`  // what it wrote, sent or printed
+	Result string `json:"result,omitempty"` // what it read or received
+	Remark string `json:"remark,omitempty"` // "stale", "spurious", "timeout", "cancelled", "noticed" or "short"
+	Takes  bool   `json:"takes,omitempty"`  // the thread holds Object from here on
+	Frees  bool   `json:"frees,omitempty"`  // and no longer from here
+	Lock   string `json:"lock,omitempty"`   // stands for Object in Takes and Frees, where that is a condition
+	State  string `json:"state,omitempty"`  // Object's contents afterwards
+}
+
+// A Wait is a blocked thread.
+type Wait struct {
+	Thread string `json:"thread"`
+	Op     string `json:"op"`
+	Object string `json:"object"`
+	Location
+	For     []string `json:"for,omitempty"` // the threads that hold Object, or the one being joined
+	Holds   []Hold   `json:"holds,omitempty"`
+	InCycle bool     `json:"in_cycle,omitempty"`
+}
+
+// A Hold is a lock and where its holder took it.
+type Hold struct {
+	Object string `json:"object"`
+	Location
+}
+
+// An Outcome is one way in which the program ends normally.
+type Outcome struct {
+	Stdout string `json:"stdout"`
+	Exit   int    `json:"exit"`
+}
+
+// Compare orders outcomes by their output, and then by their status.
+func (o Outcome) Compare(other Outcome) int {
+	return cmp.Or(cmp.Compare(o.Stdout, other.Stdout), cmp.Compare(o.Exit, other.Exit))
+}
+
+// Growth names a thread or shared object that multiplies the states.
+type Growth struct {
+	Name string `json:"name"`
+	Location
+	Values    int      `json:"values"`              // distinct states of it that were seen
+	Variables []string `json:"variables,omitempty"` // a thread's variables that differ most among them
+}
+
+// Stats measures a search.
+type Stats struct {
+	States      int64   `json:"states"`
+	Transitions int64   `json:"transitions"`
+	Executions  int64   `json:"executions"`
+	Seconds     float64 `json:"seconds"`
+	Strategy    string  `json:"strategy,omitempty"`         // the search that gave the verdict
+	Collision   float64 `json:"collision_chance,omitempty"` // bound on the chance that a fingerprint hid a state
+}
