@@ -3,13 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"pepcheck/compiler/native"
 	"pepcheck/internal/ir"
+	"pepcheck/internal/outfile"
 )
 
 func newBuildCommand() *cobra.Command {
@@ -36,9 +35,10 @@ as JSON Lines, or faster and in binary if FILE ends in .pephist.`,
 	}
 	flags := newCompileFlags(cmd)
 	options := native.Options{Target: native.Host()}
-	output := cmd.Flags().StringP("output", "o", "", "write the executable to `FILE` (default: the program's name)")
+	var output, goFile string
+	outputFlag(cmd, &output, "output,o", "write the executable to FILE (default: the program's name)")
 	debug := cmd.Flags().Bool("debug", false, "keep every variable and call, for a debugger")
-	goFile := cmd.Flags().String("emit-go", "", "also write the generated Go to `FILE`")
+	outputFlag(cmd, &goFile, "emit-go", "also write the generated Go to FILE")
 	cmd.Flags().Var(&checkedFlag{"GOOS/GOARCH", "", func(text string) (err error) {
 		options.Target, err = native.ParseTarget(text)
 		return err
@@ -48,39 +48,27 @@ as JSON Lines, or faster and in binary if FILE ends in .pephist.`,
 		if *debug {
 			options.Mode = native.Debug
 		}
-		if *output == "" {
-			*output = options.Target.Executable(args[0])
+		if output == "" {
+			if err := cmd.Flags().Set("output", options.Target.Executable(args[0])); err != nil {
+				return badInput(err)
+			} else if err := checkOutputs(cmd, args); err != nil {
+				return err
+			}
 		}
 		program, err := flags.compileOrComplain(cmd, args[0])
 		if err != nil {
-			return err
-		}
-		if err := spareSources(program, *output, *goFile); err != nil {
 			return err
 		}
 		binary, err := flags.build(cmd, program, options)
 		if err != nil {
 			return err
 		}
-		if *goFile != "" {
-			err = writeFile(*goFile, func(w io.Writer) error { _, err := w.Write(binary.Go.Source); return err })
+		if goFile != "" {
+			err = outfile.WriteBytes(goFile, outfile.Go, binary.Go.Source)
 		}
-		return errors.Join(err, binary.Install(*output))
+		return errors.Join(err, binary.Install(output))
 	}
 	return cmd
-}
-
-// spareSources refuses outputs that are the program's own files.
-func spareSources(program *ir.Program, outputs ...string) error {
-	for _, output := range outputs {
-		target, missing := os.Stat(output)
-		for _, file := range program.Files {
-			if info, err := os.Stat(file.Path); missing == nil && err == nil && os.SameFile(info, target) {
-				return badInput(fmt.Errorf("writing %s would overwrite the program's source; pick another name", output))
-			}
-		}
-	}
-	return nil
 }
 
 // compileOrComplain compiles for a command that prints no report.

@@ -79,17 +79,6 @@ func sizeFlag(cmd *cobra.Command, value *uint64, name string, least uint64, usag
 	}}, name, usage)
 }
 
-// outputFlag adds a flag that names a file to write. A user who forgets its
-// value gives it the next argument, which must not cost them a program.
-func outputFlag(cmd *cobra.Command, path *string, name, usage string) {
-	cmd.Flags().Var(&checkedFlag{"FILE", "", func(text string) error {
-		if *path = text; strings.HasSuffix(text, ".pep") {
-			return errors.New("expected the name of a file to write, not of a Pepper file")
-		}
-		return nil
-	}}, name, usage)
-}
-
 // pairsFlag adds a flag that may be repeated and takes NAME=VALUE. A NAME alone
 // has the value bare, or is refused if bare is "".
 func pairsFlag(cmd *cobra.Command, pairs *map[string]string, name, shorthand, bare, usage string) {

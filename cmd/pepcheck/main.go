@@ -8,6 +8,7 @@
 //   - search.go: the flags of a search, and running one;
 //   - shard.go: --shard, and what shards must agree on;
 //   - schedules.go: saving a schedule, and compiling the program of one;
+//   - files.go: flags that name files to write, and what they may replace;
 //   - flags.go: flags that check their own values;
 //   - status.go: the errors by which a command picks its exit status;
 //   - interrupt.go: a context that Ctrl-C ends.
@@ -113,6 +114,9 @@ func beforeEachRun(cmd *cobra.Command, hook func()) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			hook()
+			if err := checkOutputs(cmd, args); err != nil {
+				return err
+			}
 			return run(cmd, args)
 		}
 	}

@@ -1,23 +1,19 @@
 package main
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
 
 	"github.com/mattn/go-colorable"
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"pepcheck/internal/outfile"
 	"pepcheck/internal/source"
 	"pepcheck/reports"
 	"pepcheck/reports/result"
@@ -81,10 +77,10 @@ func (o *output) print(write func(io.Writer, reports.Options) error) error {
 func (o *output) emit(s *result.Suite, write func(io.Writer, reports.Options) error) error {
 	err := o.print(write)
 	if o.html != "" {
-		err = errors.Join(err, writeFile(o.html, func(w io.Writer) error { return reports.WriteHTML(w, s) }))
+		err = errors.Join(err, outfile.Write(o.html, outfile.Page, func(w io.Writer) error { return reports.WriteHTML(w, s) }))
 	}
 	if o.timeline != "" {
-		err = errors.Join(err, writeFile(o.timeline, func(w io.Writer) error { return reports.WriteTimeline(w, s) }))
+		err = errors.Join(err, outfile.Write(o.timeline, outfile.Timeline, func(w io.Writer) error { return reports.WriteTimeline(w, s) }))
 	}
 	if err != nil {
 		return err
@@ -157,34 +153,3 @@ func newProgress(cmd *cobra.Command) *reports.Progress {
 	}
 	return reports.NewProgress(colorable.NewColorable(file), columns)
 }
-
-// writeFile replaces a file with what write produces, or leaves it as it was.
-func writeFile(path string, write func(io.Writer) error) error {
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
-		return err
-	}
-	return replaceFile(path, &content)
-}
-
-func replaceFile(path string, content *bytes.Buffer) (err error) {
-	switch info, missing := os.Lstat(path); {
-	case missing == nil && info.Mode().IsRegular():
-		err = atomic.WriteFile(path, content)
-	case missing == nil: // a link, pipe or device is written to, not replaced
-		err = os.WriteFile(path, content.Bytes(), fileMode)
-	default:
-		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-			err = atomic.WriteFile(path, content)
-		}
-		if err == nil { // it has the private mode of a temporary file
-			err = os.Chmod(path, fileMode)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
-}
-
-const fileMode fs.FileMode = 0o644

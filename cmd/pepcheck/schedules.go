@@ -13,6 +13,7 @@ import (
 	"pepcheck/compiler"
 	"pepcheck/explore/scenario"
 	"pepcheck/internal/ir"
+	"pepcheck/internal/outfile"
 	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
@@ -48,7 +49,7 @@ func (c *compileFlags) saveSchedule(out string, sub subject, config sched.Config
 	stem := strings.TrimSuffix(sub.name()+"-"+sub.test, "-")
 	stem = strings.ToValidUTF8(stem[:min(len(stem), maxScheduleStem)], "")
 	path := filepath.Join(out, fmt.Sprintf("%s-%s-%08x%s", stem, run.Kind, crc32.ChecksumIEEE(text.Bytes()), schedule.Extension))
-	if err := replaceFile(path, &text); err != nil {
+	if err := outfile.WriteBytes(path, outfile.Schedule, text.Bytes()); err != nil {
 		return "", err
 	}
 	return path, nil
