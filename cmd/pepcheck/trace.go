@@ -19,6 +19,7 @@ import (
 	"golang.org/x/term"
 
 	"pepcheck/ebpf"
+	"pepcheck/internal/outfile"
 	"pepcheck/reports"
 	"pepcheck/reports/result"
 )
@@ -159,14 +160,14 @@ func (t *traceCommand) show(c *result.Contention) error {
 	err := t.out.print(func(w io.Writer, opts reports.Options) error {
 		return reports.WriteContention(w, t.out.format, c, opts)
 	})
-	view := func(path string, write func(io.Writer, *result.Contention) error) {
+	view := func(path string, kind outfile.Kind, write func(io.Writer, *result.Contention) error) {
 		if path != "" {
-			err = errors.Join(err, writeFile(path, func(w io.Writer) error { return write(w, c) }))
+			err = errors.Join(err, outfile.Write(path, kind, func(w io.Writer) error { return write(w, c) }))
 		}
 	}
-	view(t.html, reports.WriteContentionHTML)
-	view(t.pprof, reports.WritePprof)
-	view(t.folded, reports.WriteFolded)
+	view(t.html, outfile.Page, reports.WriteContentionHTML)
+	view(t.pprof, outfile.Profile, reports.WritePprof)
+	view(t.folded, outfile.Folded, reports.WriteFolded)
 	if err == nil && len(c.Deadlocks) > 0 {
 		return exitStatus(statusBug)
 	}

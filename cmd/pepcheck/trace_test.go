@@ -241,3 +241,21 @@ func TestTraceRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestTraceSparesItsCommand(t *testing.T) {
+	const script = "#!/bin/sh\ntouch ran\n"
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "p"), []byte(script), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	for _, flag := range []string{"--html", "--pprof", "--folded"} {
+		command := exec.Command("pepcheck", "trace", flag, "p", "--", "./p")
+		command.Dir = dir
+		output, _ := command.CombinedOutput()
+		matches(t, string(output), "will not write p: it is an input")
+		after, _ := os.ReadFile(filepath.Join(dir, "p"))
+		if files, _ := os.ReadDir(dir); len(files) != 1 || string(after) != script || command.ProcessState.ExitCode() != statusBadInput {
+			t.Errorf("%s: %v, and the files are %v", flag, command.ProcessState, files)
+		}
+	}
+}
