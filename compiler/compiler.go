@@ -24,6 +24,7 @@ type Options struct {
 	Include []string          // folders to search for modules, as with -I
 	Defines map[string]string // build options, as with -D
 	Test    bool              // define TEST and keep the [Test] functions
+	Runtime string            // the folder of the official library; "" to look for it
 }
 
 // A Unit is a program that has passed every check.
@@ -34,6 +35,8 @@ type Unit struct {
 	// Suspects are the lock acquisitions that may take part in a deadlock, also
 	// those whose warnings are silenced.
 	Suspects []source.Span
+
+	AsksChecker bool // the build option PEPCHECK has a say in the program
 
 	program *types.Program
 }
@@ -62,7 +65,7 @@ func CheckSource(path, text string, options Options) (*Unit, []source.Diagnostic
 }
 
 func (o Options) config() load.Config {
-	return load.Config{Include: o.Include, Defines: o.Defines, Test: o.Test, Library: std.Files}
+	return load.Config{Include: o.Include, Defines: o.Defines, Test: o.Test, Runtime: o.Runtime, Library: std.Files}
 }
 
 func check(path string, config load.Config) (*Unit, []source.Diagnostic) {
@@ -91,7 +94,7 @@ func checkLoaded(loaded *load.Program, diagnostics []source.Diagnostic) (*Unit, 
 		return nil, diagnostics
 	}
 	diagnostics = append(diagnostics, locks.Warnings...)
-	unit := &Unit{Files: program.Files, Suspects: locks.Suspects, program: program}
+	unit := &Unit{Files: program.Files, Suspects: locks.Suspects, AsksChecker: loaded.AsksChecker, program: program}
 	for _, test := range program.Tests {
 		unit.Tests = append(unit.Tests, Test{test.Func.Name, test.Func.Span, test.ShouldPanic, test.PanicText, test.Func})
 	}

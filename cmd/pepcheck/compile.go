@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pepcheck/compiler"
+	"pepcheck/compiler/load"
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 )
@@ -16,11 +17,21 @@ type compileFlags struct {
 
 func newCompileFlags(cmd *cobra.Command) *compileFlags {
 	c := &compileFlags{}
+	if name := cmd.Name(); name == "explore" || name == "test" {
+		c.define(load.CheckerOption, "1") // their schedules pass it on to replay and debug
+	}
 	cmd.Flags().StringArrayVarP(&c.options.Include, "include", "I", nil, "also look for modules in `DIR` (repeatable)")
 	_ = cmd.MarkFlagDirname("include")
 	pairsFlag(cmd, &c.options.Defines, "define", "D", "1", "set a build option; NAME alone sets it to 1 (repeatable)")
 	cmd.Flags().BoolVar(&c.denyWarnings, "deny-warnings", false, "treat warnings as errors")
 	return c
+}
+
+func (c *compileFlags) define(name, value string) {
+	if c.options.Defines == nil {
+		c.options.Defines = map[string]string{}
+	}
+	c.options.Defines[name] = value
 }
 
 // compile returns the program at path, or nil if a diagnostic rejects it.
@@ -34,6 +45,9 @@ func (c *compileFlags) compileUnit(path string) (*compiler.Unit, *ir.Program, []
 	unit, diagnostics := compiler.Check(path, c.options)
 	if source.HasErrors(c.judge(diagnostics)) {
 		return nil, nil, diagnostics
+	}
+	if !unit.AsksChecker {
+		delete(c.options.Defines, load.CheckerOption) // a schedule need not record it
 	}
 	program, more := unit.Main()
 	return unit, program, append(diagnostics, more...)

@@ -16,7 +16,7 @@ func (l *loader) dropExcluded(f *syntax.File) {
 	f.Imports = slices.DeleteFunc(f.Imports, func(i *syntax.Import) bool { return l.excluded(i.Attrs) })
 	f.Decls = slices.DeleteFunc(f.Decls, func(d syntax.Decl) bool {
 		attrs := d.Head().Attrs
-		return attrs.Has("Test") && !l.config.Test || l.excluded(attrs)
+		return attrs.Has("Test") && (!l.config.Test || f.Source.Library) || l.excluded(attrs)
 	})
 	for _, d := range f.Decls {
 		switch d := d.(type) {
@@ -149,10 +149,17 @@ func (l *loader) isPlatform(x syntax.Expr, known []platform, host string) bool {
 // option returns the value of the build option that x names.
 func (l *loader) option(x syntax.Expr) (value string, defined bool) {
 	name, _ := l.word(x)
-	if value, defined = l.config.Defines[name]; !defined && name == "TEST" && l.config.Test {
+	switch value, defined = l.options[name]; {
+	case defined && name == CheckerOption:
+		l.program.AsksChecker = true
+		l.assume("the code that the build option " + CheckerOption + " selects behaves as the code that is shipped does")
+		return value, true
+	case defined:
+		return value, true
+	case name == "TEST" && l.config.Test:
 		return "1", true
 	}
-	return value, defined
+	return l.scriptOption(name, x.Span())
 }
 
 func (l *loader) defined(x syntax.Expr) bool {

@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,9 +21,20 @@ type loader struct {
 	program     *Program
 	files       map[place]*file   // by identity
 	modules     map[place]*Module // by the identity of the folder
-	projects    map[string]*project
 	entryPath   string
+	options     map[string]string // the build options: those given, and those of features
 	diagnostics []source.Diagnostic
+
+	root         *project // the entry file's
+	buildsScript bool     // the entry file is the root's build script
+	reached      []*project
+	lock         *lock
+	installation *installation
+
+	// By the identity of a folder:
+	projects    map[place]*project
+	generated   map[place]*project // whose build script wrote it
+	fetchedFrom map[place]string   // the repository that it is a checkout of
 }
 
 // A file is a File with what only loading needs.
@@ -36,23 +48,34 @@ type file struct {
 // of a project. The program is nil if any diagnostic is an error.
 func Load(entry string, config Config) (*Program, []source.Diagnostic) {
 	l := &loader{
-		config:   config,
-		program:  &Program{Test: config.Test, Prelude: &Module{Name: "prelude", Library: true}},
-		files:    map[place]*file{},
-		modules:  map[place]*Module{},
-		projects: map[string]*project{},
+		config:      config,
+		program:     &Program{Test: config.Test, Prelude: &Module{Name: "prelude", Library: true}},
+		files:       map[place]*file{},
+		modules:     map[place]*Module{},
+		options:     map[string]string{},
+		projects:    map[place]*project{},
+		generated:   map[place]*project{},
+		fetchedFrom: map[place]string{},
 	}
+	maps.Copy(l.options, config.Defines)
+	l.entryPath = l.entryFile(entry)
+	if l.root = l.projectOf(place{path: l.entryPath}); l.root != nil {
+		l.buildsScript = l.root.script().identity().path == Identity(l.entryPath)
+	}
+	l.turnOnFeatures()
+
 	prelude := place{path: "prelude", library: true}
 	l.modules[prelude] = l.program.Prelude
 	for _, at := range l.sourcesIn(prelude) {
 		l.visit(l.parse(at, source.Span{}))
 	}
 
-	l.entryPath = l.entryFile(entry)
 	if f := l.parse(place{path: l.entryPath}, source.Span{}); f != nil {
 		l.program.Entry = f.File
 		l.addAppendix(f.Syntax)
-		l.visit(f)
+		if l.visit(f); config.Test {
+			l.addSiblingTests(f)
+		}
 	}
 	if i := slices.IndexFunc(l.diagnostics, func(d source.Diagnostic) bool { return d.Code == codeManifest }); i >= 0 {
 		return nil, l.diagnostics[i : i+1] // what it should have located is missing, so other errors may be false
@@ -87,8 +110,8 @@ func (l *loader) entryFile(path string) string {
 	if !isFolder(path) {
 		return path
 	}
-	if p := l.projectAt(path); p != nil && p.Build.Entry != "" {
-		return p.resolve(p.Build.Entry)
+	if p := l.projectAt(place{path: path}); p != nil && p.Build.Entry != "" {
+		return p.folder.join(p.Build.Entry).path
 	}
 	return filepath.Join(path, "main"+extension)
 }
@@ -106,10 +129,11 @@ func (l *loader) parse(at place, wanted source.Span) *file {
 		l.errorf(codeImport, wanted, "cannot read '%s': %v", at, err)
 		return nil
 	}
-	tree, diagnostics := syntax.Parse(&source.File{Path: at.String(), Text: text, Library: at.library})
+	tree, diagnostics := syntax.Parse(&source.File{Path: at.String(), Text: text, Library: at.library, Installed: at.installed})
 	l.diagnostics = append(l.diagnostics, diagnostics...)
-	l.dropExcluded(tree)
 	f := &file{File: &File{Syntax: tree}, at: at}
+	f.HasTests = slices.ContainsFunc(tree.Decls, func(d syntax.Decl) bool { return d.Head().Attrs.Has("Test") })
+	l.dropExcluded(tree)
 	l.files[id] = f
 	return f
 }
@@ -162,7 +186,7 @@ func (l *loader) completeModule(m *Module, folder place) {
 		l.visit(root)
 	}
 	for _, at := range l.sourcesIn(folder) {
-		if f := l.parse(at, source.Span{}); f != nil && !f.DeclaresMain() {
+		if f := l.parse(at, source.Span{}); f != nil && !f.DeclaresMain() && !(at.installed && IsTestCode(at.path)) {
 			l.visit(f)
 		}
 	}
@@ -174,6 +198,13 @@ func (f *File) DeclaresMain() bool {
 		_, isFunc := d.(*syntax.Func)
 		return isFunc && d.Head().Name.Text == "main"
 	})
+}
+
+// assume records something that the program was loaded with, and a real build may not be.
+func (l *loader) assume(what string) {
+	if !slices.Contains(l.program.Assumptions, what) {
+		l.program.Assumptions = append(l.program.Assumptions, what)
+	}
 }
 
 // The codes of this package's diagnostics.

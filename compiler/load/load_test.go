@@ -24,6 +24,10 @@ var library = fstest.MapFS{
 // unpack writes an archive's files into a new working folder.
 func unpack(t *testing.T, archive string) {
 	t.Chdir(t.TempDir())
+	for _, name := range []string{"PEPPER_RUNTIME", "PEPPER_TOOLCHAIN", "PATH"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("PEPPER_HOME", "home")
 	if err := txtar.Write(txtar.Parse([]byte(archive)), "."); err != nil {
 		t.Fatal(err)
 	}
@@ -93,8 +97,8 @@ func TestLoad(t *testing.T) {
 			want:    `pep.toml:2:8 manifest: invalid manifest: expected value but found "app" instead`,
 		},
 		{
-			name: "a module that we lack", entry: "main.pep", archive: "-- main.pep --\n\uFEFFimport simd;\n[Target(OS(Wasi))] import wasi;",
-			want: "main.pep:1:8 unsupported: module 'simd' is not supported: it is not in pepcheck's standard library",
+			name: "a module of the official library", entry: "main.pep", archive: "-- main.pep --\n\uFEFFimport json;\n[Target(OS(Wasi))] import wasi;",
+			want: "main.pep:1:8 unsupported: module 'json' is compiled from the official Pepper library, which was not found",
 		},
 		{
 			name: "a missing import", entry: "main.pep", archive: "-- main.pep --\nimport \"a\";",

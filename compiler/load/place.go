@@ -14,11 +14,12 @@ import (
 	"pepcheck/internal/source"
 )
 
-// A place is a file or folder, on disk or in the embedded library. A path on
+// A place is a file or folder, on disk or in the standard library. A path on
 // disk is built from what the user typed, so it stays relative if that was.
 type place struct {
-	path    string
-	library bool
+	path      string
+	library   bool
+	installed bool // in the part of the library that comes from the user's toolchain
 }
 
 func (p place) String() string {
@@ -30,7 +31,8 @@ func (p place) String() string {
 
 func (p place) join(name string) place {
 	if p.library {
-		return place{path.Join(p.path, name), true}
+		p.path = path.Join(p.path, name)
+		return p
 	}
 	if filepath.IsAbs(name) {
 		return place{path: name}
@@ -77,10 +79,17 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+func (l *loader) libraryOf(p place) fs.FS {
+	if p.installed {
+		return l.installation.files
+	}
+	return l.config.Library
+}
+
 // isFile leaves out pipes and devices, which could block a read for ever.
 func (l *loader) isFile(p place) bool {
 	if p.library {
-		info, err := fs.Stat(l.config.Library, p.path)
+		info, err := fs.Stat(l.libraryOf(p), p.path)
 		return err == nil && !info.IsDir()
 	}
 	if _, ok := l.config.Sources[p.path]; ok {
@@ -95,7 +104,7 @@ func (l *loader) sourcesIn(folder place) (files []place) {
 	var entries []fs.DirEntry
 	var err error
 	if folder.library {
-		entries, err = fs.ReadDir(l.config.Library, folder.path)
+		entries, err = fs.ReadDir(l.libraryOf(folder), folder.path)
 	} else {
 		entries, err = os.ReadDir(folder.path)
 	}
@@ -115,7 +124,7 @@ func (l *loader) sourcesIn(folder place) (files []place) {
 // not count in the columns of the first line.
 func (l *loader) read(p place) (string, error) {
 	if p.library {
-		data, err := fs.ReadFile(l.config.Library, p.path)
+		data, err := fs.ReadFile(l.libraryOf(p), p.path)
 		return string(data), cause(err)
 	}
 	text, ok := l.config.Sources[p.path]

@@ -1,7 +1,7 @@
 // Package load finds and parses the files of a program.
 //
 // Starting from the entry file, it follows imports through folders, modules
-// and package manifests, adds the embedded standard library, and drops the
+// and package manifests, adds the standard library, and drops the
 // code that [Target], [BuildOption] and [Test] exclude from this build. It
 // decides which file each import means, but binds no names: that is left to
 // the type checker, which never touches the file system.
@@ -19,9 +19,10 @@ type Config struct {
 	Include []string          // -I: folders searched for modules
 	Defines map[string]string // -D: build options; "-D NAME" is the value "1"
 	Test    bool              // keep [Test] functions, and define TEST
+	Runtime string            // --runtime: the official library's folder; "" to look for it
 
-	// Library holds the standard library: the folder "prelude", and one folder
-	// with a module.pep for each module.
+	// Library holds the modelled part of the standard library: the folder "prelude",
+	// and one folder with a module.pep for each module.
 	Library fs.FS
 
 	// Sources replaces the contents of files, by path. They need not exist on disk.
@@ -39,6 +40,10 @@ type Program struct {
 	Entry   *File
 	Prelude *Module // its exported names are visible everywhere; it has no Root
 	Test    bool    // this is a test build
+
+	Runtime     *Runtime // nil unless a module came from there
+	AsksChecker bool     // the code asks whether CheckerOption is defined, and it is
+	Assumptions []string
 }
 
 // A File is a parsed file, without the code that this build excludes. The
@@ -47,6 +52,8 @@ type File struct {
 	Syntax  *syntax.File
 	Module  *Module
 	Imports []Import // one for each of Syntax.Imports
+
+	HasTests bool // it has a [Test] function, even if this build drops it
 }
 
 // An Import is an import or re-export, and the file whose exports it means.
@@ -58,7 +65,7 @@ type Import struct {
 
 // A Module is a set of files that see each other's unexported names: those of
 // a folder with a module.pep, or one file outside any such folder.
-// In addition, all library files see each other's unexported names.
+// In addition, all modelled library files see each other's unexported names.
 type Module struct {
 	Name    string // the folder's name, or the lone file's without ".pep"
 	Root    *File  // module.pep, or the lone file

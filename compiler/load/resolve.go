@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -28,8 +29,11 @@ func (l *loader) resolve(from *file, i *syntax.Import) (place, bool) {
 // with a module.pep, within the file's project.
 func (l *loader) moduleFolder(file place) (place, bool) {
 	if file.library {
-		top, _, _ := strings.Cut(file.path, "/")
-		return place{top, true}, true
+		file.path, _, _ = strings.Cut(file.path, "/")
+		return file, true
+	}
+	if l.buildsScript && file.parent().identity() == l.root.folder.identity() {
+		return place{}, false // a script stands apart from the code that it builds
 	}
 	inModule := false
 	folder, _ := nearest(file.parent(), func(folder place) bool {
@@ -42,14 +46,14 @@ func (l *loader) moduleFolder(file place) (place, bool) {
 // resolveFile resolves a quoted import, which is relative to the importer.
 func (l *loader) resolveFile(from *file, name *syntax.StringLit) (place, bool) {
 	base := from.at.parent().join(name.Value)
-	candidates := []place{{base.path + extension, base.library}, base.join(moduleFile)}
-	if strings.HasSuffix(name.Value, extension) {
-		candidates[0] = base
+	candidates := []place{base, base.join(moduleFile)}
+	if !strings.HasSuffix(name.Value, extension) {
+		candidates[0].path += extension
 	}
 	found := slices.IndexFunc(candidates, l.isFile)
 	if found < 0 {
 		d := l.errorf(codeImport, name.At, "cannot find %q: there is no file %q or %q", name.Value, candidates[0], candidates[1])
-		if l.isFile(place{name.Value, true}.join(moduleFile)) {
+		if l.isFile(place{path: name.Value, library: true}.join(moduleFile)) {
 			d.Fix = name.Value
 			d.Notes = []source.Note{{Message: "a module of the standard library is imported without quotes"}}
 		}
@@ -91,48 +95,64 @@ func (l *loader) resolveModule(from *file, name syntax.Path) (place, bool) {
 	}
 	var roots []place
 	if !from.at.library {
-		project := l.projectOf(from.at)
-		if dependency, ok := project.dependency(parts[0], l.config.Test); ok {
-			return l.resolveDependency(project, dependency, name, path.Join(parts[1:]...))
+		p := l.projectOf(from.at)
+		if at, claimed := l.resolveInProject(p, name, path.Join(parts[1:]...)); claimed {
+			return at, at.path != ""
 		}
 		for _, folder := range l.config.Include {
 			roots = append(roots, place{path: folder})
 		}
-		roots = append(roots, project.includes()...)
+		roots = append(roots, p.includes()...)
+		if p != l.root {
+			roots = append(roots, l.root.includes()...)
+		}
 	}
 	folder := path.Join(parts...)
-	for _, root := range append(roots, place{".", true}) {
+	for _, root := range append(roots, place{library: true}) {
 		if at := root.join(folder).join(moduleFile); l.isFile(at) {
 			return at, true
 		}
+	}
+	if at := (place{folder, true, true}).join(moduleFile); l.installed().Runtime != nil && l.isFile(at) {
+		l.program.Runtime = l.installation.Runtime
+		return at, true
 	}
 
 	if beside := from.at.parent(); l.isFile(beside.join(folder+extension)) || l.isFile(beside.join(folder).join(moduleFile)) {
 		d := l.errorf(codeImport, name.Span(), "cannot find module '%s'; to import from beside this file, put the name in quotes", name)
 		d.Fix = `"` + folder + `"`
 	} else {
-		d := l.errorf(codeUnsupported, name.Span(), "module '%s' is not supported: it is not in pepcheck's standard library", name)
-		d.Notes = []source.Note{{Message: "if the module is your own, name its parent folder with -I, or add it to '[dependencies]' in " + manifestFile}}
+		l.reportMissing(name.String(), name.Span())
 	}
 	return place{}, false
 }
 
-func (l *loader) resolveDependency(p *project, d dependency, name syntax.Path, subfolder string) (place, bool) {
-	folder := p.resolve(d.Path)
-	if d.Path == "" {
-		// Fetched packages all live under the project that is being built.
-		if root := l.projectOf(place{path: l.entryPath}); root != nil {
-			p = root
+// resolveInProject resolves a name that p gives a meaning: a dependency, or its
+// generated module. The place is empty after an error.
+func (l *loader) resolveInProject(p *project, name syntax.Path, subfolder string) (at place, claimed bool) {
+	if p == nil {
+		return place{}, false
+	}
+	l.root = cmp.Or(l.root, p) // a package that a lone file found through -I keeps its own dependencies
+	l.reach(p)
+	var advice []source.Note
+	switch n := p.needs[name[0].Text]; {
+	case n == nil && name[0].Text == generatedModule && l.hasScript(p):
+		at = l.outputOf(p, name.Span()).folder
+	case n == nil:
+		return place{}, false
+	case !n.on:
+		why := cmp.Or(n.absent, "is an optional dependency, which no feature of this build turns on")
+		l.errorf(codeImport, name.Span(), "'%s' %s", name[0].Text, why)
+		return place{}, true
+	default:
+		if at = n.folder; n.source() != "" {
+			advice = l.fetchAdvice()
 		}
-		folder = p.resolve(d.fetchedPath())
 	}
-	at := place{path: folder}.join(subfolder).join(moduleFile)
-	if l.isFile(at) {
-		return at, true
+	if at = at.join(subfolder).join(moduleFile); !l.isFile(at) {
+		l.errorf(codeImport, name.Span(), "cannot find module '%s': there is no file %q", name, at).Notes = advice
+		return place{}, true
 	}
-	problem := l.errorf(codeImport, name.Span(), "cannot find module '%s': there is no file %q", name, at)
-	if d.Path == "" {
-		problem.Notes = []source.Note{{Message: "pepcheck downloads nothing; run 'pepper build' to fetch the project's dependencies"}}
-	}
-	return place{}, false
+	return at, true
 }

@@ -23,6 +23,7 @@
 package lower
 
 import (
+	"slices"
 	"strings"
 
 	"pepcheck/compiler/types"
@@ -57,7 +58,20 @@ func Test(program *types.Program, test types.Test) *ir.Program {
 		l.queue[i]()
 	}
 	link(out)
+	out.Assumptions = l.assumptions()
 	return out
+}
+
+// assumptions adds to the program's own those of the library functions that were lowered.
+func (l *lowerer) assumptions() []string {
+	var more []string
+	for fn := range l.funcs {
+		if what := fn.Attributes["__Assumes"]; what != "" {
+			more = append(more, what)
+		}
+	}
+	slices.Sort(more)
+	return slices.Concat(l.program.Assumptions, slices.Compact(more))
 }
 
 // A lowerer holds the IR's counterpart of each part of the tree.

@@ -52,7 +52,7 @@ func (f *File) ParseDeferred() []source.Diagnostic {
 
 // body parses a function's block or, in a library file, steps over it.
 func (p *parser) body() *Body {
-	if p.file.Source.Library && p.tok.kind == tLBrace {
+	if p.file.Source.Library && !p.file.Source.Installed && p.tok.kind == tLBrace {
 		if end := endOfBraces(p.src, int(p.tok.start), 0); end != unclosed {
 			p.tok.end = int32(end)
 			b := &Body{Extent: p.take(), file: p.file}

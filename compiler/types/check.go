@@ -85,7 +85,7 @@ func Check(program *load.Program) (*Program, []source.Diagnostic) {
 
 func newChecker(program *load.Program) *checker {
 	c := &checker{
-		out:        &Program{Files: []*source.File{program.Entry.Syntax.Source}},
+		out:        &Program{Files: []*source.File{program.Entry.Syntax.Source}, Assumptions: program.Assumptions},
 		reported:   map[reportKey]bool{},
 		work:       baseWork,
 		extensions: map[extensionKey][]*extension{},

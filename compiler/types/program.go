@@ -11,6 +11,8 @@ type Program struct {
 	Tests   []Test         // in test mode
 
 	PanicHook *PanicHook // nil unless the program sets one
+
+	Assumptions []string // those of loading
 }
 
 // A PanicHook is the library's support for set_panic_hook.

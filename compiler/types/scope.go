@@ -13,6 +13,7 @@ import (
 type file struct {
 	loaded     *load.File
 	library    bool
+	modelled   bool // part of our own library, whose files see each other's names
 	decls      []*decl
 	variables  []*decl
 	extensions []*extension
@@ -127,7 +128,7 @@ func (c *checker) index(program *load.Program) {
 		c.files = append(c.files, f)
 		c.declareAll(f, loaded.Module == program.Prelude)
 	}
-	c.prelude = &file{library: true, module: modules[program.Prelude], visible: map[string][]*decl{}}
+	c.prelude = &file{library: true, modelled: true, module: modules[program.Prelude], visible: map[string][]*decl{}}
 	c.prelude.env = &env{file: c.prelude}
 	for _, f := range c.files {
 		for _, imp := range f.loaded.Imports {
@@ -167,6 +168,7 @@ func newFile(loaded *load.File, module map[string][]*decl) *file {
 	f := &file{
 		loaded:     loaded,
 		library:    loaded.Syntax.Source.Library,
+		modelled:   loaded.Syntax.Source.Library && !loaded.Syntax.Source.Installed,
 		own:        make(map[string][]*decl, len(loaded.Syntax.Decls)),
 		module:     module,
 		qualifiers: map[string]*file{},
@@ -204,7 +206,7 @@ func (c *checker) declareAll(f *file, prelude bool) {
 		}
 		if visibility != syntax.Private {
 			add(f.module)
-			if f.library {
+			if f.modelled {
 				add(c.library)
 			}
 		}
@@ -263,7 +265,7 @@ func (c *checker) lookup(f *file, name string) []*decl {
 	add(whole)
 	add(f.module[name])
 	add(c.exported[name])
-	if f.library && len(found) == 0 {
+	if f.modelled && len(found) == 0 {
 		add(c.library[name])
 	}
 	f.visible[name] = found
@@ -336,7 +338,7 @@ func (c *checker) qualified(from, target *file, name string) []*decl {
 		found = c.exports(target, name, nil)
 		target.visible[key] = found
 	}
-	if found == nil && (from.library || from.loaded.Module == target.loaded.Module) {
+	if found == nil && (from.modelled || from.loaded.Module == target.loaded.Module) {
 		return target.module[name]
 	}
 	return found

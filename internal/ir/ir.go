@@ -31,6 +31,9 @@ type Program struct {
 	ExpectedPanic *string
 
 	Log *CallLog // nil unless calls are logged
+
+	// Assumptions are what the front end and the library fix, and a real run does not.
+	Assumptions []string
 }
 
 // NoPanic is the message with which a [ShouldPanic] test fails instead of ending.

@@ -13,7 +13,10 @@ import (
 type File struct {
 	Path    string // as the user would type it; library files are "std/NAME.pep"
 	Text    string
-	Library bool // part of the embedded standard library
+	Library bool // part of the standard library
+
+	// Installed marks a library file that comes from the user's toolchain, not from pepcheck.
+	Installed bool
 
 	index  sync.Once
 	starts []int32 // offset of each line

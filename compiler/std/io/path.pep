@@ -24,5 +24,8 @@ export struct Path {
 export extend Path with ToString;
 
 export struct Directory {
-    static temp(): Path { return Path(__string(__temp_folder())); }
+    static temp(): Path { return __simulated() ? _simulated_temp() : Path(__string(__temp_folder())); }
 }
+
+[__Assumes("Directory.temp() is /tmp")]
+_simulated_temp(): Path { return Path("/tmp"); }
