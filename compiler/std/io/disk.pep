@@ -43,6 +43,23 @@ struct _Disk {
         return files[at] === __null ? _NOT_FOUND : 0;
     }
 
+    # As kind, for a path as the program spells it. One whose folder is not there
+    # has the error of the first part that cannot be gone through.
+    status(spelt: __text): long {
+        var path = __given_path(spelt);
+        if (__text_size(path) > 0) { return kind(path); }
+        var rest = spelt;
+        while (__text_size(path) == 0) {
+            var slash = __text_find_last(rest, "/");
+            if (slash <= 0) { return _NOT_FOUND; }
+            rest = _text_before(rest, slash);
+            path = __given_path(rest);
+        }
+        var found = kind(path);
+        if (found == 0) { return _NOT_A_FOLDER; }
+        return found == _IS_A_FOLDER ? _NOT_FOUND : found;
+    }
+
     # For a path of kind 0. A real file that is about to be emptied is not read.
     contents(path: __text, wanted: bool): _Contents {
         var (at, known) = index(path);
@@ -66,11 +83,13 @@ struct _Disk {
         }
     }
 
-    open(path: __text, flags: int): long {
-        var found = kind(path);
+    open(spelt: __text, flags: int): long {
+        var path = __given_path(spelt);
+        var found = status(spelt);
+        if (__text_size(path) == 0) { return found; }
         var file = _OpenFile();
         file.flags = flags & (_READS | _WRITES | _APPENDS);
-        if (found == _NOT_FOUND && (flags & _CREATES) && __text_size(path) > 0) {
+        if (found == _NOT_FOUND && (flags & _CREATES)) {
             file.contents = _Contents("");
             link(path, file.contents);
         } else if ((flags & _EXCLUSIVE) && _is_present(found)) {
@@ -137,20 +156,24 @@ struct _Disk {
         while (!opened.is_empty && opened.last() === __null) { opened.pop(); }
     }
 
-    rename(old: __text, renamed: __text): long {
-        var (source, target) = (kind(old), kind(renamed));
+    rename(old_spelt: __text, new_spelt: __text): long {
+        var (old, renamed) = (__given_path(old_spelt), __given_path(new_spelt));
+        var (source, target) = (status(old_spelt), status(new_spelt));
+        if (__text_size(old) == 0) { return source; }
+        if (__text_size(renamed) == 0) { return target; }
         if (source == _IS_A_FOLDER) { return _NOT_SUPPORTED; }
         if (source != 0) { return source; }
-        if (__text_size(renamed) == 0 || target != _NOT_FOUND && target != 0) { return target; }
+        if (target != _NOT_FOUND && target != 0) { return target; }
         var moved = contents(old, true);
         link(old, __null);
         link(renamed, moved);
         return 0;
     }
 
-    remove(path: __text): long {
-        var found = kind(path);
-        if (found != 0 && found != _DENIED) { return found; }
+    remove(spelt: __text): long {
+        var path = __given_path(spelt);
+        var found = status(spelt);
+        if (__text_size(path) == 0 || found != 0 && found != _DENIED) { return found; }
         link(path, __null);
         return 0;
     }
@@ -168,12 +191,12 @@ _done_with<T>(subject: __text, result: T): T {
 }
 
 _disk_exists(path: __text): bool { return _is_present(_done_with(path, __enter(_disk).kind(__given_path(path)))); }
-_disk_open(path: __text, flags: int): long { return _done_with(path, __enter(_disk).open(__given_path(path), flags)); }
+_disk_open(path: __text, flags: int): long { return _done_with(path, __enter(_disk).open(path, flags)); }
 _disk_write(handle: long, bytes: __text): long { return _done_with(bytes, __enter(_disk).write(handle, bytes)); }
-_disk_remove(path: __text): long { return _done_with(path, __enter(_disk).remove(__given_path(path))); }
+_disk_remove(path: __text): long { return _done_with(path, __enter(_disk).remove(path)); }
 
 _disk_rename(old: __text, renamed: __text): long {
-    return _done_with(old, __enter(_disk).rename(__given_path(old), __given_path(renamed)));
+    return _done_with(old, __enter(_disk).rename(old, renamed));
 }
 
 _disk_read(handle: long, max: ulong): (long, __text) {

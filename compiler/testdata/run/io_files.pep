@@ -94,6 +94,19 @@ folders() {
     print(io.Path("a").join("b").join("c.txt"));           # out: a/b/c.txt
     print((io.Path("a/").join("b"), io.Path("").join("b"), io.Path("a").join("/b"))); # out: (a/b, b, /b)
 
+    # A file is no folder, for as long as it is there.
+    var plain = scratch("plain");
+    io.File.write_text(plain, "x").value();
+    show(io.File.create(plain.join("x")));                 # out: Not a directory
+    show(io.File.open(plain.join("x/y")));                 # out: Not a directory
+    show(io.File.open(io.Path($"{plain}/")));              # out: Not a directory
+    show(io.File.remove(plain.join("x")));                 # out: Not a directory
+    show(io.File.rename(plain, plain.join("x")));          # out: Not a directory
+    show(io.File.rename(scratch("absent"), plain.join("x"))); # out: Not a directory
+    print(plain.join("x").exists());                       # out: false
+    io.File.remove(plain).value();
+    show(io.File.create(plain.join("x")));                 # out: No such file or directory
+
     var sink = io.Path("/dev/null");
     print(!sink.exists() || io.File.write_text(sink, "gone").is_ok() && io.File.read_bytes(sink).value().is_empty); # out: true
 
