@@ -1,6 +1,13 @@
 package sched
 
-import "embed"
+import (
+	"embed"
+	"path"
+	"reflect"
+)
+
+// Module is the path of the Go module that holds this package, in built programs too.
+var Module = path.Dir(reflect.TypeFor[Step]().PkgPath())
 
 // Runtime is the source of the packages that are linked into built programs.
 //

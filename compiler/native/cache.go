@@ -1,9 +1,12 @@
 package native
 
 import (
+	"bytes"
 	"context"
+	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,6 +17,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"pepcheck/internal/outfile"
 	"pepcheck/sched"
 )
 
@@ -25,10 +29,10 @@ const CacheVariable = "PEPCHECK_CACHE"
 //	runtime/HASH/        a Go module with the runtime's source
 //	runtime/HASH/build-* a build under way
 //	runtime/HASH/warm-*  marks a toolchain and target that have been used
-//	programs/HASH/NAME   an executable
+//	programs/HASH/NAME   an executable, and in NAME.sum the hash of its contents
 //
 // A folder appears whole, by a rename, so builds need no lock. Anything in the
-// cache may be deleted.
+// cache may be deleted or damaged: what is used is checked first, and made again.
 type cache string
 
 // What is beyond the newest entries goes, once nobody can be about to use it.
@@ -68,8 +72,10 @@ func build(ctx context.Context, name string, files map[string][]byte, options Op
 	module := runtimeFiles()
 	runtimeKey, toolKey := key(module), key(nil, tools.identity, options.Target.String())
 	folder := filepath.Join(string(c), "programs", key(files, name, runtimeKey, toolKey, fmt.Sprint(modeFlags[options.Mode])))
-	if touch(filepath.Join(folder, name)) && touch(folder) {
-		return filepath.Join(folder, name), nil
+	executable := filepath.Join(folder, name)
+	built := func() bool { return touch(folder) && isIntact(executable) }
+	if built() {
+		return executable, nil
 	}
 
 	root := filepath.Join(string(c), "runtime", runtimeKey)
@@ -90,26 +96,70 @@ func build(ctx context.Context, name string, files map[string][]byte, options Op
 	if !touch(warm) && options.Slow != nil {
 		options.Slow()
 	}
-	compile := func(dir string) error { return tools.compile(ctx, work, filepath.Join(dir, name), options) }
-	if err := publish(folder, compile, func() bool { return touch(filepath.Join(folder, name)) }); err != nil {
+	compile := func(dir string) error {
+		if err := tools.compile(ctx, work, filepath.Join(dir, name), options); err != nil {
+			return err
+		}
+		return seal(filepath.Join(dir, name))
+	}
+	if err := publish(folder, compile, built); err != nil {
 		return "", err
 	}
 	_ = os.WriteFile(warm, nil, 0o666)
 	evict(filepath.Dir(folder), keptPrograms)
 	evict(filepath.Dir(root), keptRuntimes)
-	return filepath.Join(folder, name), nil
+	return executable, nil
+}
+
+const sumExtension = ".sum"
+
+// checksum covers what running a file depends on: its contents, and that it may be run.
+func checksum(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	hash := xxh3.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%x %v\n", hash.Sum128().Bytes(), info.Mode()&0o100), err
+}
+
+// seal records the checksum of a new executable.
+func seal(executable string) error {
+	sum, err := checksum(executable)
+	if err == nil {
+		err = os.WriteFile(executable+sumExtension, []byte(sum), 0o666)
+	}
+	if err != nil {
+		return cacheError(err)
+	}
+	return nil
+}
+
+// isIntact reports whether an executable is as it was sealed, and marks it as used.
+func isIntact(executable string) bool {
+	sum, err := checksum(executable)
+	sealed, _ := os.ReadFile(executable + sumExtension)
+	return err == nil && sum == string(sealed) && touch(executable)
 }
 
 // runtimeFiles returns the module that generated code is built in.
 func runtimeFiles() map[string][]byte {
-	files := map[string][]byte{"go.mod": []byte("module pepcheck\n\ngo " + goVersion + "\n")}
-	// An embedded file system has no errors.
-	_ = fs.WalkDir(sched.Runtime, ".", func(path string, entry fs.DirEntry, _ error) error {
-		if !entry.IsDir() && !strings.HasSuffix(path, "_test.go") {
-			files["sched/"+path], _ = sched.Runtime.ReadFile(path)
-		}
-		return nil
-	})
+	files := map[string][]byte{"go.mod": []byte("module " + sched.Module + "\n\ngo " + goVersion + "\n")}
+	for folder, source := range map[string]embed.FS{"sched/": sched.Runtime, "internal/outfile/": outfile.Runtime} {
+		// An embedded file system has no errors.
+		_ = fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, _ error) error {
+			if !entry.IsDir() && !strings.HasSuffix(path, "_test.go") {
+				files[folder+path], _ = source.ReadFile(path)
+			}
+			return nil
+		})
+	}
 	return files
 }
 
@@ -126,10 +176,10 @@ func key(files map[string][]byte, settings ...string) string {
 // touch marks a path as recently used, and reports whether it exists.
 func touch(path string) bool { return os.Chtimes(path, time.Time{}, time.Now()) == nil }
 
-// holds reports whether dir has all of files; cleaners remove old ones singly.
+// holds reports whether dir has all of files, undamaged; cleaners remove old ones singly.
 func holds(dir string, files map[string][]byte) bool {
 	for name, content := range files {
-		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Size() != int64(len(content)) {
+		if found, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.Equal(found, content) {
 			return false
 		}
 	}

@@ -17,10 +17,9 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
 	"pepcheck/compiler/gogen"
 	"pepcheck/internal/ir"
+	"pepcheck/internal/outfile"
 	"pepcheck/sched/schedule"
 )
 
@@ -140,24 +139,11 @@ func translation(program *ir.Program, options Options) (gogen.Options, error) {
 	return gogen.Options{Debug: options.Mode == Debug, ThreadsOnly: options.ThreadsOnly, Dir: dir, Origin: origin}, err
 }
 
-// Install copies the executable to path, which then is whole or as it was.
+// Install copies the executable to path, as outfile.Write does.
 func (b *Binary) Install(path string) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("cannot write %s: it is not a regular file", path)
-	}
-	file, err := os.Open(b.Path)
+	content, err := os.ReadFile(b.Path)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }()
-	if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-		err = atomic.WriteFile(path, file)
-	}
-	if err == nil {
-		err = os.Chmod(path, 0o755)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
+	return outfile.WriteBytes(path, outfile.Executable, content)
 }

@@ -175,6 +175,32 @@ func TestCache(t *testing.T) {
 	}
 }
 
+func TestDamagedCacheIsRebuilt(t *testing.T) {
+	root := t.TempDir()
+	t.Setenv(CacheVariable, root)
+	s := compile(t, "hello.pep", hello)
+	s.build(t, Options{Mode: Quick})
+	blank := func(path string) error { // and of the same size
+		content, err := os.ReadFile(path)
+		clear(content[len(content)/4:])
+		return errors.Join(err, os.WriteFile(path, content, 0))
+	}
+	source, _ := filepath.Glob(filepath.Join(root, "runtime", "*", "sched", "sched.go"))
+	for name, damage := range map[string]func(executable string) error{
+		"cut short":      func(path string) error { return os.Truncate(path, 4096) },
+		"not executable": func(path string) error { return os.Chmod(path, 0o644) },
+		"overwritten":    func(path string) error { return errors.Join(blank(path), blank(source[0])) },
+	} {
+		if err := damage(s.binary.Path); err != nil {
+			t.Fatal(err)
+		}
+		s.build(t, Options{Mode: Quick})
+		if got := s.onThreads(t); got.Stdout != "hello\n" {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
 func TestToolchainProblems(t *testing.T) {
 	s, dir := compile(t, "unbuilt.pep", hello), t.TempDir()
 	_, noShell := exec.LookPath("/bin/sh")

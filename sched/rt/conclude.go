@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"pepcheck/internal/outfile"
 	"pepcheck/sched"
 	"pepcheck/sched/prim"
 	"pepcheck/sched/rt/outcome"
@@ -74,7 +75,11 @@ func (s *scheduler) leaveRecord(folder string, o outcome.Outcome) error {
 	if err := s.save(filepath.Join(folder, outcome.StepsFile), o.Bug); err != nil {
 		return err
 	}
-	return writeFile(filepath.Join(folder, outcome.File), func(f *os.File) error { return json.NewEncoder(f).Encode(o) })
+	record, err := json.Marshal(o)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, outcome.File), record, 0o666) // read only once the process has ended
 }
 
 func (s *scheduler) save(path string, bug *outcome.Bug) error {
@@ -91,21 +96,5 @@ func (s *scheduler) save(path string, bug *outcome.Bug) error {
 	if bug != nil {
 		file.Kind = bug.Kind
 	}
-	return writeFile(path, func(f *os.File) error { return file.Write(f) })
-}
-
-// writeFile makes the file appear whole or not at all.
-func writeFile(path string, fill func(*os.File) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(f.Name()) }() // gone already, unless something failed
-	if err := errors.Join(fill(f), f.Chmod(0o644), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return outfile.Write(path, outfile.Schedule, file.Write)
 }

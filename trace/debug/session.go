@@ -16,7 +16,6 @@
 package debug
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -24,10 +23,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/natefinch/atomic"
-
 	"pepcheck/compiler/gogen"
 	"pepcheck/compiler/native"
+	"pepcheck/internal/outfile"
 	"pepcheck/internal/source"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
@@ -174,17 +172,7 @@ func (s *Session) write(path string, run sched.Run, hints []schedule.Hint) error
 	for _, folder := range s.subject.Schedule.Include {
 		file.Include = append(file.Include, schedule.Relative(path, folder))
 	}
-	var text bytes.Buffer
-	if err := file.Write(&text); err != nil {
-		return err
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("cannot write %s: it is not a regular file", path)
-	}
-	if err := atomic.WriteFile(path, &text); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return os.Chmod(path, 0o644)
+	return outfile.Write(path, outfile.Schedule, file.Write)
 }
 
 // launch replaces the process with one that has not begun.
