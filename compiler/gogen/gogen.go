@@ -29,6 +29,7 @@ import (
 	"pepcheck/compiler/gogen/simplify"
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
+	"pepcheck/sched"
 )
 
 // Options are the settings of one translation.
@@ -155,10 +156,10 @@ import (
 	"math"
 	"unsafe"
 
-	"pepcheck/sched"
-	"pepcheck/sched/prim"
-	"pepcheck/sched/rt"
-	"pepcheck/sched/rt/header"
+	"%[2]s/sched"
+	"%[2]s/sched/prim"
+	"%[2]s/sched/rt"
+	"%[2]s/sched/rt/header"
 %s)
 
 const _, _, _, _ = math.Pi, sched.MaxDepth, prim.PanicStatus, header.Magic
@@ -185,7 +186,7 @@ func (g *generator) head(w *bytes.Buffer) {
 	if g.Package != "" {
 		name, entry = g.Package, "Main"
 	}
-	fmt.Fprintf(w, headTemplate, name, g.importLines(), entry, o.Path, o.Hash, o.Include, o.Defines, o.Test, g.ThreadsOnly,
+	fmt.Fprintf(w, headTemplate, name, sched.Module, g.importLines(), entry, o.Path, o.Hash, o.Include, o.Defines, o.Test, g.ThreadsOnly,
 		g.call(g.program.Init, "nil", "1"), g.call(g.program.Main, "nil", "1"))
 }
 

@@ -98,13 +98,13 @@ func (g *generator) name() {
 const madeUp = "std/generated.pep"
 
 // directive returns the //line directive for a place in fn. The user's files have
-// absolute paths, which debuggers need, and the library's start with "std/".
+// absolute paths, which debuggers need, and mangle.SourcePath tells the library's from them.
 func (g *generator) directive(fn *ir.Func, span source.Span) string {
 	if !span.IsValid() {
 		span = fn.Span
 	}
 	if !span.IsValid() || fn.Library && !span.File.Library {
-		return "//line " + madeUp + ":1"
+		return "//line " + mangle.LibraryPath(madeUp) + ":1"
 	}
 	prefix, ok := g.directives[span.File]
 	if !ok {
@@ -117,7 +117,9 @@ func (g *generator) directive(fn *ir.Func, span source.Span) string {
 // LinePath returns the name that a file has in the built program's line table.
 func LinePath(dir string, file *source.File) string {
 	path := file.Path
-	if !file.Library && !filepath.IsAbs(path) {
+	if file.Library {
+		path = mangle.LibraryPath(path)
+	} else if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
 	path = strings.Map(func(r rune) rune {

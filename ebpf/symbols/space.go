@@ -10,6 +10,7 @@ package symbols
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -129,6 +130,7 @@ func (s *Space) GoFunction(name string) Symbol {
 // if there are none, of the library's.
 func (s *Space) Frames(addresses []uint64) []result.Frame {
 	var all, library, own []result.Frame
+	var piece *result.Frame // the innermost of a long function, which has that function's line
 	for _, address := range addresses {
 		o, linked := s.find(address - 1) // in the call, not after it
 		if o == nil {
@@ -140,10 +142,18 @@ func (s *Space) Frames(addresses []uint64) []result.Frame {
 			all = append(all, o.frames(linked)...)
 			continue
 		}
+		if mangle.IsPiece(frame.Function) && strings.HasSuffix(frame.File, ".pep") {
+			piece = cmp.Or(piece, &frame)
+			continue
+		} else if piece != nil {
+			frame.File, frame.Line, piece = piece.File, piece.Line, nil
+		}
+		var inLibrary bool
+		frame.File, inLibrary = mangle.SourcePath(frame.File)
 		all = append(all, frame)
 		switch frame.Function = mangle.Source(frame.Function); {
 		case !strings.HasSuffix(frame.File, ".pep"):
-		case strings.HasPrefix(frame.File, "std/"):
+		case inLibrary:
 			library = append(library, frame)
 		default:
 			own = append(own, frame)

@@ -7,11 +7,18 @@
 // bytes above the stack pointer.
 package marks
 
+import "reflect"
+
 // The marks, as the Go line table names them.
-const (
-	CallFunction   = "pepcheck/sched/rt/marks.call"
-	ReturnFunction = "pepcheck/sched/rt/marks.returned"
+var (
+	CallFunction   = symbol("call")
+	ReturnFunction = symbol("returned")
 )
+
+func symbol(function string) string {
+	type here struct{}
+	return reflect.TypeFor[here]().PkgPath() + "." + function
+}
 
 // Call precedes a futex call with these arguments.
 func Call(word, op, value, extra uintptr) { call(word, op, value, extra) }

@@ -19,10 +19,11 @@ import (
 	"github.com/go-delve/delve/pkg/proc"
 
 	"pepcheck/internal/crash"
+	"pepcheck/sched"
 )
 
 // Runtime is the import path of the runtime of built programs.
-const Runtime = "pepcheck/sched/rt"
+var Runtime = sched.Module + "/sched/rt"
 
 // A Process is a stopped program. It is not safe for concurrent use.
 type Process struct {

@@ -1,9 +1,12 @@
 package target
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/go-delve/delve/pkg/proc"
+
+	"pepcheck/compiler/gogen/mangle"
 )
 
 // A Stack is that of one Pepper thread or fiber. It is good until the process runs.
@@ -71,14 +74,22 @@ func (p *Process) Top() (Frame, bool) {
 
 func (p *Process) stackOf(g *proc.G, frames []proc.Stackframe) Stack {
 	stack := Stack{Current: g.Thread != nil && g.Thread.ThreadID() == p.group.Selected.CurrentThread().ThreadID()}
+	var piece *proc.Location // the innermost of a long function, which has that function's line
 	for i, frame := range frames {
 		if frame.Call.Fn == nil {
 			continue
 		}
-		name, file := frame.Call.Fn.Name, frame.Call.File
-		f := Frame{Function: strings.TrimPrefix(name, "main."), File: file, Line: frame.Call.Line, process: p, g: g, frames: frames[i:]}
+		name := frame.Call.Fn.Name
+		if mangle.IsPiece(name) && !strings.HasSuffix(frame.Call.File, ".go") {
+			piece = cmp.Or(piece, &frame.Call)
+			continue
+		}
+		at := cmp.Or(piece, &frame.Call)
+		piece = nil
+		file, library := mangle.SourcePath(at.File)
+		f := Frame{Function: strings.TrimPrefix(name, "main."), File: file, Line: at.Line, process: p, g: g, frames: frames[i:]}
 		switch {
-		case f.Function != name && !strings.HasPrefix(file, "std/") && !strings.HasSuffix(file, ".go"):
+		case f.Function != name && !library && !strings.HasSuffix(file, ".go"):
 			stack.Frames = append(stack.Frames, f)
 		case name == Runtime+".(*Thread).run":
 			stack.Thread = f.Variables()["t"].Deref()
