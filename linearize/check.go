@@ -3,6 +3,7 @@ package linearize
 import (
 	"context"
 	"errors"
+	"math"
 	"runtime"
 	"runtime/metrics"
 )
@@ -36,7 +37,7 @@ type Violation struct {
 // Check judges h. It gives up on an object when ctx ends, or when the process's
 // heap passes maxMemory bytes; 0 is no limit.
 func Check(ctx context.Context, h *History, maxMemory uint64) Outcome {
-	c := &checker{ctx: ctx, maxMemory: maxMemory}
+	c := &checker{ctx: ctx, maxMemory: maxMemory, limit: math.MaxInt64}
 	var out Outcome
 	for _, object := range h.Objects {
 		switch v, err := c.object(object); {
@@ -56,6 +57,7 @@ func Check(ctx context.Context, h *History, maxMemory uint64) Outcome {
 type checker struct {
 	ctx       context.Context
 	maxMemory uint64
+	limit     int64 // on the steps of each general search
 	steps     int64
 }
 
@@ -83,11 +85,7 @@ func heapSize() uint64 {
 func (c *checker) object(o *Object) (*Violation, error) {
 	var undecided error
 	for _, ops := range partition(o) {
-		check := c.general
-		if o.Model.Kind == Channel || o.Model.Kind == Queue {
-			check = c.fifo
-		}
-		v, err := check(o.Model, ops)
+		v, err := c.group(o.Model, ops)
 		if v != nil {
 			return v, nil
 		}
@@ -98,9 +96,29 @@ func (c *checker) object(o *Object) (*Violation, error) {
 	return nil, undecided
 }
 
+// group checks one part of a partition.
+func (c *checker) group(m Model, ops []*Op) (*Violation, error) {
+	if m.Kind.isFIFO() {
+		return c.fifo(m, ops)
+	}
+	p := newProblem(m, newTimeline(ops))
+	refute := p.unwritten
+	switch m.Kind {
+	case Stack:
+		return c.stack(p)
+	case Counter:
+		refute = p.unreachable
+	}
+	if v := refute(); v != nil {
+		return v, nil
+	}
+	return c.general(p, c.limit)
+}
+
 // partition splits o's calls into groups that do not affect each other, each
 // sorted by call time. It leaves out pending calls that could change nothing.
 func partition(o *Object) [][]*Op {
+	o.takeTurns()
 	keyed := o.Model.Kind == Set || o.Model.Kind == Map
 	var groups [][]*Op
 	index := map[Value]int{}
@@ -137,5 +155,5 @@ func (c *checker) fifo(m Model, ops []*Op) (*Violation, error) {
 	if v := c.refuteNear(q, stuck); v != nil {
 		return v, nil
 	}
-	return c.general(m, ops)
+	return c.general(newProblem(m, q.timeline), c.limit)
 }

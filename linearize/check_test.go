@@ -24,17 +24,30 @@ func checkObject(ctx context.Context, o *Object) Outcome {
 // agree holds Check to plain porcupine, and reports whether o is legal.
 func agree(t *testing.T, o *Object) bool {
 	t.Helper()
-	legal := plain(o.Model, o.Model.Start(), pointers(o), 0) == porcupine.Ok
+	keys, legal := map[Value][]*Op{}, true
+	for _, op := range pointers(o) {
+		key := map[Kind]Value{Set: op.Args[0], Map: op.Args[0]}[o.Model.Kind]
+		keys[key] = append(keys[key], op)
+	}
+	for _, ops := range keys {
+		legal = legal && plain(o, o.Model.Start(), ops, 0) == porcupine.Ok
+	}
 	out := checkObject(t.Context(), o)
 	if len(out.Undecided) > 0 || legal != (len(out.Violations) == 0) {
 		t.Fatalf("porcupine says legal = %v, but got %v for\n%s", legal, out, jsonLines(o))
 	}
 	for _, v := range out.Violations {
-		if !slices.Contains(v.Window, v.Culprit) || plain(o.Model, v.Start, v.Window, 0) != porcupine.Illegal {
-			t.Fatalf("%v: the window %v does not show it, in\n%s", v, v.Window, jsonLines(o))
-		}
+		showsFault(t, o, v)
 	}
 	return legal
+}
+
+// showsFault holds a violation to having a window that fails by itself.
+func showsFault(t *testing.T, o *Object, v *Violation) {
+	t.Helper()
+	if !slices.Contains(v.Window, v.Culprit) || plain(o, v.Start, v.Window, 0) != porcupine.Illegal {
+		t.Fatalf("%v %s: the window %v does not show it, in\n%s", v.Culprit, v.Reason, v.Window, jsonLines(o))
+	}
 }
 
 func smallFIFO(r *rand.Rand) *Object {
@@ -46,6 +59,9 @@ func smallFIFO(r *rand.Rand) *Object {
 		w.methods = slices.Concat(traffic, traffic, []Method{Close})
 	}
 	w.values, w.stall = r.IntN(2)*r.IntN(4), r.IntN(2)*20
+	if r.IntN(3) == 0 { // porcupine is slow on longer ones
+		w.clock, w.lose, w.ops = 1+r.IntN(12), r.IntN(2)*6, 2+r.IntN(9)
+	}
 	o := w.run(r)
 	for range r.IntN(4) {
 		damage(r, o)
@@ -66,6 +82,7 @@ func TestFIFOAgreesWithPorcupine(t *testing.T) {
 		if ok {
 			legal++
 		}
+		searchAgrees(t, o, ok)
 		if q.refute() != nil {
 			refuted++
 		} else if order, _, _ := c.witness(q); order != nil {
@@ -86,37 +103,14 @@ func TestFIFOAgreesWithPorcupine(t *testing.T) {
 // replay holds a witness to the model and to real time.
 func replay(t *testing.T, q *fifo, order []callID) {
 	t.Helper()
-	state, started, completed := q.model.Start(), int64(0), 0
+	if !q.allows(order) {
+		t.Fatalf("the witness %v misplaces a call, or lacks one", order)
+	}
+	state := q.model.Start()
 	for _, id := range order {
-		op, ok := q.ops[id], false
-		started = max(started, op.Call)
-		if state, ok = q.model.Step(state, op); !ok || op.end() < started {
-			t.Fatalf("the witness %v misplaces %v", order, op)
-		}
-		if !op.Pending {
-			completed++
-		}
-	}
-	if completed != len(q.byReturn) {
-		t.Fatalf("the witness has %d of %d completed calls", completed, len(q.byReturn))
-	}
-}
-
-func TestOtherModelsAgreeWithPorcupine(t *testing.T) {
-	for _, kind := range []Kind{Register, Stack, Set, Map, Counter} {
-		verdicts := map[bool]int{}
-		for seed := range uint64(300) {
-			r := rand.New(rand.NewPCG(seed, 2))
-			w := workload{model: Model{Kind: kind}, methods: vocabulary[kind].methods, clients: 3, ops: 16, values: 3}
-			if seed%50 == 0 && kind != Stack {
-				w.clients, w.ops = 2, 4*stretchLength
-			}
-			o := w.run(r)
-			damage(r, o)
-			verdicts[agree(t, o)]++
-		}
-		if verdicts[true] == 0 || verdicts[false] == 0 {
-			t.Errorf("%s: lopsided verdicts %v", kind, verdicts)
+		var ok bool
+		if state, ok = q.model.Step(state, q.ops[id]); !ok {
+			t.Fatalf("the witness %v misplaces %v", order, q.ops[id])
 		}
 	}
 }
@@ -162,9 +156,9 @@ func TestStalledThreadsAreExplained(t *testing.T) {
 	}
 }
 
-// hard is a legal history that porcupine cannot finish.
+// hard is a legal history that the search cannot finish.
 func hard() *History {
-	w := workload{model: Model{Kind: Stack}, methods: []Method{Push, Push, Pop}, clients: 16, ops: 3000}
+	w := workload{model: Model{Kind: Stack}, methods: []Method{Push, Push, Pop}, clients: 64, ops: 3000, values: 30}
 	return &History{Objects: []*Object{w.run(rand.New(rand.NewPCG(4, 4)))}}
 }
 
@@ -249,7 +243,7 @@ func beside(b *testing.B, name string, build func() *Object, legal, withPlain bo
 	})
 	if withPlain {
 		measure("porcupine", func(_ *testing.B, o *Object) func() bool {
-			return func() bool { return plain(o.Model, o.Model.Start(), pointers(o), limit) != porcupine.Unknown }
+			return func() bool { return plain(o, o.Model.Start(), pointers(o), limit) != porcupine.Unknown }
 		})
 	}
 }

@@ -5,21 +5,10 @@ import (
 	"slices"
 )
 
-// A tick is the rank of a call or return among all those of one object, calls
-// first among equal times. It also names the gap up to the next tick, so a call
-// takes effect in one of the gaps of its span.
-type tick int32
-
-// A span is the gaps from, from+1, ..., to-1.
-type span struct{ from, to tick }
-
 type (
-	callID  int32 // indexes fifo.ops and fifo.calls
 	valueID int32 // indexes fifo.values
 	itemID  int32 // indexes fifo.items
 )
-
-const noCall callID = -1
 
 // A role is what a call on a channel or queue did, whichever method did it.
 type role uint8
@@ -61,8 +50,8 @@ type item struct {
 
 // A fifo is the history of a channel or queue, indexed for the dedicated checks.
 type fifo struct {
+	timeline
 	model    Model
-	ops      []*Op // by call time
 	calls    []call
 	byReturn []callID // the completed calls
 	never    tick     // after every other tick
@@ -108,11 +97,13 @@ func (r role) sawNone() bool { return r == sawEmpty || r == sawDrained }
 
 // newFIFO indexes ops, which are sorted by call time.
 func newFIFO(m Model, ops []*Op) *fifo {
-	q := &fifo{model: m, ops: ops, calls: make([]call, len(ops)), firstClose: noCall, closeProof: noCall}
-	q.rankTimes()
+	q := &fifo{timeline: newTimeline(ops), model: m, calls: make([]call, len(ops)), firstClose: noCall, closeProof: noCall}
+	ranks := q.rank()
+	q.byReturn, q.never = ranks.byReturn, ranks.never
 	ids := make(map[Value]valueID, len(ops)/2)
 	for i, op := range ops {
 		c := &q.calls[i]
+		c.span = ranks.spans[i]
 		switch c.role = roleOf(m, op); {
 		case c.role.movesValue():
 			v := cmp.Or(op.Args[0], op.Result)
@@ -137,32 +128,6 @@ func newFIFO(m Model, ops []*Op) *fifo {
 	q.pairItems(len(ids))
 	q.findNeighbours()
 	return q
-}
-
-func (q *fifo) rankTimes() {
-	type returned struct {
-		at int64
-		id callID
-	}
-	returns := make([]returned, 0, len(q.ops))
-	for i, op := range q.ops {
-		if !op.Pending {
-			returns = append(returns, returned{op.Return, callID(i)})
-		}
-	}
-	slices.SortFunc(returns, func(a, b returned) int { return cmp.Compare(a.at, b.at) })
-	q.never = tick(len(q.ops) + len(returns) + 1)
-	q.byReturn = make([]callID, 0, len(returns))
-	for next, now := 0, tick(0); now < q.never-1; now++ {
-		if next < len(q.ops) && (len(returns) == 0 || q.ops[next].Call <= returns[0].at) {
-			q.calls[next].span = span{now, q.never}
-			next++
-			continue
-		}
-		q.calls[returns[0].id].to = now
-		q.byReturn = append(q.byReturn, returns[0].id)
-		returns = returns[1:]
-	}
 }
 
 // eachMove visits the calls among ids that put or take, each with the item whose
@@ -304,5 +269,3 @@ func (q *fifo) heldIn(it *item) span {
 
 // maybeIn is the gaps outside which it is not inside, in any legal order.
 func (q *fifo) maybeIn(it *item) span { return span{it.in.from, it.out.to} }
-
-func (s span) overlaps(t span) bool { return max(s.from, t.from) < min(s.to, t.to) }

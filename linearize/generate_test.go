@@ -1,8 +1,12 @@
 package linearize
 
 import (
+	"cmp"
 	"fmt"
+	"hash/maphash"
+	"iter"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +22,8 @@ type workload struct {
 	ops     int
 	values  int // how many different ones; 0 makes each distinct
 	stall   int // a client stalls for long once in this many steps; 0 is never
+	clock   int // steps in a unit of time; 0 is 2
+	lose    int // one call in this many never returns, and its client goes on; 0 is none
 
 	// With cpus, only so many clients run at a time, each for about slice steps or until
 	// it must wait. Half of them then call the first half of the methods, and half the rest.
@@ -33,6 +39,7 @@ func (w workload) run(r *rand.Rand) *Object {
 	}
 	o := &Object{Name: "it", Model: w.model, Ops: make([]Op, 0, w.ops)}
 	clients, state := make([]client, w.clients), w.model.Start()
+	var stack []Value // as a State copies all of itself at each push
 	running := make([]int, w.cpus)
 	for now := 0; len(o.Ops) < w.ops; now++ {
 		id, methods, cpu := r.IntN(w.clients), w.methods, new(int)
@@ -50,15 +57,24 @@ func (w workload) run(r *rand.Rand) *Object {
 		case now < c.wakes:
 			continue
 		case c.phase == 0:
-			op := Op{Client: strconv.Itoa(id), Method: methods[r.IntN(len(methods))], Call: int64(now / 2), Pending: true}
+			op := Op{Client: strconv.Itoa(id), Method: methods[r.IntN(len(methods))], Call: int64(now / cmp.Or(w.clock, 2)), Line: int32(len(o.Ops) + 2), Pending: true}
 			for i := range op.Method.Arity() {
 				if op.Args[i] = Value(strconv.Itoa(len(o.Ops))); w.values > 0 {
 					op.Args[i] = Value(strconv.Itoa(r.IntN(w.values)))
 				}
 			}
 			c.op, o.Ops = len(o.Ops), append(o.Ops, op)
+		case w.lose > 0 && r.IntN(2*w.lose) == 0:
+			c.phase = 2
 		case c.phase == 1:
 			op := &o.Ops[c.op]
+			if op.Method == Push {
+				stack = append(stack, op.Args[0])
+				break
+			} else if op.Method == Pop && len(stack) > 0 {
+				op.Result, stack = stack[len(stack)-1], stack[:len(stack)-1]
+				break
+			}
 			e := w.model.Apply(state, op.Method, op.Args)
 			if e.Blocks && r.IntN(8) > 0 {
 				*cpu = -1
@@ -68,7 +84,7 @@ func (w workload) run(r *rand.Rand) *Object {
 			}
 			state, op.Result, op.Failure = e.Next, e.Result, e.Failure
 		default:
-			o.Ops[c.op].Return, o.Ops[c.op].Pending = int64(now/2), false
+			o.Ops[c.op].Return, o.Ops[c.op].Pending = int64(now/cmp.Or(w.clock, 2)), false
 		}
 		c.phase = (c.phase + 1) % 3
 	}
@@ -98,15 +114,66 @@ func damage(r *rand.Rand, o *Object) {
 	}
 }
 
-// plain is porcupine alone, on the whole of ops.
-func plain(m Model, start State, ops []*Op, limit time.Duration) porcupine.CheckResult {
+// plain is porcupine alone, on some of the calls of o. Porcupine knows only times, so
+// the model refuses a call while one that its client made before is still to come.
+func plain(o *Object, start State, ops []*Op, limit time.Duration) porcupine.CheckResult {
+	type progress struct {
+		State
+		placed string // a byte for each call that a later one waits for
+	}
+	slots, waits, seed := map[*Op]int{}, map[*Op][]int{}, maphash.MakeSeed()
+	for a, b := range madeInTurn(o) {
+		if slices.Contains(ops, a) {
+			if _, known := slots[a]; !known {
+				slots[a] = len(slots)
+			}
+			waits[b] = append(waits[b], slots[a])
+		}
+	}
 	return porcupine.CheckOperationsTimeout(porcupine.Model{
-		Init: func() any { return start },
-		Step: func(state, op, _ any) (bool, any) {
-			next, ok := m.Step(state.(State), op.(*Op))
-			return ok, next
+		Init: func() any { return progress{start, strings.Repeat("-", len(slots))} },
+		Hash: func(state any) uint64 { return maphash.Comparable(seed, state.(progress)) },
+		Step: func(state, input, _ any) (bool, any) {
+			at, op := state.(progress), input.(*Op)
+			next, ok := o.Model.Step(at.State, op)
+			if slot, awaited := slots[op]; awaited {
+				at.placed = at.placed[:slot] + "+" + at.placed[slot+1:]
+			}
+			return ok && !slices.ContainsFunc(waits[op], func(slot int) bool { return at.placed[slot] == '-' }), progress{next, at.placed}
 		},
 	}, operations(ops), limit)
+}
+
+// madeInTurn yields the pairs of one client's calls of which the second starts as the
+// first returns, and comes after it. It is the manual's rule, pair by pair.
+func madeInTurn(o *Object) iter.Seq2[*Op, *Op] {
+	return func(yield func(a, b *Op) bool) {
+		clients := map[string][]*Op{}
+		for _, op := range pointers(o) {
+			clients[op.Client] = append(clients[op.Client], op)
+		}
+		for _, ops := range clients {
+			var overlap, shuffled, pendingShuffled bool
+			for i, a := range ops {
+				for _, b := range ops[i+1:] {
+					if pendingShuffled = pendingShuffled || b.Call < a.Call; !a.Pending && !b.Pending {
+						overlap, shuffled = overlap || a.Return > b.Call && b.Return > a.Call, shuffled || a.Return > b.Call
+					}
+				}
+			}
+			for i, a := range ops {
+				for j, b := range ops {
+					if overlap || a.Pending || a.Return != b.Call {
+						continue
+					}
+					byLines := i < j && !shuffled && (!b.Pending || !pendingShuffled)
+					if (a.Call < b.Call || !b.Pending && a.Return < b.Return || byLines) && !yield(a, b) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 func pointers(o *Object) []*Op {

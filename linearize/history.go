@@ -6,15 +6,17 @@
 // [Parse] reads a [History], or a caller builds one in memory; [Check] judges it,
 // one object at a time, and one key at a time for sets and maps.
 //
-// Porcupine is the general checker (general.go). Its search blows up on deep
-// queues, so channels and queues first go through three cheaper stages. Each can
-// prove only one of the two answers, and passes on what it cannot prove:
+// A complete search (search.go) can decide any history, and takes linear time on
+// ordinary ones. Cheaper stages come first. Each passes on what it cannot prove:
 //
-//   - refute.go looks for patterns that no legal history contains.
-//   - witness.go looks for a legal order, guided by bounds.go, and seldom backtracks.
-//   - window.go gives porcupine the part of the history where that search stuck.
+//   - cell.go looks for a value that no call can have left in a register, map or counter.
+//   - nesting.go decides a stack whose values are distinct.
+//   - refute.go looks for patterns that no legal channel or queue shows.
+//   - witness.go looks for a legal order of one, guided by bounds.go, and seldom backtracks.
+//   - window.go searches the part of its history where that stuck.
 //
-// So a weak heuristic costs time or gives "inconclusive", never a wrong verdict.
+// So a weak heuristic costs time or gives "inconclusive", never a wrong verdict. The
+// tests hold every stage to porcupine, which also draws the timeline.
 package linearize
 
 import (
@@ -52,7 +54,7 @@ var failureNames = [...]string{Empty: "empty", Closed: "closed", Missing: "missi
 func (f Failure) String() string { return failureNames[f] }
 
 // An Op is one call. It precedes another if its Return is less than the other's
-// Call: equal times overlap.
+// Call. Equal times overlap, except among the calls of one client (see takeTurns).
 type Op struct {
 	Client       string
 	Args         [2]Value // None beyond the method's arity
@@ -62,6 +64,10 @@ type Op struct {
 	Method       Method
 	Failure      Failure
 	Pending      bool // it never returned, and may or may not have taken effect
+
+	// Check sets these.
+	tied bool  // it starts just as its client's previous turn returns
+	turn int32 // its place among its client's calls; 0 if it follows none of them
 }
 
 func (op *Op) arguments() string {

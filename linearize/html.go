@@ -93,3 +93,11 @@ func clientRows(ops []*Op) map[string]int {
 	}
 	return rows
 }
+
+func operations(ops []*Op) []porcupine.Operation {
+	out := make([]porcupine.Operation, len(ops))
+	for i, op := range ops {
+		out[i] = porcupine.Operation{Input: op, Call: op.Call, Return: op.end()}
+	}
+	return out
+}

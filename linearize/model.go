@@ -23,6 +23,8 @@ const (
 	Counter  Kind = "counter"
 )
 
+func (k Kind) isFIFO() bool { return k == Channel || k == Queue }
+
 // A Method is an operation of some model.
 type Method uint8
 

@@ -5,7 +5,7 @@ import "slices"
 const (
 	// maxRadius bounds, in ticks, how far refuteNear looks to either side.
 	maxRadius = 512
-	// windowSteps bounds porcupine's search of one window.
+	// windowSteps bounds the search of one window.
 	windowSteps = 1 << 20
 )
 
@@ -43,7 +43,7 @@ func (q *fifo) project(items []*item, wanted func(callID) bool) []*Op {
 	return ops
 }
 
-// refuteNear has porcupine check ever wider projections around a tick, and
+// refuteNear searches ever wider projections around a tick, and
 // returns the first violation. Finding none proves nothing.
 func (c *checker) refuteNear(q *fifo, at tick) *Violation {
 	for radius := tick(2); radius <= maxRadius && radius < q.never; radius *= 2 {
@@ -62,7 +62,8 @@ func (c *checker) refuteNear(q *fifo, at tick) *Violation {
 		if len(ops) > 8*maxRadius {
 			return nil
 		}
-		if _, v, err := c.search(q.model, q.model.Start(), ops, windowSteps); v != nil || err != nil {
+		// Times alone order these, since one call may stand in for another client's.
+		if v, err := c.general(newProblem(q.model, timeline{ops: ops}), windowSteps); v != nil || err != nil {
 			return v
 		}
 	}

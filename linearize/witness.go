@@ -71,6 +71,8 @@ type hunt struct {
 	empties  chain[callID] // likewise, those that found no value
 	awaited  chain[itemID] // received but not yet sent, by the time they must leave
 
+	takenAfter []callID // for each call, the last receive of its client that it is tied to
+	isPlaced   []bool   // by call
 	slots      []slot
 	head       int      // slots[head:] are inside
 	sent       []itemID // how many of each value
@@ -88,6 +90,16 @@ type hunt struct {
 
 func newHunt(q *fifo) *hunt {
 	h := &hunt{fifo: q, bounds: newBounds(q), sent: make([]itemID, len(q.values)), seed: maphash.MakeSeed(), failed: newDeadEnds()}
+	h.isPlaced, h.takenAfter = make([]bool, len(q.calls)), slices.Repeat([]callID{noCall}, len(q.ties))
+	for id, before := range q.ties {
+		if before == nil {
+			continue
+		} else if role := q.calls[before[0]].role; role == takes || role.sawNone() {
+			h.takenAfter[id] = before[0]
+		} else {
+			h.takenAfter[id] = h.takenAfter[before[0]]
+		}
+	}
 	ids := make([]callID, 0, len(q.calls))
 	for _, id := range q.byCall {
 		if q.calls[id].role != mayTake {
@@ -203,6 +215,9 @@ func (h *hunt) options() []callID {
 	receive, wantEmpty, wantFull := noCall, false, false
 	h.sends, h.moves = h.sends[:0], h.moves[:0]
 	for id := h.unplaced.first(); id != h.unplaced.end && h.calls[id].from < now; id = h.unplaced.next[id] {
+		if !h.inTurn(id, h.isPlaced) {
+			continue
+		}
 		forced := false // placing it now can do no harm
 		switch c := h.calls[id]; c.role {
 		case puts:
@@ -227,7 +242,7 @@ func (h *hunt) options() []callID {
 		}
 	}
 	if size > 0 && receive == noCall && h.items[h.slots[h.head].item].receiver == noCall {
-		if id := h.pendingReceive(h.lost); h.start(id) < now {
+		if id := h.pendingReceive(h.lost); h.start(id) < now && h.inTurn(id, h.isPlaced) {
 			receive = id
 		}
 	}
@@ -263,7 +278,7 @@ func (h *hunt) addSends(wantFull bool) {
 	}
 	for _, id := range h.sends {
 		needless := h.ops[id].Pending && h.items[h.nextItem(id)].receiver == noCall && !wantFull
-		if !needless && h.leaves(id) <= limit {
+		if !needless && h.leaves(id) <= limit && !h.jumpsTurn(id) {
 			h.moves = append(h.moves, id)
 		}
 	}
@@ -276,6 +291,17 @@ func (h *hunt) addSends(wantFull bool) {
 	})
 	// Of the sends of one value, the first to return is as good as any.
 	h.moves = slices.CompactFunc(h.moves, func(a, b callID) bool { return h.calls[a].value == h.calls[b].value })
+}
+
+// jumpsTurn reports whether the client that receives a send's value must first receive
+// one that is not in yet, or find none.
+func (h *hunt) jumpsTurn(send callID) bool {
+	it := h.items[h.nextItem(send)]
+	if h.ties == nil || it.receiver == noCall || h.values[it.value].count > 1 {
+		return false
+	}
+	earlier := h.takenAfter[it.receiver]
+	return earlier != noCall && !h.isPlaced[earlier] && (h.calls[earlier].role != takes || h.sent[h.calls[earlier].value] == 0)
 }
 
 func (h *hunt) place(id callID) {
@@ -331,6 +357,7 @@ func (h *hunt) unplace(id callID) {
 // tally counts a call in, if sign is 1, or out, if it is -1.
 func (h *hunt) tally(id callID, sign int) {
 	h.placed ^= maphash.Comparable(h.seed, id)
+	h.isPlaced[id] = sign > 0
 	if h.needsOpen(id) {
 		h.beforeShut -= sign
 	}
