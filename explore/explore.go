@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"pepcheck/explore/hazard"
 	"pepcheck/explore/search"
 	"pepcheck/internal/crash"
 	"pepcheck/internal/ir"
@@ -52,7 +53,9 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	stopProgress()
 
 	report.Complete, report.Outcomes = end.err == nil, task.Endings()
-	report.Assumptions = assumptions(compiled, options)
+	report.Assumptions = append(assumptions(compiled, options), stackAssumptions(compiled)...)
+	hazard.Rehearse(ctx, task)
+	report.Diagnostics = hazard.Warnings(compiled.Hazards.List())
 	for _, place := range task.Waiting() {
 		if !place.Ignores(leftWaiting) && program.ExpectedPanic == nil {
 			report.Diagnostics = append(report.Diagnostics, source.Diagnostic{

@@ -22,6 +22,21 @@ const NoThread ThreadID = -1
 // than this fit in the usual 8 MiB.
 const MaxDepth = 1 << 18
 
+// LeastFrame is the fewest bytes that a call takes on a real stack: a return address,
+// and the padding or frame pointer that keeps the stack aligned.
+const LeastFrame = 16
+
+// LeastDepth is the depth of the smallest stack that a task or thread can ask for.
+const LeastDepth = 16384 / LeastFrame
+
+// DepthOf returns the call depth that cannot fit a stack of this many bytes, however
+// small the frames are. It stands in for MaxDepth where a program gives the size.
+func DepthOf(bytes uint64) int32 {
+	const page, mostBytes = 4096, 1 << 34
+	pages := (min(bytes, mostBytes) + page - 1) / page
+	return max(LeastDepth, int32(pages*page/LeastFrame))
+}
+
 // Op is a kernel operation. It is always enabled and has only choice 0, unless
 // its comment says otherwise.
 type Op uint8

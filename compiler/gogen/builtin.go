@@ -128,7 +128,7 @@ func builtinUsesThread(op ir.Intrinsic) bool {
 		return strings.Contains(t.code, "_t")
 	}
 	switch op {
-	case ir.TextConcat, ir.TextAppend, ir.Math, ir.RefCount, ir.Contents, ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Note, ir.FiberAwaits:
+	case ir.TextConcat, ir.TextAppend, ir.Math, ir.RefCount, ir.Contents, ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Note, ir.Hazard, ir.Observe, ir.FiberAwaits:
 		return false
 	}
 	return true
@@ -190,7 +190,11 @@ func isEmptyText(operand ir.Operand) bool {
 // special translates the intrinsics whose code depends on a type or a constant.
 func (f *function) special(s *ir.Builtin) {
 	switch s.Op {
-	case ir.Note: // only the checker's reports show it
+	case ir.Note, ir.Hazard, ir.Observe: // only the checker needs these
+	case ir.StackSize:
+		if f.needs[f.ID].depth {
+			f.effect("%s", f.expand("_depth = _t.StartDepth(_depth, $0)", s.Args))
+		}
 	case ir.RecordCall, ir.RecordReturn:
 		f.record(s)
 	case ir.FiberAwaits:

@@ -103,7 +103,7 @@ func (o Options) proves(ctx context.Context, task *search.Task, variant vm.Varia
 		return false
 	}
 	loose := &search.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap, Claim: task.Claim}
-	if o.Search(ctx, loose, mostStates) != nil || len(loose.Waiting()) > 0 {
+	if o.Search(ctx, loose, mostStates) != nil || len(loose.Waiting()) > 0 || !task.Program.Hazards.Covers(&program.Hazards) {
 		return false
 	}
 	if coverage != nil {

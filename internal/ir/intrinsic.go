@@ -156,6 +156,7 @@ const (
 	Entropy      Intrinsic = "entropy"       // () U64; under a deterministic scheduler, 0
 	ArgumentSize Intrinsic = "argument_size" // () U64, the program's name included
 	Argument     Intrinsic = "argument"      // (i U64) Text
+	StackSize    Intrinsic = "stack_size"    // (bytes U64): the size of the running thread's or fiber's stack, for the calls that follow; 0 is the default
 	FiberNew     Intrinsic = "fiber_new"     // (Function, name Text) Fiber: a coroutine that has not started
 	FiberResume  Intrinsic = "fiber_resume"  // (fiber) Bool: runs it until it suspends (false) or returns (true); not from a fiber
 	FiberSuspend Intrinsic = "fiber_suspend" // ()

@@ -256,6 +256,12 @@ func signature(op Intrinsic) string {
 		return "Cui?-"
 	case RecordReturn:
 		return "i?-"
+	case Hazard:
+		return "t-"
+	case Observe:
+		return "tCiu-"
+	case StackSize:
+		return "u-"
 	case Note:
 		return "?-"
 	case Spawn:

@@ -102,7 +102,7 @@ func (r *replay) take(s *scheduler, step sched.Step) string {
 // that thread overflows its stack a little sooner or later than recorded. The two
 // back ends inline different calls, and so count the depth differently.
 func (r *replay) allowForInlining(s *scheduler, thread sched.ThreadID) {
-	const longRun = sched.MaxDepth / 64
+	const longRun = sched.LeastDepth / 4
 	if r.Kind != sched.Panic || s.taken < longRun || r.Steps[len(r.Steps)-1] != (sched.Step{Thread: thread, Op: sched.Fail}) {
 		return
 	}

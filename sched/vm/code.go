@@ -2,6 +2,7 @@ package vm
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
@@ -14,6 +15,7 @@ type Program struct {
 	Source  *ir.Program
 	Variant Variant
 	Disk    given.Disk // the real files, as all of its runs see them
+	Hazards Hazards    // that any of its runs has reached
 
 	code      []instr
 	sites     []site      // by pc
@@ -40,6 +42,8 @@ type Program struct {
 	intrinsics             map[ir.Intrinsic]bool
 
 	spawning func() spawning
+
+	smallestStack atomic.Uint64
 
 	naming sync.Mutex
 	names  table[*nameEntry]

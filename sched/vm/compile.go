@@ -76,6 +76,8 @@ type Variant struct {
 	Loops    []Loop              // a Stepper keeps their Tally in the state, in OutputSlot
 	Replaced map[ir.Stmt]ir.Stmt // statements to compile in place of others; none branches
 	Coverage *Coverage
+
+	Rehearsal Rehearsal
 }
 
 // CompileVariant is Compile with changes.
@@ -188,6 +190,7 @@ func (c *compiler) compileFunction(f *function) {
 	if isClosure(f.source) {
 		c.cover(f.source.Span, true)
 	}
+	c.clearKept()
 	c.body(f.source.Body)
 	c.emit(instr{op: opReturn}, 0) // a target for jumps past the last statement
 	f.end = c.pc()
@@ -331,9 +334,11 @@ func (c *compiler) statement(s ir.Stmt) {
 		c.land(skip)
 	case *ir.Call:
 		c.call(s)
+		c.keepAcross(s.Pos())
 	case *ir.Invoke:
 		frame := c.allocate(1) + 1
 		c.finishCall(instr{op: opInvoke, a: frame}, nil, append([]ir.Operand{s.F}, s.Args...), s.Dst, s.F.OperandType().Result)
+		c.keepAcross(s.Pos())
 	case *ir.Builtin:
 		c.builtin(s)
 	case *ir.Label:

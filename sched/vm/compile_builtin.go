@@ -40,7 +40,13 @@ func (c *compiler) builtin(s *ir.Builtin) {
 	}
 	args := s.Args
 	switch s.Op {
-	case ir.Signal, ir.Unpeek, ir.RecordCall, ir.RecordReturn: // only OS threads need these
+	case ir.Hazard, ir.Observe:
+		c.hazard(s)
+	case ir.StackSize:
+		c.stackSize(s)
+	case ir.Signal:
+		c.rehearseSignal(args)
+	case ir.Unpeek, ir.RecordCall, ir.RecordReturn: // only OS threads need these
 	case ir.BufferSize:
 		c.field(s.Dst, args[0], bufferLength)
 	case ir.AtomicNew:

@@ -12,6 +12,7 @@ type deepStack struct {
 	thread        word
 	stack         []word
 	pc, fp, depth int32
+	spare         int32
 }
 
 // enterDeep makes t the running thread if its stack was left unsaved. Otherwise it
@@ -43,7 +44,7 @@ func (w *World) pauseDeep(t sched.ThreadID) {
 	if w.deep == nil {
 		w.deep = map[sched.ThreadID]deepStack{}
 	}
-	w.deep[t] = deepStack{w.thread, w.stack, w.pc, w.fp, w.depth}
+	w.deep[t] = deepStack{w.thread, w.stack, w.pc, w.fp, w.depth, w.spare}
 	if w.lent == nil {
 		w.lent = make([]word, 256)
 	}
@@ -51,7 +52,7 @@ func (w *World) pauseDeep(t sched.ThreadID) {
 
 // saveDeep saves every stack that was left unsaved.
 func (w *World) saveDeep() {
-	running := deepStack{w.thread, w.stack, w.pc, w.fp, w.depth}
+	running := deepStack{w.thread, w.stack, w.pc, w.fp, w.depth, w.spare}
 	for _, d := range w.deep {
 		w.switchTo(d)
 		w.pause()
@@ -61,5 +62,5 @@ func (w *World) saveDeep() {
 }
 
 func (w *World) switchTo(d deepStack) {
-	w.thread, w.stack, w.pc, w.fp, w.depth = d.thread, d.stack, d.pc, d.fp, d.depth
+	w.thread, w.stack, w.pc, w.fp, w.depth, w.spare = d.thread, d.stack, d.pc, d.fp, d.depth, d.spare
 }

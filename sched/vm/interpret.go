@@ -304,7 +304,7 @@ func (m *machine) slow(in *instr, r []word) stop {
 }
 
 func (m *machine) call(f *function, frame int32) {
-	if m.depth >= sched.MaxDepth {
+	if m.depth >= sched.MaxDepth+m.spare {
 		m.panicWith(prim.StackOverflow)
 		return
 	}

@@ -74,8 +74,9 @@ type machine struct {
 	pc     int32
 	fp     int32
 	depth  int32
-	parent word // paused while a thread that it spawned runs its first local code
-	child  word // spawned, and yet to run its first local code
+	spare  int32 // how much deeper than sched.MaxDepth its calls may go; negative for a small stack
+	parent word  // paused while a thread that it spawned runs its first local code
+	child  word  // spawned, and yet to run its first local code
 
 	trapped    bool
 	trial      bool // the code is being followed only to see where it leads
@@ -333,7 +334,7 @@ func (m *machine) saveStack() word {
 		}
 	}
 	heap[at+stackRefs] = word(len(heap) - at - stackStart)
-	heap = append(heap, word(m.fp), word(m.depth))
+	heap = append(heap, word(m.fp), word(m.depth)|word(m.spare)<<32)
 	for pc, fp := range m.frames {
 		heap = append(heap, word(pc))
 		for _, r := range m.frameAt(pc).scalars {
@@ -347,7 +348,7 @@ func (m *machine) saveStack() word {
 
 func (m *machine) restoreStack(saved []word) {
 	refs, rest := saved[stackStart:], saved[stackStart+saved[stackRefs]:sizeOf(saved[0])]
-	m.fp, m.depth, m.pc = int32(rest[0]), int32(rest[1]), int32(rest[2])
+	m.fp, m.depth, m.spare, m.pc = int32(rest[0]), int32(rest[1]), int32(rest[1]>>32), int32(rest[2])
 	rest = rest[2:]
 	for fp, callee := m.fp, int32(0); len(rest) > 0; callee = fp {
 		pc := int32(rest[0])

@@ -63,7 +63,7 @@ func (p *pass) statement(s ir.Stmt) {
 			p.out = append(p.out, s)
 		}
 	case *ir.Builtin:
-		if s.Op != ir.Note { // only the checker's reports show it
+		if s.Op != ir.Note && s.Op != ir.Hazard && s.Op != ir.Observe { // only the checker needs these
 			p.compute(s)
 		}
 	default:

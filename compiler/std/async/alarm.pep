@@ -48,6 +48,19 @@ _has_passed(limit: _Limit): bool {
 _time_out(timer: __timer) { __sleep(timer); }
 _sleep_out(timer: __timer) { __sleep(timer); }
 
+# The official clock counts milliseconds from the boot, so allow it 30 years.
+const _LONGEST_LIMIT: ulong = 18446744073709551615 - 1000000000000;
+
+# A timer for a call that the official runtime turns into a reading of its clock.
+_deadline_in(milliseconds: ulong): __timer {
+    _check_limit(milliseconds);
+    return __timer_new(milliseconds);
+}
+
+_check_limit(milliseconds: ulong) {
+    if (milliseconds > _LONGEST_LIMIT) { __hazard("endless limit"); }
+}
+
 _pick(count: ulong): ulong { return count < 2 ? 0 : __choose(count as int) as ulong; }
 
 struct _Alarm {
@@ -121,7 +134,7 @@ export struct Deadline {
     var _task: _Task; # from enter to exit
 
     construct(milliseconds: ulong) {
-        _limit = _Limit(__timer_new(milliseconds), milliseconds, __null);
+        _limit = _Limit(_deadline_in(milliseconds), milliseconds, __null);
         if (_in_task()) { _limit.outer = _worker.current.limit; }
     }
 

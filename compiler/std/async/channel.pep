@@ -97,12 +97,12 @@ export struct Channel<T> {
         if (__uses("run_with")) {
             if (_in_task()) { return _put_in_task(_Parcel<T>(move(value))); }
         }
-        return _sent(!_put(_Parcel<T>(move(value)), true).0.full);
+        return _settle(_put(_Parcel<T>(move(value)), true));
     }
 
     try_send([Move] value: T): bool {
         __record_call(_cell, _capacity, _TRY_SEND, value);
-        return _sent(!_put(_Parcel<T>(move(value)), false).0.full);
+        return _settle(_put(_Parcel<T>(move(value)), false));
     }
 
     [__Fresh]
@@ -121,11 +121,12 @@ export struct Channel<T> {
     receive_for(milliseconds: ulong): Result<T> {
         if (milliseconds == 0) { return try_receive(); }
         __record_call(_cell, _capacity, _RECEIVE_FOR, 0);
-        return _received(_take_next(__timer_new(milliseconds)), true);
+        return _received(_take_next(_deadline_in(milliseconds)), true);
     }
 
     close() {
         __record_call(_cell, _capacity, _CLOSE, 0);
+        _calling();
         var receivers: _Letter;
         var senders: _Letter;
         {
@@ -141,6 +142,7 @@ export struct Channel<T> {
     }
 
     is_closed(): bool {
+        _calling();
         var closed = __enter(_cell).closed;
         __leave(_cell, 3);
         return closed;
@@ -148,6 +150,7 @@ export struct Channel<T> {
 
     var count: ulong {
         get {
+            _calling();
             var queued = __enter(_cell).count;
             __leave(_cell, 3);
             return queued;
@@ -156,8 +159,28 @@ export struct Channel<T> {
 
     iterate(): ChannelIterator<T> { return ChannelIterator<T>(this); }
 
+    # These three tell the checker what the official channel would do; see ir.Event.
+
+    _calling() {
+        if (__counted<T>()) { __observe("calls", _cell, 0, 0); }
+    }
+
+    _announce(queue: int) { __observe("sleeps", _cell, queue, _capacity); }
+
+    # Ends a send, given the result of _put.
+    _settle([Move] refused: (_Parcel<T>, bool)): bool {
+        var accepted = _sent(!refused.0.full);
+        if (__counted<T>() && refused.1) {
+            __observe("drops", _cell, 0, 0);
+            refused = __default<(_Parcel<T>, bool)>();
+            __observe("dropped", _cell, 0, 0);
+        }
+        return accepted;
+    }
+
     # Gives the parcel back unless it was queued, and whether the channel is closed.
     _put([Move] parcel: _Parcel<T>, wait: bool): (_Parcel<T>, bool) {
+        _calling();
         var closed = false;
         var woken: _Letter;
         {
@@ -188,14 +211,16 @@ export struct Channel<T> {
                 var offered = parcel;
                 parcel = __default<_Parcel<T>>();
                 var refused = _put(move(offered), false);
-                parcel = refused.0;
+                _announce_waking();
                 __note(waited);
-                if (!parcel.full || refused.1) { return _sent(!parcel.full); }
+                if (!refused.0.full || refused.1) { return _settle(move(refused)); }
+                parcel = refused.0;
                 if (waited != _Waited.Ready) {
                     __record_return(_WITHDRAWN, 0);
                     return false;
                 }
             }
+            _announce(1);
             waited = _park_until(_cell, 1, 0, __null, true, (queue: _Queue<T>) => queue.closed || queue.has_room(capacity));
         }
     }
@@ -206,8 +231,10 @@ export struct Channel<T> {
             var waited = _Waited.Ready;
             while (_in_task()) {
                 var taken = _take(false, __null);
+                _announce_waking();
                 __note(waited);
                 if (taken.0.full || taken.1 || waited != _Waited.Ready) { return taken; }
+                _announce(0);
                 waited = _park_until(_cell, 0, 0, timer, true, (queue: _Queue<T>) => queue.closed || queue.count > 0);
             }
         }
@@ -217,6 +244,7 @@ export struct Channel<T> {
     # Gives the oldest value, or else an empty parcel and whether the channel is closed.
     # A wait with a null timer has no limit.
     _take(wait: bool, timer: __timer): (_Parcel<T>, bool) {
+        _calling();
         var parcel = __default<_Parcel<T>>();
         var closed = false;
         var woken: _Letter;
@@ -265,6 +293,8 @@ export struct Channel<T> {
         return _failure<T>("no value is waiting");
     }
 }
+
+_announce_waking() { __observe("wakes", _no_cell(), 0, 0); }
 
 _sent(accepted: bool): bool {
     __record_return(accepted as int, 0);

@@ -105,6 +105,7 @@ export struct Condition<T> {
 
     wait_for(milliseconds: ulong): bool {
         _require_lock("Condition.wait_for");
+        if (_in_task()) { _check_limit(milliseconds); }
         return _sleep_until(__timer_new(milliseconds), true);
     }
 
@@ -115,7 +116,7 @@ export struct Condition<T> {
 
     wait_while_for(milliseconds: ulong, [Locked] predicate: (T) => bool): bool {
         _require_lock("Condition.wait_while_for");
-        var timer = __timer_new(milliseconds);
+        var timer = _deadline_in(milliseconds);
         while (predicate(__lock_value(_mutex._lock))) {
             if (milliseconds == 0 || __timer_fired(timer)) { return false; }
             _sleep_until(timer, false);
@@ -144,7 +145,7 @@ export struct Condition<T> {
                 _wait_in_task(_gate, _mutex, __null, bare);
                 return;
             }
-            _wake(_open_gate(_mutex._gate));
+            _open_to_wait();
         }
         __wait(_condition, _mutex._lock);
         if (__uses("run_with")) { _pass_again(); }
@@ -153,11 +154,17 @@ export struct Condition<T> {
     _sleep_until(timer: __timer, bare: bool): bool {
         if (__uses("run_with")) {
             if (_in_task()) { return _wait_in_task(_gate, _mutex, timer, bare); }
-            _wake(_open_gate(_mutex._gate));
+            _open_to_wait();
         }
         var notified = __wait_until(_condition, _mutex._lock, timer);
         if (__uses("run_with")) { _pass_again(); }
         return notified;
+    }
+
+    _open_to_wait() {
+        var woken = _open_gate(_mutex._gate);
+        if (woken !== __null) { __hazard("silent unlock"); }
+        _wake(woken);
     }
 
     # The kernel gives a thread the lock back without the gate.

@@ -25,6 +25,9 @@ _claim<T>(cell: __cell<_Outcome<T>>): T? {
         var outcome = __enter(cell);
         while (outcome.running && !_runs_here(cell, outcome)) { __await(cell, 0, 1); }
         nested = outcome.running;
+        if (__uses("run_with")) {
+            if (nested && !__marked(cell, 1)) { __hazard("false re-entry"); }
+        }
         if (outcome.made !== __null) {
             value = Optional<T>.Value(outcome.made.value);
         } else if (!nested) {

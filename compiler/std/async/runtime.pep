@@ -5,9 +5,13 @@ export enum Backend { Automatic, Epoll, IoUring, Kqueue, Iocp, Poll }
 export struct RuntimeOptions {
     var _workers: ulong; # 0 for one on each CPU
     var _blocking_threads: ulong;
+    var _stack_size: ulong;
     var _backend: Backend;
 
-    construct() { _blocking_threads = 64; }
+    construct() {
+        _blocking_threads = 64;
+        _stack_size = 256 * 1024;
+    }
 
     workers(count: ulong): RuntimeOptions {
         if (count == 0) { __fail("RuntimeOptions.workers: 0 workers"); }
@@ -21,9 +25,9 @@ export struct RuntimeOptions {
         return this;
     }
 
-    # Stacks grow as they need to.
     stack_size(bytes: ulong): RuntimeOptions {
         if (bytes < 16384) { __fail("RuntimeOptions.stack_size: less than 16 KiB"); }
+        _stack_size = bytes;
         return this;
     }
 
@@ -53,7 +57,7 @@ export run_with(options: RuntimeOptions, body: () => void) {
     var workers: ulong = 1;
     if (__uses("_start_job")) { workers = options._workers == 0 ? logical_cpus() : options._workers; }
     var hub = __cell_new(_Hub(workers, options._blocking_threads));
-    _worker = _Worker(hub, 0, workers, backend);
+    _worker = _Worker(hub, 0, workers, backend, options._stack_size);
     _worker.start(__once((first: _Task) => {
         body();
         _release_locals(first);
@@ -69,11 +73,12 @@ _start_other_workers() {
     var hub = _worker.hub;
     var workers = _worker.workers;
     var backend = _worker.backend;
+    var stack_size = _worker.stack_size;
     _worker.alone = false;
     _open_desks(hub);
     for (var index in 1..workers) {
         _worker.threads.append(Thread.spawn(() => {
-            _worker = _Worker(hub, index, workers, backend);
+            _worker = _Worker(hub, index, workers, backend, stack_size);
             _work_to_the_end();
         }, "async worker"));
     }

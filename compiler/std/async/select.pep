@@ -15,6 +15,9 @@ trait _Arm<E> {
 
     fires_once(): bool;
 
+    # Tells the checker that the caller is about to wait for it.
+    announce();
+
     # The task's place in its channel's queue. Null if the arm does not have to wait.
     enlist(): _Ticket;
 
@@ -63,6 +66,7 @@ struct _ReceiveArm<T, E> {
     }
 
     fires_once(): bool { return false; }
+    announce() { channel._announce(0); }
 
     enlist(): _Ticket { return _enlist_arm(channel._cell, 0, channel._capacity); }
     withdraw(ticket: _Ticket): bool { return _withdraw_arm(channel._cell, 0, ticket); }
@@ -101,6 +105,7 @@ struct _SendArm<T, E> {
     event(): E { return sent(); }
 
     fires_once(): bool { return true; }
+    announce() { channel._announce(1); }
 
     enlist(): _Ticket { return _enlist_arm(channel._cell, 1, channel._capacity); }
     withdraw(ticket: _Ticket): bool { return _withdraw_arm(channel._cell, 1, ticket); }
@@ -152,8 +157,8 @@ export struct Select<E> {
         _arms.append(_SendArm<T, E>(channel, _Parcel<T>(move(value)), sent));
     }
 
-    wait(): Result<E> { return _wait(__null); }
-    wait_for(milliseconds: ulong): Result<E> { return _wait(__timer_new(milliseconds)); }
+    wait(): Result<E> { return _awake(_wait(__null)); }
+    wait_for(milliseconds: ulong): Result<E> { return _awake(_wait(_deadline_in(milliseconds))); }
     try_wait(): Result<E> { return _finish(_look()); }
 
     # A null timer sets no limit.
@@ -193,6 +198,7 @@ export struct Select<E> {
     # Parks on the arms that the last look found open, unless one no longer has to
     # wait. It adds to owed the arms whose channels have spent a wake on it.
     _park(patience: _Patience, owed: ulong[]): _Waited {
+        _announce();
         var tickets = Array<_Ticket>();
         var waits = true;
         while (waits && tickets.count < _arms.count) {
@@ -213,6 +219,16 @@ export struct Select<E> {
             if (tickets[at] !== __null && !_arms[at].withdraw(tickets[at])) { owed.append(at); }
         }
         return waited;
+    }
+
+    _announce() {
+        _announce_waking();
+        for (var i in 0.._arms.count) { _arms[i].announce(); }
+    }
+
+    _awake(result: Result<E>): Result<E> {
+        _announce_waking();
+        return result;
     }
 
     _look(): _Readiness {
@@ -243,6 +259,7 @@ export struct Select<E> {
     # Waits until an arm is ready or all are closed; false if the timer fires first.
     _watch(timer: __timer): bool {
         var in_time = true;
+        _announce();
         __watch();
         while (_must_wait()) {
             if (timer === __null) {

@@ -162,6 +162,7 @@ export sleep(duration: os.Duration) {
 
 _sleep_in_task(milliseconds: ulong) {
     if (is_cancelled()) { return; }
+    _check_limit(milliseconds);
     var patience = _Patience(__null, true);
     if (patience.limit !== __null && patience.limit.has_passed()) {
         _doze();

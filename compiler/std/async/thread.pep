@@ -26,7 +26,7 @@ export struct Thread {
     const _finished: Atomic<bool>;
 
     # Starts the body, unless the program uses Thread.current.
-    construct(body: ThreadBody, name: __text, finished: Atomic<bool>) {
+    construct(body: ThreadBody, name: __text, stack_size: ulong, finished: Atomic<bool>) {
         _finished = finished;
         if (__uses("Thread.id")) { _id = _next_thread_id.fetch_add(1); }
         if (__uses("Thread.name")) { _name = name; }
@@ -34,22 +34,22 @@ export struct Thread {
             _joinable = __atomic_new(__default<__thread>());
         } else {
             _joined = __atomic_new(false);
-            _handle = _start(body, name);
+            _handle = _start(body, name, stack_size);
         }
     }
 
     static spawn(body: ThreadBody, name: String = "", stack_size: ulong = 0): Thread {
         var finished = _finished_flag();
         if (__uses("Thread.is_finished")) { body = _then_raise(body, finished); }
-        var thread = Thread(body, _frozen(name._text), finished);
+        var thread = Thread(body, _frozen(name._text), stack_size, finished);
         if (__uses("Thread.current")) {
-            __atomic_store(thread._joinable, _start(_as_thread(thread, body), _frozen(name._text)));
+            __atomic_store(thread._joinable, _start(_as_thread(thread, body), _frozen(name._text), stack_size));
         }
         return thread;
     }
 
     static current(): Thread {
-        if (_current_thread === __null) { _current_thread = Thread(__null, "main", _finished_flag()); }
+        if (_current_thread === __null) { _current_thread = Thread(__null, "main", 0, _finished_flag()); }
         return _current_thread;
     }
 
@@ -113,9 +113,10 @@ _as_thread(thread: Thread, body: ThreadBody): ThreadBody {
     };
 }
 
-_start(body: ThreadBody, name: __text): __thread {
+_start(body: ThreadBody, name: __text, stack_size: ulong): __thread {
     _note_company();
     return __spawn(() => {
+        __stack_size(stack_size);
         _note_company();
         body();
         __release_thread_locals();

@@ -60,6 +60,7 @@ struct _Worker {
     var index: ulong;
     var workers: ulong;
     var backend: Backend;
+    var stack_size: ulong;
     var poller: long;
 
     var current: _Task; # null between turns
@@ -76,11 +77,12 @@ struct _Worker {
     var alone: bool;       # the other workers have yet to start
     var stopping: bool;
 
-    construct(hub: __cell<_Hub>, index: ulong, workers: ulong, backend: Backend) {
+    construct(hub: __cell<_Hub>, index: ulong, workers: ulong, backend: Backend, stack_size: ulong) {
         this.hub = hub;
         this.index = index;
         this.workers = workers;
         this.backend = backend;
+        this.stack_size = stack_size;
         tasks = _Numbered<_Task>();
         stand_ins = _Numbered<_Task>();
         tickets = _Numbered<_Ticket>();
@@ -97,6 +99,7 @@ struct _Worker {
         var name: __text = "task";
         if (__simulated()) { name = __text_concat("task#", __text_of_ulong(task.number + 1, 10)); }
         task.fiber = __fiber_new(() => {
+            __stack_size(_worker.stack_size);
             body(_worker.current);
             _worker.finish(_worker.tasks.remove(_worker.current.number));
         }, name);

@@ -108,6 +108,10 @@
 [__Intrinsic] __record_call<Q, T>(cell: __cell<Q>, capacity: ulong, op: int, value: T) {}
 [__Intrinsic] __record_return<T>(ending: int, value: T) {}
 
+# What the official runtime appears to mishandle.
+[__Intrinsic] __hazard(shape: __text) {}
+[__Intrinsic] __observe<T>(event: __text, cell: __cell<T>, queue: int, capacity: ulong) {}
+
 # Threads, time and the world outside.
 [__Intrinsic] __spawn(body: shared () => void, name: __text): __thread {}
 [__Intrinsic] __join(thread: __thread) {}
@@ -126,6 +130,7 @@
 [__Intrinsic] __simulated(): bool {}
 [__Intrinsic] __argument_size(): ulong {}
 [__Intrinsic] __argument(index: ulong): __text {}
+[__Intrinsic] __stack_size(bytes: ulong) {}
 [__Intrinsic] __fiber_new(body: () => void, name: __text): __fiber {}
 [__Intrinsic] __fiber_resume(fiber: __fiber): bool {}
 [__Intrinsic] __fiber_suspend() {}
