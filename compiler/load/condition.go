@@ -149,6 +149,10 @@ func (l *loader) isPlatform(x syntax.Expr, known []platform, host string) bool {
 // option returns the value of the build option that x names.
 func (l *loader) option(x syntax.Expr) (value string, defined bool) {
 	name, _ := l.word(x)
+	return l.namedOption(name, x.Span())
+}
+
+func (l *loader) namedOption(name string, at source.Span) (value string, defined bool) {
 	switch value, defined = l.options[name]; {
 	case defined && name == CheckerOption:
 		l.program.AsksChecker = true
@@ -159,7 +163,14 @@ func (l *loader) option(x syntax.Expr) (value string, defined bool) {
 	case name == "TEST" && l.config.Test:
 		return "1", true
 	}
-	return l.scriptOption(name, x.Span())
+	return l.scriptOption(name, at)
+}
+
+// Option returns the value of a build option that the code at a span asks for.
+func (p *Program) Option(name string, at source.Span) (value string, defined bool, problems []source.Diagnostic) {
+	p.loader.diagnostics = nil
+	value, defined = p.loader.namedOption(name, at)
+	return value, defined, p.loader.diagnostics
 }
 
 func (l *loader) defined(x syntax.Expr) bool {
@@ -169,7 +180,7 @@ func (l *loader) defined(x syntax.Expr) bool {
 
 // compares evaluates a comparison of a build option with a literal or another option.
 func (l *loader) compares(x *syntax.Binary) bool {
-	wanted, isComparison := orderings[x.Op.Text]
+	wanted, isComparison := syntax.Orderings[x.Op.Text]
 	if !isComparison {
 		l.errorf(codeCondition, x.Op.At, "'%s' cannot be used in a condition", x.Op.Text)
 		return false
@@ -185,12 +196,6 @@ func (l *loader) compares(x *syntax.Binary) bool {
 		l.errorf(codeCondition, x.At, "cannot compare %q with %q as %s", left.text, right.text, kindNames[kind])
 	}
 	return ok && wanted[order+1]
-}
-
-// orderings gives each comparison's result for less, equal and greater.
-var orderings = map[string][3]bool{
-	"<": {true, false, false}, "<=": {true, true, false}, "==": {false, true, false},
-	">": {false, false, true}, ">=": {false, true, true}, "!=": {true, false, true},
 }
 
 // An operand is text, and how a literal wants both sides to be read.

@@ -57,6 +57,7 @@ func Load(entry string, config Config) (*Program, []source.Diagnostic) {
 		generated:   map[place]*project{},
 		fetchedFrom: map[place]string{},
 	}
+	l.program.loader = l
 	maps.Copy(l.options, config.Defines)
 	l.entryPath = l.entryFile(entry)
 	if l.root = l.projectOf(place{path: l.entryPath}); l.root != nil {

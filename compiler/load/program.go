@@ -44,6 +44,8 @@ type Program struct {
 	Runtime     *Runtime // nil unless a module came from there
 	AsksChecker bool     // the code asks whether CheckerOption is defined, and it is
 	Assumptions []string
+
+	loader *loader
 }
 
 // A File is a parsed file, without the code that this build excludes. The

@@ -188,6 +188,9 @@ type Var struct {
 	Const bool
 	Type  Type // nil if not written
 	Value Expr // may be nil
+
+	// Block is set in a module constant that a static block declares and computes.
+	Block *StaticDecl
 }
 
 // A Property is "var name: T { get; set {...} } = value;".
@@ -665,6 +668,12 @@ type (
 		Target, Value Expr
 	}
 )
+
+// Orderings gives each comparison's result for less, equal and greater.
+var Orderings = map[string][3]bool{
+	"<": {true, false, false}, "<=": {true, true, false}, "==": {false, true, false},
+	">": {false, false, true}, ">=": {false, true, true}, "!=": {true, false, true},
+}
 
 // An Arg is an argument of a call or an attribute; Name is set in "name = value".
 type Arg struct {

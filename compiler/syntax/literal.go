@@ -91,17 +91,9 @@ func (p *parser) stringLit() *StringLit {
 		for i := start; i < end && !p.failed; {
 			text, i = p.appendChar(text, i, end)
 		}
-		value = p.decoded(text)
+		value = string(text)
 	}
 	return &StringLit{p.take(), value}
-}
-
-// decoded returns the text of the string at hand, in which \xHH may have broken the encoding.
-func (p *parser) decoded(text []byte) string {
-	if !utf8.Valid(text) {
-		p.fail("strings whose bytes are not UTF-8 are not supported; use an array of 'u8'")
-	}
-	return string(text)
 }
 
 // appendChar decodes the byte or escape at i of a string that stops at end.
@@ -158,7 +150,7 @@ func (p *parser) interpolation() *Interpolation {
 	var text []byte
 	flush := func() {
 		if len(text) > 0 {
-			x.Parts = append(x.Parts, Part{Text: p.decoded(text)})
+			x.Parts = append(x.Parts, Part{Text: string(text)})
 			text = text[:0]
 		}
 	}

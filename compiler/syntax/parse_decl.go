@@ -11,6 +11,19 @@ func (p *parser) topLevel() {
 		var decl Decl
 		if !p.accept(tSemicolon) && p.recovering(func() { decl = p.importOrDecl() }) && decl != nil {
 			p.file.Decls = append(p.file.Decls, decl)
+			if block, ok := decl.(*StaticDecl); ok {
+				p.publishConstants(block)
+			}
+		}
+	}
+}
+
+// publishConstants declares, at module scope, each constant at the top of a static block there.
+func (p *parser) publishConstants(block *StaticDecl) {
+	for _, s := range block.Body.Stmts {
+		if v, ok := s.(*Var); ok && v.Const {
+			head := Header{Extent: v.Extent, Attrs: block.Attrs, Visibility: block.Visibility, Name: v.Name}
+			p.file.Decls = append(p.file.Decls, &Var{Header: head, Const: true, Type: v.Type, Block: block})
 		}
 	}
 }
@@ -171,7 +184,10 @@ func (p *parser) static(head Header) *StaticDecl {
 	if p.accept(tLParen) {
 		p.list(tRParen, func() { d.Captures = append(d.Captures, p.ident()) })
 	}
+	outer := p.inStatic
+	p.inStatic = true
 	d.Body = p.block()
+	p.inStatic = outer
 	d.At.End = p.prevEnd
 	return d
 }

@@ -154,7 +154,6 @@ func TestMistakes(t *testing.T) {
 		"x = 18446744073709551616;": {"184", "does not fit"},
 		"x = .5;":                   {".5", "expected an expression"},
 		`x = "a\q";`:                {`\q`, `unknown escape sequence '\q'`},
-		`x = "\x80";`:               {`"\x80"`, "not UTF-8"},
 		`x = "\u{D800}";`:           {`\u`, "valid code point"},
 		`x = "open;`:                {`"open`, "unterminated string"},
 		"x = 'é';":                  {"'é'", "one ASCII character"},

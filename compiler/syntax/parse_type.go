@@ -27,7 +27,7 @@ func (p *parser) typ() Type {
 func (p *parser) typeName() *NamedType {
 	start := p.tok.start
 	path := p.path()
-	if p.inGuess && len(path) > 1 && !p.isQualifier(path[0].Text) {
+	if p.inGuess && len(path) > 1 && !p.isQualifier(path[0].Text) && (!p.inStatic || path[1].Text != "Type") {
 		p.failAt(start, p.prevEnd, "'"+path[0].Text+"' is not the name of an import")
 	}
 	return &NamedType{Extent: p.since(start), Path: path}

@@ -67,6 +67,7 @@ type parser struct {
 	stopped  bool    // no more errors are wanted
 
 	inExtern bool // "*" makes a pointer type
+	inStatic bool // "member.Type" is a type
 	inGuess  bool // a type is being tried where an expression could stand
 	inGuard  bool // "=>" ends a match arm's guard, and starts no closure
 	inHole   bool // side effects are not allowed

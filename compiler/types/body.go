@@ -29,6 +29,8 @@ type body struct {
 	sawCall  bool       // the statement at hand has made a call, which `?` must not overtake
 	barrier  string     // where the expression at hand is, if `?` cannot be hoisted from there
 	bindable *syntax.Is // the condition that may bind names
+
+	static *staticBlock // nil outside one
 }
 
 // localState is what only the checker knows of a local.
@@ -40,10 +42,11 @@ type localState struct {
 	shadows    *Local
 	written    syntax.Type // its type in the source, if any
 	labels     *labelling
-	held       *Let      // of a temporary
-	source     *Local    // the variable that a capture copies
-	assigned   *LocalRef // its first assignment
-	captured   *LocalRef // its first use in a closure
+	held       *Let        // of a temporary
+	source     *Local      // the variable that a capture copies
+	assigned   *LocalRef   // its first assignment
+	captured   *LocalRef   // its first use in a closure
+	known      staticValue // of a compile-time variable
 }
 
 // wraps says which arithmetic checks [Unsafe] has dropped.

@@ -8,6 +8,9 @@ import (
 )
 
 func (b *body) call(x *syntax.Call) Expr {
+	if e := b.emitted(x); e != nil {
+		return e
+	}
 	if b.isFormat(x) {
 		e := b.format(x)
 		b.sawCall = true
@@ -43,6 +46,9 @@ func (b *body) call(x *syntax.Call) Expr {
 // callee is like reference, but where a name has several meanings it prefers one
 // that can be called.
 func (b *body) callee(x syntax.Expr) Expr {
+	if e := b.emitted(x); e != nil {
+		return e
+	}
 	switch x := x.(type) {
 	case *syntax.Name:
 		return b.name(x, true)
@@ -235,6 +241,8 @@ func (b *body) emitWith(f *Func, at, name source.Span, args Arguments) Expr {
 		switch f.Name {
 		case "copy":
 			b.checkCopy(f.TypeArgs[0], at)
+		case "__is_pod":
+			return boolean(b.isPlainData(f.TypeArgs[0]), at)
 		case "__default":
 			return b.zero(f.TypeArgs[0], at)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pepcheck/compiler/load"
+	"pepcheck/compiler/syntax"
 	"pepcheck/internal/source"
 )
 
@@ -24,6 +25,7 @@ const (
 
 // A checker holds the state of one run.
 type checker struct {
+	loaded      *load.Program
 	out         *Program
 	diagnostics []source.Diagnostic
 	reported    map[reportKey]bool
@@ -51,9 +53,10 @@ type checker struct {
 	basicAnswers [opaque + 1]answers
 	memberNamed  map[string]declarers // the names of all members and cases
 	labels       map[Expr]*labelling
-	text         *Type // __text
-	str          *Type // String
-	strConstant  *Type // StringConstant
+	moduleBlocks map[*syntax.StaticDecl]map[string]staticValue // the variables of those that have run
+	text         *Type                                         // __text
+	str          *Type                                         // String
+	strConstant  *Type                                         // StringConstant
 
 	queue   []*Func // used, but with bodies still to check
 	chores  []chore // run before the next body
@@ -85,13 +88,15 @@ func Check(program *load.Program) (*Program, []source.Diagnostic) {
 
 func newChecker(program *load.Program) *checker {
 	c := &checker{
-		out:        &Program{Files: []*source.File{program.Entry.Syntax.Source}, Assumptions: program.Assumptions},
-		reported:   map[reportKey]bool{},
-		work:       baseWork,
-		extensions: map[extensionKey][]*extension{},
-		labels:     map[Expr]*labelling{},
-		reached:    map[string]bool{},
-		waiting:    map[string][]*Func{},
+		out:          &Program{Files: []*source.File{program.Entry.Syntax.Source}},
+		loaded:       program,
+		moduleBlocks: map[*syntax.StaticDecl]map[string]staticValue{},
+		reported:     map[reportKey]bool{},
+		work:         baseWork,
+		extensions:   map[extensionKey][]*extension{},
+		labels:       map[Expr]*labelling{},
+		reached:      map[string]bool{},
+		waiting:      map[string][]*Func{},
 	}
 	for _, f := range program.Files {
 		text := f.Syntax.Source
@@ -124,6 +129,7 @@ func (c *checker) checkProgram(program *load.Program) {
 	c.inferMutation()
 	c.orderGlobals()
 	c.checkConstrainedGenerics()
+	c.out.Assumptions = program.Assumptions
 }
 
 // drain works until nothing that has been reached is left unchecked.

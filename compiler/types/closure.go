@@ -58,7 +58,7 @@ func (b *body) lambda(p *pendingClosure, params []*Type, result *Type) *Closure 
 	x := p.syntax
 	b.spend(instanceWork, x.At)
 	f := &Func{Kind: Lambda, Name: "closure", Span: x.At, Result: result, Library: inLibrary(x.At), Body: &Block{At: At{x.At}}}
-	inner := &body{checker: b.checker, fn: f, env: b.env, written: x.Result, wraps: b.wraps, outer: b, names: b.names}
+	inner := &body{checker: b.checker, fn: f, env: b.env, written: x.Result, wraps: b.wraps, outer: b, names: b.names, static: b.static}
 	mark := inner.open(x.At)
 	for i, param := range x.Params {
 		f.Params = append(f.Params, newParam(param, params[i], x.At))

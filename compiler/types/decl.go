@@ -33,7 +33,7 @@ func (c *checker) checkFile(f *file) {
 				c.errorf(s.Path.Span(), "use of undeclared identifier '%s'", s.Path)
 			}
 		case *syntax.StaticDecl:
-			c.unsupported(s.Name.At, featureReflection)
+			c.newBody(&Func{}, f.env).runModuleBlock(s)
 		}
 		c.drain()
 	}
@@ -254,6 +254,7 @@ func (c *checker) checkExtension(x *extension) {
 		c.errorf(x.syntax.Target.Span(), "an extension of the plain enum '%s' must name a trait", t)
 	}
 	c.checkMembers(x.decl, t, nil)
+	c.checkConformsOnce(x, t)
 	for _, conf := range c.conformancesOf(t) {
 		if conf.at.File != x.syntax.At.File || conf.at.Start < x.syntax.At.Start || conf.at.End > x.syntax.At.End {
 			continue
@@ -261,6 +262,19 @@ func (c *checker) checkExtension(x *extension) {
 		c.checkConformance(t, conf)
 		if !conf.trait.Library {
 			c.useMembers(conf.trait.decl, t, nil)
+		}
+	}
+}
+
+// checkConformsOnce refuses a trait that x gives t, if another place does too.
+func (c *checker) checkConformsOnce(x *extension, t *Type) {
+	for _, s := range x.syntax.Traits {
+		trait := c.resolve(x.file.env, s)
+		for _, first := range c.conformancesOf(t) {
+			// Our library may have a conformance that the real one lacks.
+			if first.trait == trait && first.written != s && !inLibrary(first.at) && len(first.extension.params) == 0 {
+				c.errorf(s.Span(), "'%s' already conforms to trait '%s'", t, trait).note(first.at, "the conformance is first declared here")
+			}
 		}
 	}
 }

@@ -267,6 +267,8 @@ func returnsValue(s syntax.Stmt) bool {
 		return returnsValue(s.Body)
 	case *syntax.With:
 		return returnsValue(s.Body) || returnsValue(s.Else)
+	case *syntax.StaticDecl:
+		return returnsValue(s.Body)
 	case *syntax.MatchStmt:
 		return slices.ContainsFunc(s.Arms, func(arm *syntax.Arm) bool { return returnsValue(arm.Body) })
 	}

@@ -198,3 +198,11 @@ func (c *checker) zero(t *Type, at source.Span) *Const {
 	}
 	return k
 }
+
+// isPlainData reports whether values of t hold no reference.
+func (c *checker) isPlainData(t *Type) bool {
+	if t.Kind <= F64 || t.Kind == PlainEnum || t.is("__ptr") {
+		return true
+	}
+	return t.Value && !slices.ContainsFunc(c.layOut(t).parts(), func(f *Field) bool { return !c.isPlainData(f.Type) })
+}

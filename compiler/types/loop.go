@@ -9,8 +9,9 @@ import (
 
 // A loop is one that `break` and `continue` can name.
 type loop struct {
-	label string
-	stmt  *While
+	label    string
+	stmt     *While // nil if it is being unrolled
+	emitting int    // then, staticBlock.emitting at its start
 }
 
 // loopBody checks the body of a loop.
@@ -20,7 +21,7 @@ func (b *body) loopBody(w *While, label syntax.Ident, s *syntax.Block) *Block {
 			b.errorf(label.At, "label '%s' already names an enclosing loop", label.Text)
 		}
 	}
-	b.loops = append(b.loops, loop{label.Text, w})
+	b.loops = append(b.loops, loop{label: label.Text, stmt: w})
 	block := b.block(s)
 	b.loops = b.loops[:len(b.loops)-1]
 	return block
@@ -32,6 +33,8 @@ func (b *body) branch(s *syntax.Branch) {
 		switch l := b.loops[i]; {
 		case s.Label.Text != "" && s.Label.Text != l.label:
 			continue
+		case l.stmt == nil:
+			b.leaveUnrolled(s, i)
 		case s.Continue:
 			b.add(&Continue{At{s.At}, l.stmt})
 		default:

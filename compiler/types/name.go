@@ -57,6 +57,9 @@ func untyped(at source.Span) Typed { return Typed{at, basic[pending]} }
 
 // reference checks x without reading it.
 func (b *body) reference(x syntax.Expr) Expr {
+	if e := b.emitted(x); e != nil {
+		return e
+	}
 	switch x := x.(type) {
 	case *syntax.Name:
 		return b.name(x, false)
@@ -166,6 +169,9 @@ func (b *body) name(x *syntax.Name, called bool) Expr {
 				return e
 			}
 		}
+		if b.static != nil {
+			b.checkCaptured(l, x.At)
+		}
 		return ref(b.capture(l, x.At), x.At)
 	}
 	if x.Text == "this" && (b.env.self == nil || !called) {
@@ -179,6 +185,9 @@ func (b *body) name(x *syntax.Name, called bool) Expr {
 		return bad(x.At)
 	}
 	format := "use of undeclared identifier '%s'"
+	if x.Text == "reflect" {
+		format = "'%s' can be used only in a 'static' block"
+	}
 	if called {
 		format = "call to undeclared function '%s'"
 	}

@@ -74,8 +74,9 @@ func (b *body) truth(e Expr) Expr {
 	return bad(at)
 }
 
-func (b *body) unary(x *syntax.Unary) Expr {
-	e := b.value(x.X)
+func (b *body) unary(x *syntax.Unary) Expr { return b.unaryOf(x, b.value(x.X)) }
+
+func (b *body) unaryOf(x *syntax.Unary, e Expr) Expr {
 	t, op := e.Type(), x.Op.Text
 	switch {
 	case !isArithmetic(t) && b.methods(t, op) != nil:

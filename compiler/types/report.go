@@ -19,11 +19,10 @@ const (
 
 // The features that are parsed but not supported.
 const (
-	featureC          = "C calls"
-	featurePointers   = "raw pointers"
-	featureSIMD       = "SIMD vectors"
-	featureURIs       = "URIs"
-	featureReflection = "compile-time reflection and 'static' blocks"
+	featureC        = "C calls"
+	featurePointers = "raw pointers"
+	featureSIMD     = "SIMD vectors"
+	featureURIs     = "URIs"
 )
 
 // maxChain bounds the notes that explain how a specialisation was reached.

@@ -87,6 +87,8 @@ type env struct {
 	types  []*Type // of params
 	self   *Type   // `this` as a type, inside members
 	trait  *Type   // in a trait's default body
+
+	reflected map[string]*Local // in a static block: the variables, for "member.Type"
 }
 
 func (e *env) find(name string) *Type {
@@ -99,7 +101,7 @@ func (e *env) find(name string) *Type {
 }
 
 func (e *env) bind(params []*syntax.TypeParam, types []*Type) *env {
-	return &env{file: e.file, parent: e, params: params, types: types, self: e.self, trait: e.trait}
+	return &env{file: e.file, parent: e, params: params, types: types, self: e.self, trait: e.trait, reflected: e.reflected}
 }
 
 func indexOfParam(params []*syntax.TypeParam, name string) int {
@@ -127,7 +129,7 @@ var primitives = map[string]Kind{
 // unsupportedNames are what the real prelude has and ours lacks.
 var unsupportedNames = map[string]string{
 	"__ptr": featurePointers, "unsafe_cast": featurePointers, "__caller_location": featurePointers,
-	"Handle": featureC, "reflect": featureReflection, "Uri": featureURIs,
+	"Handle": featureC, "Uri": featureURIs,
 }
 
 // keyRoom is enough for the key of most lists of types.
@@ -288,6 +290,11 @@ func (c *checker) resolveNamed(e *env, s *syntax.NamedType) *Type {
 			return invalid
 		}
 		return t
+	}
+	if l := e.reflected[s.Path[0].Text]; l != nil && len(s.Path) == 2 && name.Text == "Type" {
+		if m, ok := l.known.(*reflectedMember); ok {
+			return m.of
+		}
 	}
 	d := c.single(c.lookupPath(e.file, s.Path, nil), s.At)
 	switch {

@@ -167,11 +167,17 @@ func (c *checker) initialise(g *Global, s *syntax.Var, f *file) {
 	if s.Type != nil {
 		g.Type = c.resolve(f.env, s.Type)
 	}
+	var value Expr
+	if s.Block != nil {
+		value = b.staticConstant(s)
+	} else if s.Value != nil {
+		value = b.operand(s.Value)
+	}
 	switch {
-	case s.Value != nil && s.Type != nil:
-		g.Init = b.initial(b.operand(s.Value), g.Type, "variable", g.Name)
-	case s.Value != nil:
-		g.Init = b.inferred(b.operand(s.Value), s.Const)
+	case value != nil && s.Type != nil:
+		g.Init = b.initial(value, g.Type, "variable", g.Name)
+	case value != nil:
+		g.Init = b.inferred(value, s.Const)
 		g.Type = g.Init.Type()
 	case s.Type == nil:
 		c.errorf(g.Span, "variable '%s' needs a type or an initializer", g.Name)

@@ -30,6 +30,14 @@ func (b *body) block(s *syntax.Block) *Block {
 }
 
 func (b *body) stmt(s syntax.Stmt) {
+	if b.static != nil {
+		b.staticStmt(s)
+	} else {
+		b.plainStmt(s)
+	}
+}
+
+func (b *body) plainStmt(s syntax.Stmt) {
 	b.sawCall = false
 	start := len(b.code)
 	switch s := s.(type) {
@@ -60,7 +68,7 @@ func (b *body) stmt(s syntax.Stmt) {
 		subject := b.value(s.X)
 		b.add(&Match{At{s.At}, subject, b.arms(subject, s.Arms, s.At, false)})
 	case *syntax.StaticDecl:
-		b.unsupported(s.Name.At, featureReflection)
+		b.staticBlock(s)
 	}
 	if len(b.code) > start+1 {
 		// What was hoisted lives until the statement ends.
@@ -191,7 +199,7 @@ func (b *body) ifStmt(s *syntax.If) {
 
 // staticCondition decides a condition of the library that is known at compile time.
 func (b *body) staticCondition(x syntax.Expr) (holds, static bool) {
-	if !b.env.file.library {
+	if !b.env.file.modelled {
 		return false, false
 	}
 	switch x := unparen(x).(type) {

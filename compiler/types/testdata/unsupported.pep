@@ -9,8 +9,7 @@ uses() {
     var p: __ptr<int>; # error: raw pointers are not supported
     var q = unsafe_cast<long>(p);
     var v: Vector<int, 4>; # error: SIMD vectors are not supported
-    static { const SIZE = 1; } # error: compile-time reflection
-    print(abs(SIZE));
+    print(abs(1));
 }
 
 addresses() { Uri.encode("a b"); } # error: URIs are not supported
