@@ -83,13 +83,3 @@ func TestOnlyLastingCyclesAreDeadlocks(t *testing.T) {
 		equal(t, name, got, test.want)
 	}
 }
-
-// The official runtime's conditions wait just as its locks do, if notified twice.
-func TestClassifyOfficialPepper(t *testing.T) {
-	for function, want := range map[string]header.Kind{
-		"_async_lock_contended": header.Mutex, "_async_sys_condition_wait": header.Condition, "main": unknown,
-	} {
-		frames := []result.Frame{{Function: "syscall", Location: result.Location{File: "libc.so.6"}}, {Function: "_async_sys_futex_wait"}, {Function: function}}
-		equal(t, function, classify(futexCall{op: 128, value: 2}, frames), want)
-	}
-}

@@ -5,9 +5,12 @@ package ebpf
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
+	"pepcheck/ebpf/official"
 	"pepcheck/ebpf/procfs"
 	"pepcheck/ebpf/symbols"
 	"pepcheck/reports/result"
@@ -17,11 +20,19 @@ import (
 // A wait is a thread or task that is blocked now.
 type wait struct {
 	result.Blocked
-	self   party
-	timed  bool
-	holder func() party // reads whom it waits for
-	lasts  func() bool  // reads whether it is still in this same wait
+	self     party
+	timed    bool
+	inherits bool           // it is for a priority-inheriting lock
+	holder   func() party   // reads whom it waits for
+	needs    func() []party // reads whom else it cannot go on without, in time or not; may be nil
+	lasts    func() bool    // reads whether it is still in this same wait
+
+	// helpers, unless it is nil, are those of whom any one could end the wait.
+	helpers *group
 }
+
+// A group is parties that can stand in for each other.
+type group struct{ members []party }
 
 // A party is a thread, by its id in the target's PID namespace, or a task: what a
 // header's Holder is. 0 is nobody.
@@ -29,52 +40,92 @@ type party uint32
 
 func (p party) isTask() bool { return uint32(p)&header.TaskBit != 0 }
 
-// blocked lists the waits under way, contention first and then the longest.
-func (t *tracer) blocked(m *image) []*wait {
-	waits, threads := m.taskWaits(), map[party]result.Blocked{}
-	for _, thread := range t.process.Threads() {
-		name, inner := thread.Identity()
-		if inner == 0 {
-			continue
-		}
-		threads[party(inner)] = result.Blocked{Thread: name, TID: thread.ID}
-		if w := t.threadWait(m, thread, inner); w != nil {
-			w.Thread, w.TID = name, thread.ID
-			waits = append(waits, w)
+func nobody() party { return 0 }
+
+// A census is one look at the threads and tasks of the process, which runs on meanwhile.
+type census struct {
+	*kernel
+	*image
+	began time.Duration
+
+	threads     map[party]thread
+	descriptors map[uint64]party // see threadDescribedAt
+	waits       []*wait
+	waitOf      map[party]*wait
+}
+
+type thread struct {
+	procfs.Thread
+	name string
+}
+
+func (t *tracer) takeCensus(m *image) *census {
+	c := &census{kernel: t.kernel, image: m, began: t.began, threads: map[party]thread{}, waitOf: map[party]*wait{}}
+	m.objects = nil
+	for _, found := range t.process.Threads() {
+		if name, inner := found.Identity(); inner != 0 {
+			c.threads[party(inner)] = thread{found, name}
+			c.add(c.threadWait(party(inner)))
 		}
 	}
-	for _, w := range waits {
-		holder := w.holder()
-		if w.Holder, w.HolderTID = threads[holder].Thread, threads[holder].TID; holder.isTask() {
-			w.Holder = taskName(holder)
-		}
-		if w.Holder == "" {
+	for _, w := range m.taskWaits() {
+		c.add(w)
+	}
+	return c
+}
+
+func (c *census) add(w *wait) {
+	if w != nil {
+		c.waits, c.waitOf[w.self] = append(c.waits, w), w
+	}
+}
+
+// name returns what a report calls a party; "" for one that is not there.
+func (c *census) name(p party) (name string, tid int) {
+	if p.isTask() {
+		return taskName(p), 0
+	}
+	return c.threads[p].name, c.threads[p].ID
+}
+
+// blocked lists the waits under way, contention first and then the longest.
+func (c *census) blocked() []*wait {
+	for _, w := range c.waits {
+		w.Thread, w.TID = c.name(w.self)
+		if w.Holder, w.HolderTID = c.name(w.holder()); w.Holder == "" {
 			w.HeldAt = nil
 		}
 	}
-	slices.SortStableFunc(waits, func(a, b *wait) int { return cmp.Or(falseFirst(a.Idle, b.Idle), cmp.Compare(b.For, a.For)) })
-	return waits
+	slices.SortStableFunc(c.waits, func(a, b *wait) int { return cmp.Or(falseFirst(a.Idle, b.Idle), cmp.Compare(b.For, a.For)) })
+	return c.waits
 }
 
 // threadWait returns nil unless a thread sleeps in a futex wait that we report.
-func (t *tracer) threadWait(m *image, thread procfs.Thread, inner uint32) *wait {
-	since := t.waitingSince(inner)
+func (c *census) threadWait(self party) *wait {
+	thread, seen := c.threads[self], c.waitingSince(uint32(self))
 	call, asleep := thread.Call()
-	word, futex := call.Args[0], futexCall{uint32(call.Args[1]), uint32(call.Args[2])}
-	if !asleep || call.Number != unix.SYS_FUTEX || !futex.waits() || m.goFutex.Has(call.PC) {
+	word, futex, since := call.Args[0], futexCall{uint32(call.Args[1]), uint32(call.Args[2])}, seen
+	// A timed wait that was stopped goes on in restart_syscall, with its arguments in place.
+	if asleep && call.Number == unix.SYS_RESTART_SYSCALL && strings.Contains(thread.SleepsIn(), "futex") {
+		if stopped := c.diverted(uint32(self)); stopped.Word == word {
+			since = time.Duration(stopped.Start)
+		}
+	} else if !asleep || call.Number != unix.SYS_FUTEX {
 		return nil
 	}
-	w := &wait{self: party(inner), timed: call.Args[3] != 0, lasts: func() bool {
+	if !futex.waits() || c.goFutex.Has(call.PC) {
+		return nil
+	}
+	w := &wait{self: self, timed: call.Args[3] != 0, inherits: futex.inherits(), lasts: func() bool {
 		again, _ := thread.Call()
-		return again == call && t.waitingSince(inner) == since
+		return again == call && c.waitingSince(uint32(self)) == seen
 	}}
-	w.For, w.Longer = now()-cmp.Or(since, t.began), since == 0
-	// /proc does not give the frame pointer, so this ends at a function that needs it.
-	addresses, _ := m.Unwind(symbols.Registers{PC: call.PC, SP: call.SP}, m, nil)
-	w.Frames = m.frames(addresses)
-	if !m.readHeader(w, word) {
-		id := m.identifyForeign(word, classify(futex, w.Frames))
-		w.on(id, func() party { return party(m.foreignHolder(word, id.kind, futex, w.Frames)) })
+	w.For, w.Longer = now()-cmp.Or(since, c.began), since == 0
+	stack := symbols.Registers{PC: call.PC, SP: call.SP} // /proc does not give the others
+	addresses, _ := c.Unwind(stack, c.image, nil)
+	w.Frames = c.frames(addresses)
+	if !c.readHeader(w, word) {
+		c.readForeign(w, word, futex, stack)
 	}
 	// A thread that has moved on meanwhile gave us a stack that never was.
 	if w.Kind == header.Sleep.String() || !w.lasts() {
@@ -93,6 +144,19 @@ func (m *image) readHeader(w *wait, word uint64) bool {
 	id := m.identifyPepper(header.Kind(h.uint32(header.KindOffset)), h.uint64(header.LabelOffset))
 	w.on(id, func() party { return party(m.read(word, header.Size).uint32(header.HolderOffset)) })
 	return true
+}
+
+// readForeign is readHeader for any other word.
+func (c *census) readForeign(w *wait, word uint64, call futexCall, stack symbols.Registers) {
+	if lock, found := c.identifyOfficial(word, w.Frames); found {
+		w.on(lock.identity, c.officialHolder(word, lock, stack.SP))
+		w.Frames = official.FromCaller(w.Frames)
+	} else if c.hasGivenUp(word, call, stack, w.Frames) {
+		c.refusedLock(w)
+	} else {
+		kind := classify(call, w.Frames)
+		w.on(c.identifyVariable(word, kind), func() party { return c.foreignHolder(word, kind, call, w.Frames) })
+	}
 }
 
 func (w *wait) on(lock identity, holder func() party) {

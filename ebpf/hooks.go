@@ -27,9 +27,9 @@ var (
 	// system calls alone. They take uprobes and CAP_SYS_ADMIN.
 	markHooks = hooks{probe.BpfProgOnMarkCall, probe.BpfProgOnMarkReturn}
 
-	// futexHooks run for futex calls alone, and cost other system calls half as much as
+	// futexHooks run for futex and mmap calls alone, and cost other system calls half as much as
 	// generalHooks do. They take Linux 5.15, BTF and tracefs.
-	futexHooks = hooks{probe.BpfProgOnFutexEnter, probe.BpfProgOnFutexExit, probe.BpfProgOnExec}
+	futexHooks = hooks{probe.BpfProgOnFutexEnter, probe.BpfProgOnFutexExit, probe.BpfProgOnMmapExit, probe.BpfProgOnExec}
 
 	// generalHooks run for every system call.
 	generalHooks = hooks{probe.BpfProgOnEnter, probe.BpfProgOnExit, probe.BpfProgOnExec}

@@ -5,12 +5,12 @@ package ebpf
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"pepcheck/ebpf/official"
 	"pepcheck/ebpf/probe"
 	"pepcheck/ebpf/procfs"
 	"pepcheck/ebpf/symbols"
@@ -21,43 +21,72 @@ import (
 // An image is the target's address space during one epoch.
 type image struct {
 	symbols.Space
-	seen    map[procfs.Mapping]bool
-	memory  *os.File       // nil if the epoch was over before we looked
+	*program
+	seen map[procfs.Mapping]bool
+
+	// If the epoch began when a library was loaded, these are the one before, and its code.
+	earlier *image
+	loaded  procfs.Mapping
+}
+
+// A program is what the images between two execs share.
+type program struct {
+	memory  *os.File       // nil if it had ended before we looked
 	goFutex symbols.Symbol // where Go's scheduler sleeps, if this is a Go program
 	roll    uint64         // the address of the header.Roll; 0 if there is none
+
+	officialLocks map[uint64]officialLock // by futex word, so that each keeps its name
+	objects       *official.Heap          // nil until a look needs them
+	noted         bool                    // it is known to hide no waits
 }
 
 func (t *tracer) image(epoch uint32) *image {
 	for len(t.images) <= int(epoch) {
-		t.images = append(t.images, &image{seen: map[procfs.Mapping]bool{}})
+		t.images = append(t.images, &image{program: &program{officialLocks: map[uint64]officialLock{}}, seen: map[procfs.Mapping]bool{}})
 	}
 	return t.images[epoch]
 }
 
-// refresh returns the current image, with the files that the process has mapped by now.
-func (t *tracer) refresh() (*image, error) {
-	epoch, err := t.epoch()
-	if err != nil {
-		return nil, err
+// load begins an epoch in which the code of a library replaces whatever was in its place.
+func (t *tracer) load(epoch uint32, code procfs.Mapping) {
+	if int(epoch) == len(t.images) {
+		earlier, m := t.images[epoch-1], t.image(epoch)
+		m.Space, m.program, m.earlier, m.loaded = earlier.Without(code.Start, code.End), earlier.program, earlier, code
 	}
-	m := t.image(epoch)
-	m.look(t.process)
-	return m, t.ignore(m.goFutex)
 }
 
-// look adds the files that the process has mapped since the last look.
-func (m *image) look(process *procfs.Process) {
+// refresh adds the files that the process has mapped to the image of an epoch,
+// unless that is over: its addresses may then be another file's.
+func (t *tracer) refresh(epoch uint32) error {
+	if current, err := t.epoch(); err != nil || current != epoch {
+		return err
+	}
+	m, code := t.image(epoch), t.process.Code()
+	if current, err := t.epoch(); err != nil || current != epoch {
+		return err
+	}
+	m.look(t.process, code)
+	return t.ignore(m.goFutex)
+}
+
+// look adds the files that are new among the process's mappings.
+func (m *image) look(process *procfs.Process, code []procfs.Mapping) {
 	if m.memory == nil {
 		m.memory, _ = process.Memory() // without it, the files are read
 	}
-	for _, mapping := range process.Code() {
+	for _, mapping := range code {
 		if m.seen[mapping] || m.Has(mapping.Start) {
 			continue
 		}
 		m.seen[mapping] = true
 		// The frames in a file that cannot be read are shown as addresses.
-		if file, err := process.OpenMapped(mapping); err == nil && m.Add(file, mapping.Path, mapping.Start, mapping.Offset) == nil {
-			m.findRuntime()
+		if file, err := process.OpenMapped(mapping); err != nil || m.Add(file, mapping.Path, mapping.Start, mapping.Offset) != nil {
+			continue
+		}
+		m.findRuntime()
+		// It has been there since it was loaded, which may be several epochs ago.
+		for later := m; later.earlier != nil && !later.loaded.Overlaps(mapping); later = later.earlier {
+			later.earlier.Share(&m.Space, mapping.Start)
 		}
 	}
 }
@@ -71,17 +100,13 @@ func (m *image) findRuntime() {
 	}
 }
 
-func (m *image) close() error {
-	if m.memory == nil {
-		return m.Close()
-	}
-	return errors.Join(m.Close(), m.memory.Close())
-}
+// close closes files that were only read, and that another image may have closed.
+func (m *image) close() { _, _ = m.Close(), m.memory.Close() }
 
 // ReadAt reads the process's memory while that lasts, and then its files.
 func (m *image) ReadAt(p []byte, address int64) (int, error) {
-	if n, err := m.memory.ReadAt(p, address); err == nil {
-		return n, nil
+	if n, err := m.memory.ReadAt(p, address); n > 0 {
+		return n, err
 	}
 	return m.Space.ReadAt(p, address)
 }
@@ -99,6 +124,9 @@ func (m *image) read(address uint64, size int) record {
 
 func (r record) uint32(offset int) uint32 { return binary.NativeEndian.Uint32(r[offset:]) }
 func (r record) uint64(offset int) uint64 { return binary.NativeEndian.Uint64(r[offset:]) }
+
+// pointer reads 8 bytes.
+func (m *image) pointer(address uint64) uint64 { return m.read(address, 8).uint64(0) }
 
 // maxText bounds a string of the target's, whose memory may hold anything.
 const maxText = 4096
@@ -142,6 +170,7 @@ func nearby(path string) string {
 
 // A stack is one that the probe has sent.
 type stack struct {
+	image     *image
 	addresses []uint64
 	ending    symbols.Ending
 	frames    []result.Frame // nil until a report needs them
@@ -149,15 +178,19 @@ type stack struct {
 
 // learn takes a stack from the probe, and finishes it if it is a sample.
 func (t *tracer) learn(sent *probe.BpfStack, memory []byte) error {
-	m, s := t.image(sent.Epoch), &stack{addresses: slices.Clone(sent.Frames[:sent.Depth])}
 	ending := probe.BpfEnding(sent.Ending)
-	if ending == probe.BpfEndingENDING_EXEC || ending == probe.BpfEndingENDING_SAMPLE || len(m.seen) == 0 {
-		if _, err := t.refresh(); err != nil {
+	if ending == probe.BpfEndingENDING_MAPPED {
+		t.load(sent.Epoch, procfs.Mapping{Start: sent.Frames[0], End: sent.Frames[1]})
+	}
+	m := t.image(sent.Epoch)
+	s := &stack{image: m, addresses: slices.Clone(sent.Frames[:sent.Depth])}
+	if sent.Depth == 0 || ending == probe.BpfEndingENDING_SAMPLE || m.memory == nil {
+		if err := t.refresh(sent.Epoch); err != nil {
 			return err
 		}
 	}
 	switch ending {
-	case probe.BpfEndingENDING_EXEC:
+	case probe.BpfEndingENDING_EXEC, probe.BpfEndingENDING_MAPPED:
 		return nil
 	case probe.BpfEndingENDING_BROKEN:
 		s.ending = symbols.Broken

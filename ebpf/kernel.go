@@ -176,6 +176,12 @@ func (k *kernel) waitingSince(thread uint32) time.Duration {
 	return time.Duration(wait.Start)
 }
 
+// diverted returns a thread's latest wait that went on in another call, or else zeros.
+func (k *kernel) diverted(thread uint32) (wait probe.BpfWait) {
+	_ = k.objects.Diverted.Lookup(thread, &wait)
+	return wait
+}
+
 var lossCauses = [probe.BpfLossLOSS_CAUSES]string{
 	probe.BpfLossLOSS_THREADS: "the table of waiting threads was full",
 	probe.BpfLossLOSS_LOCKS:   "the table of locks was full",

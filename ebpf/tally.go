@@ -92,7 +92,7 @@ func (t *tracer) identify(key probe.BpfLock, stats *probe.BpfStats, parties []pr
 			deepest = frames
 		}
 	}
-	return m.identifyForeign(key.Id, classify(futexCall{stats.Op, stats.Value}, deepest))
+	return m.identifyForeign(key.Id, futexCall{stats.Op, stats.Value}, deepest)
 }
 
 // stack returns the stack of a party, without its share.
@@ -102,7 +102,7 @@ func (t *tracer) stack(party probe.BpfParty) result.Stack {
 		return result.Stack{Frames: []result.Frame{}, Truncated: true}
 	}
 	if s.frames == nil {
-		s.frames = t.image(party.Lock.Epoch).frames(s.addresses)
+		s.frames = s.image.frames(s.addresses)
 	}
 	if s.ending == symbols.Broken {
 		t.notes[brokenNote] = true

@@ -27,7 +27,7 @@ func (t *tracer) attach(pid int) (err error) {
 		return &TargetError{fmt.Errorf("process %d is this tracer", pid)}
 	}
 	first := t.image(0)
-	first.look(t.process)
+	first.look(t.process, t.process.Code())
 	if t.kernel, err = load(t.ways, findMarks(t.process, first)); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (t *tracer) attach(pid int) (err error) {
 	} else if err != nil || !t.process.Is64Bit() {
 		return &TargetError{fmt.Errorf("process %d is not running a 64-bit program", pid)}
 	}
-	if _, err := t.refresh(); err != nil {
+	if err := t.refresh(0); err != nil {
 		return err
 	}
 	_, inner := t.process.Main().Identity()

@@ -86,7 +86,7 @@ func (t *tracer) close() (err error) {
 		err = t.kernel.close()
 	}
 	for _, image := range t.images {
-		err = errors.Join(err, image.close())
+		image.close()
 	}
 	if t.process != nil {
 		err = errors.Join(err, t.process.Close())
@@ -101,15 +101,19 @@ func (t *tracer) report() (*result.Contention, error) {
 	if err != nil {
 		return nil, err
 	}
-	// In this order, every stack that the sums refer to has arrived.
-	if err := t.receive(0, t.learn); err != nil {
-		return nil, err
-	}
-	image, err := t.refresh()
+	epoch, err := t.epoch()
 	if err != nil {
 		return nil, err
 	}
-	waits := t.blocked(image)
+	// In this order, every stack that the sums refer to has arrived, and the start of the epoch.
+	if err := t.receive(0, t.learn); err != nil {
+		return nil, err
+	}
+	if err := t.refresh(epoch); err != nil {
+		return nil, err
+	}
+	image := t.image(epoch)
+	waits := t.takeCensus(image).blocked()
 	deadlocks := deadlocksAmong(waits)
 	r := &result.Contention{PID: t.process.PID, Seconds: seconds, Exited: exited, Blocked: []result.Blocked{}}
 	// Ctrl-C kills a deadlocked command too, which must not erase its deadlock. So one
@@ -131,11 +135,9 @@ func (t *tracer) report() (*result.Contention, error) {
 	if len(t.process.Main().Children()) > 0 {
 		t.notes[childrenNote] = true
 	}
+	if note := image.invisible(); note != "" {
+		t.notes[note] = true
+	}
 	r.Notes = append([]string{}, slices.Sorted(maps.Keys(t.notes))...)
 	return r, nil
 }
-
-const (
-	childrenNote = "The process started others, which are not traced. Trace one with --pid."
-	brokenNote   = "Some stacks are cut short, in code without unwind tables or frame pointers. Build it with -fno-omit-frame-pointer."
-)

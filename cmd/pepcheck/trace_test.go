@@ -156,7 +156,7 @@ func TestTraceMetricsAndKill(t *testing.T) {
 	check.Stdin = strings.NewReader(awaitMetric(t, metricsURL(t, stderr), `pepcheck_lock_wait_seconds_count{lock="plain",kind="mutex"`))
 	tracetest.Output(t, check)
 
-	killTracer(t, tracer, 3)
+	killTracer(t, tracer, 4)
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", target.Process.Pid))
 	matches(t, string(status), `State:\s+[RSD]`)
 }

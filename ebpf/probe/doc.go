@@ -15,7 +15,8 @@
 // information, supplying the rule of each address on the way. After a moment a
 // program's waits all take known paths, and no more is copied.
 //
-// An exec starts a new epoch. Addresses mean something only within theirs.
+// An exec starts a new epoch, and so does loading a library, which may take the
+// place of one that was unloaded. Addresses mean something only within theirs.
 package probe
 
 //go:generate go tool bpf2go -cc clang-14 -strip llvm-strip-14 -target amd64,arm64 -tags linux -output-stem futex -type stack -type role -type base -type ending -type loss -type futex -type header_layout Bpf futex.c -- -Wall -Werror

@@ -18,6 +18,8 @@ enum header_layout {
 	HEADER_SLEEP = 5,
 	HEADER_SELECT = 11,
 	HEADER_TASK_WAITED = 0x50,
+	HEADER_FINAL_SUM = 0x51,
+	HEADER_SUM_SIZE = 2608,
 };
 
 struct header {
@@ -28,7 +30,7 @@ struct header {
 // A lock is all the Pepper objects of one label, or else one futex word.
 struct lock {
 	__u64 id;       // the address of the label, which may be 0, or of the word
-	__u32 epoch;    // how often the target had called exec
+	__u32 epoch;    // how often the target had called exec or mapped code
 	__u32 kind;     // the header's; 0 if there is none
 };
 
@@ -81,7 +83,9 @@ enum ending {
 	ENDING_BROKEN,  // a frame pointer led nowhere
 	ENDING_PARTIAL, // too deep, or the rules are not here yet
 	ENDING_SAMPLE,  // the last frame has no rule; the registers and bytes go on from it
-	ENDING_EXEC,    // no stack, but the start of an epoch
+	ENDING_EXEC,    // no stack, but the start of an epoch with a new program
+	ENDING_MAPPED,  // likewise with new code, from the first frame up to the second
+	ENDING_SUM,     // no stack, but the bytes of the header.Sum whose address is the id
 };
 
 struct registers {
@@ -105,6 +109,7 @@ struct sample {
 enum loss { LOSS_THREADS, LOSS_LOCKS, LOSS_PARTIES, LOSS_STACKS, LOSS_PREEMPTED, LOSS_CAUSES };
 
 MAP(waiting, BPF_MAP_TYPE_HASH, __u32, struct wait, 32768); // by thread
+MAP(diverted, BPF_MAP_TYPE_LRU_HASH, __u32, struct wait, 4096); // by thread; see leave
 MAP(locks, BPF_MAP_TYPE_HASH, struct lock, struct stats, 4096);
 MAP(parties, BPF_MAP_TYPE_HASH, struct party, struct share, 32768);
 MAP(words, BPF_MAP_TYPE_LRU_HASH, __u64, struct word, 8192);
@@ -394,6 +399,27 @@ INLINE void begin_wait(struct wait *wait)
 		add((__u64 *)&word->sleepers, 1);
 }
 
+// send_sum copies a sum of task waits from a program that is about to end.
+INLINE void send_sum(__u64 address)
+{
+	struct {
+		struct stack stack;
+		__u8 bytes[HEADER_SUM_SIZE];
+	} *sum = bpf_ringbuf_reserve(&stacks, sizeof *sum, 0);
+	if (!sum) {
+		add(&lost[LOSS_STACKS], 1);
+		return;
+	}
+	sum->stack.id = address;
+	sum->stack.epoch = epoch;
+	sum->stack.ending = ENDING_SUM;
+	sum->stack.depth = 0;
+	if (bpf_probe_read_user(sum->bytes, sizeof sum->bytes, (void *)address))
+		bpf_ringbuf_discard(sum, 0);
+	else
+		bpf_ringbuf_submit(sum, 0);
+}
+
 // The arguments of a futex call.
 struct call {
 	__u64 word, op, value, extra;
@@ -436,6 +462,9 @@ INLINE void enter(struct caller caller, struct call call)
 		if (!wait.lock.kind || !record(&wait, ns, 0))
 			return;
 		break;
+	case HEADER_FINAL_SUM:
+		send_sum(call.word);
+		return;
 	default:
 		return;
 	}
@@ -458,6 +487,10 @@ INLINE void leave(struct caller caller, long result)
 	struct wait wait = *found;
 	__u64 ns = bpf_ktime_get_ns() - wait.start, waker = 0;
 	bpf_map_delete_elem(&waiting, &thread);
+	// After these the thread sleeps on, in a call that says less: glibc answers EDEADLK
+	// by waiting on a dummy word, and a timed wait that was stopped goes on in restart_syscall.
+	if (result == -EDEADLK || result == -ERESTART_RESTARTBLOCK)
+		bpf_map_update_elem(&diverted, &thread, &wait, BPF_ANY);
 
 	struct word *word = bpf_map_lookup_elem(&words, &wait.word);
 	if (word && word->sleepers > 0) { // it is 0 if the entry was evicted meanwhile
@@ -486,6 +519,29 @@ INLINE void leave_system_call(struct caller caller, long result)
 		leave(caller, result);
 }
 
+// begin_epoch tells user space that addresses may have a new meaning.
+INLINE void begin_epoch(enum ending cause, __u64 start, __u64 end)
+{
+	__u32 now = ++epoch;
+	struct stack *s = bpf_ringbuf_reserve(&stacks, sizeof *s, 0);
+	if (!s)
+		return; // the next stack tells the epoch too
+	s->epoch = now;
+	s->ending = cause;
+	s->depth = s->size = 0;
+	s->frames[0] = start;
+	s->frames[1] = end;
+	bpf_ringbuf_submit(s, 0);
+}
+
+// leave_mmap begins an epoch if a library was loaded, which may lie where another did.
+INLINE void leave_mmap(struct caller caller, long result)
+{
+	__u64 flags = saved(caller, REG_ARG3) & (MAP_SHARED | MAP_PRIVATE | MAP_ANONYMOUS);
+	if (result > 0 && saved(caller, REG_ARG2) & PROT_EXEC && flags == MAP_PRIVATE)
+		begin_epoch(ENDING_MAPPED, result, result + saved(caller, REG_ARG1));
+}
+
 INLINE struct caller current_caller(void)
 {
 	return (struct caller){(__u64 *)bpf_task_pt_regs(bpf_get_current_task_btf()), .typed = 1};
@@ -497,7 +553,7 @@ INLINE int read_mark(struct caller caller, void *arguments, __u32 size)
 	return !bpf_probe_read_user(arguments, size, (void *)saved(caller, REG_SP) + 8);
 }
 
-// One of these three pairs is loaded.
+// One of these three sets is loaded.
 
 SEC("uprobe")
 int on_mark_call(__u64 *registers)
@@ -519,7 +575,7 @@ int on_mark_return(__u64 *registers)
 	return 0;
 }
 
-// This pair returns 1, or else the events would be kept from anyone who is recording
+// These return 1, or else the events would be kept from anyone who is recording
 // them with perf.
 
 SEC("tracepoint/syscalls/sys_enter_futex")
@@ -538,6 +594,14 @@ int on_futex_exit(struct syscall_exit *ctx)
 	return 1;
 }
 
+SEC("tracepoint/syscalls/sys_exit_mmap")
+int on_mmap_exit(struct syscall_exit *ctx)
+{
+	if (in_target())
+		leave_mmap(current_caller(), ctx->result);
+	return 1;
+}
+
 SEC("raw_tracepoint/sys_enter")
 int on_enter(struct bpf_raw_tracepoint_args *ctx)
 {
@@ -549,8 +613,13 @@ int on_enter(struct bpf_raw_tracepoint_args *ctx)
 SEC("raw_tracepoint/sys_exit")
 int on_exit(struct bpf_raw_tracepoint_args *ctx)
 {
-	if (in_target())
-		leave_system_call((struct caller){(__u64 *)ctx->args[0]}, ctx->args[1]);
+	struct caller caller = {(__u64 *)ctx->args[0]};
+	if (!in_target())
+		return 0;
+	if (saved(caller, REG_NUMBER) == NR_MMAP)
+		leave_mmap(caller, ctx->args[1]);
+	else
+		leave_system_call(caller, ctx->args[1]);
 	return 0;
 }
 
@@ -560,14 +629,7 @@ int on_exec(void *ctx)
 	if (!in_target())
 		return 0;
 	ignored_end = 0;
-	__u32 now = ++epoch;
-	struct stack *s = bpf_ringbuf_reserve(&stacks, sizeof *s, 0);
-	if (!s)
-		return 0; // the next stack tells the epoch too
-	s->epoch = now;
-	s->ending = ENDING_EXEC;
-	s->depth = s->size = 0;
-	bpf_ringbuf_submit(s, 0);
+	begin_epoch(ENDING_EXEC, 0, 0);
 	return 0;
 }
 

@@ -29,6 +29,8 @@ const (
 	BpfEndingENDING_PARTIAL BpfEnding = 2
 	BpfEndingENDING_SAMPLE  BpfEnding = 3
 	BpfEndingENDING_EXEC    BpfEnding = 4
+	BpfEndingENDING_MAPPED  BpfEnding = 5
+	BpfEndingENDING_SUM     BpfEnding = 6
 )
 
 type BpfFutex uint32
@@ -58,6 +60,8 @@ const (
 	BpfHeaderLayoutHEADER_SLEEP       BpfHeaderLayout = 5
 	BpfHeaderLayoutHEADER_SELECT      BpfHeaderLayout = 11
 	BpfHeaderLayoutHEADER_TASK_WAITED BpfHeaderLayout = 80
+	BpfHeaderLayoutHEADER_FINAL_SUM   BpfHeaderLayout = 81
+	BpfHeaderLayoutHEADER_SUM_SIZE    BpfHeaderLayout = 2608
 )
 
 type BpfLock struct {
@@ -172,6 +176,7 @@ type BpfWord struct {
 //
 // Used for safe lookups in a Collection or CollectionSpec.
 const (
+	BpfMapDiverted        = "diverted"
 	BpfMapLocks           = "locks"
 	BpfMapParties         = "parties"
 	BpfMapRules           = "rules"
@@ -187,6 +192,7 @@ const (
 	BpfProgOnFutexExit    = "on_futex_exit"
 	BpfProgOnMarkCall     = "on_mark_call"
 	BpfProgOnMarkReturn   = "on_mark_return"
+	BpfProgOnMmapExit     = "on_mmap_exit"
 	BpfVarEpoch           = "epoch"
 	BpfVarExportBase      = "export_base"
 	BpfVarExportEnding    = "export_ending"
@@ -252,20 +258,22 @@ type BpfProgramSpecs struct {
 	OnFutexExit  *ebpf.ProgramSpec `ebpf:"on_futex_exit"`
 	OnMarkCall   *ebpf.ProgramSpec `ebpf:"on_mark_call"`
 	OnMarkReturn *ebpf.ProgramSpec `ebpf:"on_mark_return"`
+	OnMmapExit   *ebpf.ProgramSpec `ebpf:"on_mmap_exit"`
 }
 
 // BpfMapSpecs contains maps before they are loaded into the kernel.
 //
 // It can be passed ebpf.CollectionSpec.Assign.
 type BpfMapSpecs struct {
-	Locks   *ebpf.MapSpec `ebpf:"locks"`
-	Parties *ebpf.MapSpec `ebpf:"parties"`
-	Rules   *ebpf.MapSpec `ebpf:"rules"`
-	Scratch *ebpf.MapSpec `ebpf:"scratch"`
-	Sent    *ebpf.MapSpec `ebpf:"sent"`
-	Stacks  *ebpf.MapSpec `ebpf:"stacks"`
-	Waiting *ebpf.MapSpec `ebpf:"waiting"`
-	Words   *ebpf.MapSpec `ebpf:"words"`
+	Diverted *ebpf.MapSpec `ebpf:"diverted"`
+	Locks    *ebpf.MapSpec `ebpf:"locks"`
+	Parties  *ebpf.MapSpec `ebpf:"parties"`
+	Rules    *ebpf.MapSpec `ebpf:"rules"`
+	Scratch  *ebpf.MapSpec `ebpf:"scratch"`
+	Sent     *ebpf.MapSpec `ebpf:"sent"`
+	Stacks   *ebpf.MapSpec `ebpf:"stacks"`
+	Waiting  *ebpf.MapSpec `ebpf:"waiting"`
+	Words    *ebpf.MapSpec `ebpf:"words"`
 }
 
 // BpfVariableSpecs contains global variables before they are loaded into the kernel.
@@ -308,18 +316,20 @@ func (o *BpfObjects) Close() error {
 //
 // It can be passed to LoadBpfObjects or ebpf.CollectionSpec.LoadAndAssign.
 type BpfMaps struct {
-	Locks   *ebpf.Map `ebpf:"locks"`
-	Parties *ebpf.Map `ebpf:"parties"`
-	Rules   *ebpf.Map `ebpf:"rules"`
-	Scratch *ebpf.Map `ebpf:"scratch"`
-	Sent    *ebpf.Map `ebpf:"sent"`
-	Stacks  *ebpf.Map `ebpf:"stacks"`
-	Waiting *ebpf.Map `ebpf:"waiting"`
-	Words   *ebpf.Map `ebpf:"words"`
+	Diverted *ebpf.Map `ebpf:"diverted"`
+	Locks    *ebpf.Map `ebpf:"locks"`
+	Parties  *ebpf.Map `ebpf:"parties"`
+	Rules    *ebpf.Map `ebpf:"rules"`
+	Scratch  *ebpf.Map `ebpf:"scratch"`
+	Sent     *ebpf.Map `ebpf:"sent"`
+	Stacks   *ebpf.Map `ebpf:"stacks"`
+	Waiting  *ebpf.Map `ebpf:"waiting"`
+	Words    *ebpf.Map `ebpf:"words"`
 }
 
 func (m *BpfMaps) Close() error {
 	return _BpfClose(
+		m.Diverted,
 		m.Locks,
 		m.Parties,
 		m.Rules,
@@ -362,6 +372,7 @@ type BpfPrograms struct {
 	OnFutexExit  *ebpf.Program `ebpf:"on_futex_exit"`
 	OnMarkCall   *ebpf.Program `ebpf:"on_mark_call"`
 	OnMarkReturn *ebpf.Program `ebpf:"on_mark_return"`
+	OnMmapExit   *ebpf.Program `ebpf:"on_mmap_exit"`
 }
 
 func (p *BpfPrograms) Close() error {
@@ -373,6 +384,7 @@ func (p *BpfPrograms) Close() error {
 		p.OnFutexExit,
 		p.OnMarkCall,
 		p.OnMarkReturn,
+		p.OnMmapExit,
 	)
 }
 

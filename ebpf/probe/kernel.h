@@ -29,7 +29,9 @@ enum {
 
 enum { BPF_ANY, BPF_NOEXIST };
 
-enum { EAGAIN = 11, EEXIST = 17, ETIMEDOUT = 110 };
+enum { EAGAIN = 11, EEXIST = 17, EDEADLK = 35, ETIMEDOUT = 110, ERESTART_RESTARTBLOCK = 516 };
+
+enum { PROT_EXEC = 4, MAP_SHARED = 1, MAP_PRIVATE = 2, MAP_ANONYMOUS = 0x20 };
 
 enum futex {
 	FUTEX_WAIT = 0,
@@ -65,12 +67,14 @@ struct bpf_pidns_info {
 // The registers are numbered by their place in struct pt_regs.
 #if defined(__TARGET_ARCH_x86)
 #define NR_FUTEX 202
+#define NR_MMAP 9
 #define ADDRESS_MASK (~0ull)
-enum { REG_ARG0 = 14, REG_ARG1 = 13, REG_ARG2 = 12, REG_ARG3 = 7, REG_FP = 4, REG_PC = 16, REG_SP = 19, REG_LR = -1 };
+enum { REG_ARG0 = 14, REG_ARG1 = 13, REG_ARG2 = 12, REG_ARG3 = 7, REG_NUMBER = 15, REG_FP = 4, REG_PC = 16, REG_SP = 19, REG_LR = -1 };
 #elif defined(__TARGET_ARCH_arm64)
 #define NR_FUTEX 98
+#define NR_MMAP 222
 #define ADDRESS_MASK ((1ull << 48) - 1) // above it, a return address may be signed
-enum { REG_ARG0, REG_ARG1, REG_ARG2, REG_ARG3, REG_FP = 29, REG_LR, REG_SP, REG_PC };
+enum { REG_ARG0, REG_ARG1, REG_ARG2, REG_ARG3, REG_NUMBER = 8, REG_FP = 29, REG_LR, REG_SP, REG_PC };
 #endif
 
 // A caller is the registers that a system call or a uprobe has saved.

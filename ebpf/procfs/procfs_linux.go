@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -134,6 +135,9 @@ type Mapping struct {
 	Path               string // in the process's mount namespace
 }
 
+// Overlaps reports whether two mappings have an address in common.
+func (m Mapping) Overlaps(other Mapping) bool { return m.Start < other.End && other.Start < m.End }
+
 // Code lists the executable mappings of files.
 func (p *Process) Code() (mappings []Mapping) {
 	for line := range strings.Lines(p.read("maps")) {
@@ -197,6 +201,22 @@ func (t Thread) Identity() (name string, inner uint32) {
 	ids := field(status, "NSpid")
 	id, _ := strconv.ParseUint(ids[strings.LastIndexByte(ids, '\t')+1:], 10, 32)
 	return field(status, "Name"), uint32(id)
+}
+
+// Switches returns a text that changes whenever the thread has left a CPU.
+func (t Thread) Switches() string {
+	status := t.read("status")
+	return field(status, "voluntary_ctxt_switches") + " " + field(status, "nonvoluntary_ctxt_switches")
+}
+
+// SleepsIn returns the kernel function that the thread sleeps in, or "0" if that is not told.
+func (t Thread) SleepsIn() string { return t.read("wchan") }
+
+// RobustList returns the address that the thread gave to set_robust_list, or 0.
+func (t Thread) RobustList() (head uint64) {
+	var size uintptr
+	_, _, _ = unix.Syscall(unix.SYS_GET_ROBUST_LIST, uintptr(t.ID), uintptr(unsafe.Pointer(&head)), uintptr(unsafe.Pointer(&size)))
+	return head
 }
 
 // Children returns the ids of the live processes that the thread started.

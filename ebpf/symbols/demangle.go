@@ -7,19 +7,31 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
-// Demangle returns the source name for a symbol of C++, Rust or the official
-// Pepper compiler, and any other symbol as it is.
+// Demangle returns the source name for a symbol of C++ or Rust, and any other as it is.
 func Demangle(symbol string) string {
+	return demangle.Filter(symbol, demangle.NoParams, demangle.NoClones, demangle.MaxLength(10))
+}
+
+// demanglePepper is Demangle for a file of the official Pepper compiler's. Only
+// there does "_P" start a Pepper name: C has _PyRuntime, which would decode too.
+func demanglePepper(symbol string) string {
 	if encoded, found := strings.CutPrefix(symbol, "_P"); found {
 		if name, valid := decodePepper(encoded); valid {
 			return name
 		}
 	}
-	return demangle.Filter(symbol, demangle.NoParams, demangle.NoClones, demangle.MaxLength(10))
+	return symbol
+}
+
+// provesPepper reports whether a symbol is one of the official Pepper runtime's, or
+// an instance of a generic type as that compiler spells it.
+func provesPepper(symbol string) bool {
+	name := demanglePepper(symbol)
+	return name == "_pep_malloc" || name == "__pep_global_init" ||
+		name != symbol && (strings.HasPrefix(name, "_async_") || strings.Contains(name, ">."))
 }
 
 // decodePepper reads "__" as "_", and "_" with two hexadecimal digits as a byte.
-// C has names like _PyMutex_Lock, which do not follow these rules.
 func decodePepper(encoded string) (string, bool) {
 	var name []byte
 	for {

@@ -30,7 +30,9 @@ type object struct {
 	debug      func() *dwarf.Data
 	callFrames func() frame.FrameDescriptionEntries
 
-	named map[uint64][]result.Frame
+	official bool // the official Pepper compiler made it; set by symbols
+	named    map[uint64][]result.Frame
+	rules    map[uint64]Rule
 }
 
 func load(file *os.File, name string, start, offset uint64) (*object, error) {
@@ -44,7 +46,7 @@ func load(file *os.File, name string, start, offset uint64) (*object, error) {
 	if code < 0 || f.Class != elf.ELFCLASS64 {
 		return nil, errors.New("no 64-bit code")
 	}
-	o := &object{file: file, elf: f, name: path.Base(name), named: map[uint64][]result.Frame{}}
+	o := &object{file: file, elf: f, name: path.Base(name), named: map[uint64][]result.Frame{}, rules: map[uint64]Rule{}}
 	o.bias = (start - offset) - (f.Progs[code].Vaddr - f.Progs[code].Off)
 	o.symbols, o.goTable, o.callFrames = lazy(o.readSymbols), lazy(o.readGoTable), lazy(o.readCallFrames)
 	o.debug = lazy(func() *dwarf.Data {
@@ -92,6 +94,11 @@ func (o *object) readSymbols() (symbols []Symbol) {
 			symbols = append(symbols, Symbol{s.Name, s.Value, s.Size})
 		}
 	}
+	if o.official = slices.ContainsFunc(symbols, func(s Symbol) bool { return provesPepper(s.Name) }); o.official {
+		for i := range symbols {
+			symbols[i].Name = demanglePepper(symbols[i].Name)
+		}
+	}
 	// Of aliases the shortest stays: pthread_mutex_lock, not __pthread_mutex_lock.
 	slices.SortFunc(symbols, func(a, b Symbol) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.Size, a.Size), len(a.Name)-len(b.Name))
@@ -122,6 +129,9 @@ func (o *object) frames(address uint64) []result.Frame {
 		outer.Function = Demangle(symbol.Name)
 	} else if outer.Function == "" {
 		outer.Function = fmt.Sprintf("%s+%#x", o.name, address+1)
+	}
+	for i := 0; o.official && i < len(frames)-1; i++ {
+		frames[i].Function = demanglePepper(frames[i].Function)
 	}
 	o.named[address] = frames
 	return frames

@@ -20,8 +20,19 @@ func TestDemangle(t *testing.T) {
 		"_ZN6ledger5audit17h0123456789abcdefE": "ledger::audit",
 		"_RNvC6ledger5audit":                   "ledger::audit",
 	} {
-		if got := Demangle(symbol); got != want {
+		if got := Demangle(demanglePepper(symbol)); got != want {
 			t.Errorf("%s is %q, want %q", symbol, got, want)
+		}
+	}
+}
+
+func TestOnlyPeppersSymbolsProveIt(t *testing.T) {
+	for symbol, want := range map[string]bool{
+		"_PyRuntime": false, "_Py_abspath": false, "_Ptransfer": false, "_async_init": false,
+		"_pep_malloc": true, "_P__pep__malloc": true, "_P__async__sys__futex__wait": true, "_PArray_3cint_3e.count": true,
+	} {
+		if provesPepper(symbol) != want {
+			t.Errorf("%s: want %v", symbol, want)
 		}
 	}
 }
@@ -29,7 +40,7 @@ func TestDemangle(t *testing.T) {
 func FuzzPepperNames(f *testing.F) {
 	f.Add("Map<int, Größe>.__call@a_3c")
 	f.Fuzz(func(t *testing.T, name string) {
-		Demangle("_P" + name) // whatever it is, without a panic
+		demanglePepper("_P" + name) // whatever it is, without a panic
 		var encoded strings.Builder
 		for _, b := range []byte(name) {
 			switch {
@@ -41,7 +52,7 @@ func FuzzPepperNames(f *testing.F) {
 				fmt.Fprintf(&encoded, "_%02x", b)
 			}
 		}
-		if got := Demangle("_P" + encoded.String()); name != "" && got != name {
+		if got := demanglePepper("_P" + encoded.String()); name != "" && got != name {
 			t.Errorf("%q came back as %q", name, got)
 		}
 	})

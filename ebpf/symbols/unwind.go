@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"io"
@@ -62,6 +63,9 @@ func (s *Space) Unwind(r Registers, memory io.ReaderAt, learn func(uint64, Rule)
 		if rule.Base == Root {
 			return addresses, Whole
 		}
+		if rule.Base == FramePointer && r.FP == 0 && learn == nil {
+			r.FP = s.findFramePointer(r, memory)
+		}
 		base, ending := r.FP, Broken
 		if rule.Base == StackPointer {
 			base, ending = r.SP, Partial
@@ -81,12 +85,57 @@ func (s *Space) Unwind(r Registers, memory io.ReaderAt, learn func(uint64, Rule)
 
 // rule returns the rule for a return address.
 func (s *Space) rule(address uint64) Rule {
-	if o, linked := s.find(address - 1); o != nil {
-		if rule := tolerant(func() *Rule { return o.rule(linked) }); rule != nil {
-			return *rule
+	o, linked := s.find(address - 1)
+	if o == nil {
+		return guess
+	}
+	rule, known := o.rules[linked]
+	if !known {
+		rule = *cmp.Or(tolerant(func() *Rule { return o.rule(linked) }), &guess)
+		o.rules[linked] = rule
+	}
+	return rule
+}
+
+// largestFrame bounds the search for a frame pointer, in bytes.
+const largestFrame = 8 << 10
+
+// findFramePointer returns what the frame pointer must be, or 0. It points just
+// below the function's return address: the first word on the stack that follows a
+// direct call of this very function.
+func (s *Space) findFramePointer(r Registers, memory io.ReaderAt) uint64 {
+	o, linked := s.find(r.PC - 1)
+	if o == nil {
+		return 0
+	}
+	function, err := o.callFrames().FDEForPC(linked)
+	if err != nil {
+		return 0
+	}
+	stack := make([]byte, largestFrame)
+	size, _ := memory.ReadAt(stack, int64(r.SP)) // the stack may end sooner
+	for at := 8; at+8 <= size; at += 8 {
+		if s.callee(binary.LittleEndian.Uint64(stack[at:])&addressMask, o.elf.Machine) == function.Begin()+o.bias {
+			return r.SP + uint64(at) - 8
 		}
 	}
-	return guess
+	return 0
+}
+
+// callee returns where the direct call before a return address goes; 0 if there is none.
+func (s *Space) callee(returnAddress uint64, machine elf.Machine) uint64 {
+	const amd64Call, arm64BranchAndLink = 0xe8, 0b100101
+	var code [5]byte
+	if _, err := s.ReadAt(code[:], int64(returnAddress)-int64(len(code))); err != nil {
+		return 0
+	}
+	switch last := binary.LittleEndian.Uint32(code[1:]); {
+	case machine == elf.EM_X86_64 && code[0] == amd64Call:
+		return returnAddress + uint64(int32(last))
+	case machine == elf.EM_AARCH64 && last>>26 == arm64BranchAndLink:
+		return returnAddress - 4 + uint64(int32(last<<6)>>4)
+	}
+	return 0
 }
 
 func (o *object) rule(address uint64) *Rule {

@@ -4,6 +4,7 @@
 // Nothing here depends on timing. A thread that is to make another wait sees it
 // asleep before it lets go, and the process lasts until its input ends.
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -237,6 +238,102 @@ static void deadlock(void) {
 	pthread_join(spawn(cross, &inheriting), NULL);
 }
 
+// rwlock: one thread has table for writing and wants plain, and another the reverse.
+
+static void *write_then_lock(void *unused) {
+	pthread_setname_np(pthread_self(), "left");
+	pthread_rwlock_wrlock(&table);
+	pthread_barrier_wait(&both);
+	pthread_mutex_lock(&plain);
+	abort();
+}
+
+static void lock_then(int (*enter_table)(pthread_rwlock_t *)) {
+	pthread_barrier_init(&both, NULL, 2);
+	pthread_mutex_lock(&plain);
+	spawn(write_then_lock, NULL);
+	pthread_barrier_wait(&both);
+	enter_table(&table);
+	abort();
+}
+
+static void rwlock_write(void) { lock_then(pthread_rwlock_wrlock); }
+static void rwlock_read(void) { lock_then(pthread_rwlock_rdlock); }
+
+// refused: as deadlock, but both mutexes inherit, so the kernel refuses the last call.
+
+static void refused(void) {
+	init_inheriting(&plain);
+	deadlock();
+}
+
+// join: main joins a thread that wants its mutex.
+
+static void *lock_plain(void *unused) {
+	pthread_setname_np(pthread_self(), "left");
+	pthread_mutex_lock(&plain);
+	return unused;
+}
+
+static void join(void) {
+	pthread_mutex_lock(&plain);
+	pthread_join(spawn(lock_plain, NULL), NULL);
+}
+
+// new-join: a thread waits as pthread_join does from glibc 2.43 on, for a state and not
+// for an id. That state here equals its own id, as 2 does in a container.
+
+NOINLINE void new_pthread_join(void) {
+	static int state;
+	state = gettid();
+	syscall(SYS_futex, &state, FUTEX_WAIT_BITSET | FUTEX_CLOCK_REALTIME, state, NULL, NULL, FUTEX_BITSET_MATCH_ANY);
+	abort();
+}
+
+// timed: one thread waits for a mutex with a limit, one for a semaphore on its own
+// stack, and main sleeps.
+
+static void *lock_for_an_hour(void *unused) {
+	pthread_mutex_timedlock(&plain, &(struct timespec){time(NULL) + 3600, 0});
+	abort();
+}
+
+static void *await_own(void *unused) {
+	sem_t own;
+	sem_init(&own, 0, 0);
+	sem_wait(&own);
+	abort();
+}
+
+static void timed(void) {
+	pthread_mutex_lock(&plain);
+	spawn(lock_for_an_hour, NULL);
+	spawn(await_own, NULL);
+	nanosleep(&(struct timespec){3600, 0}, NULL);
+}
+
+// plugins: runs each library that the input names, and unloads it before the next.
+
+static void plugins(void) {
+	for (char path[4096]; scanf("%4095s", path) == 1; fflush(stdout)) {
+		static void *library;
+		if (library)
+			dlclose(library);
+		library = dlopen(path, RTLD_NOW);
+		void (*run)(void (*)(pthread_mutex_t *)) = dlsym(library, "run");
+		run(contend);
+		printf("%p\n", run);
+	}
+}
+
+// These have the names that matter of Python's runtime, and of Tokio's.
+pthread_mutex_t _PyRuntime = PTHREAD_MUTEX_INITIALIZER;
+static void python(void) { contend(&_PyRuntime); }
+
+#ifdef TOKIO
+void _ZN5tokio7runtime4park17h0123456789abcdefE(void) {}
+#endif
+
 // churn: more futex words than the tracer has room for.
 
 static void churn(void) {
@@ -258,6 +355,8 @@ int main(int argc, char **argv) {
 		void (*run)(void);
 	} targets[] = {
 		{"count", count}, {"count-briefly", count_briefly}, {"kinds", kinds}, {"deadlock", deadlock}, {"churn", churn}, {"endless", endless},
+		{"rwlock-write", rwlock_write}, {"rwlock-read", rwlock_read}, {"refused", refused}, {"join", join}, {"new-join", new_pthread_join},
+		{"timed", timed}, {"plugins", plugins}, {"python", python},
 	};
 	for (size_t i = 0; argc == 2 && i < sizeof targets / sizeof *targets; i++) {
 		if (!strcmp(argv[1], targets[i].name)) {
