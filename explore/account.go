@@ -16,6 +16,11 @@ import (
 	"pepcheck/sched/vm"
 )
 
+// Assumptions lists what the runs of a program so far have taken as given.
+func Assumptions(p *vm.Program, config sched.Config) []string {
+	return assumptions(p, Options{Config: config})
+}
+
 // assumptions lists what the verdict takes as given, where the program can tell.
 func assumptions(p *vm.Program, options Options) (list []string) {
 	config := options.Config
@@ -39,6 +44,9 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	add(p.Uses(ir.Now), "the clock starts at 0, and moves only with sleeps, timeouts and a nanosecond for each reading")
 	add(p.Uses(ir.Entropy), "random numbers come from one fixed seed")
 	add(hashesKeys(p.Source), "hash maps and sets iterate in the order of insertion")
+	if options.Reads != nil {
+		options.Reads.Add(&p.Disk.Reads)
+	}
 	return append(list, outsideAssumptions(p, config)...)
 }
 

@@ -47,7 +47,7 @@ func Merge(parts []Part) (Part, error) {
 }
 
 func agree(parts []Part) error {
-	first, reader := parts[0], map[string]Part{}
+	first, reader, asker := parts[0], map[string]Part{}, map[string]Part{}
 	for _, p := range parts {
 		a, b := first.shard(), p.shard()
 		switch {
@@ -59,12 +59,19 @@ func agree(parts []Part) error {
 			return fmt.Errorf("%s is one of %d shards, but %s is one of %d", first.Name, a.Count, p.Name, b.Count)
 		}
 		for _, flag := range slices.Concat(slices.Sorted(maps.Keys(a.Flags)), slices.Sorted(maps.Keys(b.Flags))) {
-			if a.Flags[flag] != b.Flags[flag] {
+			if a.Flags[flag] != b.Flags[flag] && flag == "--env" { // an older report has its values
+				return fmt.Errorf("%s and %s differ in %s", first.Name, p.Name, flag)
+			} else if a.Flags[flag] != b.Flags[flag] {
 				return fmt.Errorf("%s and %s differ in %s: %s and %s", first.Name, p.Name, flag, a.Flags[flag], b.Flags[flag])
 			}
 		}
 		if a.Program != b.Program {
 			return fmt.Errorf("%s and %s are from different programs, or the source changed between them", first.Name, p.Name)
+		}
+		for _, what := range slices.Sorted(maps.Keys(b.Given)) {
+			if asker[what] = cmp.Or(asker[what], p); asker[what].shard().Given[what] != b.Given[what] {
+				return fmt.Errorf("%s and %s differ in %s, which the program read", asker[what].Name, p.Name, what)
+			}
 		}
 		for _, path := range slices.Sorted(maps.Keys(b.Inputs)) {
 			other := cmp.Or(reader[path], p)

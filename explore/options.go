@@ -10,6 +10,7 @@ import (
 	"pepcheck/internal/source"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
+	"pepcheck/sched/rt/given"
 )
 
 // Strategy picks the search.
@@ -44,6 +45,9 @@ type Options struct {
 
 	// Save stores a finding's run, with the settings that it needs, and returns the schedule's path.
 	Save func(sched.Run, sched.Config) (string, error)
+
+	// Reads, if set, is told what the verdict takes from the environment and from standard input.
+	Reads *given.Reads
 
 	// Progress, if set, is called several times a second, from one goroutine.
 	Progress func(result.Stats)

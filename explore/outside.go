@@ -23,12 +23,9 @@ func outsideAssumptions(p *vm.Program, config sched.Config) (list []string) {
 			list = append(list, fmt.Sprintf(format, args...))
 		}
 	}
-	var variables []string
-	for _, name := range slices.Sorted(maps.Keys(config.Env)) {
-		variables = append(variables, name+"="+config.Env[name])
-	}
-	add(p.Uses(ir.Environment) && variables == nil, "the environment is empty (--env)")
-	add(p.Uses(ir.Environment) && variables != nil, "the environment holds only %s", some(variables))
+	variables := slices.Sorted(maps.Keys(config.Env)) // their values may be secrets
+	add(p.Uses(ir.Environment) && len(variables) == 0, "the environment is empty (--env)")
+	add(p.Uses(ir.Environment) && len(variables) > 0, "the environment holds only %s, as given (--env)", some(variables))
 	add(p.Uses(ir.ProcessID), "process.id() is %d", given.ProcessID)
 	add(p.Uses(ir.WallClock), "the system time starts at 2020-01-01 00:00 UTC, and never goes back")
 	add(p.Uses(ir.GivenInput) && len(config.Stdin) == 0, "standard input is empty (--stdin)")

@@ -14,7 +14,7 @@ import (
 // only then: what a program does not use costs it no time in the linker.
 var outsideTemplates = map[ir.Intrinsic]string{
 	ir.Simulated:       "_t.Simulated()",
-	ir.Environment:     "_system.Environment(_t)",
+	ir.Environment:     "_system.Environment(_t, $0)",
 	ir.ProcessID:       "_system.ProcessID(_t)",
 	ir.TempFolder:      "_system.TempFolder()",
 	ir.GivenInput:      "_system.GivenInput(_t)",

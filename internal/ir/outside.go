@@ -3,7 +3,7 @@ package ir
 // The process and what surrounds it. None of these is a step.
 const (
 	Simulated   Intrinsic = "simulated"   // () Bool: the scheduler is deterministic, so the library keeps files and sockets in memory
-	Environment Intrinsic = "environment" // () Text: NAME=VALUE and a zero byte for each variable
+	Environment Intrinsic = "environment" // (prefix Text) Text: NAME=VALUE and a zero byte for each variable that starts so, and perhaps for others
 	ProcessID   Intrinsic = "process_id"  // () I32
 	TempFolder  Intrinsic = "temp_folder" // () Text
 )
@@ -67,9 +67,9 @@ func outsideSignature(op Intrinsic) string {
 		return "i"
 	case WallClock, PollerNew:
 		return "l"
-	case Environment, TempFolder, GivenInput:
+	case TempFolder, GivenInput:
 		return "t"
-	case GivenPath, GivenFile, ResolveHost:
+	case Environment, GivenPath, GivenFile, ResolveHost:
 		return "tt"
 	case GivenKind, FileRemove, SocketListen, SocketConnect:
 		return "tl"

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"math"
 	"os"
 	"slices"
 
@@ -17,13 +18,20 @@ func outsideBuiltin(op ir.Intrinsic) builtinFunc {
 	case ir.Simulated:
 		return func(*machine, []word) word { return truth(true) }
 	case ir.Environment:
-		return func(m *machine, _ []word) word { return m.freshText(given.Environment(m.options.Config.Env)) }
+		return func(m *machine, a []word) word {
+			prefix := string(m.text(a[0]))
+			m.Disk.Reads.Environment(prefix)
+			return m.freshText(given.Environment(m.options.Config.Env, prefix))
+		}
 	case ir.ProcessID:
 		return func(*machine, []word) word { return given.ProcessID }
 	case ir.TempFolder:
 		return func(m *machine, _ []word) word { return m.freshText(prim.Text(os.TempDir())) }
 	case ir.GivenInput:
-		return func(m *machine, _ []word) word { return m.newText(slices.Clip(m.options.Config.Stdin), 0) }
+		return func(m *machine, _ []word) word {
+			m.Disk.Reads.Input(math.MaxUint64)
+			return m.newText(slices.Clip(m.options.Config.Stdin), 0)
+		}
 	case ir.GivenPath:
 		return func(m *machine, a []word) word { return m.freshText(prim.Text(m.Disk.Path(string(m.text(a[0]))))) }
 	case ir.GivenKind:

@@ -1,9 +1,10 @@
 # The environment variables, which a program cannot change.
 
-[__Intrinsic] __environment(): __text {}
+# Asking for less than all keeps the others out of a schedule.
+[__Intrinsic] __environment(prefix: __text): __text {}
 
 export environment(name: String): String? {
-    for (var (known, value) in _environment_pairs()) {
+    for (var (known, value) in _environment_pairs(name + "=")) {
         if (known == name) { return _some(value); }
     }
     return Optional<String>.Empty;
@@ -11,15 +12,15 @@ export environment(name: String): String? {
 
 export environment_variables(): HashMap<String, String> {
     var all = HashMap<String, String>();
-    for (var (name, value) in _environment_pairs()) {
+    for (var (name, value) in _environment_pairs("")) {
         if (!all.contains(name)) { all.insert(name, value); }
     }
     return all;
 }
 
-_environment_pairs(): (String, String)[] {
+_environment_pairs(prefix: String): (String, String)[] {
     var pairs = Array<(String, String)>();
-    for (var entry in _split(__environment(), "\0")) {
+    for (var entry in _split(__environment(prefix._text), "\0")) {
         if (entry.split_once("=") is Value(pair)) {
             if (!pair.0.is_empty) { pairs.append(pair); }
         }

@@ -23,17 +23,11 @@ const ProcessID = 1000
 // MaxFile is the size of the largest file that a deterministic run can read.
 const MaxFile = 64 << 20
 
-// Environment returns variables in the form of ir.Environment, in order of name.
-func Environment(variables map[string]string) (text []byte) {
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		text = fmt.Appendf(text, "%s=%s\x00", name, variables[name])
-	}
-	return slices.Clip(text)
-}
-
 // A Disk is the real file system as it was when first asked. The zero value is
 // ready, and is safe for concurrent use.
 type Disk struct {
+	Reads Reads // of what is given beside the files
+
 	paths    memo[string]
 	kinds    memo[int64]
 	contents memo[contents]

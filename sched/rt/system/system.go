@@ -14,10 +14,10 @@ import (
 	"pepcheck/sched/rt/given"
 )
 
-// Environment returns the process's variables, or those of the deterministic run.
-func Environment(t *rt.Thread) []byte {
+// Environment returns the process's variables, or those of the deterministic run that start with prefix.
+func Environment(t *rt.Thread, prefix []byte) []byte {
 	if config := t.Config(); config != nil {
-		return given.Environment(config.Env)
+		return given.Environment(config.Env, string(prefix))
 	}
 	return environment()
 }
