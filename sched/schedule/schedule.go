@@ -109,23 +109,32 @@ func SplitDefines(defines []string) map[string]string {
 // schedulePath: with slashes, and from that file's folder where possible.
 func Relative(schedulePath, path string) string {
 	path = canonical(path)
-	if relative, err := filepath.Rel(canonical(filepath.Dir(schedulePath)), path); err == nil {
+	if relative, err := filepath.Rel(filepath.Dir(canonical(schedulePath)), path); err == nil {
 		path = relative
 	}
 	return filepath.ToSlash(path)
 }
 
 // Resolve undoes Relative. Its result is relative to the working directory if it
-// lies within it.
+// lies within it. A link to a schedule stands for its target, unless only the link
+// has the file beside it, as in a tree of links into a store.
 func Resolve(schedulePath, stored string) string {
 	path := filepath.FromSlash(stored)
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(canonical(filepath.Dir(schedulePath)), path)
+		besideLink := filepath.Join(canonical(filepath.Dir(schedulePath)), path)
+		if path = filepath.Join(filepath.Dir(canonical(schedulePath)), path); !exists(path) && exists(besideLink) {
+			path = besideLink
+		}
 	}
 	if relative, err := filepath.Rel(canonical("."), path); err == nil && filepath.IsLocal(relative) {
 		return relative
 	}
 	return path
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // canonical makes path absolute and follows the links in as much of it as exists,
