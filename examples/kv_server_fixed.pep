@@ -58,8 +58,10 @@ converse(stream: io.TcpStream) {
     }
 }
 
-serve(listener: io.TcpListener) {
-    while (listener.accept() is Ok(connection)) {
+# Returns why it could not accept a connection.
+serve(listener: io.TcpListener): io.IoResult<void> {
+    while (true) {
+        var connection = listener.accept()?;
         var transfer = connection.0.into_transfer();
         async.spawn<void>(() => { converse(io.TcpStream.adopt(transfer).value()); });
     }
@@ -90,7 +92,13 @@ serve_at(address: String): io.IoResult<void> {
     var listener = io.TcpListener.bind(io.SocketAddress.parse(address)?)?;
     var bound = listener.local_address()?;
     print($"listening on {bound}");
-    async.run(() => { serve(listener); });
+    async.run(() => {
+        # Out of descriptors, say: new clients wait until some of the others have left.
+        while (serve(listener) is Err(error)) {
+            io.File.stderr().print_line($"cannot accept a client: {error.message}");
+            async.sleep(100);
+        }
+    });
     return io.IoResult<void>.Ok;
 }
 

@@ -27,16 +27,22 @@ func (r row) end() int { return r.first + max(r.hidden, 1) }
 // the middle rounds of loops; if that is not enough, those of threads that do the
 // same in turn; and only then the middle of the run.
 func shorten(steps []result.Step, from, to, limit int) []row {
+	rows := foldLoops(steps, from, to, limit)
+	if len(rows) > limit {
+		return elide(steps, rows, limit)
+	}
+	return rows
+}
+
+// foldLoops is shorten without its last resort.
+func foldLoops(steps []result.Step, from, to, limit int) []row {
 	if to-from <= limit/2 {
 		return unfolded(from, to)
 	}
-	var rows []row
-	for _, byThread := range []bool{true, false} {
-		if rows = newFolder(steps[:to], byThread).fold(nil, from, to); len(rows) <= limit {
-			return rows
-		}
+	if rows := newFolder(steps[:to], true).fold(nil, from, to); len(rows) <= limit {
+		return rows
 	}
-	return elide(steps, rows, limit)
+	return newFolder(steps[:to], false).fold(nil, from, to)
 }
 
 func unfolded(from, to int) []row {

@@ -45,23 +45,30 @@ const pageFrame = `<!doctype html>
 
 type (
 	pageData struct {
-		Verdict     result.Verdict      `json:"verdict"`
-		Summary     string              `json:"summary"`
+		pageVerdict
+		Single      bool                `json:"single"`
 		Diagnostics string              `json:"diagnostics"`
+		Assumed     []string            `json:"assumed"` // by any test
 		Tests       []pageTest          `json:"tests"`
 		Sources     map[string][]string `json:"sources"`
 	}
+	pageVerdict struct {
+		Verdict result.Verdict `json:"verdict"`
+		Tone    string         `json:"tone"`
+		Answer  string         `json:"answer"`
+		Detail  string         `json:"detail"`
+	}
 	pageTest struct {
-		Name        string         `json:"name"`
-		Verdict     result.Verdict `json:"verdict"`
-		Answer      string         `json:"answer"`
-		Detail      string         `json:"detail"`
-		Effort      string         `json:"effort"`
-		Diagnostics string         `json:"diagnostics"`
-		Lists       []section      `json:"lists"`
-		Outcomes    []pageOutcome  `json:"outcomes"`
-		Unreached   []pagePlace    `json:"unreached"`
-		Runs        []pageRun      `json:"runs"`
+		pageVerdict
+		pagePlace
+		Name            string        `json:"name"`
+		Remark          string        `json:"remark"`
+		Diagnostics     string        `json:"diagnostics"`
+		Lists           []section     `json:"lists"`
+		OutcomesHeading string        `json:"outcomesHeading"`
+		Outcomes        []pageOutcome `json:"outcomes"`
+		Unreached       []pagePlace   `json:"unreached"`
+		Runs            []pageRun     `json:"runs"`
 	}
 	pageOutcome struct {
 		Exit   int    `json:"exit"`
@@ -71,55 +78,72 @@ type (
 		File string `json:"file,omitempty"`
 		Line int    `json:"line,omitempty"`
 	}
+	// The items of a run are its steps, and then its waits.
 	pageRun struct {
 		Title   string     `json:"title"`
-		Needs   []string   `json:"needs"`
+		Notes   []pageNote `json:"notes"`
 		Replay  string     `json:"replay"`
 		Output  string     `json:"output"`
 		Threads []string   `json:"threads"`
 		Steps   []pageStep `json:"steps"`
 		Cycle   int        `json:"cycle"`
 		Waits   []pageWait `json:"waits"`
+		Loops   []pageLoop `json:"loops"`
+		Cause   []int      `json:"cause"` // items, the most telling first
+	}
+	pageNote struct {
+		Text string `json:"text"`
+		Step int    `json:"step"` // from 1; 0 if there is none
+	}
+	// A pageLoop is the middle rounds of a loop.
+	pageLoop struct {
+		First int    `json:"first"`
+		End   int    `json:"end"`
+		Text  string `json:"text"`
 	}
 	pageStep struct {
 		Thread int    `json:"thread"`
 		Text   string `json:"text"`
 		pagePlace
-		Object string `json:"object,omitempty"`
-		State  string `json:"state,omitempty"`
-		Mark   string `json:"mark,omitempty"` // "fail", or "odd" for a step with a remark
-		Takes  bool   `json:"takes,omitempty"`
-		Frees  bool   `json:"frees,omitempty"`
+		Object   string           `json:"object,omitempty"`
+		Contents []result.Guarded `json:"contents,omitempty"`
+		Mark     string           `json:"mark,omitempty"` // "fail", or "odd" for a step with a remark
+		Takes    bool             `json:"takes,omitempty"`
+		Frees    bool             `json:"frees,omitempty"`
 	}
 	pageWait struct {
 		Thread int    `json:"thread"`
 		Text   string `json:"text"`
 		Call   string `json:"call"`
 		pagePlace
-		Object  string   `json:"object"`
-		For     []string `json:"for"`
-		Holds   []string `json:"holds"`
-		InCycle bool     `json:"inCycle"`
+		Object   string           `json:"object"`
+		For      []string         `json:"for"`
+		Holds    []string         `json:"holds"`
+		Contents []result.Guarded `json:"contents,omitempty"`
+		InCycle  bool             `json:"inCycle"`
 	}
 )
 
 // WriteHTML writes a suite as one page that needs no network.
 func WriteHTML(w io.Writer, s *result.Suite) error {
-	page := pageData{Verdict: s.Verdict, Summary: suiteSummary(s), Tests: []pageTest{}, Sources: map[string][]string{}}
-	page.Diagnostics = asText(func(p *printer) { p.diagnostics(s.Diagnostics) })
-	for i := range s.Tests {
-		page.Tests = append(page.Tests, pageTestOf(&s.Tests[i]))
-		for _, f := range s.Tests[i].Report.Files {
+	answer, detail := headline(s)
+	page := pageData{
+		pageVerdict: pageVerdictOf(s.Verdict, answer, detail), Single: s.Single, Tests: []pageTest{}, Sources: map[string][]string{},
+		Diagnostics: asText(func(p *printer) { p.diagnostics(s.Diagnostics) }), Assumed: allVisible(anyAssumptions(s)),
+	}
+	for _, t := range testsOf(s) {
+		page.Tests = append(page.Tests, pageTestOf(&t))
+		for _, f := range t.Report.Files {
 			if path := Visible(f.Path); page.Sources[path] == nil {
 				page.Sources[path] = visibleLines(strings.ReplaceAll(strings.TrimPrefix(f.Text, "\uFEFF"), "\r\n", "\n"))
 			}
 		}
 	}
-	title, text := "pepcheck: "+string(s.Verdict), asText(func(p *printer) { p.suite(s) })
-	if len(s.Tests) == 1 {
-		title = page.Tests[0].Name + ": " + page.Tests[0].Answer
+	subject := "pepcheck"
+	if s.Single {
+		subject = page.Tests[0].Name
 	}
-	return writePage(w, title, text, graphScript+timelineScript+pageScript, page)
+	return writePage(w, subject+": "+answer, asText(func(p *printer) { p.suite(s) }), graphScript+timelineScript+pageScript, page)
 }
 
 // writePage writes a script with its data, and text for a browser that runs none.
@@ -144,12 +168,24 @@ func policyHash(text string) string {
 // visibleBlock is Visible for text that keeps its line breaks.
 func visibleBlock(text string) string { return strings.Join(visibleLines(text), "\n") }
 
+func pageVerdictOf(v result.Verdict, answer, detail string) pageVerdict {
+	return pageVerdict{v, toneOf(v).class, answer, visibleBlock(detail)}
+}
+
 func pageTestOf(t *result.Test) pageTest {
 	r := &t.Report
 	answer, detail := verdictLine(r)
 	page := pageTest{
-		Name: Visible(t.Name), Verdict: r.Verdict, Answer: answer, Detail: visibleBlock(detail), Effort: effort(r.Stats),
-		Diagnostics: asText(func(p *printer) { p.diagnostics(r.Diagnostics) }),
+		pageVerdict: pageVerdictOf(r.Verdict, answer, detail), pagePlace: pagePlaceOf(t.Location), Name: Visible(t.Name),
+		OutcomesHeading: outcomesHeading(r),
+	}
+	diagnostics := r.Diagnostics
+	if r.Verdict != result.Bug { // where they may name the cause
+		diagnostics = unsettled(r)
+	}
+	page.Diagnostics = asText(func(p *printer) { p.diagnostics(diagnostics) })
+	if work := effort(r.Stats); r.Verdict == result.Bug {
+		page.Remark = Visible(strings.Join(nonEmpty(work, r.Reason), "; "))
 	}
 	for _, s := range grounds(r) {
 		page.Lists = append(page.Lists, section{s.Heading, allVisible(s.Items)})
@@ -169,7 +205,7 @@ func pageTestOf(t *result.Test) pageTest {
 func pageRunOf(f *result.Finding) pageRun {
 	threads, index := threadsOf(f)
 	run := pageRun{
-		Needs: allVisible(f.Needs), Output: visibleBlock(f.Output),
+		Notes: []pageNote{}, Loops: []pageLoop{}, Output: visibleBlock(f.Output),
 		Threads: allVisible(threads), Steps: make([]pageStep, len(f.Steps)), Cycle: f.Cycle, Waits: []pageWait{},
 	}
 	if f.Kind != "" {
@@ -178,12 +214,31 @@ func pageRunOf(f *result.Finding) pageRun {
 	if f.Schedule != "" {
 		run.Replay = Visible(replayCommand(f.Schedule))
 	}
+	for i, need := range f.Needs {
+		note := pageNote{Text: Visible(need)}
+		if i < len(f.NeedSteps) {
+			note.Step = f.NeedSteps[i]
+		}
+		run.Notes = append(run.Notes, note)
+	}
+	split := len(f.Steps) - f.Cycle
+	rows := append(foldLoops(f.Steps, 0, split, screenful), foldLoops(f.Steps, split, len(f.Steps), screenful)...)
+	for _, r := range rows {
+		if r.hidden > 0 {
+			run.Loops = append(run.Loops, pageLoop{r.first, r.end(), hiddenSteps(f.Steps, r)})
+		}
+	}
+	run.Cause = cause(f, rows)
 	for i := range f.Steps {
 		s := &f.Steps[i]
 		step := pageStep{
 			Thread: index[s.Thread], Text: Visible(action(s) + remark(s)), pagePlace: pagePlaceOf(s.Location),
-			Object: Visible(lockOf(s)), State: Visible(s.State), Takes: s.Takes, Frees: s.Frees,
+			Object: Visible(lockOf(s)), Takes: s.Takes, Frees: s.Frees,
 		}
+		for _, g := range s.Guarded {
+			step.Contents = withContents(step.Contents, g.Object, g.State)
+		}
+		step.Contents = withContents(step.Contents, lockOf(s), s.State)
 		if s.Op == "fail" {
 			step.Mark = "fail"
 		} else if s.Remark != "" {
@@ -193,15 +248,24 @@ func pageRunOf(f *result.Finding) pageRun {
 	}
 	for _, w := range byRelevance(f.Waits) {
 		holds := make([]string, len(w.Holds))
+		var contents []result.Guarded
 		for k, h := range w.Holds {
-			holds[k] = Visible(holding(h))
+			holds[k], contents = Visible(holding(h)), withContents(contents, h.Object, h.State)
 		}
 		run.Waits = append(run.Waits, pageWait{
 			Thread: index[w.Thread], Text: Visible(waiting(&w)), Call: Visible(call(w.Op, w.Object, "")),
-			pagePlace: pagePlaceOf(w.Location), Object: Visible(w.Object), For: allVisible(w.For), Holds: holds, InCycle: w.InCycle,
+			pagePlace: pagePlaceOf(w.Location), Object: Visible(w.Object), For: allVisible(w.For), Holds: holds,
+			Contents: contents, InCycle: w.InCycle,
 		})
 	}
 	return run
+}
+
+func withContents(list []result.Guarded, object, state string) []result.Guarded {
+	if state == "" {
+		return list
+	}
+	return append(list, result.Guarded{Object: Visible(object), State: Visible(state)})
 }
 
 func pagePlaceOf(at result.Location) pagePlace { return pagePlace{Visible(at.File), at.Line} }

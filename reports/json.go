@@ -30,6 +30,7 @@ type jsonSuite struct {
 	Version     int              `json:"version"`
 	Verdict     result.Verdict   `json:"verdict"`
 	Diagnostics []jsonDiagnostic `json:"diagnostics"`
+	Assumptions []string         `json:"assumptions"` // of any test
 	Tests       []jsonReport     `json:"tests"`
 	Seconds     float64          `json:"seconds"`
 	Reason      string           `json:"reason,omitempty"`
@@ -98,7 +99,7 @@ func suiteJSON(s *result.Suite) jsonSuite {
 		j.Version, j.Name, j.File, j.Line = 0, t.Name, t.File, t.Line
 		tests[i] = j
 	}
-	return jsonSuite{JSONVersion, s.Verdict, diagnosticsJSON(s.Diagnostics), tests, s.Seconds, s.Reason, s.Shard, shardSources(s, s.Shard)}
+	return jsonSuite{JSONVersion, s.Verdict, diagnosticsJSON(s.Diagnostics), anyAssumptions(s), tests, s.Seconds, s.Reason, s.Shard, shardSources(s, s.Shard)}
 }
 
 func diagnosticsJSON(list []source.Diagnostic) []jsonDiagnostic {

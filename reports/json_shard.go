@@ -96,6 +96,9 @@ func (j *jsonReport) restore(files sources) (result.Report, error) {
 		if f.Cycle < 0 || f.Cycle > len(f.Steps) {
 			return r, fmt.Errorf("a finding has a cycle of %d steps in a run of %d", f.Cycle, len(f.Steps))
 		}
+		if slices.ContainsFunc(f.NeedSteps, func(step int) bool { return step < 0 || step > len(f.Steps) }) {
+			return r, fmt.Errorf("a finding needs the steps %v of a run of %d", f.NeedSteps, len(f.Steps))
+		}
 	}
 	for _, d := range j.Diagnostics {
 		restored := source.Diagnostic{Severity: d.Severity, Code: d.Code, Span: files.span(d.jsonNote), Message: d.Message, Fix: d.Fix}

@@ -17,8 +17,8 @@ func writeJUnit(w io.Writer, s *result.Suite) error {
 	if len(s.Diagnostics) > 0 {
 		suite.AddTestcase(testcase(&result.Test{Name: "compile", Report: result.Diagnosed(s.Diagnostics)}))
 	}
-	for i := range s.Tests {
-		suite.AddTestcase(testcase(&s.Tests[i]))
+	for _, t := range casesOf(s) {
+		suite.AddTestcase(testcase(&t))
 	}
 	suites := junit.Testsuites{Time: suite.Time}
 	suites.AddSuite(suite)
@@ -38,10 +38,10 @@ func testcase(t *result.Test) junit.Testcase {
 	text := asText(func(p *printer) { p.report(r) })
 	answer, detail := verdictLine(r)
 	problem := &junit.Result{Message: Visible(answer + ": " + detail), Type: string(r.Verdict), Data: text}
-	switch r.Verdict {
-	case result.Verified, result.Clean:
+	switch {
+	case toneOf(r.Verdict).passes:
 		c.SystemOut = &junit.Output{Data: text}
-	case result.Bug:
+	case r.Verdict == result.Bug:
 		c.Failure = problem
 		if len(r.Findings) > 0 {
 			problem.Type = string(r.Findings[0].Kind)

@@ -14,36 +14,6 @@ import (
 	"pepcheck/sched"
 )
 
-// verdictLine returns a report's answer, and the rest of the line that gives it.
-func verdictLine(r *result.Report) (answer, detail string) {
-	program := r.Program
-	if program == "" {
-		program = "the program"
-	}
-	switch r.Verdict {
-	case result.Verified:
-		if r.Reason != "" {
-			return "verified", r.Reason
-		}
-		return "verified", "no deadlock or failure in any schedule of " + program
-	case result.Bug:
-		if len(r.Findings) == 1 {
-			return kindName(r.Findings[0].Kind), r.Findings[0].Message
-		}
-		return count(len(r.Findings), "bug"), "found in " + program
-	case result.Inconclusive:
-		if r.Reason == "" {
-			return "inconclusive", "no bug found, and no proof"
-		}
-		return "inconclusive", r.Reason
-	case result.Clean:
-		if r.Reason != "" {
-			return "clean", r.Reason
-		}
-	}
-	return string(r.Verdict), tally(r.Diagnostics)
-}
-
 func kindName(kind sched.Kind) string {
 	switch kind {
 	case sched.Assertion:
@@ -195,15 +165,6 @@ func growing(g result.Growth) string {
 		text += ", mostly from " + series(g.Variables)
 	}
 	return text
-}
-
-// assumptions returns all that a verdict rests on.
-func assumptions(r *result.Report) []string {
-	list := r.Assumptions[:len(r.Assumptions):len(r.Assumptions)]
-	if r.Verdict == result.Verified && r.Stats.Collision > 0 {
-		list = append(list, fmt.Sprintf("no two states share a fingerprint (the chance is under %.1e)", r.Stats.Collision))
-	}
-	return list
 }
 
 // replayCommand returns a shell command that runs a schedule again.

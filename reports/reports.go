@@ -4,7 +4,8 @@
 //
 // A view depends only on its value and its Options, and decides nothing: what
 // is a bug, and what a proof assumed, is in the value. The views share their
-// wording (phrases.go), so a step reads the same everywhere.
+// wording (phrases.go), so a step reads the same everywhere, and take their
+// headline from the verdict that gives the exit status (verdict.go).
 //
 // Names, messages and output come from the user's program and may hold anything.
 // Each view has one place where they become its own kind of text: printer.line
@@ -14,7 +15,6 @@ package reports
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"pepcheck/internal/source"
 	"pepcheck/reports/result"
@@ -59,21 +59,11 @@ func WriteSuite(w io.Writer, format Format, s *result.Suite, opts Options) error
 	case JSON:
 		return encodeJSON(w, suiteJSON(s))
 	case SARIF:
-		return encodeJSON(w, sarifOf(withReason(s), opts.Version))
+		return encodeJSON(w, sarifOf(s, opts.Version))
 	case JUnit:
-		return writeJUnit(w, withReason(s))
+		return writeJUnit(w, s)
 	}
 	return fmt.Errorf("unknown format %q", format)
-}
-
-// withReason makes a test of s.Reason, for the formats that show only tests.
-func withReason(s *result.Suite) *result.Suite {
-	if s.Reason == "" {
-		return s
-	}
-	more := *s
-	more.Tests = append(slices.Clip(s.Tests), result.Test{Name: "all tests", Report: result.Report{Verdict: result.Inconclusive, Reason: s.Reason}})
-	return &more
 }
 
 // AsSuite returns r as the only test of a suite, named after its program.
@@ -83,6 +73,7 @@ func AsSuite(r *result.Report) *result.Suite {
 		name = "pepcheck"
 	}
 	return &result.Suite{
+		Single:  true,
 		Verdict: r.Verdict,
 		Seconds: r.Stats.Seconds,
 		Tests:   []result.Test{{Name: name, Location: result.Location{File: r.Program}, Report: *r}},

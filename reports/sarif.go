@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,7 @@ type (
 		} `json:"tool"`
 		ColumnKind string        `json:"columnKind"`
 		Results    []sarifResult `json:"results"`
+		Properties summary       `json:"properties"`
 	}
 	sarifDriver struct {
 		Name    string      `json:"name"`
@@ -39,7 +41,7 @@ type (
 		RuleID    string          `json:"ruleId"`
 		Level     string          `json:"level"`
 		Message   sarifText       `json:"message"`
-		Locations []sarifLocation `json:"locations,omitempty"`
+		Locations []sarifLocation `json:"locations"`
 		Related   []sarifLocation `json:"relatedLocations,omitempty"`
 		CodeFlows []sarifCodeFlow `json:"codeFlows,omitempty"`
 	}
@@ -48,14 +50,14 @@ type (
 	}
 	sarifLocation struct {
 		ID       int            `json:"id,omitempty"` // keeps related locations distinct, as the schema demands
-		Physical *sarifPhysical `json:"physicalLocation,omitempty"`
+		Physical *sarifPhysical `json:"physicalLocation"`
 		Message  *sarifText     `json:"message,omitempty"`
 	}
 	sarifPhysical struct {
 		Artifact struct {
 			URI string `json:"uri"`
 		} `json:"artifactLocation"`
-		Region *sarifRegion `json:"region,omitempty"`
+		Region sarifRegion `json:"region"`
 	}
 	sarifRegion struct {
 		StartLine   int `json:"startLine"`
@@ -76,23 +78,33 @@ type (
 	}
 )
 
-// maxFlow is about the most steps in a code flow. GitHub shows 1,000 and refuses over 10,000.
-const maxFlow = 900
+// maxFlow is about the most steps in a code flow, and maxRelated the most related
+// locations of a result. GitHub shows 1,000 of the former and refuses over 10,000.
+const (
+	maxFlow    = 900
+	maxRelated = 100
+)
 
+// sarifOf gives every result a location, and every location a file and a line, since
+// GitHub refuses a whole upload for one that has none. What has no place of its own
+// gets that of the thing which it is part of.
 func sarifOf(s *result.Suite, version string) sarifLog {
-	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: sarifDiagnostics(s.Diagnostics)}
-	for i := range s.Tests {
-		t := &s.Tests[i]
-		r := &t.Report
-		run.Results = append(run.Results, sarifDiagnostics(r.Diagnostics)...)
+	whole := physical(result.Location{File: "."})
+	if len(s.Tests) > 0 {
+		whole = cmp.Or(physical(result.Location{File: s.Tests[0].File}), whole)
+	}
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: sarifDiagnostics(s.Diagnostics, whole), Properties: summaryOf(s)}
+	for _, t := range casesOf(s) {
+		r, at := &t.Report, cmp.Or(physical(t.Location), whole)
+		run.Results = append(run.Results, sarifDiagnostics(r.Diagnostics, at)...)
 		for k := range r.Findings {
-			run.Results = append(run.Results, sarifFinding(t, &r.Findings[k]))
+			run.Results = append(run.Results, sarifFinding(r, &r.Findings[k], at))
 		}
 		if r.Verdict == result.Inconclusive { // without a result it would look like a proof
 			_, detail := verdictLine(r)
 			run.Results = append(run.Results, sarifResult{
 				RuleID: string(r.Verdict), Level: "warning",
-				Message: sarifMessage(t.Name + " is inconclusive: " + detail), Locations: sarifLocations(physical(t.Location)),
+				Message: sarifVerdict(r, t.Name+" is inconclusive: "+detail), Locations: []sarifLocation{{Physical: at}},
 			})
 		}
 	}
@@ -106,12 +118,12 @@ func sarifOf(s *result.Suite, version string) sarifLog {
 	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }
 
-func sarifDiagnostics(list []source.Diagnostic) []sarifResult {
+func sarifDiagnostics(list []source.Diagnostic, within *sarifPhysical) []sarifResult {
 	results := make([]sarifResult, len(list))
 	for i, d := range list {
 		r := sarifResult{
 			RuleID: d.Code, Level: string(d.Severity),
-			Message: sarifMessage(d.Message), Locations: sarifLocations(physicalSpan(d.Span)),
+			Message: sarifMessage(d.Message), Locations: []sarifLocation{{Physical: cmp.Or(physicalSpan(d.Span), within)}},
 		}
 		if r.RuleID == "" {
 			r.RuleID = "compile"
@@ -124,18 +136,22 @@ func sarifDiagnostics(list []source.Diagnostic) []sarifResult {
 	return results
 }
 
-func sarifFinding(t *result.Test, f *result.Finding) sarifResult {
+// sarifVerdict returns a message of some lines, and of what the report has assumed.
+func sarifVerdict(r *result.Report, lines ...string) sarifText {
+	if list := assumptions(r); len(list) > 0 {
+		lines = append(lines, "Assumed: "+strings.Join(list, "; "))
+	}
+	return sarifMessage(strings.Join(lines, "\n"))
+}
+
+func sarifFinding(report *result.Report, f *result.Finding, within *sarifPhysical) sarifResult {
 	text := append([]string{kindName(f.Kind) + ": " + f.Message}, f.Needs...)
 	if f.Schedule != "" {
 		text = append(text, "Replay it: "+replayCommand(f.Schedule))
 	}
-	at := f.Location
-	if at.File == "" {
-		at = t.Location
-	}
 	r := sarifResult{
 		RuleID: string(f.Kind), Level: "error",
-		Message: sarifMessage(strings.Join(text, "\n")), Locations: sarifLocations(physical(at)),
+		Message: sarifVerdict(report, text...), Locations: []sarifLocation{{Physical: cmp.Or(physical(f.Location), within)}},
 	}
 
 	var flows []sarifThreadFlow
@@ -146,20 +162,21 @@ func sarifFinding(t *result.Test, f *result.Finding) sarifResult {
 			flows = append(flows, sarifThreadFlow{ID: thread})
 		}
 		flow := &flows[index[thread]]
-		flow.Locations = append(flow.Locations, sarifStep{annotated(physical(at), thread+": "+text), order})
+		flow.Locations = append(flow.Locations, sarifStep{r.annotated(physical(at), thread+": "+text), order})
 	}
 	for _, row := range rowsOf(f.Run(), maxFlow) {
 		if s := &f.Steps[row.first]; row.hidden == 0 {
 			add(s.Thread, s.Location, row.first+1, action(s)+remark(s))
 		}
 	}
-	for i := range f.Waits {
-		w := &f.Waits[i]
-		add(w.Thread, w.Location, len(f.Steps)+1+i, waiting(w))
+	for i, w := range f.Waits {
+		add(w.Thread, w.Location, len(f.Steps)+1+i, waiting(&w))
+	}
+	for _, w := range byRelevance(f.Waits) {
 		for _, h := range w.Holds {
 			r.relate(physical(h.Location), w.Thread+" "+holding(h))
 		}
-		r.relate(physical(w.Location), w.Thread+" "+waiting(w))
+		r.relate(physical(w.Location), w.Thread+" "+waiting(&w))
 	}
 	if flows != nil {
 		r.CodeFlows = []sarifCodeFlow{{flows}}
@@ -168,9 +185,11 @@ func sarifFinding(t *result.Test, f *result.Finding) sarifResult {
 }
 
 func (r *sarifResult) relate(at *sarifPhysical, text string) {
-	related := annotated(at, text)
-	related.ID = len(r.Related) + 1
-	r.Related = append(r.Related, related)
+	if len(r.Related) < maxRelated {
+		related := r.annotated(at, text)
+		related.ID = len(r.Related) + 1
+		r.Related = append(r.Related, related)
+	}
 }
 
 // sarifMessage keeps text from being read as a link, which SARIF writes [text](target).
@@ -181,16 +200,9 @@ func sarifMessage(text string) sarifText {
 	return sarifText{text}
 }
 
-func annotated(at *sarifPhysical, text string) sarifLocation {
-	message := sarifMessage(text)
-	return sarifLocation{Physical: at, Message: &message}
-}
-
-func sarifLocations(at *sarifPhysical) []sarifLocation {
-	if at == nil {
-		return nil
-	}
-	return []sarifLocation{{Physical: at}}
+// annotated returns a further location of r, which is r's own if at is nil.
+func (r *sarifResult) annotated(at *sarifPhysical, text string) sarifLocation {
+	return sarifLocation{Physical: cmp.Or(at, r.Locations[0].Physical), Message: new(sarifMessage(text))}
 }
 
 func physical(at result.Location) *sarifPhysical {
@@ -201,11 +213,8 @@ func physical(at result.Location) *sarifPhysical {
 	if filepath.IsAbs(at.File) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
-	p := &sarifPhysical{}
+	p := &sarifPhysical{Region: sarifRegion{StartLine: max(at.Line, 1)}}
 	p.Artifact.URI = uri.String()
-	if at.Line > 0 {
-		p.Region = &sarifRegion{StartLine: at.Line}
-	}
 	return p
 }
 

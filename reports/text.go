@@ -17,18 +17,12 @@ const (
 )
 
 func (p *printer) report(r *result.Report) {
-	// Static lock warnings guess at what a conclusive search has just found out.
-	shown := r.Diagnostics
-	if r.Verdict == result.Verified || r.Verdict == result.Bug {
-		shown = slices.DeleteFunc(slices.Clone(shown), func(d source.Diagnostic) bool {
-			return d.Severity == source.Warning && strings.HasPrefix(d.Code, "lock-")
-		})
-	}
+	shown := unsettled(r)
 	p.diagnostics(shown)
 	p.paragraph()
 	if len(r.Findings) != 1 || r.Verdict != result.Bug {
 		answer, detail := verdictLine(r)
-		p.wrapped(verdictStyle(r.Verdict).of(answer+": "), detail)
+		p.wrapped(toneOf(r.Verdict).style.of(answer+": "), detail)
 	}
 	p.details(r)
 	if hidden := len(r.Diagnostics) - len(shown); hidden > 0 {
@@ -36,14 +30,12 @@ func (p *printer) report(r *result.Report) {
 	}
 }
 
-func verdictStyle(v result.Verdict) style {
-	switch v {
-	case result.Verified, result.Clean:
-		return good
-	case result.Inconclusive:
-		return caution
-	}
-	return bad
+// unsettled returns a report's diagnostics, less the static lock warnings if they
+// only guess at what its search has found out.
+func unsettled(r *result.Report) []source.Diagnostic {
+	return slices.DeleteFunc(slices.Clone(r.Diagnostics), func(d source.Diagnostic) bool {
+		return (r.Verdict == result.Verified || r.Verdict == result.Bug) && d.Severity == source.Warning && strings.HasPrefix(d.Code, "lock-")
+	})
 }
 
 // details prints all that supports a report's verdict.
@@ -67,11 +59,21 @@ func (p *printer) details(r *result.Report) {
 		}
 	}
 	for _, s := range grounds(r) {
+		p.section(s)
+	}
+}
+
+func (p *printer) section(s section) {
+	if len(s.Items) > 0 {
 		p.paragraph()
 		p.line(strong.of(s.Heading + ":"))
-		for _, item := range s.Items {
-			p.wrapped(plain.of("  - "), item)
-		}
+		p.items(s.Items)
+	}
+}
+
+func (p *printer) items(items []string) {
+	for _, item := range items {
+		p.wrapped(plain.of("  - "), item)
 	}
 }
 
@@ -81,7 +83,7 @@ type section struct {
 	Items   []string `json:"items"`
 }
 
-// grounds returns what a proof rests on, or how far a search got without one.
+// grounds returns what a verdict rests on, and how far a search got without one.
 func grounds(r *result.Report) []section {
 	var sections []section
 	add := func(heading string, items []string) {
@@ -90,18 +92,20 @@ func grounds(r *result.Report) []section {
 		}
 	}
 	covered := append(slices.Clone(r.Covered), nonEmpty(effort(r.Stats))...)
-	switch r.Verdict {
-	case result.Verified:
+	switch {
+	case toneOf(r.Verdict).passes && r.Verdict != result.Clean:
 		add("Covered", covered)
-		add("Assumed", assumptions(r))
+	case r.Verdict == result.Inconclusive && r.Run == nil:
+		add("No bug found in", covered)
+	}
+	add("Assumed", assumptions(r))
+	if r.Verdict == result.Verified {
 		add("No schedule reaches", lineRanges(r.Unreached))
-	case result.Inconclusive:
+	}
+	if r.Verdict == result.Inconclusive {
 		growth := make([]string, len(r.Growth))
 		for i, g := range r.Growth {
 			growth[i] = growing(g)
-		}
-		if r.Run == nil {
-			add("No bug found in", covered)
 		}
 		add("What makes the search large", growth)
 	}
@@ -119,6 +123,11 @@ func (p *printer) finding(f *result.Finding) {
 	if f.File != "" && (f.Kind != sched.Deadlock || len(f.Waits) == 0) {
 		p.line(plain.of("  at " + place(f.Location)))
 		p.sourceLine("  ", f.Location)
+	}
+	if last := len(f.Steps) - 1; last >= 0 && f.Steps[last].Op == "fail" {
+		for _, g := range f.Steps[last].Guarded {
+			p.wrapped(plain.of("  "), g.Object+" holds "+g.State)
+		}
 	}
 	p.waits(f.Waits)
 	if p.opts.Replay {
@@ -227,12 +236,8 @@ func (p *printer) outcomes(r *result.Report) {
 	if len(r.Outcomes) == 0 || r.Run != nil {
 		return
 	}
-	heading := count(len(r.Outcomes), "outcome")
-	if !r.Complete {
-		heading += " so far"
-	}
 	p.paragraph()
-	p.line(strong.of(heading + ":"))
+	p.line(strong.of(outcomesHeading(r) + ":"))
 	for _, o := range r.Outcomes {
 		if o.Stdout == "" {
 			p.line(plain.of(fmt.Sprintf("  exit %d, no output", o.Exit)))
@@ -277,60 +282,36 @@ func lineRanges(locations []result.Location) []string {
 	return items
 }
 
-// suite prints a line for each test, and the details of those that did not pass.
+// suite prints a line for each test, and the details of those that did not pass. What
+// all that passed have assumed is said once.
 func (p *printer) suite(s *result.Suite) {
+	if s.Single {
+		p.report(&s.Tests[0].Report)
+		return
+	}
 	p.diagnostics(s.Diagnostics)
 	p.paragraph()
-	for i := range s.Tests {
-		t := &s.Tests[i]
-		r := &t.Report
-		p.line(plain.of("--- "), verdictStyle(r.Verdict).of(testStatus(r.Verdict)),
-			plain.of(fmt.Sprintf(": %s (%.2fs)", t.Name, r.Stats.Seconds)))
-		if r.Verdict == result.Verified && len(r.Diagnostics) == 0 {
-			continue
-		}
+	shared := sharedAssumptions(s)
+	for _, t := range testsOf(s) {
+		r, tone := &t.Report, toneOf(t.Report.Verdict)
+		p.line(plain.of("--- "), tone.style.of(tone.status), plain.of(fmt.Sprintf(": %s (%.2fs)", t.Name, r.Stats.Seconds)))
 		p.indent, p.started = "    ", false
-		if r.Verdict == result.Verified {
+		if tone.passes {
 			p.diagnostics(r.Diagnostics)
+			p.outcomes(r)
+			p.section(section{"Assumed", slices.DeleteFunc(slices.Clone(r.Assumptions), func(a string) bool { return slices.Contains(shared, a) })})
 		} else {
 			p.report(r)
 		}
-		p.indent = ""
+		if p.indent = ""; p.started {
+			p.paragraph()
+		}
+		p.started = true
+	}
+	if len(shared) > 0 {
+		p.section(section{"Assumed by each test that passed", shared})
 		p.paragraph()
 	}
-	p.line(verdictStyle(s.Verdict).of(testStatus(s.Verdict)), plain.of(": "+suiteSummary(s)))
-}
-
-func suiteSummary(s *result.Suite) string {
-	counts := map[result.Verdict]int{}
-	for i := range s.Tests {
-		counts[s.Tests[i].Report.Verdict]++
-	}
-	var parts []string
-	for _, v := range []result.Verdict{result.Verified, result.Bug, result.Inconclusive, result.Rejected} {
-		if counts[v] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[v], strings.Replace(string(v), "bug", "failed", 1)))
-		}
-	}
-	summary := "no tests ran"
-	if len(parts) > 0 {
-		summary = strings.Join(parts, ", ") + " in " + duration(s.Seconds)
-	}
-	if len(s.Diagnostics) > 0 {
-		summary += "; " + tally(s.Diagnostics)
-	}
-	if s.Reason != "" {
-		summary += "; " + s.Reason
-	}
-	return summary
-}
-
-func testStatus(v result.Verdict) string {
-	switch v {
-	case result.Verified, result.Clean:
-		return "PASS"
-	case result.Inconclusive:
-		return "INCONCLUSIVE"
-	}
-	return "FAIL"
+	tone := toneOf(s.Verdict)
+	p.line(tone.style.of(tone.status), plain.of(": "+suiteSummary(s)))
 }

@@ -14,6 +14,7 @@ const stepMicros = 1000
 type timeline struct {
 	Events []event `json:"traceEvents"`
 	Unit   string  `json:"displayTimeUnit"`
+	Other  summary `json:"otherData"`
 }
 
 type event struct {
@@ -32,7 +33,7 @@ type event struct {
 // Perfetto opens: a process for each run, a track for each thread, a slice for
 // each step, and a track for each lock that shows who held it.
 func WriteTimeline(w io.Writer, s *result.Suite) error {
-	t := timeline{Events: []event{}, Unit: "ms"}
+	t := timeline{Events: []event{}, Unit: "ms", Other: summaryOf(s)}
 	process := 0
 	for i := range s.Tests {
 		test := &s.Tests[i]
@@ -85,6 +86,9 @@ func (t *timeline) addRun(process int, name string, f *result.Finding) {
 		args := map[string]string{"step": fmt.Sprint(i + 1), "at": place(s.Location)}
 		if s.State != "" {
 			args["contents"] = s.State
+		}
+		for _, g := range s.Guarded {
+			args["contents of "+g.Object] = g.State
 		}
 		add(s.Thread, i, event{Name: action(s) + remark(s), Category: "step", Phase: "X", Duration: stepMicros, Args: args})
 		h := hold{s.Thread, lockOf(s)}

@@ -46,7 +46,8 @@ func (n *narrator) finding(b *bug) result.Finding {
 	}
 	names := n.names()
 	run := n.run(names)
-	f := result.Finding{Kind: b.kind, Steps: run.Steps, Cycle: run.Cycle, Output: run.Output, Needs: n.needs(names)}
+	f := result.Finding{Kind: b.kind, Steps: run.Steps, Cycle: run.Cycle, Output: run.Output}
+	f.Needs, f.NeedSteps = n.needs(names)
 	for i, op := range blocked {
 		if t := b.threads[i]; !n.world.Idle(t) && !n.world.Ready(t) {
 			f.Waits = append(f.Waits, n.wait(t, op, names))
@@ -81,9 +82,11 @@ func (n *narrator) finding(b *bug) result.Finding {
 		if e := n.sleeper; e != nil && !n.idleClock {
 			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends before %s has gone on; %s",
 				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, names.threads[e.other], idleAdvice))
+			f.NeedSteps = append(f.NeedSteps, n.numberOf(e))
 		} else if e := n.napper; e != nil {
 			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends while another task sleeps on; %s",
 				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, idleAdvice))
+			f.NeedSteps = append(f.NeedSteps, n.numberOf(e))
 		}
 	}
 	f.Omitted, f.Needs = n.omitted, append(f.Needs, n.omissions()...)
@@ -127,7 +130,7 @@ func (n *narrator) wait(t sched.ThreadID, op vm.Operation, names *names) result.
 func (n *narrator) holds(t sched.ThreadID, fiber string, names *names) (list []result.Hold) {
 	for _, h := range n.thread(t).holds {
 		if h.Fiber == fiber {
-			list = append(list, result.Hold{Object: names.objects[h.Serial], Location: h.since})
+			list = append(list, result.Hold{Object: names.objects[h.Serial], Location: h.since, State: n.mask(n.world.Guarded(t, h.Object))})
 		}
 	}
 	return list
@@ -202,7 +205,7 @@ func livelockSummary(cycle []result.Step) (string, result.Location) {
 const idleAdvice = "with --clock idle, time passes only when no thread can run"
 
 // needs says which of a run's steps went in a way that people do not expect.
-func (n *narrator) needs(names *names) (sentences []string) {
+func (n *narrator) needs(names *names) (sentences []string, steps []int) {
 	for _, e := range withRemarks(slices.Clone(n.remarked), n.entries) {
 		at := remarkOf(&e)
 		who, object := names.thread(e.thread, e.fiber), names.objects[e.object]
@@ -227,9 +230,14 @@ func (n *narrator) needs(names *names) (sentences []string) {
 			sentence = "this needs a stale read: " + who + " reads " + e.read + " from " + object + where +
 				" after " + e.newest + " was stored; release/acquire atomics allow that"
 		}
-		sentences = append(sentences, sentence)
+		sentences, steps = append(sentences, n.mask(sentence)), append(steps, n.numberOf(&e))
 	}
-	return sentences
+	return sentences, steps
+}
+
+// numberOf returns the number of a step in the listing, or 0.
+func (n *narrator) numberOf(e *entry) int {
+	return slices.IndexFunc(n.entries, func(listed entry) bool { return listed.kernel == e.kernel }) + 1
 }
 
 // maxListed is the most names in one sentence.

@@ -3,6 +3,7 @@ package trace_test
 import (
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +35,9 @@ func spell(f *result.Finding) string {
 		}
 		if s.State != "" {
 			b.WriteString("; now " + s.State)
+		}
+		for _, g := range s.Guarded {
+			b.WriteString("; " + g.Object + " holds " + g.State)
 		}
 		b.WriteString("\n")
 	}
@@ -74,7 +78,7 @@ func TestExplainLastKeepsTheEndAndWhatTheBugNeeds(t *testing.T) {
 			t.Fatal(err, failure)
 		}
 		omitted := max(0, len(want.Steps)-listed)
-		if got.Omitted != omitted || !slices.Equal(got.Steps, want.Steps[omitted:]) || got.Cycle != min(want.Cycle, listed) ||
+		if got.Omitted != omitted || !reflect.DeepEqual(got.Steps, want.Steps[omitted:]) || got.Cycle != min(want.Cycle, listed) ||
 			!slices.Equal(got.Needs[:len(want.Needs)], want.Needs) || omitted > 0 && len(got.Needs) == len(want.Needs) ||
 			!strings.HasSuffix(want.Output, got.Output) {
 			t.Errorf("got\n%s\nfor the end of\n%s", spell(&got), spell(&want))

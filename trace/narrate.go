@@ -24,6 +24,9 @@ type narrator struct {
 	output  []byte // standard output and standard error, as they interleave
 	steps   int    // kernel steps so far
 
+	known map[int]string      // by serial, the contents that were last shown
+	mask  func(string) string // see masker
+
 	abridgement
 
 	sleeper *entry // see noteOvertaking
@@ -45,7 +48,9 @@ type entry struct {
 	other        sched.ThreadID // the thread that it starts or joins, or NoThread
 	object, lock int            // serials
 	read, newest string         // of a stale access
-	kernel       int            // the index of its last kernel step
+	guarded      []guarded
+	printed      bool // the step's value is output
+	kernel       int  // the index of its last kernel step
 }
 
 type threadStory struct {
@@ -74,6 +79,8 @@ func newNarrator(program *vm.Program, options vm.Options) (*narrator, error) {
 		witness:   witness{world: world, endless: options.Config.Endless, monitor: judge},
 		idleClock: options.Config.Clock == sched.IdleClock,
 		objects:   map[int]vm.Object{},
+		known:     map[int]string{},
+		mask:      masker(options.Config.Env),
 	}, nil
 }
 
@@ -139,6 +146,7 @@ func (n *narrator) take(step sched.Step) error {
 	n.look(step.Thread)
 	op := n.world.Describe(step.Thread)
 	e.fiber, e.step.Location = op.Fiber, n.locate(step.Thread, op.Span)
+	e.guarded, e.printed = n.guardedBy(step.Thread, op.Fiber), step.Op == sched.Print
 	switch step.Op {
 	case sched.Sleep:
 		if op.Within.Short != "_time_out" {
@@ -174,6 +182,7 @@ func (n *narrator) take(step sched.Step) error {
 	}
 	if shown {
 		e.object, e.lock = n.mention(op.Object), n.mention(op.Lock)
+		n.dropKnown(&e, step.Op)
 		n.entries = append(n.entries, e)
 	} else if n.taken == 1 {
 		n.unshown = &e
@@ -189,7 +198,7 @@ func (n *narrator) noteOvertaking(e *entry) {
 	}
 	for _, t := range n.world.Threads() {
 		if pending(n.world, t) != sched.Sleep && n.world.Ready(t) && !n.world.Idle(t) {
-			n.sleeper = &entry{step: e.step, thread: e.thread, fiber: e.fiber, other: t}
+			n.sleeper = &entry{step: e.step, thread: e.thread, fiber: e.fiber, other: t, kernel: e.kernel}
 			return
 		}
 	}
@@ -226,6 +235,7 @@ func (n *narrator) run(names *names) *result.Run {
 		e, s := &n.entries[i], &run.Steps[i]
 		*s = e.step
 		s.Thread, s.Object, s.Lock = names.thread(e.thread, e.fiber), cmp.Or(names.objects[e.object], s.Object), names.objects[e.lock]
+		n.tellContents(s, e, names)
 		if e.other != sched.NoThread {
 			s.Object = names.threads[e.other]
 		}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"pepcheck/internal/ir"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
@@ -106,6 +107,25 @@ func (s *Story) Standings(ctx context.Context, taken int) (map[string]Standing, 
 		all[w.Thread] = Standing{Wait: w, Blocked: tasks[i].Parked}
 	}
 	return all, nil
+}
+
+// Record takes a run once more, even after Ctrl-C, for what its schedule must hold
+// beside the steps: the hints, unless it is too long to be listed, and the settings,
+// less the variables and the input that it does not read.
+func Record(source *ir.Program, config sched.Config, run sched.Run) ([]schedule.Hint, sched.Config, error) {
+	long := len(run.Steps) > MostListed
+	if long && len(config.Env)+len(config.Stdin) == 0 {
+		return nil, config, nil
+	}
+	program, err := vm.Compile(source) // which no other run has used
+	if err != nil {
+		return nil, config, err
+	}
+	hints, err := Hints(program, Options(context.Background(), config), run)
+	if config.Env, config.Stdin = program.Disk.Reads.Needed(config.Env, config.Stdin); long {
+		hints = nil
+	}
+	return hints, config, err
 }
 
 // Hints returns what a schedule records of each step of a run beside the step itself.

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"pepcheck/compiler"
 	"pepcheck/reports/result"
 )
 
@@ -51,7 +52,7 @@ func answers(t *testing.T, want, command, path string, flags []string) {
 
 // programsIn returns the path and the text of each Pepper file in some folders.
 func programsIn(t *testing.T, folders ...string) iter.Seq2[string, string] {
-	paths, err := findPepperFiles(folders)
+	paths, err := compiler.FindFiles(folders)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -60,7 +60,8 @@ The program writes no real file and opens no real socket.`,
 			return err
 		}
 		if report.Shard != nil {
-			report.Shard.Program, report.Shard.Flags = trace.SourceHash(program), flags.shardFlags(cmd, args[1:])
+			report.Shard.Program = trace.SourceHash(program)
+			flags.describeShard(report.Shard, cmd, args[1:])
 		}
 		report.Diagnostics = append(diagnostics, report.Diagnostics...)
 		return unsaved(err, out.show(&report))

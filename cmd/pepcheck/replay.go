@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pepcheck/compiler/native"
+	"pepcheck/explore"
 	"pepcheck/internal/ir"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
@@ -84,6 +85,7 @@ func (r *replayCommand) replay(ctx context.Context, program *ir.Program, s *sche
 	if err != nil {
 		return nil, err
 	}
+	replayed.Report.Assumptions = explore.Assumptions(machine, s.Config)
 	if !r.native {
 		return &replayed.Report, nil
 	}

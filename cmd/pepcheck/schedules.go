@@ -2,13 +2,14 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"pepcheck/compiler"
 	"pepcheck/explore/scenario"
@@ -17,7 +18,6 @@ import (
 	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
-	"pepcheck/sched/vm"
 	"pepcheck/trace"
 )
 
@@ -28,8 +28,8 @@ const maxScheduleStem = 160
 // saveSchedule writes a run of a subject into the folder out, and returns the file's
 // path. The name ends in a sum of the contents, so that searches which share a
 // folder do not overwrite each other's findings.
-func (c *compileFlags) saveSchedule(out string, sub subject, config sched.Config, run sched.Run) (string, error) {
-	hints, err := hintsFor(sub.program, config, run)
+func (c *searchFlags) saveSchedule(out string, sub subject, config sched.Config, run sched.Run) (string, error) {
+	hints, config, err := trace.Record(sub.program, config, run)
 	if err != nil {
 		return "", err
 	}
@@ -52,19 +52,15 @@ func (c *compileFlags) saveSchedule(out string, sub subject, config sched.Config
 	if err := outfile.WriteBytes(path, outfile.Schedule, text.Bytes()); err != nil {
 		return "", err
 	}
+	held := slices.Sorted(maps.Keys(config.Env))
+	for i, name := range held {
+		held[i] = "the value of " + name
+	}
+	if len(config.Stdin) > 0 {
+		held = append(held, humanize.IBytes(uint64(len(config.Stdin)))+" of standard input")
+	}
+	c.disclose(path+" holds", held)
 	return path, nil
-}
-
-// hintsFor takes a run once more, even after Ctrl-C, unless it is too long to be listed.
-func hintsFor(program *ir.Program, config sched.Config, run sched.Run) ([]schedule.Hint, error) {
-	if len(run.Steps) > trace.MostListed {
-		return nil, nil
-	}
-	machine, err := vm.Compile(program)
-	if err != nil {
-		return nil, err
-	}
-	return trace.Hints(machine, trace.Options(context.Background(), config), run)
 }
 
 // compileScheduled compiles the program of the schedule s, which was read from

@@ -7,17 +7,21 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"pepcheck/compiler"
 	"pepcheck/explore"
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 	"pepcheck/reports"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
+	"pepcheck/sched/rt/given"
 )
 
 const (
@@ -33,6 +37,7 @@ type searchFlags struct {
 	out      string
 	stdin    string
 	progress *reports.Progress
+	stderr   io.Writer
 }
 
 func newSearchFlags(cmd *cobra.Command) *searchFlags {
@@ -70,8 +75,16 @@ func (s *searchFlags) prepare(cmd *cobra.Command) (err error) {
 			return badInput(fmt.Errorf("--stdin: %w", err))
 		}
 	}
-	s.progress = newProgress(cmd)
+	s.progress, s.stderr, o.Reads = newProgress(cmd), cmd.ErrOrStderr(), new(given.Reads)
 	return nil
+}
+
+// disclose says that a file holds things which the user may have meant for the program alone.
+func (s *searchFlags) disclose(fileHolds string, things []string) {
+	if len(things) > 0 {
+		s.progress.Clear()
+		complain(s.stderr, fmt.Errorf("note: %s %s, which the program read", fileHolds, english.WordSeries(things, "and")))
+	}
 }
 
 func readAtMost(path string, limit int) ([]byte, error) {
@@ -120,6 +133,13 @@ func (s *searchFlags) explore(ctx context.Context, sub subject) (result.Report, 
 
 	report, err := explore.Explore(ctx, sub.program, o)
 	report.Program, report.Files = path, sub.program.Files
+	if o.Coverage && report.Verdict == result.Verified {
+		for _, at := range compiler.Unused(sub.program) {
+			report.Unreached = append(report.Unreached, result.Location{File: at.Path, Line: at.Line, Column: at.Column})
+		}
+		slices.SortFunc(report.Unreached, result.Location.Compare)
+		report.Unreached = slices.Compact(report.Unreached)
+	}
 	if source.HasErrors(s.judge(report.Diagnostics)) && report.Verdict != result.Bug {
 		report.Verdict = result.Rejected
 	}

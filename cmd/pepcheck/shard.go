@@ -15,6 +15,7 @@ import (
 	"pepcheck/explore"
 	"pepcheck/explore/search"
 	"pepcheck/reports/result"
+	"pepcheck/sched/rt/given"
 	"pepcheck/sched/schedule"
 )
 
@@ -83,10 +84,11 @@ func newShard(index, count int) (search.Shard, error) {
 	return search.Shard{Index: index, Count: count}, nil
 }
 
-// shardFlags returns the settings that all shards of a search must have alike:
-// every flag that is not known to leave the work as it is.
-func (s *searchFlags) shardFlags(cmd *cobra.Command, args []string) map[string]string {
-	free := []string{"shard", "time", "max-memory", "jobs", "seed", "include", "out", "format", "html", "timeline", "help"}
+// describeShard adds to a shard's report what all shards of a search must have alike:
+// every flag that is not known to leave the work as it is, and what the program read of
+// its environment and input.
+func (s *searchFlags) describeShard(shard *result.Shard, cmd *cobra.Command, args []string) {
+	free := []string{"shard", "time", "max-memory", "jobs", "seed", "include", "out", "format", "html", "timeline", "help", "env", "stdin"}
 	flags := map[string]string{"pepcheck's version": version(), "the arguments": fmt.Sprintf("%q", args)}
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		if !slices.Contains(free, f.Name) {
@@ -94,37 +96,24 @@ func (s *searchFlags) shardFlags(cmd *cobra.Command, args []string) map[string]s
 		}
 	})
 	flags["--define"] = fmt.Sprintf("%q", schedule.JoinDefines(s.options.Defines))
-	flags["--env"] = fmt.Sprintf("%q", schedule.JoinDefines(s.search.Config.Env))
-	flags["--stdin"] = fmt.Sprintf("%x", sha256.Sum256(s.search.Config.Stdin))
-	return flags
-}
+	shard.Flags, shard.Given = flags, map[string]string{}
 
-// dealTests returns a shard's tests, and what its report must say of them all.
-func dealTests(tests []testCase, shard search.Shard) (own []testCase, _ *result.Shard) {
-	var names, texts []string
-	for i, test := range tests {
-		if names = append(names, strconv.Itoa(len(texts)), test.Name); i == 0 || test.unit != tests[i-1].unit {
-			for _, file := range test.unit.Files {
-				texts = append(texts, file.Text)
-			}
-		}
-		if shard.Owns(i) {
-			own = append(own, test)
+	var held []string
+	digest := func(what string, content []byte) {
+		if shard.Given[what] = fmt.Sprintf("%x", sha256.Sum256(content)); len(content) > 0 {
+			held = append(held, what)
 		}
 	}
-	return own, &result.Shard{
-		Index: shard.Index, Count: shard.Count,
-		Program: schedule.Hash(texts...), Partition: schedule.Hash(names...),
+	prefixes, input := s.search.Reads.Asked()
+	for _, prefix := range prefixes {
+		what := "the environment"
+		if prefix != "" {
+			what = "the variable " + strings.TrimSuffix(prefix, "=")
+		}
+		digest(what, given.Environment(s.search.Config.Env, prefix))
 	}
-}
-
-// suiteAsShard makes a suite claim no more than its part of the tests.
-func suiteAsShard(suite *result.Suite) {
-	shard := suite.Shard
-	shard.Covered = result.OwnPart
-	if slices.ContainsFunc(suite.Tests, func(t result.Test) bool { return t.Report.Verdict == result.Inconclusive }) {
-		shard.Covered = result.Unfinished
+	if input > 0 {
+		digest("standard input", s.search.Config.Stdin)
 	}
-	suite.Verdict = result.Worst(suite.Verdict, result.Inconclusive)
-	suite.Reason = fmt.Sprintf("this is shard %d of %d; 'pepcheck merge' gives the verdict", shard.Index, shard.Count)
+	s.disclose("the shard's JSON report holds a digest of", held)
 }

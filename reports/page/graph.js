@@ -1,13 +1,19 @@
 "use strict";
 
-// The wait-for graph. Threads stand on an ellipse, those of a cycle side by side
-// in its order. An arrow leads from each blocked thread to the threads that keep
-// it waiting, or to the object itself when no one thread does.
+// The wait-for graph. Threads stand in two columns, down the right and up the left,
+// those of a cycle side by side in its order. An arrow leads from each blocked thread
+// to the threads that keep it waiting, or to the object itself when no one thread does.
 
-const charWidth = 7.9; // of the page's monospace font
-const nodeHeight = 30;
-const maxNodeText = 22;
-const maxLabelledEdges = 16;
+const lineHeight = 16;
+const maxNodes = 6;
+const maxNodeLines = 3;
+
+// textWidth measures text in the page's monospace font, where not all letters are one column.
+const textWidth = (() => {
+  const context = document.createElement("canvas").getContext("2d");
+  context.font = getComputedStyle(document.documentElement).getPropertyValue("--mono");
+  return (text) => context.measureText(text).width;
+})();
 
 function svg(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -16,9 +22,21 @@ function svg(tag, attributes, ...children) {
   return node;
 }
 
-function shortened(text) {
-  const letters = [...text];
-  return letters.length > maxNodeText ? letters.slice(0, maxNodeText - 1).join("") + "…" : text;
+// wrapped breaks text into lines. Of too many it drops the middle: names differ at their ends.
+function wrapped(text, width, most) {
+  const letters = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+  const lines = [];
+  while (letters.length > 0 && lines.length < most) {
+    let line = letters.shift();
+    if (lines.length === most - 1 && textWidth(line + letters.join("")) > width) {
+      line = "";
+      while (textWidth(`…${letters.at(-1)}${line}`) <= width && letters.length > 0) line = letters.pop() + line;
+      return [...lines, `…${line}`];
+    }
+    while (letters.length > 0 && textWidth(line + letters[0]) <= width) line += letters.shift();
+    lines.push(line);
+  }
+  return lines;
 }
 
 function graphOf(run) {
@@ -26,16 +44,12 @@ function graphOf(run) {
   const nodes = new Map();
   const edges = [];
   const nodeFor = (kind, name) => {
-    const key = kind + name;
-    if (!nodes.has(key)) {
-      const text = shortened(name);
-      const wait = kind === "thread" ? waitOf.get(name) : undefined;
-      nodes.set(key, { kind, name, text, wait, cycle: Boolean(wait?.inCycle), width: text.length * charWidth + 24 });
-    }
-    return nodes.get(key);
+    const wait = kind === "thread" ? waitOf.get(name) : undefined;
+    if (!nodes.has(kind + name)) nodes.set(kind + name, { kind, name, wait, cycle: Boolean(wait?.inCycle) });
+    return nodes.get(kind + name);
   };
   // Depth first, so that a thread stands beside the one it waits for.
-  const pending = run.waits.map((wait) => run.threads[wait.thread]).reverse();
+  const pending = [...waitOf.keys()].reverse();
   const visited = new Set();
   while (pending.length > 0) {
     const name = pending.pop();
@@ -44,83 +58,87 @@ function graphOf(run) {
     const from = nodeFor("thread", name);
     if (!from.wait) continue;
     for (const holder of from.wait.for) {
-      const to = nodeFor("thread", holder);
-      edges.push({ from, to, label: from.wait.call, cycle: from.cycle && to.cycle });
+      edges.push({ from, to: nodeFor("thread", holder) });
       pending.push(holder);
     }
-    if (from.wait.for.length === 0 && from.wait.object) {
-      edges.push({ from, to: nodeFor("object", from.wait.object), label: from.wait.call, cycle: false });
-    }
+    if (from.wait.for.length === 0 && from.wait.object) edges.push({ from, to: nodeFor("object", from.wait.object) });
   }
   return { nodes: [...nodes.values()], edges };
+}
+
+// condensed makes one node of all that come after the first few.
+function condensed({ nodes, edges }) {
+  if (nodes.length <= maxNodes) return { nodes, edges };
+  const rest = new Set(nodes.slice(maxNodes - 1));
+  const others = { kind: "thread", name: `${rest.size} more`, cycle: [...rest].some((node) => node.cycle) };
+  const kept = [];
+  for (const edge of edges) {
+    const [from, to] = [edge.from, edge.to].map((node) => (rest.has(node) ? others : node));
+    if ((from !== others || to !== others) && !kept.some((e) => e.from === from && e.to === to)) kept.push({ from, to });
+  }
+  return { nodes: [...nodes.slice(0, maxNodes - 1), others], edges: kept };
 }
 
 // border returns where the line from a node's centre towards a point leaves its box.
 function border(node, towards) {
   const [dx, dy] = [towards.x - node.x, towards.y - node.y];
-  const scale = 1 / Math.max(Math.abs(dx) / (node.width / 2 + 3), Math.abs(dy) / (nodeHeight / 2 + 3));
+  const scale = 1 / Math.max(Math.abs(dx) / (node.width / 2 + 2), Math.abs(dy) / (node.height / 2 + 2));
   return { x: node.x + dx * scale, y: node.y + dy * scale };
 }
 
-function drawEdge({ from, to, label, cycle }, labelled) {
-  let start, control, end;
-  if (from === to) {
-    start = { x: from.x - 14, y: from.y - nodeHeight / 2 };
-    end = { x: from.x + 14, y: start.y - 2 };
-    control = { x: from.x, y: start.y - 70 };
+function drawEdge({ from, to }, edges) {
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  // Two edges that oppose each other bend apart, and one that would cross a box goes between the columns.
+  const bend = edges.some((edge) => edge.from === to && edge.to === from) ? 0.12 : 0;
+  let control = { x: (from.x + to.x) / 2 + dy * bend, y: (from.y + to.y) / 2 - dx * bend };
+  let start, end;
+  if (from === to || (dx === 0 && Math.abs(from.row - to.row) > 1)) {
+    const inner = (node, offset) => ({ x: node.x - Math.sign(node.x) * (node.width / 2 + 2), y: node.y + offset });
+    [start, end] = [inner(from, 8), inner(to, -8)];
+    control = { x: start.x - Math.sign(from.x) * 70, y: control.y };
   } else {
-    // Each edge bends to its left, so two that oppose each other stay apart.
-    const [dx, dy] = [to.x - from.x, to.y - from.y];
-    const bend = labelled ? 0.22 : 0.1;
-    control = { x: (from.x + to.x) / 2 + dy * bend, y: (from.y + to.y) / 2 - dx * bend };
     [start, end] = [border(from, control), border(to, control)];
   }
   const angle = (Math.atan2(end.y - control.y, end.x - control.x) * 180) / Math.PI;
-  const group = svg("g", { class: cycle ? "cycle" : "" },
-    svg("title", {}, `${from.name} ${from.wait.text}`),
+  return svg("g", { class: from.cycle && to.cycle ? "cycle" : "" },
+    svg("title", {}, `${from.name} ${from.wait?.text ?? ""}`),
     svg("path", { class: "edge", d: `M${start.x} ${start.y}Q${control.x} ${control.y} ${end.x} ${end.y}` }),
-    svg("path", { class: "head", d: "M1 0L-10 5L-10 -5Z", transform: `translate(${end.x} ${end.y}) rotate(${angle})` }));
-  if (labelled) {
-    const middle = (axis) => (start[axis] + 2 * control[axis] + end[axis]) / 4;
-    group.append(svg("text", { class: "label", x: middle("x"), y: middle("y") - (from === to ? 12 : 0) }, shortened(label)));
-  }
-  return group;
+    svg("path", { class: "head", d: "M1 0L-9 4.5L-9 -4.5Z", transform: `translate(${end.x} ${end.y}) rotate(${angle})` }));
 }
 
 function drawNode(node) {
-  const box = { x: node.x - node.width / 2, y: node.y - nodeHeight / 2, width: node.width, height: nodeHeight };
+  const box = { x: node.x - node.width / 2, y: node.y - node.height / 2, width: node.width, height: node.height };
   return svg("g", { class: node.cycle ? "node cycle" : "node" },
     svg("title", {}, node.name),
-    svg("rect", { ...box, rx: node.kind === "thread" ? nodeHeight / 2 : 2 }),
-    svg("text", { x: node.x, y: node.y }, node.text));
+    svg("rect", { ...box, rx: node.kind === "thread" ? 12 : 2 }),
+    ...node.lines.map(({ text, kind }, i) => svg("text", { class: kind, x: node.x, y: node.y + (i - (node.lines.length - 1) / 2) * lineHeight }, text)));
 }
 
-// placeNodes puts half of the nodes on the way down the right of an ellipse and
-// half on the way up its left, at equal heights apart, so that no two boxes meet.
-function placeNodes(nodes, labelled) {
-  const widest = Math.max(...nodes.map((node) => node.width));
+// placeNodes sizes each node for its name and its call, and returns the box around them all.
+function placeNodes(nodes, room) {
+  const [across, down, padding] = [56, 28, 16];
+  const textRoom = Math.min((room - across) / 2 - padding - 4, 230);
   const rows = Math.ceil(nodes.length / 2);
-  const pitch = labelled ? 150 : nodeHeight + 16;
-  const inner = widest / 2 + (labelled ? 150 : 30);
-  const bulge = rows > 2 ? rows * (labelled ? 20 : 12) : 0;
+  for (const node of nodes) {
+    const lines = (kind, text, most) => wrapped(text, textRoom, most).map((text) => ({ kind, text }));
+    node.lines = [...lines("name", node.name, rows > 2 ? maxNodeLines - 1 : maxNodeLines), ...lines("call", node.wait?.call ?? "", 1)];
+    node.width = Math.max(...node.lines.map(({ text }) => textWidth(text))) + padding;
+    node.height = node.lines.length * lineHeight + 10;
+  }
+  const [width, height] = [Math.max(...nodes.map((node) => node.width)), Math.max(...nodes.map((node) => node.height))];
   nodes.forEach((node, i) => {
-    const right = i < rows;
-    const row = right ? i : 2 * rows - 1 - i;
-    const height = rows > 1 ? (2 * row) / (rows - 1) - 1 : 0;
-    node.x = (right ? 1 : -1) * (inner + bulge * (1 - height * height));
-    node.y = row * pitch;
+    node.row = i === 0 ? 0 : i <= rows ? i - 1 : 2 * rows - i;
+    node.x = ((i === 0 || i > rows ? -1 : 1) * (width + across)) / 2;
+    node.y = node.row * (height + down);
   });
-  if (nodes.length === 3) Object.assign(nodes[0], { x: 0 });
-  const reach = inner + bulge + widest / 2 + (labelled ? 60 : 10);
-  return { x: -reach, y: -70, width: 2 * reach, height: (rows - 1) * pitch + 130 };
+  return { x: -width - across / 2 - 2, y: -height / 2 - 2, width: 2 * width + across + 4, height: rows * (height + down) - down + 4 };
 }
 
 function waitGraph(run) {
-  const { nodes, edges } = graphOf(run);
-  const labelled = edges.length <= maxLabelledEdges;
-  const box = placeNodes(nodes, labelled);
+  const { nodes, edges } = condensed(graphOf(run));
+  const box = placeNodes(nodes, document.documentElement.clientWidth - 24);
   return svg("svg", {
     class: "graph", role: "img", "aria-label": "Which thread waits for which",
     width: box.width, height: box.height, viewBox: `${box.x} ${box.y} ${box.width} ${box.height}`,
-  }, ...edges.map((edge) => drawEdge(edge, labelled)), ...nodes.map(drawNode));
+  }, ...edges.map((edge) => drawEdge(edge, edges)), ...nodes.map(drawNode));
 }

@@ -16,41 +16,42 @@ function sourceLines(file) {
 }
 
 function sourceBlock(file, from, to, isChosen) {
+  const lines = sourceLines(file).slice(from - 1, to);
+  const indent = lines.reduce((least, text) => (text.trim() ? Math.min(least, text.search(/\S/)) : least), Infinity);
   const block = el("pre", "source");
-  sourceLines(file).slice(from - 1, to).forEach((text, i) => {
-    block.append(el("div", isChosen(from + i) ? "chosen" : "", el("span", "faint", String(from + i).padStart(4) + "  "), text));
+  lines.forEach((text, i) => {
+    block.append(el("div", isChosen(from + i) ? "chosen" : "", el("span", "faint", String(from + i).padStart(4) + "  "), text.slice(indent)));
   });
   return block;
 }
 
 function sourceAround({ file, line }, context) {
   if (!line) return [];
-  const place = el("p", "faint", `${file}:${line}`);
+  const place = el("p", "place faint", `${file}:${line}`);
   if (sourceLines(file).length === 0) return [place];
   return [place, sourceBlock(file, Math.max(line - context, 1), line + context, (number) => number === line)];
 }
 
-function waitTable(run) {
+function waitTable(run, timeline) {
   const table = el("table");
-  for (const wait of run.waits) {
+  run.waits.forEach((wait, i) => {
     const code = sourceLines(wait.file)[wait.line - 1] ?? "";
-    table.append(el("tr", "", el("td", wait.inCycle ? "bug" : "", run.threads[wait.thread]),
+    table.append(el("tr", "", el("td", wait.inCycle ? "bad" : "", timeline.link(run.steps.length + i, run.threads[wait.thread])),
       el("td", "", ...wait.holds.map((hold) => el("div", "", hold)), el("div", "", wait.text), el("div", "code", code.trim()))));
-  }
+  });
   return el("div", "waits", table);
 }
 
 function runView(run, titled) {
   const view = el("section");
-  if (titled && run.title) view.append(el("h2", "bug", run.title));
-  view.append(...run.needs.map((need) => el("p", "need", need)));
+  const timeline = run.steps.length + run.waits.length > 0 ? new Timeline(run) : undefined;
+  const note = (text, step) => el("p", "need", text, ...(step ? [" ", timeline.link(step - 1, `Go to step ${step}`)] : []));
+  if (titled && run.title) view.append(el("h2", "bad", run.title));
+  if (run.waits.length > 0) view.append(el("h2", "", "Who waits for whom"), el("div", "deadlock", waitGraph(run), waitTable(run, timeline)));
+  view.append(...run.notes.map(({ text, step }) => note(text, step)));
+  if (run.cycle > 0) view.append(note(`The last ${run.cycle === 1 ? "step repeats" : `${run.cycle} steps repeat`} for ever.`, run.steps.length - run.cycle + 1));
+  if (timeline) view.append(timeline.element);
   if (run.replay) view.append(el("p", "", "Replay it: ", el("code", "command", run.replay)));
-  if (run.waits.length > 0) view.append(el("h2", "", "Who waits for whom"), el("div", "deadlock", waitGraph(run), waitTable(run)));
-  if (run.steps.length + run.waits.length > 0) {
-    view.append(el("h2", "", "Steps"));
-    if (run.cycle > 0) view.append(el("p", "need", `From step ${run.steps.length - run.cycle + 1} on, the steps repeat for ever.`));
-    view.append(new Timeline(run).element);
-  }
   if (run.output) view.append(el("h2", "", "Output"), el("pre", "", run.output));
   return view;
 }
@@ -61,40 +62,54 @@ function unreachedView(places) {
     const block = sourceBlock(file, 1, Infinity, (number) => lines.has(number));
     requestAnimationFrame(() => {
       const first = block.querySelector(".chosen");
-      if (first) block.scrollTop = first.offsetTop - block.offsetTop - 60;
+      if (first) block.scrollTop = first.offsetTop - 60;
     });
     return [el("h3", "", `Unreached lines of ${file}`), block];
   });
 }
 
+function headline(tag, { tone, answer, detail }) {
+  return el(tag, "answer", el("span", tone, answer), `: ${detail}`);
+}
+
+function list(heading, items) {
+  return items.length > 0 ? [el("h2", "", heading), el("ul", "", ...items.map((item) => el("li", "", item)))] : [];
+}
+
+// Errors are the answer, and warnings come after it.
+function withDiagnostics({ verdict, diagnostics }, body) {
+  if (!diagnostics) return body;
+  const text = el("pre", "diagnostics", diagnostics);
+  return verdict === "rejected" ? [text, ...body] : [...body, el("h2", "", "Warnings"), text];
+}
+
 function testView(test) {
-  const view = el("div", "", el("h1", "", el("span", test.verdict, test.answer), `: ${test.detail}`));
-  if (test.effort) view.append(el("p", "faint", test.effort));
-  if (test.diagnostics) view.append(el("pre", "", test.diagnostics));
-  for (const run of test.runs ?? []) view.append(runView(run, test.runs.length > 1));
-  if (test.outcomes) view.append(el("h2", "", "Outcomes"));
-  for (const { exit, stdout } of test.outcomes ?? []) view.append(el("h3", "", `Exit status ${exit}`), el("pre", "", stdout || "(no output)"));
-  for (const { heading, items } of test.lists ?? []) {
-    view.append(el("h2", "", heading), el("ul", "", ...items.map((item) => el("li", "", item))));
-  }
-  view.append(...unreachedView(test.unreached ?? []));
+  const body = (test.runs ?? []).map((run) => runView(run, test.runs.length > 1));
+  if (test.remark) body.push(el("p", "faint", test.remark));
+  if (test.outcomes) body.push(el("h2", "", test.outcomesHeading));
+  for (const { exit, stdout } of test.outcomes ?? []) body.push(el("div", "", el("h3", "", `Exit status ${exit}`), el("pre", "", stdout || "(no output)")));
+  for (const { heading, items } of test.lists ?? []) body.push(...list(heading, items));
+  const view = el("div");
+  for (const part of withDiagnostics(test, body.concat(unreachedView(test.unreached ?? [])))) view.append(part);
   return view;
 }
 
 // A test's view is built when it is first opened: a suite may have thousands.
 function foldedTestView(test, open) {
-  const details = el("details", "", el("summary", "", el("span", test.verdict, test.answer), ` ${test.name}`));
-  details.addEventListener("toggle", () => {
-    Timeline.active = undefined;
-    details.append(testView(test));
-  }, { once: true });
+  const details = el("details", "", el("summary", "", el("span", test.tone, test.answer), ` ${test.name} `, el("span", "faint", `${test.file}:${test.line}`)));
+  details.addEventListener("toggle", () => details.append(headline("h2", test), testView(test)), { once: true });
+  details.addEventListener("toggle", () => details.open && Timeline.activateIn(details));
   details.open = open;
   return details;
 }
 
-const single = report.tests.length === 1;
-document.body.append(el("p", "faint", single ? `pepcheck · ${report.tests[0].name}` : "pepcheck"));
-if (!single) document.body.append(el("h1", "", el("span", report.verdict, report.verdict), `: ${report.summary}`));
-if (report.diagnostics) document.body.append(el("pre", "", report.diagnostics));
-const firstProblem = report.tests.find((test) => test.verdict !== "verified");
-for (const test of report.tests) document.body.append(single ? testView(test) : foldedTestView(test, test === firstProblem));
+function suiteView() {
+  const order = ["bad", "caution", "good"];
+  const tests = el("div");
+  report.tests.toSorted((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone))
+    .forEach((test, i) => tests.append(foldedTestView(test, i === 0 && test.tone !== "good")));
+  return withDiagnostics(report, [tests, ...list("Assumed by one test or more", report.assumed)]);
+}
+
+document.body.append(el("p", "subject faint", report.single ? `pepcheck · ${report.tests[0].name}` : "pepcheck"), headline("h1", report),
+  ...(report.single ? [testView(report.tests[0])] : suiteView()));

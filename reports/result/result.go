@@ -48,18 +48,24 @@ type Location struct {
 	Column int    `json:"column,omitempty"`
 }
 
+// Compare orders locations by file, line and column.
+func (l Location) Compare(other Location) int {
+	return cmp.Or(cmp.Compare(l.File, other.File), cmp.Compare(l.Line, other.Line), cmp.Compare(l.Column, other.Column))
+}
+
 // A Finding is one bug and the run that shows it.
 type Finding struct {
 	Kind    sched.Kind `json:"kind"`
 	Message string     `json:"message"`
 	Location
-	Schedule string   `json:"schedule"`
-	Steps    []Step   `json:"steps"`
-	Omitted  int      `json:"omitted,omitempty"` // how many steps of a very long run come before those
-	Cycle    int      `json:"cycle,omitempty"`   // how many of the last steps repeat for ever
-	Waits    []Wait   `json:"waits,omitempty"`   // the threads that cannot go on
-	Needs    []string `json:"needs,omitempty"`   // sentences: the stale read, spurious wakeup or timeout it rests on
-	Output   string   `json:"output,omitempty"`
+	Schedule  string   `json:"schedule"`
+	Steps     []Step   `json:"steps"`
+	Omitted   int      `json:"omitted,omitempty"`    // how many steps of a very long run come before those
+	Cycle     int      `json:"cycle,omitempty"`      // how many of the last steps repeat for ever
+	Waits     []Wait   `json:"waits,omitempty"`      // the threads that cannot go on
+	Needs     []string `json:"needs,omitempty"`      // sentences: the stale read, spurious wakeup or timeout it rests on
+	NeedSteps []int    `json:"need_steps,omitempty"` // for each of the first Needs, the step that it is about, from 1; 0 if that is not listed
+	Output    string   `json:"output,omitempty"`
 }
 
 // A Run is the steps of one execution and what it printed.
@@ -85,6 +91,15 @@ type Step struct {
 	Frees  bool   `json:"frees,omitempty"`  // and no longer from here
 	Lock   string `json:"lock,omitempty"`   // stands for Object in Takes and Frees, where that is a condition
 	State  string `json:"state,omitempty"`  // Object's contents afterwards
+
+	// Guarded is what the thread's locks hold at this step, where that is news; at a failure, all of it.
+	Guarded []Guarded `json:"guarded,omitempty"`
+}
+
+// Guarded is the contents of a lock that is held.
+type Guarded struct {
+	Object string `json:"object"`
+	State  string `json:"state"`
 }
 
 // A Wait is a blocked thread.
@@ -102,6 +117,7 @@ type Wait struct {
 type Hold struct {
 	Object string `json:"object"`
 	Location
+	State string `json:"state,omitempty"` // its contents
 }
 
 // An Outcome is one way in which the program ends normally.

@@ -9,6 +9,7 @@ type Shard struct {
 	Program string            `json:"program_hash"`
 	Flags   map[string]string `json:"flags"`            // those that change what is searched, and pepcheck's version
 	Inputs  map[string]Input  `json:"inputs,omitempty"` // by path
+	Given   map[string]string `json:"given,omitempty"`  // a digest of each variable that was read, and of standard input
 
 	Covered   Extent   `json:"covered"`
 	Search    string   `json:"search,omitempty"`    // that covered it

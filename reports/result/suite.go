@@ -10,6 +10,9 @@ type Suite struct {
 	Reason      string // why the tests are not all that the verdict needs
 	Shard       *Shard
 	Seconds     float64
+
+	// Single says that the one test stands for the report of another command, and has its verdict.
+	Single bool
 }
 
 // A Test is the exploration of one [Test] function.

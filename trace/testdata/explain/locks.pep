@@ -33,7 +33,7 @@ main(): int {
 
 #> assertion failed: the end, at line 30
 #> 14 main: pool.try_lock() -> true; takes
-#> 16 main: changed.wait_for(); frees pool
+#> 16 main: changed.wait_for(); frees pool; pool holds Pool(2)
 #> 16 main: wake from changed (timeout)
 #> 16 main: pool.lock(); takes
 #> 17 main: changed.notify_all()

@@ -22,7 +22,7 @@ main(): int {
 #> 14 main: spawn dine#2
 #> 15 main: spawn main#1
 #> 7 dine#1: forks#3.lock(); takes
-#> 7 dine#1: meet.wait()
+#> 7 dine#1: meet.wait(); forks#3 holds Fork(0)
 #> main waits in main#1.join() at names.pep:16
 #> dine#1 holds forks#3 since names.pep:7
 #> dine#1 waits in meet.wait() at names.pep:7
