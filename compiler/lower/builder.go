@@ -15,8 +15,16 @@ type builder struct {
 	dead bool        // nothing reaches the end of out
 	at   source.Span // for the next statement
 
+	seals bool // fn is a constructor whose object needs a Seal
+
 	// cleanups emit what must happen when a scope ends, innermost last.
 	cleanups []cleanup
+
+	// These let jumps share cleanups; see exit.go.
+	pads     []*pad      // innermost last
+	copies   int         // cleanups that jumps have run for themselves
+	returned *ir.Local   // the result, on its way through pads
+	blockEnd source.Span // the closing brace of the innermost block
 }
 
 type cleanup struct {
@@ -184,7 +192,12 @@ func (b *builder) builtin(op ir.Intrinsic, result *ir.Type, args ...ir.Operand) 
 	return b.define(result, &ir.Builtin{At: b.here(), Op: op, Args: args})
 }
 
-func (b *builder) ret(x ir.Operand) { b.emit(&ir.Return{At: b.here(), Value: x}) }
+func (b *builder) ret(x ir.Operand) {
+	if b.seals {
+		b.emit(&ir.Seal{At: b.here(), X: x})
+	}
+	b.emit(&ir.Return{At: b.here(), Value: x})
+}
 
 // nest returns the statements that body emits, and whether they end dead.
 func (b *builder) nest(body func()) (inner []ir.Stmt, dead bool) {
@@ -248,12 +261,7 @@ func (b *builder) enclose(loop bool, body func(*label)) {
 }
 
 // jump leaves the block l.
-func (b *builder) jump(l *label) {
-	if b.unwind(l.depth, nil); !b.dead {
-		l.jumps++
-		b.emit(&ir.Break{At: b.here(), Target: l.block})
-	}
-}
+func (b *builder) jump(l *label) { b.depart(exit{label: l}, nil) }
 
 // jumpIf leaves the block l if cond equals when.
 func (b *builder) jumpIf(cond ir.Operand, when bool, l *label) {

@@ -25,7 +25,7 @@ type function struct {
 }
 
 func (l *lowerer) newFunction(fn *ir.Func) *function {
-	return &function{lowerer: l, builder: builder{fn: fn, at: fn.Span}, library: fn.Library}
+	return &function{lowerer: l, builder: builder{fn: fn, at: fn.Span, blockEnd: fn.Span}, library: fn.Library}
 }
 
 // later queues the building of the body.
@@ -109,6 +109,7 @@ func (f *function) body() {
 	switch fn.Kind {
 	case types.Constructor:
 		f.allocate(fn.This)
+		f.seals = f.fn.Result.Shared || f.fn.Result.Counted
 	case types.Lambda, types.Adapter:
 		f.loadCaptures()
 	}
@@ -122,9 +123,7 @@ func (f *function) body() {
 			f.releaseLater(local, p.Type)
 		}
 	}
-	f.stmts(fn.Body.Stmts)
-	f.locate(closingBrace(fn.Body.Span))
-	f.leave(nil)
+	f.braced(fn.Body, func() { f.leave(nil) })
 }
 
 func (f *function) countsExactly() bool { return f.exact && !f.library }
@@ -186,20 +185,29 @@ func (f *function) leave(e types.Expr) {
 	if f.dead {
 		return
 	}
+	shared := f.padFor(exit{}) != nil
 	var result ir.Operand
-	if e != nil {
+	switch {
+	case shared && e != nil:
+		result = f.given(e)
+	case shared:
+		result = f.defaultValue(f.source.Result)
+	case e != nil:
+		f.copies += f.open()
 		result = f.result(e, 0)
-	} else {
+	default:
+		f.copies += f.open()
 		f.unwind(0, nil)
 		result = f.defaultValue(f.source.Result)
 	}
 	if f.source.Kind == types.Constructor {
 		result = f.local(f.source.This)
-		if t := f.fn.Result; t.Shared || t.Counted {
-			f.emit(&ir.Seal{At: f.here(), X: result})
-		}
 	}
-	f.ret(result)
+	if shared {
+		f.depart(exit{}, result)
+	} else {
+		f.ret(result)
+	}
 }
 
 // result gives the value of e, and then unwinds the cleanups above depth. A

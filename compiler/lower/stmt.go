@@ -4,18 +4,24 @@ import (
 	"fmt"
 
 	"pepcheck/compiler/types"
-	"pepcheck/internal/ir"
 )
 
-func (f *function) stmts(list []types.Stmt) {
-	for _, s := range list {
+func (f *function) stmts(list []types.Stmt) { f.stmtsThen(list, func() {}) }
+
+// stmtsThen runs last after the statements, while their pads still stand.
+func (f *function) stmtsThen(list []types.Stmt, last func()) {
+	for i, s := range list {
 		if f.dead {
+			return
+		} else if f.needsPad() {
+			f.padded(func() { f.stmtsThen(list[i:], last) })
 			return
 		}
 		outer := f.locate(s.Pos())
 		f.stmt(s)
 		f.at = outer
 	}
+	last()
 }
 
 func (f *function) stmt(s types.Stmt) {
@@ -41,9 +47,7 @@ func (f *function) stmt(s types.Stmt) {
 	case *types.Break:
 		f.jump(f.loops[s.Loop])
 	case *types.Continue:
-		loop := f.loops[s.Loop]
-		f.unwind(loop.depth, nil)
-		f.emit(&ir.Continue{At: f.here(), Target: loop.block})
+		f.depart(exit{label: f.loops[s.Loop], again: true}, nil)
 	case *types.Return:
 		f.leave(s.Value)
 	case *types.Match:
@@ -61,10 +65,33 @@ func (f *function) scope(b *types.Block) {
 	if b == nil {
 		return
 	}
-	depth := f.open()
-	f.stmts(b.Stmts)
+	if len(b.Stmts) < padSpacing {
+		depth := f.open()
+		f.braced(b, func() {})
+		f.close(depth)
+		return
+	}
+	f.block(func(end *label) {
+		f.braced(b, func() {
+			if f.padFor(exit{label: end}) != nil {
+				f.jump(end) // so that no variable is needed beyond its own pad
+			}
+		})
+	})
+}
+
+// braced lowers the statements of a block, and runs last at its closing brace, where it leaves the position.
+func (f *function) braced(b *types.Block, last func()) {
+	outer := f.blockEnd
+	if b.Span.IsValid() {
+		f.blockEnd = closingBrace(b.Span)
+	}
+	f.stmtsThen(b.Stmts, func() {
+		f.locate(closingBrace(b.Span))
+		last()
+	})
+	f.blockEnd = outer
 	f.locate(closingBrace(b.Span))
-	f.close(depth)
 }
 
 func (f *function) declare(v *types.Local, init types.Expr) {
@@ -105,8 +132,8 @@ func (f *function) with(s *types.With) {
 }
 
 // exitScope calls a guard's exit, at the place where control leaves its block.
-func (f *function) exitScope(exit types.Expr) {
-	call := exit.(*types.Call)
+func (f *function) exitScope(e types.Expr) {
+	call := e.(*types.Call)
 	f.callFunc(call.Func, call.Arguments) // its one operand is a variable, so it adds no cleanup
 }
 

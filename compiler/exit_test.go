@@ -1,0 +1,14 @@
+package compiler_test
+
+import (
+	"testing"
+
+	"pepcheck/compiler/runtest"
+)
+
+func TestSharedCleanupsRunInOrder(t *testing.T) {
+	for _, n := range []int{5, 27, 64, 101} {
+		c := runtest.ManyExits(n)
+		c.Check(t, run(t, c.Compile(t)))
+	}
+}
