@@ -2,8 +2,8 @@ package gogen
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
+	"strings"
 
 	"pepcheck/internal/ir"
 	"pepcheck/sched/prim"
@@ -28,9 +28,9 @@ func (f *function) control(s ir.Stmt) {
 		f.jump("continue", s.Target)
 	case *ir.Return:
 		if s.Value == nil {
-			f.effect("return")
+			f.leave("")
 		} else {
-			f.effect("return %s", f.value(s.Value).text)
+			f.leave(f.value(s.Value).text)
 		}
 	case *ir.Fail:
 		f.effect("%s", f.failure(s))
@@ -62,13 +62,17 @@ func (f *function) branch(s *ir.If) {
 
 func (f *function) block(s *ir.Block) {
 	f.unfoldAll()
-	if !s.Loop && !f.left[s] {
+	if f.isPiece[s] {
+		f.writePiece(s)
+		return
+	} else if !s.Loop && !f.left[s] {
 		f.statements(s.Body)
 		return
 	}
 	f.blocks = append(f.blocks, &block{Block: s, header: len(f.lines)})
 	if s.Loop {
 		f.line("for {")
+		f.keepAlive()
 	} else {
 		f.line("switch { default:")
 	}
@@ -77,8 +81,28 @@ func (f *function) block(s *ir.Block) {
 	f.blocks = f.blocks[:len(f.blocks)-1]
 }
 
+// leave returns from the function. The result is "" if it has none.
+func (f *function) leave(result string) {
+	if f.piece == nil {
+		f.keepAlive()
+		f.effect("%s", strings.TrimSpace("return "+result))
+		return
+	}
+	if result != "" && result != "_result" {
+		f.effect("_result = %s", result)
+	}
+	f.leavePiece(exit{})
+}
+
 func (f *function) jump(keyword string, target *ir.Block) {
-	i := slices.IndexFunc(f.blocks, func(b *block) bool { return b.Block == target })
+	i := len(f.blocks) - 1
+	for f.blocks[i].Block != target {
+		i--
+	}
+	if f.piece != nil && i < f.piece.outside {
+		f.leavePiece(exit{keyword, target})
+		return
+	}
 	if b := f.blocks[i]; i < len(f.blocks)-1 {
 		if b.label == "" {
 			b.label = "block" + strconv.Itoa(b.header)
@@ -93,11 +117,11 @@ func (f *function) jump(keyword string, target *ir.Block) {
 func (f *function) failure(s *ir.Fail) string {
 	switch c, _ := s.Message.(*ir.Const); {
 	case s.Assertion:
-		return fmt.Sprintf("panic(rt.NewAssertion(%s, %s))", f.at(), f.goString(s.Message))
+		return f.panicking("rt.NewAssertion(%s, %s)", f.at(), f.goString(s.Message))
 	case c != nil:
 		return f.panicWith(c.Text)
 	}
-	return fmt.Sprintf("panic(rt.NewPanic(%s, %s))", f.at(), f.goString(s.Message))
+	return f.panicking("rt.NewPanic(%s, %s)", f.at(), f.goString(s.Message))
 }
 
 // failIf writes a check that panics with a message.
@@ -108,11 +132,13 @@ func (f *function) failIf(condition, message string) {
 // panicWith returns a statement that panics with a message. All of a library
 // function's panics are reported at one site, so those with one message share code.
 func (f *function) panicWith(message string) string {
-	statement := fmt.Sprintf("panic(rt.NewPanic(%s, %q))", f.at(), message)
+	statement := f.panicking("rt.NewPanic(%s, %q)", f.at(), message)
 	if message == prim.NullAccess {
-		statement = "panic(rt.Null{" + f.at() + "})"
+		statement = f.panicking("rt.Null{%s}", f.at())
+	} else if f.keepsFrame() {
+		statement = fmt.Sprintf("_fail(%s, %q); goto keep", f.at(), message)
 	}
-	if !f.Library || f.Debug {
+	if !f.Library || f.Debug || f.piece != nil {
 		return statement
 	}
 	return "goto fail" + f.failures.add(statement)

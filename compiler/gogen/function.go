@@ -20,6 +20,11 @@ type function struct {
 	left      map[*ir.Block]bool      // by some Break
 	frames    int                     // how many frames a call from here counts for
 
+	kept    map[*ir.Local]int  // the Index of each Variable that openFrame declares
+	keptIn  map[*ir.Stmt][]int // those, by the list of statements that is their home
+	isPiece map[*ir.Block]bool
+	piece   *piece // the innermost around stmt
+
 	lines       []line
 	indent      int
 	stmt        ir.Stmt // being translated
@@ -66,6 +71,9 @@ func compound(format string, args ...any) expr {
 	return expr{text: fmt.Sprintf(format, args...), compound: true}
 }
 
+// Deeper code is indented no further, which keeps the file linear in the program.
+const maxIndent = 32
+
 // A Go stack holds 1 GiB at most, so frames larger than this count as several.
 const frameBudget = 4 << 10
 
@@ -73,6 +81,10 @@ func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 	f := &function{
 		generator: g, Func: fn, variables: make([]variable, len(fn.Locals)),
 		declared: map[ir.Stmt][]*ir.Local{}, left: map[*ir.Block]bool{},
+		kept: map[*ir.Local]int{}, keptIn: map[*ir.Stmt][]int{}, isPiece: map[*ir.Block]bool{},
+	}
+	if !g.Debug && length(fn.Body) > maxWhole {
+		fn.Body, _ = f.cut(fn.Body) // which is the inliner's copy
 	}
 	f.survey(fn.Body, nil, 0)
 	f.nameLocals()
@@ -87,6 +99,11 @@ func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 		params = append(params, f.nameOf(param)+" "+pointer+g.goType(param.Type))
 	}
 	f.lines = append(f.lines, line{0, fmt.Sprintf("func %s(%s)%s {", g.funcNames[fn.ID], strings.Join(params, ", "), g.resultType(fn.Result)), fn.Span})
+	if f.keepsFrame() {
+		f.openFrame()
+	} else if len(f.isPiece) > 0 && fn.Result != nil {
+		f.line("\tvar _result %s; _ = _result", f.goType(fn.Result))
+	}
 	f.list(fn.Body)
 	f.finish()
 
@@ -103,13 +120,15 @@ func (g *generator) function(w *bytes.Buffer, fn *ir.Func) {
 	}
 	for _, l := range f.lines {
 		w.WriteString(g.directive(fn, l.span))
-		w.WriteString("\n" + strings.Repeat("\t", l.indent) + l.text + "\n")
+		w.WriteString("\n" + strings.Repeat("\t", min(l.indent, maxIndent)) + l.text + "\n")
 	}
 }
 
 // finish writes the end of the function.
 func (f *function) finish() {
-	if !endsInJump(f.Body) && (f.Result != nil || f.failures.entries != nil) {
+	if f.keepsFrame() {
+		f.closeFrame()
+	} else if !endsInJump(f.Body) && (f.Result != nil || f.failures.entries != nil) {
 		f.line("\tpanic(\"unreachable\")")
 	}
 	if f.failures.entries != nil {
@@ -134,14 +153,15 @@ func endsInJump(body []ir.Stmt) bool {
 }
 
 func (f *function) nameLocals() {
-	names, named, frame := newScope(f.scope, ""), map[string]*ir.Local{}, 0
+	names, frame := newScope(f.scope, ""), 0
 	for _, local := range f.Locals {
 		v := &f.variables[local.ID]
 		if local.Name != "" {
 			v.name = names.fresh(local.Name)
-			named[v.name] = local
 		}
-		if v.home != nil && !v.defined {
+		if local.Name != "" && f.keepsFrame() {
+			v.defined = false // openFrame declares it
+		} else if v.home != nil && !v.defined {
 			f.declared[v.home.stmt] = append(f.declared[v.home.stmt], local)
 		}
 		if v.reads > 0 {
@@ -149,9 +169,6 @@ func (f *function) nameLocals() {
 		}
 	}
 	f.frames = 1 + frame/frameBudget
-	if f.Debug {
-		f.output.Locals[f.Func] = named
-	}
 }
 
 func (f *function) temporary() string {

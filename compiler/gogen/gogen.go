@@ -7,7 +7,8 @@
 // each line to its Pepper source.
 //
 // Except for a debugger, small functions are first inlined, and each function goes
-// through package simplify.
+// through package simplify and is cut into pieces if it is very long (piece.go). For a
+// debugger, the user's functions instead keep their variables readable (frame.go).
 //
 // Functions take up to three parameters before their own:
 //
@@ -78,9 +79,9 @@ type Output struct {
 	Types   map[string]*ir.Type   // by identifier; with Options.Debug, the Go struct starts with the type's fields, in order
 	Globals map[string]*ir.Global // by identifier; a thread-local one is a field of threadLocals
 
-	// Locals holds the named locals of each function, by identifier. It is filled
-	// only with Options.Debug.
-	Locals map[*ir.Func]map[string]*ir.Local
+	// Locals holds the variables of each of the user's functions, by identifier. It
+	// is filled only with Options.Debug.
+	Locals map[*ir.Func]map[string]Variable
 
 	// Lines are those that call rt.Line, in the order of the array Breakpoints.
 	Lines []Line
@@ -118,7 +119,7 @@ func Generate(program *ir.Program, options Options) *Output {
 		lineIndex: map[Line]int{},
 		output: Output{
 			Funcs: map[string]*ir.Func{}, Types: map[string]*ir.Type{}, Globals: map[string]*ir.Global{},
-			Locals: map[*ir.Func]map[string]*ir.Local{},
+			Locals: map[*ir.Func]map[string]Variable{},
 		},
 	}
 	if !options.Debug {
@@ -142,6 +143,7 @@ func Generate(program *ir.Program, options Options) *Output {
 	g.labels.declare(&file, "labels", "rt.Label")
 	if options.Debug {
 		fmt.Fprintf(&file, "\nvar %s [%d]bool\n", Breakpoints, len(g.output.Lines))
+		file.WriteString(frameSupport)
 	}
 	file.Write(functions.Bytes())
 	g.output.Source = file.Bytes()

@@ -33,7 +33,7 @@ func newScope(outer *scope, reserved string) *scope {
 // The identifiers that generated code uses for itself, besides those of temporaries.
 const (
 	reservedNames = `main Main init math unsafe sched prim rt header sites labels threadLocals newThreadLocals _t _at _depth
-		_system _socket _resolve
+		_frame _never _keep _panic _fail _result _system _socket _resolve
 		any bool byte int int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 string
 		true false nil append copy len new panic`
 	reservedFields = "Identity refs Counter Drop Invoke"

@@ -17,13 +17,16 @@ func (f *function) list(body []ir.Stmt) {
 }
 
 func (f *function) statements(body []ir.Stmt) {
+	f.noteEntry(body)
 	for _, s := range body {
 		f.stmt = s
+		f.noteOffset(s)
 		f.announce(s)
 		for _, local := range f.declared[s] {
 			f.declare(local)
 		}
 		f.statement(s)
+		f.noteAssignment(s)
 	}
 	f.unfoldAll()
 }

@@ -184,9 +184,9 @@ func (s *Session) launch() (err error) {
 	s.process, err = target.Launch(in(executableFile), map[string]string{
 		"PEP_SCHED": "replay:" + in(scheduleFile),
 
-		// A variable that the program has no more use for may still be looked at, so
-		// garbage stays for as long as there is room. Each OS thread makes a stop dearer.
-		"GOGC": "off", "GOMEMLIMIT": "1GiB", "GOMAXPROCS": "2",
+		// A stop must not find the collector halfway through moving a stack. Each OS
+		// thread makes a stop dearer.
+		"GODEBUG": "gcshrinkstackoff=1", "GOMAXPROCS": "2",
 	}, in(outputFiles[0]), in(outputFiles[1]))
 	if err != nil {
 		return err

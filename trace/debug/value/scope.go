@@ -30,12 +30,12 @@ func NewScope(process *target.Process, code *gogen.Output, frame *target.Frame) 
 	}
 	variables := frame.Variables()
 	s.thread = variables["_t"]
-	for name, l := range code.Locals[code.Funcs[frame.Function]] {
-		if memory, live := variables[name]; live && inScope(l, frame.Line) {
-			if l.ByRef {
+	for name, v := range code.Locals[code.Funcs[frame.Function]] {
+		if memory, found := variables[name]; found && isVisible(v, variables[gogen.Frame]) {
+			if v.ByRef {
 				memory = memory.Deref()
 			}
-			s.locals = append(s.locals, local{l, place{code, l.Type, memory}})
+			s.locals = append(s.locals, local{v.Local, place{code, v.Type, memory}})
 		}
 	}
 	slices.SortFunc(s.locals, func(a, b local) int {
@@ -44,11 +44,15 @@ func NewScope(process *target.Process, code *gogen.Output, frame *target.Frame) 
 	return s
 }
 
-// inScope is needed because a Go variable may outlive the block of its Pepper one.
-func inScope(l *ir.Local, line int) bool {
-	end := l.Scope
-	end.Start = end.End
-	return !end.IsValid() || line <= end.Position().Line
+// isVisible reports whether a variable has a value, and the running statement can name it.
+func isVisible(v gogen.Variable, frame target.Memory) bool {
+	if v.Index < 0 {
+		return true
+	} else if frame.Field(gogen.FrameAssigned).Index(v.Index).Uint() == 0 {
+		return false
+	}
+	at := frame.Field(gogen.FrameOffset).Int()
+	return v.Name == "this" || int64(v.Scope.Start) <= at && at < int64(v.Scope.End)
 }
 
 // Locals returns the parameters and variables that are not shadowed.
