@@ -73,7 +73,7 @@ func abstractBugs(t *testing.T, s subject, loops []vm.Loop, options states.Optio
 	}
 	task := &search.Task{Program: program, Config: s.config, All: true}
 	options.Room = func(uint64) bool { return task.States.Load() <= 2*int64(*maxStates) }
-	if err := states.Search(options)(context.Background(), task); errors.Is(err, states.ErrMemory) {
+	if err := states.Search(options)(context.Background(), task); errors.Is(err, states.ErrMemory) || s.races(err) {
 		return nil, false
 	} else if err != nil {
 		t.Fatal(err)

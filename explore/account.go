@@ -42,26 +42,16 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	add(p.Uses(ir.CPUs), "logical_cpus() is %d", config.CPUs)
 	add(p.Uses(ir.ArgumentSize), "the arguments are %q", config.Args)
 	add(p.Uses(ir.Now), "the clock starts at 0, and moves only with sleeps, timeouts and a nanosecond for each reading")
-	add(p.Uses(ir.Entropy), "random numbers come from one fixed seed")
-	add(hashesKeys(p.Source), "hash maps and sets iterate in the order of insertion")
 	if options.Reads != nil {
 		options.Reads.Add(&p.Disk.Reads)
 	}
+	list = append(list, drawAssumptions(p)...)
 	return append(list, outsideAssumptions(p, config)...)
 }
 
 // reaches reports whether the program has the library function of this name.
 func reaches(p *ir.Program, name string) bool {
 	return slices.ContainsFunc(p.Funcs, func(f *ir.Func) bool { return f.Library && f.Short == name })
-}
-
-func hashesKeys(p *ir.Program) bool {
-	for _, f := range p.Funcs {
-		if f.Library && f.Short == "iterate" && (strings.HasPrefix(f.Name, "HashMap<") || strings.HasPrefix(f.Name, "HashSet<")) {
-			return true
-		}
-	}
-	return false
 }
 
 // covered says what a proof ranges over.

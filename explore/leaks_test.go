@@ -14,8 +14,8 @@ import (
 	"pepcheck/sched/vm"
 )
 
-// TestLeaks checks that a constructor gets no proof if it races with a thread that
-// it hands its object to, as those in the files named race_* do. Plain enumeration
+// TestLeaks checks that a program gets no proof if a thread races with another that
+// it hands an object to, as those in the files named race_* do. Plain enumeration
 // cannot see such a race.
 func TestLeaks(t *testing.T) {
 	paths, err := filepath.Glob("testdata/leaks/*.pep")
@@ -33,9 +33,11 @@ func TestLeaks(t *testing.T) {
 			}})
 			races := strings.HasPrefix(filepath.Base(path), "race_")
 			for name, run := range map[string]search.Func{"states": states.Search(states.Options{}), "dpor": states.DPOR(states.Options{})} {
-				var limit *vm.Limit
 				_, err := s.search(run, firstBug)
-				if refused := errors.As(err, &limit) && strings.Contains(limit.Reason, "data race"); refused != races || !refused && err != nil {
+				if errors.Is(err, states.ErrUnsuited) {
+					continue
+				}
+				if refused := errors.Is(err, vm.ErrRace); refused != races || !refused && err != nil {
 					t.Errorf("%s: got %v, want a race: %t", name, err, races)
 				}
 			}

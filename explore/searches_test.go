@@ -30,7 +30,7 @@ var provers = []struct {
 	search search.Func
 	modes  []mode
 }{
-	{"states", states.Search(states.Options{}), everyMode},
+	{"states", states.Search(states.Options{AuditAll: true}), everyMode},
 	{"states without fusion", states.Search(states.Options{NoFusion: true}), everyMode[:2]},
 	{"states without symmetry", states.Search(states.Options{NoSymmetry: true}), everyMode[:2]},
 	{"states without the flow analysis", states.Search(states.Options{NoFlow: true}), everyMode[:2]},
@@ -40,9 +40,9 @@ var provers = []struct {
 	{"states with only stubborn sets", states.Search(states.Options{EagerSets: true, NoFusion: true, NoSymmetry: true, AllViews: true}), everyMode[1:]},
 	{"states with only fusion", states.Search(states.Options{NoSets: true, NoSymmetry: true, AllViews: true}), everyMode[:2]},
 	{"states with only symmetry", states.Search(states.Options{NoSets: true, NoFusion: true, AllViews: true}), everyMode[:2]},
-	{"states with cores and stubborn sets", states.Search(states.Options{EagerCores: true, EagerSets: true}), everyMode[1:]},
-	{"states with cores", states.Search(states.Options{EagerCores: true}), everyMode},
-	{"hasty states on two cores", states.Search(states.Options{Hasty: true, Jobs: 2}), everyMode},
+	{"states with cores and stubborn sets", states.Search(states.Options{AuditAll: true, EagerCores: true, EagerSets: true}), everyMode[1:]},
+	{"states with cores", states.Search(states.Options{AuditAll: true, EagerCores: true}), everyMode},
+	{"hasty states on two cores", states.Search(states.Options{AuditAll: true, Hasty: true, Jobs: 2}), everyMode},
 	{"dpor", dpor, everyMode},
 }
 
@@ -50,21 +50,21 @@ var errUnfinished = errors.New("the search gave up")
 
 // patient lets a search give up: DPOR does not suit every program, and its executions
 // can far outnumber the states. What it has found by then must still be real.
-func patient(run search.Func) search.Func {
+func patient(start func(states.Options) search.Func, options states.Options) search.Func {
 	return func(ctx context.Context, task *search.Task) error {
-		ctx, cancel := context.WithTimeout(ctx, *patience)
-		defer cancel()
-		err := run(ctx, task)
-		if errors.Is(err, states.ErrUnsuited) || err != nil && ctx.Err() != nil {
+		options := options
+		options.Room = func(uint64) bool { return task.Transitions.Load() < *patience }
+		err := start(options)(ctx, task)
+		if errors.Is(err, states.ErrUnsuited) || errors.Is(err, states.ErrMemory) {
 			return errUnfinished
 		}
 		return err
 	}
 }
 
-var dpor = patient(states.DPOR(states.Options{}))
+var dpor = patient(states.DPOR, states.Options{AuditAll: true})
 
-var patience = flag.Duration("patience", 100*time.Millisecond, "how long to wait for DPOR on one program")
+var patience = flag.Int64("patience", 1<<13, "how many transitions DPOR may take on one program")
 
 func sampleBriefly(ctx context.Context, task *search.Task) error {
 	sampler, err := sample.New(ctx, task, sample.Options{})
@@ -89,6 +89,7 @@ var everyMode = []mode{withOutcomes, allBugs, firstBug}
 type subject struct {
 	program *vm.Program
 	config  sched.Config
+	mayRace bool
 }
 
 func compile(t *testing.T, p gen.Program) subject {
@@ -101,7 +102,7 @@ func compile(t *testing.T, p gen.Program) subject {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return subject{program, p.Config}
+	return subject{program, p.Config, p.MayRace()}
 }
 
 // findings is what all searches must agree on. Where threads wait or spin is not
@@ -157,11 +158,14 @@ func (f findings) within(all findings) bool {
 	return subset(f.Bugs, all.Bugs) && subset(f.Outcomes, all.Outcomes)
 }
 
-// consult returns what an oracle finds, or skips a program that is too large for it.
+// races reports whether a search gave up at a data race that the program may well have.
+func (s subject) races(err error) bool { return s.mayRace && errors.Is(err, vm.ErrRace) }
+
+// consult returns what an oracle finds, or skips a program that is too large for it or races.
 func (s subject) consult(t *testing.T, oracle search.Func) findings {
 	t.Helper()
 	truth, err := s.search(oracle, withOutcomes)
-	if errors.Is(err, plain.ErrTooLarge) {
+	if errors.Is(err, plain.ErrTooLarge) || s.races(err) {
 		t.Skip(err)
 	} else if err != nil {
 		t.Fatalf("the oracle: %v", err)
@@ -190,6 +194,7 @@ func (s subject) crossCheck(t *testing.T, truth findings, only ...string) (unfin
 				if !got.within(want) {
 					t.Errorf("%s, %s: found %v, but there is only %v", prover.name, m, got, want)
 				}
+			case s.races(err):
 			case err != nil:
 				t.Errorf("%s, %s: %v", prover.name, m, err)
 			case !cmp.Equal(want, got):

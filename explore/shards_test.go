@@ -65,8 +65,10 @@ func (s subject) checkShards(t *testing.T, truth findings, count int, tally map[
 				name := fmt.Sprintf("%s, %s, shard %d/%d", d.name, m, index, count)
 				options := d.options
 				options.Shard, options.Summary = search.Shard{Index: index, Count: count}, &states.Summary{}
-				got, err := s.search(patient(d.search(options)), m)
+				got, err := s.search(patient(d.search, options), m)
 				switch partition := options.Summary.Partition; {
+				case s.races(err):
+					return
 				case !got.within(want):
 					t.Errorf("%s: found %v, but there is only %v", name, got, want)
 				case errors.Is(err, errUnfinished):

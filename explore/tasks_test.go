@@ -57,7 +57,7 @@ func TestTasks(t *testing.T) {
 				want := expectations(test)
 				clock := cmp.Or(sched.Clock(want["clock"]), sched.AnyClock)
 				config := sched.Config{Memory: sched.ReleaseAcquire, Clock: clock, Endless: want["endless"] == "true", CPUs: 2}
-				subject{program, config}.checkTask(t, want)
+				subject{program: program, config: config}.checkTask(t, want)
 			})
 		}
 	}

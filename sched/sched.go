@@ -136,9 +136,26 @@ type Config struct {
 	Env     map[string]string `json:"env,omitempty"`
 	Stdin   []byte            `json:"stdin,omitempty"`
 
+	// FixedDraws makes no choice of random numbers, identity hashes, the order of hash
+	// collections or whether a panic hook runs. It is what a schedule of format 1 means.
+	FixedDraws bool `json:"-"`
+
 	// Patience, unless 0, is how long the checker follows a thread's local code, in
 	// units of about 4,096 loop passes. It then goes on as if the thread were spinning.
 	Patience int `json:"patience,omitempty"`
+}
+
+// Uniques is a thread's stream of numbers that no other draw is likely to equal, which
+// do not depend on the schedule. Main's starts as 0, and a new thread's as its parent's Next.
+type Uniques uint64
+
+// Next steps the stream, which is SplitMix64 (Steele, Lea and Flood 2014).
+func (u *Uniques) Next() uint64 {
+	*u += 0x9e3779b97f4a7c15
+	z := uint64(*u)
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
 }
 
 // Kind is a kind of bug.

@@ -98,7 +98,7 @@ func phrase(e *entry, step sched.Step, op vm.Operation, event vm.Event) bool {
 	case sched.Print:
 		s.Value = strconv.Quote(clipped(strings.TrimSuffix(event.Value, "\n"), maxPrinted))
 	case sched.Choose:
-		s.Result = strconv.Itoa(int(step.Choice))
+		return phraseChoice(e, step, op, event)
 	case sched.Release:
 		return false
 	}

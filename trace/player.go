@@ -30,9 +30,10 @@ type move struct {
 	choice int32
 }
 
-// odd reports whether m is a stale access, a spurious wakeup or the timeout of a wait.
+// odd reports whether m is a stale access, a spurious wakeup or the timeout of a wait, or
+// takes another answer than the usual where the library leaves one open.
 func (m move) odd() bool {
-	return m.choice != 0 && (m.op <= sched.CompareExchange || m.op == sched.Wake || m.op == sched.Rouse)
+	return m.choice != 0 && (m.op <= sched.CompareExchange || m.op == sched.Wake || m.op == sched.Rouse || m.op == sched.Choose)
 }
 
 // A cost orders runs: the lower one is easier to understand.

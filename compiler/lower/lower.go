@@ -57,6 +57,7 @@ func Test(program *types.Program, test types.Test) *ir.Program {
 	for i := 0; i < len(l.queue); i++ {
 		l.queue[i]()
 	}
+	l.numberObjects(out)
 	link(out)
 	out.Assumptions = l.assumptions()
 	return out

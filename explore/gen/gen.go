@@ -123,7 +123,7 @@ var (
 	operation = regexp.MustCompile(`\.[a-z_]+\(|with|for|bump|spawn|Token|token|print`)
 
 	// What has no bound on its states if it is repeated for ever.
-	growing = regexp.MustCompile(`fetch_|old [+*]|\+ 1|\+ \$|\+=|append|release|spawn|print|Instant|[Tt]oken|owner|mine|nodes|lines|locks|jobs|handles`)
+	growing = regexp.MustCompile(`fetch_|old [+*]|\+ 1|\+ \$|\+=|append|release|spawn|print|Instant|[Tt]oken|owner|mine|nodes|lines|locks|jobs|handles|[oO]rder|Early|next_double|hash\(`)
 	writing = regexp.MustCompile(`store|exchange`)
 )
 
@@ -221,6 +221,8 @@ func (g *generator) expand(template string, first int) string {
 			return g.pick("0", "1", "1", "2")
 		case "$whom":
 			return g.pick("one", "all")
+		case "$mode":
+			return g.pick("read", "write")
 		case "$take":
 			return g.pick("lock", "try_lock")
 		case "$select":

@@ -26,7 +26,7 @@ func TestEveryTemplateCompiles(t *testing.T) {
 
 func TestProgramsCompile(t *testing.T) {
 	for seed := uint64(0); seed < 50 && !t.Failed(); seed++ {
-		for _, p := range []Program{New(seed), NewLarge(seed), NewTasks(seed)} {
+		for _, p := range []Program{New(seed), NewLarge(seed), NewTasks(seed), NewLong(seed)} {
 			mustCompile(t, p.Name, p.Source)
 		}
 	}

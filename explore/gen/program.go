@@ -247,7 +247,7 @@ func (g *generator) declare(functions, main string, local bool) string {
 		}
 	}
 	imports := "import async; "
-	for _, module := range []string{"os", "process"} {
+	for _, module := range []string{"os", "process", "random"} {
 		if used(module) {
 			imports += "import " + module + "; "
 		}

@@ -48,6 +48,10 @@ var objects = []object{
 	{name: "tokens", value: "async.Channel<Token>()"},
 	{name: "keeper", value: "async.Mutex<Token>(Token(3))"},
 	{name: "stash", value: "async.ThreadLocal<Token>()"},
+	{name: "orders", value: "async.Channel<Order>()"},
+	{name: "desk", value: "async.Mutex<Order>(Order())"},
+	{name: "earlies", value: "async.Channel<Early>()"},
+	{name: "book", value: "async.Mutex<HashMap<int, int>>([1: 1, 2: 2])"},
 	{name: "out0", value: "async.Atomic<long>(0)", global: true},
 	{name: "out1", value: "async.Atomic<long>(0)", global: true},
 	{name: "out2", value: "async.Atomic<long>(0)", global: true},
@@ -69,6 +73,12 @@ var declarations = []struct{ name, text string }{
 	{"Shelf", "struct Shelf { var box: Box; var node: Node; var items: Array<int>; " +
 		"construct() { box = Box(0); node = Node(0); items = Array<int>(); } }"},
 	{"primed", "primed(n: int): Token { var made = Token(n); made.a.store(n); return made; }"},
+	{"Log", "[Value] struct Log { var count: long; var last: long; note(seen: long) { count += 1; last = (last * 3 + seen + count) % 101; } }"},
+	{"Pair", "[Value] struct Pair { var inner: Log; var turns: long; both(x: async.Atomic<int>) { turns += 1; inner.note(x.exchange(1)); } }"},
+	{"Order", "struct Order { var total: long; var items: Array<int> = Array<int>(); " +
+		"settle(sent: bool) { total = 7; } grow(sent: bool) { items.append(1); } }"},
+	{"Early", "[Shared] struct Early { const size: int; construct(to: async.Channel<Early>, x: async.Atomic<int>) { " +
+		"var own = async.RwLock<Early>(this); with (var e = own.read()) { x.load(); } to.send(this); size = 5; } }"},
 	{"depth", "[ThreadLocal] var depth: int = 0;"},
 	{"carried", "[ThreadLocal] var carried: Token;"},
 }
@@ -120,7 +130,7 @@ var atomics = family{6, []string{
 	"wide.store(($n, $n)); <> SEE(wide.load().0);",
 }}
 
-var families = []family{
+var families = append(edgeFamilies, []family{
 	atomics,
 	{3, []string{ // spin and retry loops
 		"while ($x.load() == 0) {} <> $x.store(1);",
@@ -373,4 +383,4 @@ var families = []family{
 		"stash.set(token);",
 		"with (var b = $m.lock()) { var made = Token($n); made.a.store(1); }",
 	}},
-}
+}...)

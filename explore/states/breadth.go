@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"pepcheck/explore/search"
+	"pepcheck/sched/vm"
 )
 
 // Search returns the search that stores states. It is breadth first, so its
@@ -113,7 +114,9 @@ func breadthFirst(a *attempt) error {
 	summary := a.options.Summary
 	*summary = Summary{States: b.forgotten + b.visited.size.Load()}
 	for _, w := range workers {
-		summary.Transitions += w.transitions
+		if summary.Transitions += w.transitions; w.expander != nil {
+			summary.Cores += w.coreMoves
+		}
 	}
 	summary.Collision = collisionChance(summary.States, len(workers[0].threadSlots))
 	return b.frontier.err
@@ -186,6 +189,7 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 			e, start := &w.batch[len(w.batch)-1], len(w.moves)
 			e.number, c = c.first(&e.state)
 			w.expand(&e.state)
+			w.audit(vm.NoSlot, start)
 			if e.end = len(w.moves); e.end-start > mostMoves {
 				return errTooManyMoves
 			}

@@ -7,7 +7,7 @@ import "pepcheck/sched/vm"
 const missesBeforeCore = 3
 
 func (x *expander) considerCore(thread *vm.Part) {
-	if x.serial < x.limits.missesBeforeCores && !x.options.EagerCores || x.keepDetails || x.guess.tier != interleavingTier {
+	if x.serial < x.limits.missesBeforeCores && !x.options.EagerCores || x.keepDetails || x.audits || x.guess.tier != interleavingTier {
 		return
 	}
 	if x.threads[thread.ID].misses++; x.threads[thread.ID].misses == missesBeforeCore || x.options.EagerCores {
@@ -47,7 +47,7 @@ func (x *expander) followCore(thread vm.Slot, core vm.PartID) bool {
 	if !tail.simple {
 		return false
 	}
-	if head.unlearnt {
+	if x.coreMoves++; head.unlearnt {
 		x.learnReach(thread, head)
 	}
 	if x.hits++; !head.simple {

@@ -136,7 +136,7 @@ func (r *reduction) step(f *frame) error {
 	if err := r.advance(f); err != nil || r.transitions%1024 != 0 && r.work < heavyWork {
 		return err
 	}
-	if r.report(); !r.options.Room(0) && r.transitions%(1<<16) == 0 {
+	if r.report(); (r.transitions%(1<<16) == 0 || r.options.AuditAll || r.options.EarlySplit) && !r.options.Room(0) {
 		return ErrMemory
 	}
 	if r.crew.stopped.Load() {
@@ -164,6 +164,7 @@ func (r *reduction) movesOf(s *state, thread int, spun uint64) []move {
 	slot := r.threadSlots[thread]
 	if id := s.at(slot); id != 0 && r.entry(id).status == vm.Running {
 		r.follow(slot, r.threads[id].root)
+		r.audit(slot, 0)
 	}
 	if len(r.moves) == 1 && r.moves[0].step.serial == spun {
 		return nil

@@ -36,6 +36,7 @@ type expander struct {
 	knownSlots  int
 	stamp       uint32
 	work        int
+	coreMoves   int64
 
 	from   *state
 	choice int // the branch being followed
@@ -55,6 +56,8 @@ type expander struct {
 	marked  []bool
 	pending []vm.PartID
 	waits   waitGraph
+	auditor auditor
+	audits  bool // it is another expander's auditor
 
 	taught      map[vm.Slot]footprint // by class: what it has added to the reach
 	leftWaiting map[vm.PartID]bool

@@ -11,6 +11,7 @@ import (
 // worker has its own, so that a hit takes no lock.
 type memo struct {
 	threads   []threadEntry // by PartID
+	rooted    []vm.PartID   // those that have a tree
 	edges     []edge        // open addressing; the size is a power of two
 	used      int
 	questions []question // 0 is unused
@@ -97,11 +98,16 @@ func (x *expander) tidy() {
 	if len(m.steps) < x.limits.smallMemo || len(m.steps) < largeMemo && m.hits > 3*m.misses {
 		return
 	}
+	m.empty()
+}
+
+func (m *memo) empty() {
+	for _, id := range m.rooted {
+		m.threads[id].root = node{}
+	}
+	m.rooted = m.rooted[:0]
 	clear(m.edges)
 	clear(m.sums)
-	for i := range m.threads {
-		m.threads[i].root = node{}
-	}
 	m.used, m.hits, m.misses = 0, 0, 0
 	m.questions, m.steps, m.changes = m.questions[:1], m.steps[:0], m.changes[:0]
 }
@@ -129,6 +135,9 @@ type asked struct {
 func (m *memo) insert(thread vm.PartID, path []asked, leaf step) {
 	m.reserve(len(path))
 	at := &m.threads[thread].root
+	if at.index == 0 {
+		m.rooted = append(m.rooted, thread)
+	}
 	for _, a := range path {
 		if at.index == 0 {
 			*at = node{int32(len(m.questions)), vm.NoSlot}

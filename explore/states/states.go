@@ -54,6 +54,7 @@ type Options struct {
 	NoMonitor  bool // go straight from the test for one racing atomic to views
 	EagerCores bool // step every thread as a core and a tail where that works
 	Hasty      bool // use the hasty thresholds
+	AuditAll   bool // audit every step
 	AllViews   bool // keep views for every shared atomic from the start
 }
 
@@ -61,6 +62,7 @@ type Options struct {
 type Summary struct {
 	States, Transitions, Executions int64
 
+	Cores     int64   // the moves that came by way of a core
 	Collision float64 // bound on the chance that two states had one fingerprint
 	Symmetric bool    // states that differ by swapping threads were merged
 	Views     bool    // stale reads were enumerated, as they could not be ruled out

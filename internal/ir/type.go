@@ -78,6 +78,10 @@ type Field struct {
 	Case string // the enum case whose payload this is
 }
 
+// SerialField is the name of the last field of an Object whose identity hash the program
+// can see. It is no part of the object's contents.
+const SerialField = "__serial"
+
 // A Case is one case of an enum.
 type Case struct {
 	Name  string

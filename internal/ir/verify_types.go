@@ -280,7 +280,7 @@ func signature(op Intrinsic) string {
 		return "uT"
 	case TimerBefore:
 		return "TTb"
-	case AnyClock:
+	case AnyClock, Draws:
 		return "b"
 	case FiberAwaits:
 		return "R?i-"
@@ -288,7 +288,7 @@ func signature(op Intrinsic) string {
 		return "Tb"
 	case Sleep:
 		return "T-"
-	case Now, Entropy, ArgumentSize:
+	case Now, Entropy, Unique, ArgumentSize:
 		return "u"
 	case CPUs:
 		return "bu"

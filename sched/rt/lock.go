@@ -28,6 +28,10 @@ func (l *Lock) Init() { describe(&l.Header, header.Mutex, nil) }
 //go:noinline
 func (l *Lock) Label(label *Label) { labelOnce(&l.Header.Label, label) }
 
+// labelOnce may run in two threads at once, as a Thread is named after it has started.
+// Either name will do, and a pointer is written whole.
+//
+//go:norace
 func labelOnce(slot **Label, label *Label) {
 	if *slot == nil {
 		*slot = label

@@ -75,6 +75,7 @@ type actor struct {
 	resume  func() (struct{}, bool)
 	yield   func(struct{}) bool
 	choice  int32
+	uniques sched.Uniques
 	peeked  []*Cell  // in the action under way
 	watched *stretch // its running local code, if the watchdog knows of it
 }

@@ -90,6 +90,7 @@ func (t *Thread) Spawn(at *Site, name []byte, function Body) *Thread {
 			t.actor.finish()
 		})
 		a.memory.Pass(a.view, child.actor.view)
+		child.actor.uniques = sched.Uniques(a.uniques.Next())
 		a.end()
 		return child
 	}

@@ -130,9 +130,10 @@ func (p *parser) version() error {
 		return p.errorf("this is not a schedule: it does not start with '%s%d'", signature, Version)
 	case version > Version:
 		return p.errorf("the schedule has format %d, and this pepcheck reads format %d: upgrade pepcheck", version, Version)
-	case version < Version:
-		return p.errorf("the schedule has format %d, which is no longer read: explore the program again", version)
+	case version < 1:
+		return p.errorf("the schedule has format %d, which no pepcheck has written", version)
 	}
+	p.schedule.Config.FixedDraws = version == 1
 	return nil
 }
 
@@ -171,6 +172,8 @@ func (p *parser) setting() {
 		config.CPUs = int(p.integer())
 	case "patience":
 		config.Patience = int(p.integer())
+	case "fixed-draws":
+		config.FixedDraws = true
 	case "endless":
 		config.Endless = true
 	case "arg":

@@ -5,7 +5,7 @@
 // the number of steps and a CRC-32 of the lines before it, so a file that was cut
 // off or damaged is refused instead of replayed wrongly:
 //
-//	pepcheck schedule 1
+//	pepcheck schedule 2
 //	program "../bank.pep"
 //	hash "6c62272e07bb0142"
 //	memory ra
@@ -40,8 +40,8 @@ import (
 	"pepcheck/sched"
 )
 
-// Version is the version of the format that this package reads and writes.
-const Version = 1
+// Version is the version of the format that this package writes. It reads earlier ones too.
+const Version = 2
 
 // Extension ends the names of schedule files.
 const Extension = ".schedule"

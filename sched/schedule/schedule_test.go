@@ -67,7 +67,7 @@ func TestRefusals(t *testing.T) {
 		{"\xff\xfep\x00e\x00", "UTF-16"},
 		{strings.ReplaceAll(text, "\n", "\r"), "bare CR"},
 		{strings.Repeat("x", maxLine+1), "longer than 4 MiB"},
-		{strings.Replace(text, "schedule 1", "schedule 2", 1), "upgrade pepcheck"},
+		{strings.Replace(text, "schedule 2", "schedule 3", 1), "upgrade pepcheck"},
 		{text[:strings.Index(text, "load")+2], "cut off"},
 		{text[:strings.Index(text, "end 5")], "cut off"},
 		{strings.Replace(text, "load 2", "load 1", 1), "checksum"},

@@ -58,6 +58,9 @@ func (s *Schedule) appendHead(b []byte) []byte {
 	if s.Config.Patience != 0 {
 		b = fmt.Appendf(b, "patience %d\n", s.Config.Patience)
 	}
+	if s.Config.FixedDraws {
+		b = append(b, "fixed-draws\n"...)
+	}
 	if s.Config.Endless {
 		b = append(b, "endless\n"...)
 	}

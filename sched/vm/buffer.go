@@ -9,6 +9,7 @@ func (m *machine) paged(buffer word) bool { return m.object(buffer)[0]&flagPaged
 
 // element returns the array that holds an element, and the element's offset in it.
 func (m *machine) element(buffer, index word) (array, offset word) {
+	m.checkNotHanded(m.object(buffer)[0])
 	array, stride := m.object(buffer)[bufferData], m.stride(buffer)
 	if m.paged(buffer) {
 		length := m.pageLength(buffer)
@@ -57,6 +58,7 @@ func (m *machine) extend(buffer, count word, words []word) {
 
 func (m *machine) resize(ref, length word) {
 	buffer := m.address(ref)
+	m.checkNotHanded(m.heap[buffer])
 	l, data := m.layoutAt(buffer).array, m.heap[buffer+bufferData]
 	m.checkSize(length)
 	if m.paged(buffer) {

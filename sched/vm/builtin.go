@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"pepcheck/internal/ir"
+	"pepcheck/sched"
 	"pepcheck/sched/prim"
 )
 
@@ -55,6 +56,9 @@ func makeBuiltin(key builtinKey) builtin {
 	}
 	if run := changingBuiltin(key.op); run != nil {
 		return builtin{run: run, changes: true}
+	}
+	if key.op.IsOutside() {
+		return builtin{run: func(*machine, []word) word { panic("vm: the library reached real I/O, in " + string(key.op)) }}
 	}
 	panic("vm: unknown intrinsic " + string(key.op))
 }
@@ -143,6 +147,10 @@ func readingBuiltin(op ir.Intrinsic) builtinFunc {
 		return func(_ *machine, a []word) word { return word(prim.CountOnes(a[0])) }
 	case ir.IdentityHash, ir.Entropy:
 		return func(*machine, []word) word { return 0 }
+	case ir.Draws:
+		return func(m *machine, _ []word) word { return truth(!m.options.Config.FixedDraws) }
+	case ir.Unique:
+		return func(m *machine, _ []word) word { return m.unique() }
 	case ir.RefCount:
 		return (*machine).refCount
 	case ir.CopyFind:
@@ -160,7 +168,7 @@ func readingBuiltin(op ir.Intrinsic) builtinFunc {
 	case ir.TimerNew:
 		return func(m *machine, a []word) word { return m.newTimer(a[0]) }
 	case ir.TimerFired:
-		return func(m *machine, a []word) word { return truth(m.object(a[0])[timerLeft] == 0) }
+		return func(m *machine, a []word) word { return truth(m.timer(a[0])[timerLeft] == 0) }
 	case ir.TimerBefore:
 		return func(m *machine, a []word) word { return truth(m.dueAt(a[0]) < m.dueAt(a[1])) }
 	case ir.AnyClock:
@@ -244,6 +252,8 @@ func changingBuiltin(op ir.Intrinsic) builtinFunc {
 	}
 	return nil
 }
+
+func (m *machine) unique() word { return (*sched.Uniques)(&m.heap[m.thread+threadUniques]).Next() }
 
 // refCount refuses to read a count that other threads can change: the read is
 // no step, so the search would not try it at every moment.

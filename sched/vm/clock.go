@@ -25,6 +25,7 @@ func (m *machine) clock() word {
 func (m *machine) now() word { return m.object(m.clock())[clockNow] }
 
 func (m *machine) newTimer(milliseconds word) word {
+	m.metTimer = m.metTimer || m.idleClock() || m.readsClock
 	span := min(milliseconds, longestTimer) * nanosecondsPerMillisecond
 	left, deadline := word(1), word(0)
 	if m.idleClock() {
@@ -38,7 +39,13 @@ func (m *machine) newTimer(milliseconds word) word {
 	return timer
 }
 
-func (m *machine) canFire(timer word) bool { return !m.idleClock() || m.object(timer)[timerLeft] == 0 }
+// timer returns the words of a timer, to be read.
+func (m *machine) timer(ref word) []word {
+	m.metTimer = m.metTimer || m.idleClock() || m.readsClock
+	return m.object(ref)
+}
+
+func (m *machine) canFire(timer word) bool { return !m.idleClock() || m.timer(timer)[timerLeft] == 0 }
 
 func (m *machine) fire(ref word) {
 	timer := m.address(ref)
@@ -52,9 +59,9 @@ func (m *machine) fire(ref word) {
 // dueAt orders the timers of the idle clock.
 func (m *machine) dueAt(timer word) word {
 	if m.readsClock {
-		return m.object(timer)[timerDeadline]
+		return m.timer(timer)[timerDeadline]
 	}
-	return m.object(timer)[timerLeft]
+	return m.timer(timer)[timerLeft]
 }
 
 // timeLeft returns the nanoseconds until a timer that cannot fire yet can; at least 1.
@@ -63,7 +70,7 @@ func (m *machine) timeLeft(timer word) word {
 		now := m.now()
 		return max(m.object(timer)[timerDeadline], now+1) - now
 	}
-	return m.object(timer)[timerLeft]
+	return m.timer(timer)[timerLeft]
 }
 
 // awaitedTimer returns the timer of a pending operation that is not enabled, or null.

@@ -74,7 +74,7 @@ func (s *Stepper) passives(c *coreCode) func(func(int32) bool) {
 		for pc, fp := range s.frames {
 			registers := c.passive
 			if fp != s.fp {
-				registers = s.frameAt(pc).scalars
+				registers = s.liveIn(pc, fp).scalars
 			}
 			for _, r := range registers {
 				visit(fp + r)

@@ -84,7 +84,7 @@ func (m *machine) formatFields(t *ir.Type, value []word, depth int) string {
 		switch {
 		case t.Library && t.Cases == nil && (f.Type.Kind == ir.Text || f.Type.Kind == ir.Buffer && name == "Array"):
 			return m.format(f.Type, value, depth)
-		case t.Cases != nil && f.Case != name, t.Library && strings.HasPrefix(f.Name, "_"):
+		case t.Cases != nil && f.Case != name, t.Library && strings.HasPrefix(f.Name, "_"), f.Name == ir.SerialField:
 		case depth <= 0 || len(items) == formatItems:
 			return name + "(" + strings.Join(append(items, "..."), ", ") + ")"
 		default:

@@ -160,8 +160,8 @@ func (s *Stepper) classify() mover {
 		return leftMover
 	case sched.Join:
 		// Nobody can wait for a main thread that holds nothing, so which of several
-		// threads it waits for first cannot matter.
-		if len(s.outcome.Joins) > 0 && s.class == word(MainSlot) && s.heap[s.thread+threadHolds] == 0 && !s.guess.Unfused {
+		// threads it waits for first cannot matter, unless it has looked at the time since.
+		if len(s.outcome.Joins) > 0 && s.class == word(MainSlot) && s.heap[s.thread+threadHolds] == 0 && !s.metTimer && !s.guess.Unfused {
 			return joinsOn
 		}
 		return firstOp

@@ -65,7 +65,7 @@ func (s *Stepper) variety(parts []*Part, stride int) (name string, variables []s
 		s.begin(parts[i])
 		name = cmp.Or(name, s.body())
 		for pc, fp := range s.frames {
-			f, frame := s.sites[pc].function, s.frameAt(pc)
+			f, frame := s.sites[pc].function, s.liveIn(pc, fp)
 			if f.source == nil || f.source.Library {
 				continue
 			}

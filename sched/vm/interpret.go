@@ -131,12 +131,12 @@ func (m *machine) run() stop {
 				}
 				pc = in.a - 1
 			case opLoadField:
-				if !inHeap(r[in.b]) || in.k != 0 && heap[r[in.b]]&flagLeaked != 0 {
+				if !inHeap(r[in.b]) || heap[r[in.b]]&(flagLeaked|flagHanded) != 0 {
 					break fast
 				}
 				r[in.a] = heap[r[in.b]+word(in.c)]
 			case opStoreField:
-				if !inHeap(r[in.b]) || in.k != 0 || m.probe != 0 {
+				if !inHeap(r[in.b]) || in.k != 0 || m.probe != 0 || heap[r[in.b]]&flagHanded != 0 {
 					break fast
 				}
 				heap[r[in.b]+word(in.c)] = r[in.a]
@@ -168,7 +168,7 @@ func (m *machine) run() stop {
 				m.stack[r[in.b+1]+word(in.c)] = r[in.a]
 			case opLoadElement:
 				buffer := r[in.b]
-				if !inHeap(buffer) || r[in.c] >= heap[buffer+bufferLength] || heap[buffer]&flagPaged != 0 {
+				if !inHeap(buffer) || r[in.c] >= heap[buffer+bufferLength] || heap[buffer]&(flagPaged|flagHanded) != 0 {
 					break fast
 				}
 				r[in.a] = heap[heap[buffer+bufferData]+arrayStart+r[in.c]]
@@ -320,7 +320,7 @@ func (m *machine) call(f *function, frame int32) {
 
 func (m *machine) loadField(ref, offset word) word {
 	object := m.object(ref)
-	if object[0]&flagLeaked != 0 {
+	if m.checkNotHanded(object[0]); object[0]&flagLeaked != 0 {
 		m.leaks.read(m, object[0], offset)
 	}
 	return object[offset]
@@ -350,7 +350,7 @@ func (m *machine) access(in *instr, r []word) bool {
 		if at < m.probe {
 			return false
 		}
-		if m.heap[at]&flagLeaked != 0 {
+		if m.checkNotHanded(m.heap[at]); m.heap[at]&flagLeaked != 0 {
 			m.leaks.write(m, m.heap[at], offset)
 		}
 		m.heap[at+offset] = r[in.a]

@@ -3,6 +3,7 @@ package vm
 import (
 	"slices"
 
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 )
 
@@ -161,6 +162,9 @@ func (m *machine) perform(choice int32) {
 		}
 	case sched.Spawn:
 		m.child = m.newThread(m.startThread, first)
+		if m.Uses(ir.Unique) {
+			m.heap[m.child+threadUniques] = m.unique()
+		}
 		r[in.a] = m.host.spawned(m.child, second)
 	case sched.Join:
 		m.host.joined(first)

@@ -114,6 +114,7 @@ func (k *leaks) note(m *machine, key fieldKey, facts leakFacts) {
 		s.race = &Limit{
 			Reason: what + " is assigned after another thread can reach it, and such a thread reads it; that may be a data race",
 			Span:   s.lateAt[field],
+			Err:    ErrRace,
 		}
 	}
 }

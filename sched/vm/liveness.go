@@ -23,12 +23,22 @@ type flow struct {
 // The rest are left out of states, which is what lets them merge.
 type frameMap struct {
 	refs, scalars []int32
+	calling       *frameMap // at a call: what matters once it is under way, which its arguments do not
 }
 
 func (p *Program) frameAt(pc int32) *frameMap {
 	f := p.sites[pc].function
 	f.analysed.Do(func() { p.analyse(f) })
 	return p.frames[pc]
+}
+
+// liveIn returns the map of one of the running stack's frames. The innermost has yet
+// to execute its instruction, and the others are in the middle of a call.
+func (m *machine) liveIn(pc, fp int32) *frameMap {
+	if fp == m.fp {
+		return m.frameAt(pc)
+	}
+	return m.frameAt(pc).calling
 }
 
 // successors returns where control can go from pc; -1 is nowhere.
@@ -113,14 +123,19 @@ func (p *Program) frameOf(pc int32, live []uint64) *frameMap {
 	for i, w := range live {
 		for ; w != 0; w &= w - 1 {
 			bit := int32(i*64 + bits.TrailingZeros64(w))
-			switch {
-			case in.calls() && bit/2 >= in.a: // the callee's
-			case bit%2 == 1:
+			if bit%2 == 1 {
 				frame.refs = append(frame.refs, bit/2)
-			default:
+			} else {
 				frame.scalars = append(frame.scalars, bit/2)
 			}
 		}
+	}
+	if in.calls() {
+		below := func(registers []int32) []int32 {
+			callees, _ := slices.BinarySearch(registers, in.a)
+			return registers[:callees]
+		}
+		frame.calling = &frameMap{refs: below(frame.refs), scalars: below(frame.scalars)}
 	}
 	return frame
 }

@@ -104,7 +104,7 @@ func (w *World) Staying(t sched.ThreadID) (pass Pass, numbers []uint64, ok bool)
 		return Pass{}, nil, false
 	}
 	for pc, fp := range w.frames {
-		for _, r := range w.frameAt(pc).scalars {
+		for _, r := range w.liveIn(pc, fp).scalars {
 			numbers = append(numbers, w.stack[fp+r])
 		}
 	}

@@ -78,6 +78,7 @@ type machine struct {
 	parent word  // paused while a thread that it spawned runs its first local code
 	child  word  // spawned, and yet to run its first local code
 
+	poisons    bool // see poison
 	trapped    bool
 	trial      bool // the code is being followed only to see where it leads
 	inAction   bool
@@ -86,6 +87,7 @@ type machine struct {
 	awaited    awaited
 	timedOut   bool
 	hot        bool // the heap may have a long buffer that is not all frozen
+	metTimer   bool // since this was cleared, a timer was used that time moves on by itself
 	metClock   bool // since this was cleared; local code can, by starting a timer
 
 	fuel      int
@@ -329,7 +331,7 @@ func (m *machine) saveStack() word {
 	at := len(m.heap)
 	heap := append(m.heap, 0, 0)
 	for pc, fp := range m.frames {
-		for _, r := range m.frameAt(pc).refs {
+		for _, r := range m.liveIn(pc, fp).refs {
 			heap = append(heap, m.stack[fp+r])
 		}
 	}
@@ -337,7 +339,7 @@ func (m *machine) saveStack() word {
 	heap = append(heap, word(m.fp), word(m.depth)|word(m.spare)<<32)
 	for pc, fp := range m.frames {
 		heap = append(heap, word(pc))
-		for _, r := range m.frameAt(pc).scalars {
+		for _, r := range m.liveIn(pc, fp).scalars {
 			heap = append(heap, m.stack[fp+r])
 		}
 	}
@@ -350,6 +352,9 @@ func (m *machine) restoreStack(saved []word) {
 	refs, rest := saved[stackStart:], saved[stackStart+saved[stackRefs]:sizeOf(saved[0])]
 	m.fp, m.depth, m.spare, m.pc = int32(rest[0]), int32(rest[1]), int32(rest[1]>>32), int32(rest[2])
 	rest = rest[2:]
+	if m.poisons {
+		m.poison()
+	}
 	for fp, callee := m.fp, int32(0); len(rest) > 0; callee = fp {
 		pc := int32(rest[0])
 		if callee != 0 {
@@ -357,7 +362,7 @@ func (m *machine) restoreStack(saved []word) {
 			fp -= m.code[pc].a
 		}
 		m.growStack(fp + m.sites[pc].function.size)
-		frame := m.frameAt(pc)
+		frame := m.liveIn(pc, fp)
 		for i, r := range frame.refs {
 			m.stack[fp+r] = refs[i]
 		}
@@ -365,6 +370,17 @@ func (m *machine) restoreStack(saved []word) {
 			m.stack[fp+r] = rest[1+i]
 		}
 		refs, rest = refs[len(frame.refs):], rest[1+len(frame.scalars):]
+	}
+}
+
+// poison fills the stack that is about to be restored, so that a register which was left
+// out as dead holds neither its old value nor a reference to anything.
+func (m *machine) poison() {
+	const deadWord = 0xdeaddeaddeaddead
+	top := m.fp + m.sites[m.pc].function.size
+	m.growStack(top)
+	for i := range m.stack[:top] {
+		m.stack[i] = deadWord
 	}
 }
 

@@ -2,7 +2,6 @@ package vm
 
 import (
 	"math"
-	"os"
 	"slices"
 
 	"pepcheck/internal/ir"
@@ -25,8 +24,6 @@ func outsideBuiltin(op ir.Intrinsic) builtinFunc {
 		}
 	case ir.ProcessID:
 		return func(*machine, []word) word { return given.ProcessID }
-	case ir.TempFolder:
-		return func(m *machine, _ []word) word { return m.freshText(prim.Text(os.TempDir())) }
 	case ir.GivenInput:
 		return func(m *machine, _ []word) word {
 			m.Disk.Reads.Input(math.MaxUint64)
@@ -45,8 +42,12 @@ func outsideBuiltin(op ir.Intrinsic) builtinFunc {
 			return m.newText(contents, 0)
 		}
 	}
-	if !op.IsOutside() {
-		return nil
-	}
-	return func(*machine, []word) word { panic("vm: the library reached real I/O, in " + string(op)) }
+	return nil
+}
+
+// Answers reports whether the machine gives an intrinsic's result by itself: it is no step,
+// at which a search could try each result, and no real I/O, which the library never reaches.
+func Answers(op ir.Intrinsic) bool {
+	_, step := kernelOps[op]
+	return !step && (!op.IsOutside() || outsideBuiltin(op) != nil)
 }

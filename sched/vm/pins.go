@@ -15,7 +15,7 @@ func pinToken(lock, index word) word { return tagPin | word(uint32(lock))<<pinIn
 
 func (m *machine) checkNotPinned(ref word) {
 	if ref&tagMask == tagPin {
-		m.limit("part of a locked value is used while its lock is not held")
+		m.race("part of a locked value is used while its lock is not held")
 	}
 }
 
@@ -76,7 +76,7 @@ func (m *machine) replace(old, ref word) {
 		}
 	})
 	for pc, fp := range m.frames {
-		for _, r := range m.frameAt(pc).refs {
+		for _, r := range m.liveIn(pc, fp).refs {
 			if m.stack[fp+r] == old {
 				m.stack[fp+r] = ref
 			}

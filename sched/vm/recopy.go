@@ -16,7 +16,7 @@ type extent struct{ start, end word }
 // every object in it still has its header and its references. The copier does not
 // learn that those objects are taken; see reachesRecopied.
 func (s *Stepper) recopy(before *Part, object word) bool {
-	if before == nil || len(before.image) < recopyFrom || s.collected {
+	if before == nil || len(before.image) < recopyFrom || s.collected || s.poisons {
 		return false
 	}
 	c, image, shift := &s.copier, before.image, object-1

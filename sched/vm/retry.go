@@ -73,7 +73,7 @@ func (s *Stepper) pastLoad() (image []word, result int32) {
 		s.pc = in.a
 	}
 	frame := s.frameAt(s.pc)
-	if s.code[s.pc].calls() || loaded != result && (slices.Contains(frame.scalars, loaded) || slices.Contains(frame.refs, loaded)) {
+	if loaded != result && (slices.Contains(frame.scalars, loaded) || slices.Contains(frame.refs, loaded)) {
 		return nil, 0
 	}
 	s.stack[s.fp+result] = 0

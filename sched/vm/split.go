@@ -11,6 +11,7 @@ const notConfined = "a value that is not thread-safe can be reached from two thr
 // split divides the heap among the running thread and the roots, and interns
 // the parts. What two of them can reach is published or pinned first.
 func (s *Stepper) split() {
+	s.forgetHandovers()
 	s.shelve()
 	record := s.thread
 	for link := s.heap[record+threadHolds]; link != 0; link = s.heap[link+linkNext] {
@@ -111,7 +112,7 @@ func (s *Stepper) resolve(conflicts []conflict, own int) {
 	}
 	for i, c := range conflicts {
 		if !pinnable(i) {
-			s.limit(notConfined)
+			s.race(notConfined)
 		}
 		s.pinned = true
 		s.pin(c.at, s.rootName(c.owner), s.roots[c.owner].object)
@@ -137,11 +138,14 @@ func (s *Stepper) publish(ref word, immortal bool) word {
 		s.checkNotPinned(ref)
 		return ref
 	case !s.layoutAt(ref).shared:
-		s.limit(notConfined)
+		s.race(notConfined)
 	}
 	head, l := s.heap[ref], s.layoutAt(ref)
 	key := []word{s.class, truth(immortal), word(l.id)}
 	if l.mutable(head) || head&flagVisiting != 0 { // contents cannot name an object that is among them
+		if head&flagOpen != 0 && l.canLeak() { // markEscapes does not follow names
+			s.heap[ref] |= flagLeaked
+		}
 		label := s.labelOf(s.heap[ref:])
 		if l.shape >= shapeCondition {
 			key = append(key, s.heap[ref+identity])
@@ -149,7 +153,7 @@ func (s *Stepper) publish(ref word, immortal bool) word {
 		member := s.fresh(s.space.family(key, func(f *Family) { f.like.layout, f.like.immortal, f.label = l, immortal, label }))
 		s.roots = append(s.roots, root{slot: member.Slot, object: ref, owner: word(member.Slot)})
 		switch o := &s.outcome; l.shape {
-		case shapeLock:
+		case shapeLock, shapeCell:
 			o.NewLocks = append(o.NewLocks, member.Slot)
 		case shapeAtomic:
 			o.NewAtomics = append(o.NewAtomics, member.Slot)
@@ -212,6 +216,7 @@ func (s *Stepper) spawned(record, _ word) word {
 	s.roots = append(s.roots, root{slot: member.Slot, object: record, owner: word(class)})
 	s.record(Effect{Kind: Spawns, Slot: member.Slot})
 	s.leakToThread(record)
+	s.handOver(record)
 	return tagName | word(member.Name)
 }
 

@@ -131,6 +131,8 @@ type Stepper struct {
 	recopied  []extent // in the current split
 	collected bool     // in this step, so parts no longer lie as they were put
 
+	handed []handover // in this step
+
 	aliased []uint8 // by heap offset: how many references an object has, up to 2
 	reached []word
 
@@ -162,6 +164,9 @@ func (s *Space) NewStepper(guess *Guess) *Stepper {
 	stepper.copier.named = map[word]word{}
 	return stepper
 }
+
+// Poison makes the stepper fill dead registers with junk, and take no shortcut in saving parts.
+func (s *Stepper) Poison() { s.poisons = true }
 
 // SetInterrupt replaces the Options.Interrupt of the space, for this stepper.
 func (s *Stepper) SetInterrupt(interrupt func() error) { s.options.Interrupt = interrupt }
@@ -250,6 +255,7 @@ func (s *Stepper) reset(env Env, class word) {
 	s.env, s.class, s.roots, s.printed = env, class, s.roots[:0], s.printed[:0]
 	s.fusion = fusion{taken: s.fusion.taken[:0], locks: s.fusion.locks[:0]}
 	s.parent, s.child, s.inAction, s.start, s.pinned = 0, 0, false, nil, false
+	s.metTimer, s.handed = false, s.handed[:0]
 	if len(s.taken) > 0 {
 		clear(s.taken)
 		clear(s.copier.named)
@@ -358,6 +364,7 @@ func (s *Stepper) synchronise(object word, order Order) {
 		s.record(Effect{Kind: Synchronises, Slot: slot, Order: order})
 		if order&Release != 0 {
 			s.leakToObject()
+			s.handOver(s.address(object))
 		}
 		if order != Acquire|Release && s.layoutOf(object).shape != shapeLock {
 			s.record(Effect{Kind: Observes, Slot: slot})
@@ -372,6 +379,7 @@ func (s *Stepper) accessed(atomic word, _ int32, access Access, value []word) {
 	if slot := s.slotOf(atomic); slot != NoSlot {
 		if s.recordAccess(slot, access); access.Writes() {
 			s.leakToObject()
+			s.handOver(s.address(atomic))
 		}
 	}
 }
@@ -438,6 +446,9 @@ func (s *Stepper) collect() {
 	c.forwardRunning()
 	for i := range s.roots {
 		s.roots[i].object = c.forward(s.roots[i].object, 0)
+	}
+	for i, h := range s.handed {
+		s.handed[i] = handover{c.forward(h.object, 0), c.forward(h.by, 0)}
 	}
 	c.scan()
 	c.flip()

@@ -25,7 +25,8 @@ const (
 	flagVisiting   word = 1 << 27
 	flagLeaked     word = 1 << 28 // it escaped while it was open; see leaks.go
 	flagPaged      word = 1 << 29 // a buffer; see buffer.go
-	transientFlags      = flagNamed | flagEscaped | flagVisiting
+	flagHanded     word = 1 << 30 // it was handed to other threads in this step; see handover.go
+	transientFlags      = flagNamed | flagEscaped | flagVisiting | flagHanded
 )
 
 func header(l *layout, size int) word { return word(l.id) | word(size)<<32 }
@@ -87,7 +88,8 @@ const (
 	threadEarly     = 13 // it started while one was under construction
 	threadCopyDepth = 14
 	threadCopies    = 15
-	threadLocals    = 16
+	threadUniques   = 16 // a sched.Uniques, if the program draws on it
+	threadLocals    = 17
 )
 
 // markLock stands for holding a Lock, among the marks on a Cell.

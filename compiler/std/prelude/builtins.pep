@@ -23,7 +23,8 @@ export hash<T>(value: T): u64 {
     if (__is_integer<T>()) {
         return __hash_mix(0, value as u64);
     } else {
-        return __identity_hash(value);
+        var identity = __identity_hash(value);
+        return identity != 0 && __draws() ? _placed(identity) : identity;
     }
 }
 

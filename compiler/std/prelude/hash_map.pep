@@ -1,5 +1,5 @@
-# HashMap, OrderedMap and HashSet. All iterate in insertion order. A capacity
-# stays 0 unless the program asks for it.
+# HashMap, OrderedMap and HashSet. OrderedMap iterates in insertion order, and so do
+# the others on OS threads. A capacity stays 0 unless the program asks for it.
 
 export struct HashMap<K, V> {
     var _table: _Table<K, V> = _Table<K, V>();
@@ -40,7 +40,7 @@ export struct HashMap<K, V> {
         return value;
     }
 
-    iterate(): HashMapIterator<K, V> { return HashMapIterator<K, V>(_table.entries, "HashMap"); }
+    iterate(): HashMapIterator<K, V> { return _table.walk("HashMap"); }
 
     copy(): HashMap<K, V> {
         var made = HashMap<K, V>(_capacity);
@@ -111,7 +111,7 @@ export struct HashSet<K> {
         return key;
     }
 
-    iterate(): HashSetIterator<K> { return HashSetIterator<K>(HashMapIterator<K, bool>(_table.entries, "HashSet")); }
+    iterate(): HashSetIterator<K> { return HashSetIterator<K>(_table.walk("HashSet")); }
 
     copy(): HashSet<K> {
         var made = HashSet<K>(_capacity);

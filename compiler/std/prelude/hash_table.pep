@@ -25,6 +25,7 @@ struct _Table<K, V> {
     var entries: Array<_Entry<K, V>>; # its stamp changes when a key comes or goes
     var index: __buffer<uint>; # null while short
     var removed: ulong;
+    var order: ulong; # 0, or 1 + the order of walks until a key comes or goes; see _draw_order
 
     construct() { entries = Array<_Entry<K, V>>(); }
 
@@ -68,6 +69,7 @@ struct _Table<K, V> {
             return false;
         }
         entries.append(_Entry<K, V>(key, value));
+        order = 0;
         if (index !== __null && __buffer_size(index) >= 2 * entries.count) {
             link(entries.count - 1);
         } else if (entries.count > _SHORT) {
@@ -105,6 +107,7 @@ struct _Table<K, V> {
         if (at == -1) { return false; }
         # Held until the table is whole again, since it may have a destructor.
         var leaving = entries[at];
+        order = 0;
         if (index === __null) {
             entries.remove_at(at);
         } else {
@@ -118,7 +121,17 @@ struct _Table<K, V> {
     clear() {
         index = __null;
         removed = 0;
+        order = 0;
         entries.clear();
+    }
+
+    # A walk in any order, which is the same while the keys are.
+    walk(owner: __text): HashMapIterator<K, V> {
+        if (order == 0 && __draws()) {
+            if (removed > 0) { rebuild(); }
+            order = 1 + _draw_order(entries.count);
+        }
+        return HashMapIterator<K, V>(entries, owner, order.max(1) - 1);
     }
 
     # Hashes are taken again, since a copy has a new identity.
@@ -126,6 +139,7 @@ struct _Table<K, V> {
         var made = _Table<K, V>();
         made.entries = entries.copy();
         made.rebuild();
+        made.order = order;
         return made;
     }
 }
@@ -155,19 +169,26 @@ export struct HashMapIterator<K, V> {
     var _entries: Array<_Entry<K, V>>;
     var _stamp: _Stamp;
     var _next: ulong;
+    var _order: ulong;
     var _progress: _Progress;
     var _owner: __text;
 
-    construct(entries: Array<_Entry<K, V>>, owner: __text) {
+    construct(entries: Array<_Entry<K, V>>, owner: __text, order: ulong = 0) {
         _entries = entries;
+        _order = order;
         _stamp = entries._watch();
         _owner = owner;
+    }
+
+    _position(passed: ulong): ulong {
+        if (_order == 0) { return passed; }
+        return (_order / 2 + (_order % 2 == 0 ? passed : _entries.count - passed)) % _entries.count;
     }
 
     next(): bool {
         if (_progress == _Progress.After) { return false; }
         _require_stamp(_stamp, _entries._stamp, _owner);
-        while (_next != _entries.count && !_entries[_next].live) { _next++; }
+        while (_next != _entries.count && !_entries[_position(_next)].live) { _next++; }
         _progress = _after(_next != _entries.count);
         _next++;
         return _progress == _Progress.During;
@@ -176,7 +197,7 @@ export struct HashMapIterator<K, V> {
     current(): (K, V) {
         _require_current(_progress, "HashMapIterator");
         _require_stamp(_stamp, _entries._stamp, _owner);
-        var entry = _entries[_next - 1];
+        var entry = _entries[_position(_next - 1)];
         return (entry.key, entry.value);
     }
 }

@@ -27,8 +27,12 @@ __run_panic_hook(message: __text, location: __text) {
     if (_panicking) { return; }
     _panicking = true;
     var hook = __atomic_load(_hook_slot.hook);
-    if (hook) { hook(__string(_frozen(message)), __string(location)); }
+    if (hook && !_draw_without_hook()) { hook(__string(_frozen(message)), __string(location)); }
 }
+
+# A hook may exit, or wait until the program has, and so keep the failure from being
+# seen. So under a deterministic scheduler the failure can also come at once.
+_draw_without_hook(): bool { return __draws() && _noted(_draw(2), "hook") == 1; }
 
 # Whether an operation, named as in its panic, is about to overflow.
 __overflows<T>(operation: __text, x: T, y: T): bool {

@@ -1,4 +1,5 @@
 # Random numbers: xoshiro256** (Blackman and Vigna), seeded through SplitMix64.
+# Under a deterministic scheduler, what has no seed is drawn instead; see prelude/draws.pep.
 
 [Value]
 export struct Generator {
@@ -6,8 +7,13 @@ export struct Generator {
     var _b: ulong;
     var _c: ulong;
     var _d: ulong;
+    var _drawn: bool;
 
-    construct() { _seed(__entropy()); }
+    construct() {
+        _seed(__entropy());
+        _drawn = __draws();
+    }
+
     construct(seed: ulong) { _seed(seed); }
 
     _seed(seed: ulong) {
@@ -17,8 +23,10 @@ export struct Generator {
         _d = _split_mix(seed, 4);
     }
 
+    next_ulong(): ulong { return _drawn ? _shown(_draw_wide()) : _next(); }
+
     [Unsafe("overflow")]
-    next_ulong(): ulong {
+    _next(): ulong {
         var drawn = (_b * 5).rotate_left(7) * 9;
         var c = _c ^ _a;
         var d = _d ^ _b;
@@ -31,20 +39,22 @@ export struct Generator {
 
     # Rejects the draws that would favour small results.
     _below(n: ulong): ulong {
+        if (_drawn) { return n > 1 ? _shown(_draw_below(n)) : 0; }
         var least = (~n + 1) % n;
-        var drawn = next_ulong();
-        while (least > drawn) { drawn = next_ulong(); }
+        var drawn = _next();
+        while (least > drawn) { drawn = _next(); }
         return drawn % n;
     }
 
     next_int(range: Range<int>): int {
         if (range.is_empty) { __fail("random: empty range"); }
         var size = (range.end as long) - range.start + range.inclusive;
-        return range.start + (_below(size) as long);
+        var drawn: int = range.start + (_below(size) as long);
+        return _drawn && size > 1 ? _shown(drawn) : drawn;
     }
 
-    next_double(): double { return (next_ulong() >> 11) / 9007199254740992.0; }
-    next_bool(): bool { return next_ulong() >> 63 == 1; }
+    next_double(): double { return _drawn ? _shown(_draw_fraction()) : (_next() >> 11) / 9007199254740992.0; }
+    next_bool(): bool { return _drawn ? _shown(_draw(2) == 1) : _next() >> 63 == 1; }
 
     choose<T>(items: T[]): T {
         if (items.is_empty) { __fail("random: choose from an empty array"); }
@@ -91,10 +101,16 @@ export next_bool(): bool { return _source().generator.next_bool(); }
 export choose<T>(items: T[]): T { return _source().generator.choose(items); }
 export shuffle<T>(items: T[]) { _source().generator.shuffle(items); }
 
-export secure_ulong(): ulong { return __entropy(); }
+export secure_ulong(): ulong { return __draws() ? _shown(_draw_wide()) : __entropy(); }
 
 export fill(bytes: u8[]) {
-    for (var i in 0..bytes.count) { bytes[i] = __entropy(); }
+    for (var i in 0..bytes.count) {
+        if (!__draws()) {
+            bytes[i] = __entropy();
+        } else {
+            bytes[i] = i == 0 ? _draw_wide() : __unique();
+        }
+    }
 }
 
 export bytes(count: ulong): u8[] {

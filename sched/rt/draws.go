@@ -1,0 +1,12 @@
+package rt
+
+// Draws reports whether what is left to chance is a choice of the scheduler.
+func (t *Thread) Draws() bool { return t.actor != nil && !t.actor.config.FixedDraws }
+
+// Unique returns the thread's next unique number, or 0 on OS threads.
+func (t *Thread) Unique() uint64 {
+	if t.actor == nil {
+		return 0
+	}
+	return t.actor.uniques.Next()
+}
