@@ -71,6 +71,9 @@ func cause(f *result.Finding, rows []row) []int {
 		add(len(f.Steps) - 1)
 	}
 	waits := byRelevance(f.Waits)
+	if end := slices.IndexFunc(waits, func(w result.Wait) bool { return !w.InCycle }); end > 0 {
+		waits = waits[:end] // the others are only held up
+	}
 	for k, w := range waits[:min(len(waits), maxCauseWaits)] {
 		add(len(f.Steps) + k)
 		origins[len(f.Steps)+k] = originOf(w.Thread, w.Op, w.Object)

@@ -97,6 +97,50 @@ func ringReport(threads, rounds int) *result.Report {
 	return bugReport(f)
 }
 
+// farReport fails in a run of 200 threads, long after the stale read that it needs.
+func farReport() *result.Report {
+	f := result.Finding{Kind: sched.Assertion, Message: "both moved", Location: at(15), Needs: []string{"this needs a stale read"}}
+	for i := range 200 {
+		f.Steps = append(f.Steps, step("main", "spawn", fmt.Sprint("w#", i+1), 12))
+	}
+	store, load := step("w#3", "store", "flag", 6), step("w#190", "load", "flag", 6)
+	store.Value, load.Result, load.Remark = "1", "0", "stale"
+	f.Steps = append(f.Steps, store)
+	for i := range 200 {
+		if i == 100 {
+			f.Steps = append(f.Steps, load)
+			f.NeedSteps = []int{len(f.Steps)}
+		}
+		f.Steps = append(f.Steps, step(fmt.Sprint("w#", i+1), "fetch_add", "moved", 1+i*i*i%13))
+	}
+	unlock, fail := step("main", "unlock", "checking", 4), step("main", "fail", "", 15)
+	unlock.State, fail.Guarded = "Account(30)", []result.Guarded{{Object: "checking", State: "Account(-40)"}}
+	f.Steps = append(f.Steps, step("main", "lock", "checking", 4), unlock, step("main", "lock", "checking", 4), fail)
+	r := bugReport(f)
+	r.Files[0].Text = strings.Replace(bankText, "both moved", strings.Repeat("both moved, ", 20), 1)
+	return r
+}
+
+// warned adds a static lock warning to a report.
+func warned(r *result.Report) *result.Report {
+	r.Diagnostics = []source.Diagnostic{{Severity: source.Warning, Code: "lock-order", Span: spanOf(r.Files[0], "to.lock()"), Message: "may deadlock"}}
+	return r
+}
+
+// renamed gives the threads of deadlockReport long names, one of them in wide letters.
+func renamed(r *result.Report) *result.Report {
+	name := strings.NewReplacer("pay", "在庫予約を照合するワーカースレッドその一", "save", "payment-settlement-reconciliation-worker-eu-west-1").Replace
+	f := &r.Findings[0]
+	f.Message = name(f.Message)
+	for i, s := range f.Steps {
+		f.Steps[i].Thread, f.Steps[i].Object = name(s.Thread), name(s.Object)
+	}
+	for i, w := range f.Waits {
+		f.Waits[i].Thread, f.Waits[i].Object, f.Waits[i].For = name(w.Thread), name(w.Object), []string{name(w.For[0])}
+	}
+	return r
+}
+
 func livelockReport() *result.Report {
 	load := step("pay", "load", "moved", 6)
 	load.Result = "0"

@@ -25,6 +25,12 @@ var screenshots = flag.String("screenshots", "", "keep a picture of each page in
 // patience bounds a test, in which Chromium may have to start from a cold disk on a busy machine.
 const patience = 4 * time.Minute
 
+// The screens that pages are tried on. A test with "phone" in its name has the smaller.
+var (
+	desktop = emulation.SetDeviceMetricsOverrideParams{Width: 1280, Height: 800, DeviceScaleFactor: 1}
+	phone   = emulation.SetDeviceMetricsOverrideParams{Width: 390, Height: 844, DeviceScaleFactor: 1, Mobile: true}
+)
+
 // A browser is one tab of Chromium.
 type browser struct {
 	*testing.T
@@ -39,7 +45,7 @@ func startBrowser(t *testing.T) context.Context {
 		t.Skip("needs chromium on PATH")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-		chromedp.WindowSize(1400, 1000), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -73,6 +79,13 @@ func (b browser) serve(page func(io.Writer) error, scheme string) {
 		_ = page(w) // the browser may hang up on its icon
 	}))
 	b.Cleanup(server.Close)
+	size := desktop
+	if strings.Contains(b.Name(), "phone") {
+		size = phone
+	}
+	if _, err := chromedp.Call(b.ctx, emulation.SetDeviceMetricsOverride, size); err != nil {
+		b.Fatal(err)
+	}
 	b.do(chromedp.Navigate(server.URL))
 	media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
 	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, media); err != nil {
@@ -105,6 +118,28 @@ func (b browser) shows(selector, want string) {
 	}
 }
 
+// lists expects exactly these texts in the elements that a selector picks.
+func (b browser) lists(selector string, want ...string) {
+	b.Helper()
+	b.is("[...document.querySelectorAll('"+selector+"')].map(n => n.textContent.trim()).join('|')", strings.Join(want, "|"))
+}
+
+// fits expects the elements that a selector picks, of which there must be some, to be
+// whole and on the screen without scrolling.
+func (b browser) fits(selector string) {
+	b.Helper()
+	b.is(`(nodes => nodes.length ? nodes.filter(n => {
+		const box = n.getBoundingClientRect();
+		return box.left < 0 || box.top < 0 || box.right > innerWidth || box.bottom > innerHeight ||
+			n.scrollWidth > n.clientWidth + 1 || n.scrollHeight > n.clientHeight + 1;
+	}).map(n => n.textContent) : "none")([...document.querySelectorAll('`+selector+`')])`, "")
+}
+
+func (b browser) click(selector string) {
+	b.Helper()
+	b.value("document.querySelector('" + selector + "').click()")
+}
+
 func (b browser) photograph() {
 	if *screenshots == "" {
 		return
@@ -130,12 +165,14 @@ func TestPage(t *testing.T) {
 	}
 	const background = "getComputedStyle(document.body).backgroundColor"
 
-	page("deadlock", AsSuite(deadlockReport()), "light", func(b browser) {
+	page("deadlock", AsSuite(warned(deadlockReport())), "light", func(b browser) {
 		b.shows("h1", "deadlock: pay and save wait for each other")
 		b.is(background, "rgb(255, 255, 255)")
-		b.is("[...document.querySelectorAll('.node.cycle text')].map(n => n.textContent)", "pay,save")
+		b.lists(".node.cycle .name", "pay", "save")
 		b.is("document.querySelectorAll('.cycle .edge').length", "2")
 		b.shows(".objects", "savingsheld by save since line 4")
+		b.lists("h2", "Who waits for whom", "Steps", "Warnings")
+		b.fits(".graph, .lanes")
 	})
 	page("keys", AsSuite(roundsReport(200)), "dark", func(b browser) {
 		b.is(background, "rgb(20, 23, 28)")
@@ -145,27 +182,71 @@ func TestPage(t *testing.T) {
 		b.shows(".source .chosen", "assert(moved.load() == 2")
 		b.do(chromedp.Focus(".lanes"), chromedp.KeyEvent(kb.Home+kb.ArrowDown+kb.ArrowRight+kb.ArrowRight))
 		b.shows(".position", "Step 4 of")
-		b.shows(".objects", "checkingheld by pay since line 4moved1")
+		b.lists(".objects tr", "checkingheld by pay since line 4", "moved1")
 		b.do(chromedp.KeyEvent(kb.ArrowRight))
 		b.shows(".objects", "checkingfree")
 	})
-	page("large", AsSuite(ringReport(50, 100)), "light", func(b browser) {
-		b.shows(".position", "Step 10100 of 10100")
-		b.is("document.querySelectorAll('.node.cycle').length", "50")
+	page("far cause", AsSuite(farReport()), "light", func(b browser) {
+		b.shows(".objects", "checkingheld by main since line 4Account(-40)")
+		b.lists(".step.odd, .step.fail", "flag.load() -> 0 (stale)", "fail")
+		b.shows(".lanes", "flag.store(1)")
+		b.fits(".lanes, .step, .source div")
+		b.click(".need a")
+		b.shows(".row.chosen", "(stale)")
+
+		b.do(chromedp.KeyEvent("/" + kb.Backspace + "w#77 FETCH")) // chromedp types even a key that the page has taken
+		b.lists(".step", "moved.fetch_add()")
+		b.shows(".inspector h3", "w#77: moved.fetch_add()")
+		b.click(".folding")
+		b.lists(".gap")
 		b.is("document.querySelectorAll('.row').length < 100", "true")
-		b.is(`(() => {
-			const step = document.querySelector('.row.chosen .step').getBoundingClientRect();
-			const view = document.querySelector('.lanes').getBoundingClientRect();
-			return step.left >= view.left && step.right <= view.right && step.top >= view.top && step.bottom <= view.bottom;
-		})()`, "true")
+		b.click(".folding")
+		b.click(".gap")
+		b.shows(".lanes", "spawn w#")
 	})
-	page("proof", AsSuite(proofReport()), "light", func(b browser) {
+	page("large", AsSuite(ringReport(200, 25)), "light", func(b browser) {
+		b.lists(".node.cycle .name", "dine#1", "dine#2", "dine#3", "dine#4", "dine#5", "195 more")
+		b.shows(".row.chosen", "blocked in fork#2.lock()")
+		b.shows(".lanes", "fork#1.lock()")
+		b.fits(".graph, .lanes, .step")
+	})
+	page("long names on a phone", AsSuite(renamed(deadlockReport())), "light", func(b browser) {
+		b.is("document.documentElement.scrollWidth", "390")
+		b.is(`[...document.querySelectorAll('.node')].filter(n => n.getBBox().width > n.querySelector('rect').getBBox().width).length`, "0")
+		b.is("document.querySelector('.graph').getBoundingClientRect().width >= document.querySelector('.graph').viewBox.baseVal.width - 1", "true")
+		b.fits("h1, .graph")
+	})
+	page("far cause on a phone", AsSuite(farReport()), "dark", func(b browser) {
+		b.is("document.documentElement.scrollWidth", "390")
+		b.fits(".lanes, .step.odd, .step.fail")
+	})
+	page("proof", AsSuite(warned(proofReport())), "light", func(b browser) {
 		b.shows("body > div", "logical_cpus() is 2")
-		b.is("[...document.querySelectorAll('.source .chosen span')].map(n => n.textContent.trim())", "4,5,6,14")
+		b.lists(".source .chosen span", "4", "5", "6", "14")
+		b.lists("h2", "2 outcomes", "Covered", "Assumed", "No schedule reaches")
 	})
-	page("suite", mixedSuite(), "dark", func(b browser) {
-		b.shows("h1", "1 verified, 1 failed, 1 inconclusive")
-		b.shows("details[open] h1", "deadlock")
+	cutShort := inconclusiveReport()
+	cutShort.Outcomes = proofReport().Outcomes
+	page("cut short", AsSuite(cutShort), "light", func(b browser) { b.shows("h2", "2 outcomes so far") })
+
+	suite := mixedSuite()
+	suite.Tests[2].Report = *roundsReport(1)
+	page("suite", suite, "dark", func(b browser) {
+		b.shows("h1", "bug: 1 verified, 2 failed")
+		b.lists("summary", "deadlock test_both bank.pep:11", "assertion failed test_many bank.pep:11", "verified test_alone bank.pep:3")
+		b.shows("details[open] h2", "deadlock")
+		b.click("details:nth-child(2) summary")
+		b.lists(".position", "At the end", "Step 10 of 10")
+		b.do(chromedp.KeyEvent(kb.ArrowLeft))
+		b.click("details:nth-child(2) summary")
+		b.do(chromedp.KeyEvent(kb.ArrowLeft + kb.ArrowLeft))
+		b.lists(".position", "Step 3 of 4", "Step 9 of 10")
+	})
+	page("one test left", &result.Suite{Verdict: result.Inconclusive, Reason: "shard 1 of 2 is missing", Tests: suite.Tests[:1]}, "light", func(b browser) {
+		b.lists("h1 .caution", "inconclusive")
+		b.shows("h1", "shard 1 of 2 is missing")
+		b.click("summary")
+		b.shows("details h2", "in any schedule of the test test_alone")
 	})
 	page("unruly", AsSuite(unrulyReport()), "light", func(b browser) {
 		b.is("document.getElementById('markup')", "null")

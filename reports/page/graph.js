@@ -66,8 +66,10 @@ function graphOf(run) {
   return { nodes: [...nodes.values()], edges };
 }
 
-// condensed makes one node of all that come after the first few.
+// condensed leaves out of a large graph the objects, which the calls name anyway, and then
+// makes one node of all that come after the first few.
 function condensed({ nodes, edges }) {
+  if (nodes.length > maxNodes) [nodes, edges] = [nodes.filter((node) => node.kind === "thread"), edges.filter((edge) => edge.to.kind === "thread")];
   if (nodes.length <= maxNodes) return { nodes, edges };
   const rest = new Set(nodes.slice(maxNodes - 1));
   const others = { kind: "thread", name: `${rest.size} more`, cycle: [...rest].some((node) => node.cycle) };
@@ -88,16 +90,18 @@ function border(node, towards) {
 
 function drawEdge({ from, to }, edges) {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
-  // Two edges that oppose each other bend apart, and one that would cross a box goes between the columns.
-  const bend = edges.some((edge) => edge.from === to && edge.to === from) ? 0.12 : 0;
-  let control = { x: (from.x + to.x) / 2 + dy * bend, y: (from.y + to.y) / 2 - dx * bend };
+  // Two edges that oppose each other keep apart, and one that would cross a box goes between the columns.
+  const apart = edges.some((edge) => edge.from === to && edge.to === from) ? 7 / Math.hypot(dx, dy) : 0;
+  const aside = ({ x, y }) => ({ x: x + dy * apart, y: y - dx * apart });
+  let control = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
   let start, end;
   if (from === to || (dx === 0 && Math.abs(from.row - to.row) > 1)) {
     const inner = (node, offset) => ({ x: node.x - Math.sign(node.x) * (node.width / 2 + 2), y: node.y + offset });
     [start, end] = [inner(from, 8), inner(to, -8)];
     control = { x: start.x - Math.sign(from.x) * 70, y: control.y };
   } else {
-    [start, end] = [border(from, control), border(to, control)];
+    [start, end] = [aside(border(from, to)), aside(border(to, from))];
+    control = { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 };
   }
   const angle = (Math.atan2(end.y - control.y, end.x - control.x) * 180) / Math.PI;
   return svg("g", { class: from.cycle && to.cycle ? "cycle" : "" },

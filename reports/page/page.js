@@ -20,7 +20,9 @@ function sourceBlock(file, from, to, isChosen) {
   const indent = lines.reduce((least, text) => (text.trim() ? Math.min(least, text.search(/\S/)) : least), Infinity);
   const block = el("pre", "source");
   lines.forEach((text, i) => {
-    block.append(el("div", isChosen(from + i) ? "chosen" : "", el("span", "faint", String(from + i).padStart(4) + "  "), text.slice(indent)));
+    const line = el("div", isChosen(from + i) ? "chosen" : "", el("span", "faint", String(from + i).padStart(4) + "  "), text.slice(indent));
+    line.style.setProperty("--hang", `${8 + Math.min(Math.max(text.search(/\S/) - indent, 0), 16)}ch`);
+    block.append(line);
   });
   return block;
 }

@@ -74,7 +74,7 @@ class Timeline {
     this.slider.oninput = () => this.choose(this.slider.valueAsNumber);
     this.search = Object.assign(el("input"), { type: "search", placeholder: "Search steps", ariaLabel: "Search steps" });
     this.search.oninput = () => this.find(this.search.value);
-    this.search.onkeydown = (event) => event.key === "Enter" && this.move(event.shiftKey ? -1 : 1);
+    this.search.addEventListener("keydown", (event) => event.key === "Enter" && this.move(event.shiftKey ? -1 : 1));
     this.folding = Object.assign(el("button", "folding"), { onclick: () => this.toggleFolds() });
     this.position = el("span", "position");
     this.inspector = Object.assign(el("div", "inspector"), { ariaLive: "polite" });
@@ -252,7 +252,7 @@ class Timeline {
     const isStep = index < run.steps.length;
     const left = gutter + lane * (laneOf ? laneOf.get(item.thread) : 1);
     const row = el("div", laneOf ? "row laned" : "row", cell("number", isStep ? String(index + 1) : "—", 0, gutter),
-      ...(laneOf ? [] : [cell("thread", run.threads[item.thread], gutter, lane)]), cell(`step ${item.mark ?? ""}`, item.text, left, this.lanes.clientWidth - left));
+      ...(laneOf ? [] : [cell("thread", wrapped(run.threads[item.thread], lane - cellPadding, 1)[0], gutter, lane)]), cell(`step ${item.mark ?? ""}`, item.text, left, this.lanes.clientWidth - left));
     row.classList.toggle("chosen", index === this.current);
     row.classList.toggle("later", isStep && index > this.current);
     row.classList.toggle("repeats", isStep && index >= run.steps.length - run.cycle);
