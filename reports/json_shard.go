@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"pepcheck/internal/source"
 	"pepcheck/reports/result"
@@ -50,6 +51,8 @@ var ErrEmpty = errors.New("the file is empty")
 func ReadShard(text []byte) (*result.Report, *result.Suite, error) {
 	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF"))); len(text) == 0 {
 		return nil, nil, ErrEmpty
+	} else if !utf8.Valid(text) {
+		return nil, nil, errors.New("the report is not in UTF-8, as pepcheck wrote it; Windows PowerShell's > saves UTF-16")
 	}
 	var j struct {
 		jsonReport
