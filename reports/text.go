@@ -13,6 +13,7 @@ import (
 
 const (
 	maxWaits       = 8  // blocked threads shown in full before alike ones are only named
+	maxGuarded     = 4  // locks, the last that it took, whose contents are shown for a thread that fails
 	maxOutputLines = 12 // of the program's output, in a finding or an outcome
 )
 
@@ -125,7 +126,8 @@ func (p *printer) finding(f *result.Finding) {
 		p.sourceLine("  ", f.Location)
 	}
 	if last := len(f.Steps) - 1; last >= 0 && f.Steps[last].Op == "fail" {
-		for _, g := range f.Steps[last].Guarded {
+		guarded := f.Steps[last].Guarded
+		for _, g := range guarded[max(len(guarded)-maxGuarded, 0):] {
 			p.wrapped(plain.of("  "), g.Object+" holds "+g.State)
 		}
 	}

@@ -23,12 +23,15 @@ type guarded struct {
 
 // guardedBy returns what the locks of a thread, or of the task that it runs, hold now.
 func (n *narrator) guardedBy(t sched.ThreadID, fiber string) (list []guarded) {
-	for _, h := range n.thread(t).holds {
-		if h.Fiber != fiber {
-			continue
-		}
-		if g := (guarded{h.Serial, n.world.Guarded(t, h.Object)}); g.state != "" && !slices.Contains(list, g) {
-			list = append(list, g)
+	holds := n.thread(t).holds
+	if len(holds) == 0 {
+		return nil
+	}
+	states := n.world.Guarded(t)
+	for _, h := range holds {
+		if h.Fiber == fiber && states[h.Serial] != "" {
+			list = append(list, guarded{h.Serial, states[h.Serial]})
+			delete(states, h.Serial) // it may be held twice
 		}
 	}
 	return list
@@ -47,6 +50,7 @@ func (n *narrator) dropKnown(e *entry, op sched.Op) {
 		n.known[g.lock] = g.state
 		return false
 	})
+	e.guarded = append([]guarded(nil), e.guarded...) // without the room for the rest
 }
 
 // tellContents names what a step shows of the program's memory, and masks it.

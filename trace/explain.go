@@ -128,9 +128,10 @@ func (n *narrator) wait(t sched.ThreadID, op vm.Operation, names *names) result.
 
 // holds returns the locks of one of t's tasks, or of t itself if fiber is empty.
 func (n *narrator) holds(t sched.ThreadID, fiber string, names *names) (list []result.Hold) {
+	states := n.world.Guarded(t)
 	for _, h := range n.thread(t).holds {
 		if h.Fiber == fiber {
-			list = append(list, result.Hold{Object: names.objects[h.Serial], Location: h.since, State: n.mask(n.world.Guarded(t, h.Object))})
+			list = append(list, result.Hold{Object: names.objects[h.Serial], Location: h.since, State: n.mask(states[h.Serial])})
 		}
 	}
 	return list

@@ -71,14 +71,7 @@ func checkOutputs(cmd *cobra.Command, args []string) (err error) {
 	return nil
 }
 
-// writeFile writes a page, or else a profile or folded stacks.
-//
-// Deprecated: call outfile.Write with the kind.
+// writeFile writes a page.
 func writeFile(path string, write func(io.Writer) error) error {
-	for _, kind := range []outfile.Kind{outfile.Profile, outfile.Folded} {
-		if outfile.Check(path, kind) == nil {
-			return outfile.Write(path, kind, write)
-		}
-	}
 	return outfile.Write(path, outfile.Page, write)
 }

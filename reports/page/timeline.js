@@ -41,7 +41,8 @@ function objectTable(run, items, current) {
 
 function cell(className, text, left, width) {
   const node = Object.assign(el("span", className, text), { title: text });
-  Object.assign(node.style, { left: `${left}px`, width: `${width}px` });
+  node.style.left = `${left}px`;
+  node.style.setProperty("--room", `${width}px`);
   return node;
 }
 
