@@ -52,7 +52,7 @@ func (l *lowerer) layoutOf(t *types.Type) *layout {
 	if shape := l.layouts[t]; shape != nil {
 		return shape
 	}
-	out := &ir.Type{Name: t.String(), Library: t.Library, Counted: t.IsReference() && l.counted(t)}
+	out := &ir.Type{Name: t.String(), Labels: t.Labels(), Library: t.Library, Counted: t.IsReference() && l.counted(t)}
 	shape := &layout{ir: out, source: t, weak: l.useType(t).weak}
 	l.layouts[t] = shape
 	for _, c := range t.Cases {

@@ -51,6 +51,10 @@ type Type struct {
 	// cases side by side, zero where unused.
 	Cases []Case
 
+	// Labels gives the field of a tuple that each label names, or -1 if the program
+	// gives the label to several.
+	Labels map[string]int
+
 	// Invoke lets an Object be a Function. Its first parameter is the Object.
 	Invoke *Func
 

@@ -129,11 +129,11 @@ func (m Memory) Int() int64 {
 	return int64(m.Uint()<<unused) >> unused
 }
 
-// MaxText is the most bytes that Text reads.
-const MaxText = 1 << 20
+// Text returns a name or a message of the runtime's, cut short if it is absurdly long.
+func (m Memory) Text() string { return m.Prefix(1 << 20) }
 
-// Text returns a string or a slice of bytes.
-func (m Memory) Text() string { return string(m.Index(0).read(min(max(m.Len(), 0), MaxText))) }
+// Prefix returns at most limit bytes of a string or a slice of bytes.
+func (m Memory) Prefix(limit int) string { return string(m.Index(0).read(min(max(m.Len(), 0), limit))) }
 
 // Set writes a number or bool.
 func (m Memory) Set(bits uint64) {

@@ -3,12 +3,13 @@ package value
 import (
 	"errors"
 	"fmt"
-	"go/constant"
-	"go/token"
+	"math"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 )
 
@@ -45,10 +46,10 @@ func (s *Scope) condition(e syntax.Expr) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if v = v.unwrapped(); v.scalar == nil || v.scalar.Kind() != constant.Bool {
+	if v = v.unwrapped(); !v.number.isNumber() || v.enumCase != "" {
 		return false, fmt.Errorf("%s is not true or false", v)
 	}
-	return constant.BoolVal(v.scalar), nil
+	return !v.number.isZero(), nil
 }
 
 func (s *Scope) evaluate(e syntax.Expr) (Value, error) {
@@ -56,16 +57,13 @@ func (s *Scope) evaluate(e syntax.Expr) (Value, error) {
 	case *syntax.Paren:
 		return s.evaluate(e.X)
 	case *syntax.IntLit:
-		if e.Negative {
-			return of("long", constant.UnaryOp(token.SUB, constant.MakeUint64(e.Value), 0)), nil
-		}
-		return of("long", constant.MakeUint64(e.Value)), nil
+		return integerLiteral(e).value(), nil
 	case *syntax.FloatLit:
-		return of("double", constant.MakeFloat64(e.Value)), nil
+		return floatOf(ir.F64, e.Value).value(), nil
 	case *syntax.CharLit:
-		return of("char", constant.MakeInt64(int64(e.Value))), nil
+		return numberOf(ir.U8, uint64(e.Value)).value(), nil
 	case *syntax.StringLit:
-		return of("String", constant.MakeString(e.Value)), nil
+		return literal(e.Value), nil
 	case *syntax.BoolLit:
 		return truth(e.Value), nil
 	case *syntax.NullLit:
@@ -86,7 +84,11 @@ func (s *Scope) evaluate(e syntax.Expr) (Value, error) {
 			holds, err := s.condition(e.X)
 			return truth(!holds), err
 		}
-		return s.both(&syntax.IntLit{}, e.X, func(zero, x Value) (Value, error) { return operate(e.Op.Text, zero, x) })
+		x, err := s.evaluate(e.X)
+		if err != nil {
+			return x, err
+		}
+		return operateOn(e.Op.Text, x.unwrapped())
 	case *syntax.Binary:
 		if e.Op.Text != "&&" && e.Op.Text != "||" {
 			return s.both(e.X, e.Y, func(x, y Value) (Value, error) { return operate(e.Op.Text, x, y) })
@@ -106,7 +108,19 @@ func (s *Scope) evaluate(e syntax.Expr) (Value, error) {
 	return Value{}, errors.New("the debugger evaluates only names, fields, indexes, literals and operators")
 }
 
-func truth(b bool) Value { return of("bool", constant.MakeBool(b)) }
+// integerLiteral is the first of int, long and ulong that holds its value.
+func integerLiteral(e *syntax.IntLit) number {
+	bits := e.Value
+	if e.Negative {
+		bits = -bits
+	} else if bits > math.MaxInt64 {
+		return numberOf(ir.U64, bits)
+	}
+	if ir.I32.Extend(bits) == bits {
+		return numberOf(ir.I32, bits)
+	}
+	return numberOf(ir.I64, bits)
+}
 
 func (s *Scope) both(left, right syntax.Expr, combine func(x, y Value) (Value, error)) (Value, error) {
 	x, err := s.evaluate(left)
@@ -137,6 +151,11 @@ func (s *Scope) member(of syntax.Expr, name string) (Value, error) {
 		}
 		return v, err
 	}
+	if i, labelled := v.unwrapped().labels[name]; labelled && i < 0 {
+		return v, fmt.Errorf("label '%s' names different elements of %s in this program; select by position", name, v.unwrapped().Type)
+	} else if labelled {
+		name = strconv.Itoa(i)
+	}
 	if found, ok := v.unwrapped().member(name); ok {
 		return found, nil
 	} else if v.shape == wrapper && name == "value" {
@@ -159,16 +178,16 @@ func (s *Scope) hasCase(enum, name string) bool {
 }
 
 func (v Value) member(name string) (Value, bool) {
-	size := func(n int) (Value, bool) { return of("ulong", constant.MakeInt64(int64(n))), true }
-	switch isString := v.scalar != nil && v.scalar.Kind() == constant.String; {
+	size := func(n int) (Value, bool) { return numberOf(ir.U64, uint64(n)).value(), true }
+	switch isString := v.content != nil; {
 	case v.shape >= list && name == "count":
 		return size(v.count)
 	case v.shape >= list && name == "is_empty":
 		return truth(v.count == 0), true
 	case isString && name == "size":
-		return size(len(constant.StringVal(v.scalar)))
+		return size(v.size)
 	case isString && name == "length":
-		return size(utf8.RuneCountInString(constant.StringVal(v.scalar)))
+		return size(utf8.RuneCountInString(v.content()))
 	case v.shape < list:
 		i := 0
 		for part := range v.Parts() {
@@ -190,10 +209,10 @@ func index(v, key Value) (Value, error) {
 		}
 		return v, fmt.Errorf("the map has no key %s", key)
 	}
-	if v.shape != list || key.scalar == nil || key.scalar.Kind() != constant.Int {
+	if v.shape != list || !key.number.kind.IsInteger() {
 		return v, fmt.Errorf("a %s cannot be indexed by %s", v.Type, key)
 	}
-	if i, fits := constant.Int64Val(key.scalar); fits && 0 <= i && i < int64(v.count) {
+	if i := int64(key.number.bits); 0 <= i && i < int64(v.count) {
 		if v.at != nil {
 			return v.at(int(i)), nil
 		}
@@ -206,58 +225,62 @@ func index(v, key Value) (Value, error) {
 	return v, fmt.Errorf("index %s is out of range, as there are %d items", key, v.count)
 }
 
-var operators = map[string]token.Token{
-	"+": token.ADD, "-": token.SUB, "*": token.MUL, "/": token.QUO, "%": token.REM, "&": token.AND, "|": token.OR, "^": token.XOR,
-	"<": token.LSS, "<=": token.LEQ, ">": token.GTR, ">=": token.GEQ,
+// operateOn applies a unary operator.
+func operateOn(op string, x Value) (Value, error) {
+	if x.number.isNumber() {
+		if n, err := unary(op, x.number); !errors.Is(err, errOperator) {
+			return n.value(), err
+		}
+	}
+	return x, fmt.Errorf("the debugger cannot apply '%s' to %s", op, x)
 }
 
-// operate applies a binary operator. Integers have no bounds here.
-func operate(symbol string, x, y Value) (Value, error) {
-	switch symbol {
+// operate applies a binary operator.
+func operate(op string, x, y Value) (Value, error) {
+	switch op {
 	case "==", "!=":
 		same, err := equal(x, y)
-		return truth(same == (symbol == "==")), err
+		return truth(same == (op == "==")), err
 	case "===", "!==":
 		if (x.null || x.address != 0) && (y.null || y.address != 0) {
-			return truth((x.address == y.address) == (symbol == "===")), nil
+			return truth((x.address == y.address) == (op == "===")), nil
+		}
+	case "<", "<=", ">", ">=":
+		if sign, ordered, ok := compare(x, y); ok {
+			return truth(ordered && strings.Contains(op, "<=>"[sign+1:sign+2])), nil
 		}
 	}
-	op, kind := operators[symbol], commonKind(x, y)
-	switch {
-	case op == token.ILLEGAL || kind == constant.Unknown || kind == constant.Bool:
-	case op == token.LSS || op == token.LEQ || op == token.GTR || op == token.GEQ:
-		return truth(constant.Compare(x.scalar, op, y.scalar)), nil
-	case kind == constant.String && op != token.ADD, kind == constant.Float && op > token.QUO:
-	case (op == token.QUO || op == token.REM) && constant.Sign(y.scalar) == 0:
-		return x, errors.New("division by zero")
-	default:
-		if op == token.QUO && kind == constant.Int {
-			op = token.QUO_ASSIGN // package constant's way to ask for integer division
+	if x.number.isNumber() && y.number.isNumber() {
+		if n, err := arithmetic(op, x.number, y.number); !errors.Is(err, errOperator) {
+			return n.value(), err
 		}
-		return of(x.Type, constant.BinaryOp(x.scalar, op, y.scalar)), nil
+	} else if op == "+" && x.content != nil && y.content != nil {
+		return literal(x.content() + y.content()), nil
 	}
-	return x, fmt.Errorf("the debugger cannot apply '%s' to %s and %s", symbol, x, y)
+	return x, fmt.Errorf("the debugger cannot apply '%s' to %s and %s", op, x, y)
 }
 
-// commonKind returns the kind in which two scalars combine, or Unknown.
-func commonKind(x, y Value) constant.Kind {
-	if x.scalar == nil || y.scalar == nil {
-		return constant.Unknown
+// compare is order, for two numbers, two strings or two times of one type.
+func compare(x, y Value) (sign int, ordered, ok bool) {
+	switch {
+	case x.content != nil && y.content != nil:
+		return strings.Compare(x.content(), y.content()), true, true
+	case x.number.isNumber() && y.number.isNumber():
+		sign, ordered = order(x.number, y.number)
+	case x.time.isNumber() && x.Type == y.Type:
+		sign, ordered = order(x.time, y.time)
+	default:
+		return 0, false, false
 	}
-	low, high := min(x.scalar.Kind(), y.scalar.Kind()), max(x.scalar.Kind(), y.scalar.Kind())
-	if low != high && low != constant.Int {
-		return constant.Unknown
-	}
-	return high
+	return sign, ordered, true
 }
 
 func equal(x, y Value) (bool, error) {
-	switch {
-	case x.null || y.null:
+	if x.null || y.null {
 		return x.null == y.null, nil
-	case commonKind(x, y) != constant.Unknown:
-		return constant.Compare(x.scalar, token.EQL, y.scalar), nil
-	case x.enumCase != "" && y.enumCase != "" && (x.count == 0 || y.count == 0):
+	} else if sign, ordered, ok := compare(x, y); ok {
+		return ordered && sign == 0, nil
+	} else if x.enumCase != "" && y.enumCase != "" && (x.count == 0 || y.count == 0) {
 		return x.enumCase == y.enumCase, nil
 	}
 	return false, fmt.Errorf("the debugger cannot compare %s with %s", x, y)

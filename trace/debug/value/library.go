@@ -34,6 +34,8 @@ func (p place) library() (Value, bool) {
 		return setOf(p.field("_map").sorted()), true
 	case "Channel":
 		return p.field("_cell").owned().queue(), true
+	case "Duration", "Instant", "SystemTime":
+		return p.timeOf(name), true
 	case "Atomic":
 		return wrap(name, p.field("_value").newest()), true
 	case "Mutex":
@@ -100,9 +102,9 @@ func (p place) queue() Value {
 func (p place) newest() Value {
 	switch elem := p.typ.Elem; {
 	case elem.Kind.IsInteger(): // it sits at the top of the word
-		return number(elem, p.Field("bits", "v").Uint()>>(64-elem.Kind.Bits()))
+		return scalar(elem, p.Field("bits", "v").Uint()>>(64-elem.Kind.Bits()))
 	case elem.Kind < ir.Text:
-		return number(elem, p.Field("bits", "v").Uint())
+		return scalar(elem, p.Field("bits", "v").Uint())
 	case elem.Kind == ir.Object && !elem.Counted:
 		for name, t := range p.code.Types {
 			if t == elem {

@@ -1,14 +1,11 @@
 package value
 
 import (
-	"go/constant"
-	"math"
 	"slices"
 	"strings"
 
 	"pepcheck/compiler/gogen"
 	"pepcheck/internal/ir"
-	"pepcheck/sched/prim"
 	"pepcheck/trace/debug/target"
 )
 
@@ -45,9 +42,9 @@ func (p place) read() Value {
 	case t == nil:
 		return Value{Type: "void", text: "void"}
 	case t.Kind < ir.Text:
-		return number(t, p.Uint())
+		return scalar(t, p.Uint())
 	case t.Kind == ir.Text:
-		return of("String", constant.MakeString(p.Text()))
+		return stringOf(p.Len(), p.Prefix)
 	case t.Kind.IsReference() && p.Uint() == 0:
 		return Value{Type: t.Name, text: "null", null: true}
 	}
@@ -69,36 +66,14 @@ func (p place) read() Value {
 	return v
 }
 
-// number takes the bits of a number, bool or plain enum, without their sign extension.
-func number(t *ir.Type, bits uint64) Value {
-	var v Value
-	switch kind := t.Kind; {
-	case kind == ir.Bool:
-		return of(t.Name, constant.MakeBool(bits != 0))
-	case kind.IsFloat():
-		f, size := math.Float64frombits(bits), 64
-		if kind == ir.F32 {
-			f, size = float64(math.Float32frombits(uint32(bits))), 32
-		}
-		return Value{Type: t.Name, scalar: constant.MakeFloat64(f), text: formatFloat(f, size)}
-	case kind.IsSigned():
-		unused := 64 - kind.Bits()
-		bits = uint64(int64(bits<<unused) >> unused)
-		v = of(t.Name, constant.MakeInt64(int64(bits)))
-	default:
-		v = of(t.Name, constant.MakeUint64(bits))
-	}
-	if name := caseName(t, int64(bits)); name != "" {
+// scalar takes the bits of a number, bool or plain enum.
+func scalar(t *ir.Type, bits uint64) Value {
+	v := numberOf(t.Kind, bits).value()
+	v.Type = t.Name
+	if name := caseName(t, int64(v.number.bits)); name != "" {
 		v.text, v.enumCase = baseName(t)+"."+name, name
 	}
 	return v
-}
-
-func formatFloat(f float64, size int) string {
-	if size == 32 {
-		return string(prim.TextOfFloat(f, 32, -1))
-	}
-	return string(prim.TextOfFloat(f, 64, -1))
 }
 
 func caseName(t *ir.Type, tag int64) string {
@@ -131,7 +106,7 @@ func (p place) composite() Value {
 	}
 	v := Value{text: baseName(t), shape: record}
 	if v.text == "" {
-		v.shape = tuple
+		v.shape, v.labels = tuple, t.Labels
 	}
 	if t.Cases != nil {
 		v.enumCase = caseName(t, p.FieldAt(0).Int())

@@ -4,10 +4,11 @@
 package value
 
 import (
-	"go/constant"
 	"iter"
 	"strconv"
 	"strings"
+
+	"pepcheck/internal/ir"
 )
 
 // A Value is a Pepper value, whose parts are read when they are asked for. It is
@@ -15,8 +16,12 @@ import (
 type Value struct {
 	Type string
 
-	text     string         // all of a simple value; of another, what comes before its parts
-	scalar   constant.Value // a number, bool or string; else nil
+	text     string // all of a simple value; of another, what comes before its parts
+	number   number
+	time     number         // in nanoseconds; only times of one Type compare
+	content  func() string  // of a string
+	size     int            // of a string, in bytes
+	labels   map[string]int // of a tuple, as in ir.Type
 	enumCase string
 	address  uint64 // of a reference that is not null
 	null     bool
@@ -107,18 +112,26 @@ func (v Value) write(b *strings.Builder, levels int, room *int) {
 	b.WriteByte(brackets[1])
 }
 
-// of returns a number, bool or string.
-func of(typ string, c constant.Value) Value {
-	v := Value{Type: typ, scalar: c, text: c.ExactString()}
-	switch c.Kind() {
-	case constant.Float:
-		f, _ := constant.Float64Val(c)
-		v.text = formatFloat(f, 64)
-	case constant.String:
-		text := constant.StringVal(c)
-		if v.text = strconv.Quote(text); len(text) > maxString {
-			v.text = strconv.Quote(strings.ToValidUTF8(text[:maxString], "")) + "..."
-		}
+func (n number) value() Value { return Value{Type: ir.Basic(n.kind).Name, text: n.String(), number: n} }
+
+func truth(b bool) Value {
+	if b {
+		return numberOf(ir.Bool, 1).value()
+	}
+	return numberOf(ir.Bool, 0).value()
+}
+
+// stringOf returns a string, of which prefix reads no more bytes than it is asked for.
+func stringOf(size int, prefix func(limit int) string) Value {
+	v := Value{Type: "String", size: size, content: func() string { return prefix(size) }}
+	if size > maxString {
+		v.text = strconv.Quote(strings.ToValidUTF8(prefix(maxString), "")) + "..."
+	} else {
+		v.text = strconv.Quote(prefix(size))
 	}
 	return v
+}
+
+func literal(text string) Value {
+	return stringOf(len(text), func(limit int) string { return text[:limit] })
 }
