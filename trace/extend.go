@@ -2,6 +2,8 @@ package trace
 
 import (
 	"context"
+	"errors"
+	"math"
 	"slices"
 
 	"pepcheck/sched"
@@ -14,13 +16,66 @@ import (
 // out or only goes round in circles. The run stops early if the program ends or
 // deadlocks; its Kind is not set.
 func Extend(ctx context.Context, program *vm.Program, config sched.Config, steps []sched.Step, first sched.ThreadID, limit int) (sched.Run, error) {
-	w, err := vm.NewWorld(program, Options(ctx, config))
+	return extend(ctx, program, Options(ctx, config), steps, first, limit, func() {})
+}
+
+// ErrLongCode says that local code was given up on before it came to a step.
+var ErrLongCode = errors.New("the program computes for long")
+
+// patience is how many polls of the machine local code gets, each after some
+// thousands of loop passes and calls: about a tenth of a second.
+const patience = 500
+
+// impatient returns options under which local code ends in ErrLongCode once it has
+// used up the polls that are left.
+func impatient(ctx context.Context, config sched.Config, left *int) vm.Options {
+	options := Options(ctx, config)
+	options.Interrupt = func() error {
+		if *left--; *left < 0 {
+			return ErrLongCode
+		}
+		return context.Cause(ctx)
+	}
+	return options
+}
+
+// ExtendBriefly is Extend, but gives the new steps only a little more work than the
+// old ones take. After that it returns ErrLongCode, with a run whose last step is the one
+// whose local code has not finished. That has no steps if the code before the first is long.
+//
+// If proven, the local code up to the first new step is known to end, and is waited for.
+func ExtendBriefly(ctx context.Context, program *vm.Program, config sched.Config, steps []sched.Step, proven bool, first sched.ThreadID, limit int) (sched.Run, error) {
+	granted := patience
+	if proven {
+		granted = math.MaxInt
+	}
+	left := granted
+	// As the allowance doubles, planning a long run bit by bit takes linear time.
+	run, err := extend(ctx, program, impatient(ctx, config, &left), steps, first, limit, func() { left = patience + granted - left })
+	if err != nil && left < 0 {
+		err = ErrLongCode
+	}
+	return run, err
+}
+
+// IsBrief reports whether the steps of a run, for as far as the program follows them,
+// take little computation.
+func IsBrief(ctx context.Context, program *vm.Program, config sched.Config, steps []sched.Step) bool {
+	left := patience
+	_, _ = extend(ctx, program, impatient(ctx, config, &left), steps, sched.Main, 0, func() {})
+	return left >= 0
+}
+
+// extend calls begin between the old steps and the new.
+func extend(ctx context.Context, program *vm.Program, options vm.Options, steps []sched.Step, first sched.ThreadID, limit int, begin func()) (sched.Run, error) {
+	w, err := vm.NewWorld(program, options)
 	for i := 0; err == nil && i < len(steps); i++ {
 		err = w.Step(steps[i])
 	}
 	if err != nil {
 		return sched.Run{}, err
 	}
+	begin()
 	run := sched.Run{Steps: slices.Clone(steps)}
 	var state [16]byte
 	for current, turn := first, 0; len(run.Steps) < len(steps)+limit && !w.Ended() && ctx.Err() == nil; {
@@ -31,10 +86,10 @@ func Extend(ctx context.Context, program *vm.Program, config sched.Config, steps
 		if step.Thread != current {
 			current, turn = step.Thread, 0
 		}
+		run.Steps = append(run.Steps, step)
 		if err := w.Step(step); err != nil {
 			return run, err
 		}
-		run.Steps = append(run.Steps, step)
 		yields := step.Op == sched.Sleep || step.Op == sched.Spin || step.Op == sched.Rouse || step.Op == sched.Action && w.TimedOut()
 
 		// Brent's method finds a circle that is not too long.

@@ -32,7 +32,7 @@ func Attach(pid int) (*Session, Stop, error) {
 	if err := s.selectHalted(false); err != nil {
 		return nil, Stop{}, errors.Join(err, s.Close())
 	}
-	return s, Stop{Reason: Paused}, nil
+	return s, Stop{Reason: Paused, Remark: process.Caveat()}, nil
 }
 
 func (s *Session) runAttached(ctx context.Context) (Stop, error) {

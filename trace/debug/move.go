@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"pepcheck/internal/awake"
@@ -63,9 +64,11 @@ func (s *Session) end() int {
 	return len(steps)
 }
 
-func (s *Session) atEnd() bool {
+func (s *Session) pastLastStep() bool {
 	return s.at.clock != 0 && s.at.token == 0 && s.at.steps == s.end()
 }
+
+func (s *Session) atEnd() bool { return s.outlook == told && s.pastLastStep() }
 
 // errPaused says that the program was interrupted, and has stopped at some moment.
 var errPaused = errors.New("interrupted")
@@ -76,6 +79,24 @@ const pauseTime = 5 * time.Second
 // resume runs to the first of some moments. After any error but errPaused, the
 // process is gone, and the next move starts another.
 func (s *Session) resume(ctx context.Context, u until) error {
+	if s.outlook == told {
+		return s.run(ctx, u)
+	}
+	// The program takes long local code for an endless loop, and goes on without its thread.
+	// An earlier step may rely on that, but the last one's code must be waited for.
+	if last := s.end() - 1; s.at.steps < last || s.at.steps == last && (s.at.token != 0 || s.at.clock == 0) {
+		early := u
+		early.steps = min(cmp.Or(u.steps, math.MaxInt), last+1)
+		err := s.run(ctx, early)
+		if err != nil || s.at.token != 0 || early.steps == u.steps || s.at.clock >= s.hooks.Field("StopClock").Uint() {
+			return err
+		}
+	}
+	s.hooks.Field("Patience").Set(math.MaxInt64 / 2)
+	return s.run(ctx, u)
+}
+
+func (s *Session) run(ctx context.Context, u until) error {
 	s.threads = nil
 	s.mark(u.breakpoints)
 	steps := s.end()
@@ -187,6 +208,7 @@ func (s *Session) stop(stop Stop, err error) (Stop, error) {
 	default:
 		stop.Reason, stop.Remark = Ended, "the schedule ends here; from now on the threads take turns"
 	}
+	stop.Remark, s.remark = strings.TrimSpace(s.remark+"\n"+stop.Remark), ""
 	return stop, s.selectActive()
 }
 
@@ -203,9 +225,12 @@ func (s *Session) NextStep() int { return sort.SearchInts(s.story.Kernel, s.at.s
 // Goto goes to just before one of Steps. Step 0 is the program's first line, and
 // one past the last step is the end of the run.
 func (s *Session) Goto(ctx context.Context, step int) (Stop, error) {
-	switch {
-	case s.story == nil:
+	if s.story == nil {
 		return Stop{}, ErrAttached
+	} else if err := s.lookAhead(ctx, step); err != nil {
+		return s.jump(Stop{}, err)
+	}
+	switch {
 	case step < 0 || step > len(s.story.Steps)+1:
 		return Stop{}, fmt.Errorf("there is no step %d: the run has %d", step, len(s.story.Steps))
 	case step == 0:
@@ -214,6 +239,16 @@ func (s *Session) Goto(ctx context.Context, step int) (Stop, error) {
 		return s.jump(Stop{}, s.seek(ctx, gap(s.end())))
 	}
 	return s.jump(Stop{}, s.seek(ctx, gap(s.story.Kernel[step-1])))
+}
+
+// End goes to the end of the run, or of the steps that are planned at a time.
+func (s *Session) End(ctx context.Context) (Stop, error) {
+	if s.story == nil {
+		return Stop{}, ErrAttached
+	} else if err := s.lookAhead(ctx, len(s.story.Steps)+horizon); err != nil {
+		return s.jump(Stop{}, err)
+	}
+	return s.Goto(ctx, len(s.story.Steps)+1)
 }
 
 // Back goes to just before the latest step that has been taken.
@@ -286,7 +321,17 @@ func (s *Session) forward(ctx context.Context, u until) (Stop, error) {
 		}
 	}
 	for {
-		if err := s.resume(ctx, u); err != nil || s.at.token == 0 {
+		if s.outlook != told && s.pastLastStep() {
+			if err := s.catchUp(ctx); err != nil || s.atEnd() {
+				return s.stop(Stop{}, err)
+			}
+		}
+		if err := s.resume(ctx, u); err == nil && s.outlook != told && s.pastLastStep() {
+			if s.hooks.Field("StopClock").Uint() == 0 { // u's thread has ended
+				return s.stop(Stop{}, s.catchUp(ctx))
+			}
+			continue
+		} else if err != nil || s.at.token == 0 {
 			return s.stop(Stop{}, err)
 		}
 		if stop, wanted := s.wanted(u); wanted || s.hooks.Field("StopClock").Uint() == 0 { // u's thread has ended
@@ -319,7 +364,7 @@ func (s *Session) backward(ctx context.Context, u until) (Stop, error) {
 	for end, span := s.at.clock, uint64(16); end > 1 && latest == 0; end, span = end-min(span, end-1), span*16 {
 		u.clock = end
 		err := s.seek(ctx, until{clock: end - min(span, end-1)})
-		for ; err == nil && s.at.clock < end && !s.atEnd(); err = s.resume(ctx, u) {
+		for ; err == nil && s.at.clock < end && !s.pastLastStep(); err = s.resume(ctx, u) {
 			if here, wanted := s.wanted(u); wanted {
 				latest, stop = s.at.clock, here
 			}
@@ -336,6 +381,12 @@ func (s *Session) backward(ctx context.Context, u until) (Stop, error) {
 func (s *Session) Switch(ctx context.Context, number int) (Stop, error) {
 	if s.story == nil {
 		return Stop{}, ErrAttached
+	}
+	// Which threads can go next is known only once the local code under way has finished.
+	if s.outlook != told && s.at.steps == s.end() {
+		if err := s.finishCode(ctx); err != nil {
+			return s.jump(Stop{}, err)
+		}
 	}
 	statuses, err := s.Statuses(ctx)
 	if err != nil {
@@ -358,13 +409,10 @@ func (s *Session) Switch(ctx context.Context, number int) (Stop, error) {
 // replan goes to the gap before the next step, in a new run that gives it to a thread.
 func (s *Session) replan(ctx context.Context, next sched.ThreadID) (Stop, error) {
 	taken := s.at.steps
-	if err := s.plan(ctx, s.story.Run.Steps[:taken], next); err != nil {
+	if err := s.plan(ctx, s.story.Run.Steps[:taken], true, next); err != nil {
 		return Stop{}, err
 	}
-	if err := s.kill(); err != nil {
-		return Stop{}, err
-	}
-	return s.jump(Stop{}, s.seek(ctx, gap(taken)))
+	return s.jump(Stop{}, s.restart(ctx, gap(taken)))
 }
 
 func (s *Session) lastMover() sched.ThreadID {

@@ -10,6 +10,7 @@
 //   - The checker's machine tells the same run as a trace.Story, which gives the
 //     names and step numbers of the reports, and who waits for whom. To let another
 //     thread go next, it plans the rest of a new run, which the process then follows.
+//     It does not wait for a long computation, which the process runs first (plan.go).
 //
 // A Session can instead be attached to a program on OS threads. That has no
 // schedule, and so can only be looked at and let go on.
@@ -22,6 +23,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"pepcheck/compiler/gogen"
 	"pepcheck/compiler/native"
@@ -57,6 +59,8 @@ type Session struct {
 	// The rest is zero in a session that is attached.
 	subject Subject
 	story   *trace.Story
+	outlook outlook
+	remark  string // for the next stop
 	folder  string // holds the executable, the schedule and the output
 	shown   [2]int64
 	hooks   target.Memory // rt.Debug
@@ -103,51 +107,14 @@ func Open(ctx context.Context, subject Subject) (_ *Session, first Stop, err err
 	if err := subject.Binary.Install(filepath.Join(s.folder, executableFile)); err != nil {
 		return nil, first, err
 	}
-	remark, err := s.begin(ctx)
-	if err != nil {
+	if err := s.begin(ctx); err != nil {
 		return nil, first, err
 	}
-	first, err = s.Goto(ctx, 0)
-	first.Remark = remark
-	return s, first, err
-}
-
-// begin settles on the run to debug, and says how it differs from the schedule.
-func (s *Session) begin(ctx context.Context) (remark string, err error) {
-	wanted := s.subject.Schedule
-	if len(wanted.Steps) == 0 && wanted.Kind == "" {
-		return "", s.plan(ctx, nil, sched.Main)
+	if first, err = s.Goto(ctx, 0); err != nil {
+		return nil, first, err
 	}
-	replayed, err := trace.Replay(ctx, s.subject.Program, wanted)
-	if err != nil {
-		return "", err
-	}
-	return replayed.Report.Reason, s.follow(ctx, replayed.Run)
-}
-
-// horizon is the most steps that are planned at a time.
-const horizon = 100_000
-
-// plan follows a run that starts with some steps, and goes on with a thread.
-func (s *Session) plan(ctx context.Context, steps []sched.Step, next sched.ThreadID) error {
-	run, err := trace.Extend(ctx, s.subject.Program, s.subject.Schedule.Config, steps, next, horizon)
-	if err != nil {
-		return err
-	}
-	return s.follow(ctx, run)
-}
-
-// follow makes a run the session's own, from the next launch on.
-func (s *Session) follow(ctx context.Context, run sched.Run) error {
-	story, err := trace.Tell(ctx, s.subject.Program, s.subject.Schedule.Config, run)
-	if err != nil {
-		return err
-	}
-	if err := s.write(filepath.Join(s.folder, scheduleFile), story.Run, nil); err != nil {
-		return err
-	}
-	s.story = story
-	return nil
+	first.Remark = strings.TrimSpace(s.process.Caveat() + "\n" + first.Remark)
+	return s, first, nil
 }
 
 // Save writes the whole of the session's run as a schedule.
@@ -158,16 +125,25 @@ func (s *Session) Save(ctx context.Context, path string) error {
 	if filepath.Ext(path) == ".pep" {
 		return fmt.Errorf("%s is the name of a program; end the schedule's with %s", path, schedule.Extension)
 	}
-	hints, err := trace.Hints(s.subject.Program, trace.Options(ctx, s.subject.Schedule.Config), s.story.Run)
+	if s.outlook == unread {
+		return s.write(path, s.subject.Schedule.Run, s.subject.Schedule.Hints, s.subject.Schedule.Hash)
+	}
+	run, hash := s.story.Run, trace.SourceHash(s.subject.Program.Source)
+	if s.outlook == computing {
+		if run.Steps = run.Steps[:max(len(run.Steps)-1, 0)]; len(run.Steps) == 0 {
+			return s.write(path, run, nil, hash)
+		}
+	}
+	hints, err := trace.Hints(s.subject.Program, trace.Options(ctx, s.subject.Schedule.Config), run)
 	if err != nil {
 		return err
 	}
-	return s.write(path, s.story.Run, hints)
+	return s.write(path, run, hints, hash)
 }
 
-func (s *Session) write(path string, run sched.Run, hints []schedule.Hint) error {
+func (s *Session) write(path string, run sched.Run, hints []schedule.Hint, hash string) error {
 	file := *s.subject.Schedule
-	file.Run, file.Hints, file.Hash = run, hints, trace.SourceHash(s.subject.Program.Source)
+	file.Run, file.Hints, file.Hash = run, hints, hash
 	file.Program, file.Include = schedule.Relative(path, file.Program), nil
 	for _, folder := range s.subject.Schedule.Include {
 		file.Include = append(file.Include, schedule.Relative(path, folder))

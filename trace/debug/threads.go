@@ -94,7 +94,11 @@ func (s *Session) nameScheduled(threads []Thread) {
 	for i := range threads {
 		t := &threads[i]
 		t.id = sched.ThreadID(t.stack.Thread.Field("actor", "ID").Int())
-		if t.Number, t.Name = int(t.id)+1, s.story.Threads[t.id]; t.IsTask {
+		t.Number, t.Name = int(t.id)+1, "thread" // until the machine has seen it start
+		if int(t.id) < len(s.story.Threads) {
+			t.Name = s.story.Threads[t.id]
+		}
+		if t.IsTask {
 			t.Number = len(s.story.Threads) + int(t.token)
 		}
 	}
@@ -213,7 +217,7 @@ func (s *Session) Statuses(ctx context.Context) ([]Status, error) {
 	} else if s.story == nil {
 		return attachedStatuses(threads), s.process.Fault()
 	}
-	standings, err := s.story.Standings(ctx, s.at.steps)
+	standings, err := s.standings(ctx)
 	statuses := make([]Status, len(threads))
 	for i := range threads {
 		t, status := &threads[i], &statuses[i]

@@ -92,7 +92,7 @@ func number(text, what string) (int, error) {
 
 func (c *Console) goTo(ctx context.Context, argument string) error {
 	if argument == "end" {
-		return c.Show(c.session.Goto(ctx, len(c.session.Steps())+1))
+		return c.Show(c.session.End(ctx))
 	}
 	step, err := number(argument, "step")
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/go-delve/delve/pkg/goversion"
 	"github.com/go-delve/delve/pkg/proc"
 
 	"pepcheck/internal/crash"
@@ -101,6 +102,19 @@ func prepare(p *Process) (*Process, error) {
 		}
 	}
 	return p, nil
+}
+
+// Caveat says so if Delve does not know the Go that built the program, and is otherwise "".
+func (p *Process) Caveat() string { return caveat(p.group.Selected.BinInfo().Producer()) }
+
+func caveat(producer string) string {
+	built := goversion.ParseProducer(producer)
+	newest := goversion.GoVersion{Major: goversion.MaxSupportedVersionOfGoMajor, Minor: goversion.MaxSupportedVersionOfGoMinor}
+	if built.Major < newest.Major || built.Major == newest.Major && built.Minor <= newest.Minor {
+		return ""
+	}
+	return fmt.Sprintf("warning: the program was built with Go %d.%d, and this debugger knows Go only up to %d.%d, so stacks and values may be wrong; "+
+		"put Go %[3]d.%[4]d first on your PATH, or upgrade pepcheck", built.Major, built.Minor, newest.Major, newest.Minor)
 }
 
 // Pid returns the process's id.
