@@ -225,7 +225,8 @@ func (g *generator) declareGlobals(w *bytes.Buffer) {
 		}
 	}
 	fmt.Fprintf(w, "\ntype threadLocals struct {\n%s}\n", &fields)
-	fmt.Fprintf(w, "\nfunc newThreadLocals() unsafe.Pointer { return unsafe.Pointer(&threadLocals{%s}) }\n", &initial)
+	// Go 1.27 describes the type to a debugger only if some variable has it.
+	fmt.Fprintf(w, "\nfunc newThreadLocals() unsafe.Pointer { locals := &threadLocals{%s}; return unsafe.Pointer(locals) }\n", &initial)
 }
 
 // A table is an array of distinct composite literals.

@@ -32,6 +32,14 @@ func (p *Process) memoryOf(v *proc.Variable) Memory {
 	return p.at(v.Addr, v.RealType)
 }
 
+// Fault is Process.Fault, for the process that the memory is in.
+func (m Memory) Fault() error {
+	if m.process == nil {
+		return nil
+	}
+	return m.process.Fault()
+}
+
 // Size returns the value's size in bytes.
 func (m Memory) Size() uint64 {
 	if m.typ == nil {

@@ -36,7 +36,16 @@ func (p place) field(path ...string) place {
 // owned returns the value of a Lock or Cell.
 func (p place) owned() place { return place{p.code, p.typ.Elem, p.Field("Value")} }
 
+// read returns the value, or one that says why it has none: what cannot be read would pass for zero.
 func (p place) read() Value {
+	v := p.decode()
+	if err := p.Fault(); err != nil {
+		return Value{Type: v.Type, text: "<unreadable: " + err.Error() + ">"}
+	}
+	return v
+}
+
+func (p place) decode() Value {
 	t := p.typ
 	switch {
 	case t == nil:
