@@ -128,7 +128,7 @@ func (d *debugCommand) open(ctx context.Context, t dap.Target) (*debug.Session, 
 	if err != nil {
 		return nil, debug.Stop{}, err
 	}
-	subject := debug.Subject{Schedule: s}
+	subject := debug.Subject{Schedule: s, Path: t.Schedule}
 	if subject.Program, err = vm.Compile(program); err != nil {
 		return nil, debug.Stop{}, err
 	}

@@ -45,6 +45,7 @@ type Subject struct {
 	// Schedule has paths that open from the working directory. If it has no steps,
 	// the threads take turns, and the user can change their order.
 	Schedule *schedule.Schedule
+	Path     string // of the schedule's file, if it has one, which Save does not replace
 }
 
 // A Session is one program in the debugger, stopped. It is not safe for concurrent
@@ -124,6 +125,9 @@ func (s *Session) Save(ctx context.Context, path string) error {
 	}
 	if filepath.Ext(path) == ".pep" {
 		return fmt.Errorf("%s is the name of a program; end the schedule's with %s", path, schedule.Extension)
+	}
+	if err := outfile.Check(path, outfile.Schedule, s.subject.Path); err != nil {
+		return err
 	}
 	if s.outlook == unread {
 		return s.write(path, s.subject.Schedule.Run, s.subject.Schedule.Hints, s.subject.Schedule.Hash)
