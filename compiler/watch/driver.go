@@ -41,6 +41,9 @@ func (b *builder) serve(object *ir.Local) {
 			for _, t := range entry.Params {
 				call.Args = append(call.Args, b.decode(t))
 			}
+			if entry.Factory != nil {
+				call.Func, call.Args = entry.Factory, nil
+			}
 			if b.emit(call); entry.Constructor {
 				b.emit(&ir.Block{Loop: true, Body: b.nested(func() { b.serve(call.Dst) })})
 			}

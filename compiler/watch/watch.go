@@ -77,7 +77,7 @@ func Calls(program *ir.Program, w *ir.CallLog) error {
 				failure = &Error{Span: call.Span, Message: message}
 				return
 			}
-			call.Func, failure = r.wrapper(call.Func)
+			call.Func, failure = r.wrapper(call.Func, fn)
 		})
 	}
 	if failure == nil && !slices.ContainsFunc(w.Entries, func(e ir.Entry) bool { return !e.Constructor }) {
@@ -176,19 +176,27 @@ func (r *rewriter) numberObjects() {
 
 func numberOf(object *ir.Local) ir.Place { return fieldOf(object, len(object.Type.Fields)-1) }
 
-// wrapper returns the function that logs a call of fn, and makes it.
-func (r *rewriter) wrapper(fn *ir.Func) (*ir.Func, error) {
+// wrapper returns the function that logs a call of fn from caller, and makes it.
+//
+// A line cannot hold a closure or a lock. In a scenario a constructor may take one all
+// the same, if its caller takes nothing and returns the object: such a call gets an entry
+// of its own, which logs only the other arguments, and is repeated through that caller.
+func (r *rewriter) wrapper(fn, caller *ir.Func) (*ir.Func, error) {
 	if wrapper := r.wrappers[fn]; wrapper != nil {
 		return wrapper, nil
 	}
 	b := newFunction(r.Program, fn.Name, fn.Result)
 	entry := ir.Entry{Owner: r.owner(fn), Name: fn.Short, Span: fn.Span, Constructor: isConstructor(fn), Func: b.fn}
 	call := &ir.Call{Func: fn}
+	values := []ir.Operand{number(int64(len(r.Log.Entries)))}
+	remade := false
 	for _, p := range fn.Params {
 		b.fn.Params = append(b.fn.Params, b.temp(p.Type))
 		call.Args = append(call.Args, b.fn.Params[p.ID])
-		if entry.Constructor || p.ID > 0 {
-			entry.Params = append(entry.Params, p.Type)
+		if entry.Constructor && r.Log.Scenario && len(caller.Params) == 0 && caller.Result == entry.Owner && !isData(p.Type, nil) {
+			remade = true
+		} else if entry.Constructor || p.ID > 0 {
+			entry.Params, values = append(entry.Params, p.Type), append(values, b.fn.Params[p.ID])
 		}
 	}
 	if !entry.Constructor {
@@ -203,7 +211,6 @@ func (r *rewriter) wrapper(fn *ir.Func) (*ir.Func, error) {
 	if fn.Result != nil {
 		call.Dst = b.temp(fn.Result)
 	}
-	values := append([]ir.Operand{number(int64(len(r.Log.Entries)))}, call.Args[len(call.Args)-len(entry.Params):]...)
 	if entry.Constructor {
 		r.logConstructor(b, call, values)
 	} else {
@@ -214,7 +221,12 @@ func (r *rewriter) wrapper(fn *ir.Func) (*ir.Func, error) {
 		result.Value = call.Dst
 	}
 	b.fn.Body = append(b.out, result)
-	r.wrappers[fn], r.Log.Entries = b.fn, append(r.Log.Entries, entry)
+	if remade {
+		entry.Factory = caller
+	} else {
+		r.wrappers[fn] = b.fn
+	}
+	r.Log.Entries = append(r.Log.Entries, entry)
 	return b.fn, nil
 }
 

@@ -14,12 +14,17 @@ import (
 // A plan is a set of scenarios: one for each way to fill its slots.
 type plan struct {
 	typeName  string
-	construct slot
+	construct slot // expressions
 	threads   [][]slot
+	last      slot // what follows the joins; nil for nothing
+
+	calls int // that the failing run began, once the plan is narrowed to it
 }
 
 // A slot holds the statements that may stand at one place.
 type slot []string
+
+func (s slot) statement(i int) string { return s[i] }
 
 // The names in a harness, which shares a scope with the user's file.
 const (
@@ -36,22 +41,26 @@ func (p *plan) harness() (string, map[int]*slot) {
 		fmt.Fprintf(&text, format+"\n", args...)
 		lines++
 	}
-	fill := func(s *slot, indent string) {
+	fill := func(s *slot, indent string, statement func(i int) string) {
 		if len(*s) == 1 {
-			say("%s%s", indent, (*s)[0])
+			say("%s%s", indent, statement(0))
 			return
 		}
 		say("%s{ var pepcheck_choice = %s(%d);", indent, pickName, len(*s))
 		picks[lines] = s
-		for i, statement := range *s {
-			say("%sif (pepcheck_choice == %d) { %s }", indent, i, statement)
+		for i := range *s {
+			say("%sif (pepcheck_choice == %d) { %s }", indent, i, statement(i))
 		}
 		say("%s}", indent)
 	}
 	say("import async as pepcheck;")
 	say("%s(count: int): int { return 0; }", pickName)
+	// A function for each way to make the object lets the specification make it the same way.
+	for i, made := range p.construct {
+		say("pepcheck_make_%d(): %s { return %s; }", i, p.typeName, made)
+	}
 	say("pepcheck_make(): %s {", p.typeName)
-	fill(&p.construct, "    ")
+	fill(&p.construct, "    ", func(i int) string { return fmt.Sprintf("return pepcheck_make_%d();", i) })
 	say("    panic(\"no constructor was picked\");")
 	say("}")
 	say("%s() {", entryName)
@@ -59,12 +68,15 @@ func (p *plan) harness() (string, map[int]*slot) {
 	for t, slots := range p.threads {
 		say("    var thread_%d = pepcheck.Thread.spawn(() => {", t+1)
 		for i := range slots {
-			fill(&slots[i], "        ")
+			fill(&slots[i], "        ", slots[i].statement)
 		}
 		say("    });")
 	}
 	for t := range p.threads {
 		say("    thread_%d.join();", t+1)
+	}
+	if p.last != nil {
+		fill(&p.last, "    ", p.last.statement)
 	}
 	say("}")
 	return text.String(), picks
@@ -73,8 +85,12 @@ func (p *plan) harness() (string, map[int]*slot) {
 // Watch makes a program log its calls on a type, which is given as TYPE or
 // TYPE=MODEL. The error is a *watch.Error.
 func Watch(program *ir.Program, linearizable string) error {
+	return watchCalls(program, linearizable, false)
+}
+
+func watchCalls(program *ir.Program, linearizable string, scenario bool) error {
 	name, model, _ := strings.Cut(linearizable, "=")
-	if err := watch.Calls(program, &ir.CallLog{Type: name, Model: model}); err != nil {
+	if err := watch.Calls(program, &ir.CallLog{Type: name, Model: model, Scenario: scenario}); err != nil {
 		return err
 	}
 	return monitor.CheckModel(program.Log)
@@ -97,10 +113,9 @@ func Compile(path string, options compiler.Options, linearizable, harness string
 	for _, fn := range program.Funcs {
 		choose(fn.Body, file)
 	}
-	if err := Watch(program, linearizable); err != nil {
+	if err := watchCalls(program, linearizable, true); err != nil {
 		return nil, diagnostics, err
 	}
-	program.Log.Scenario = true
 	return program, diagnostics, nil
 }
 

@@ -5,8 +5,9 @@
 // A harness is Pepper code that is compiled with the user's file. One harness
 // covers all the scenarios of one shape, such as "two calls beside one": each call
 // is picked by a Choose step, so that scenarios share their states. Shapes go from
-// the fewest calls up, which makes the first failure a smallest one. Its picks are
-// then written out as a harness of their own, and that is what the user sees.
+// the fewest calls up, and each ends with an observation of what the threads left. The
+// picks of a smallest failure are then written out as a harness of their own, and that
+// is what the user sees.
 package scenario
 
 import (
@@ -66,16 +67,14 @@ func Check(ctx context.Context, path string, options Options) (result.Report, er
 	var report result.Report
 	var stats result.Stats
 	var err error
-	for _, shape := range shapes(s.Threads, s.Calls) {
-		p := s.subject.plan(shape)
+	all := shapes(s.Threads, s.Calls)
+	for i, shape := range all {
+		p := s.subject.observed(shape)
 		report, err = s.explore(searching, p, true)
 		stats.States, stats.Transitions = stats.States+report.Stats.States, stats.Transitions+report.Stats.Transitions
 		stats.Collision += report.Stats.Collision
 		if report.Verdict == result.Bug && err == nil {
-			alone, cancel := explore.WithBudget(context.WithoutCancel(ctx), s.Search.Time)
-			defer cancel()
-			report, err = s.explore(alone, p, false)
-			report.Complete = false
+			report, err = s.present(ctx, s.smallest(searching, p, all[i:]))
 		}
 		if report.Verdict == result.Inconclusive {
 			report.Advice = []string{fmt.Sprintf("the scenarios of fewer than %s pass; allow more --time, or lower --threads, --calls or --values, or name fewer --methods",
@@ -88,6 +87,35 @@ func Check(ctx context.Context, path string, options Options) (result.Report, er
 	stats.Strategy, stats.Seconds = report.Stats.Strategy, time.Since(started).Seconds()
 	report.Program, report.Stats, report.Diagnostics = path, stats, diagnostics
 	report.Assumptions = append(s.assumptions(), report.Assumptions...)
+	return report, err
+}
+
+// smallest looks among the shapes for a scenario that fails without a last observation,
+// in no more calls than one that has failed with it.
+func (s *checker) smallest(ctx context.Context, failing *plan, shapes [][]int) *plan {
+	for _, shape := range shapes {
+		if sum(shape) > failing.calls {
+			break
+		}
+		p := s.subject.plan(shape)
+		if report, err := s.explore(ctx, p, true); report.Verdict == result.Bug && err == nil {
+			return p
+		}
+	}
+	return failing
+}
+
+// present explores one failing scenario, with a budget of its own.
+func (s *checker) present(ctx context.Context, p *plan) (result.Report, error) {
+	alone, cancel := explore.WithBudget(context.WithoutCancel(ctx), s.Search.Time)
+	defer cancel()
+	report, err := s.explore(alone, p, false)
+	report.Complete = false
+	for i := range report.Findings {
+		if made := p.construct[0]; !strings.HasSuffix(made, "()") {
+			report.Findings[i].Needs = append(report.Findings[i].Needs, "the object was made by "+made)
+		}
+	}
 	return report, err
 }
 
@@ -174,10 +202,18 @@ func (p *plan) narrow(program *ir.Program, config sched.Config, run sched.Run, p
 		}
 		err = w.Step(step)
 	}
+	if err != nil {
+		return err
+	}
+	for _, line := range w.Log() {
+		if line.Stream == sched.CallStream {
+			p.calls++
+		}
+	}
 	for _, s := range picks {
 		*s = (*s)[:1]
 	}
-	return err
+	return nil
 }
 
 // shapes returns the numbers of calls that up to this many threads can make, those
@@ -206,5 +242,6 @@ func (s *checker) assumptions() []string {
 			english.Plural(s.Threads, "thread", ""), english.Plural(s.Calls, "call", ""), english.WordSeries(s.subject.names(), "and")),
 		fmt.Sprintf("each argument is one of %s", english.Plural(s.Values, "small value", "")),
 		"the object is made by " + english.WordSeries(s.subject.construct, "or"),
+		"after the joins, the object is observed by repeating one call",
 	}, s.subject.skipped...)
 }

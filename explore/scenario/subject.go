@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pepcheck/compiler/syntax"
+	"pepcheck/sched"
 )
 
 // A subject is what a harness can do with a type, going by its declaration.
@@ -24,6 +25,9 @@ type subject struct {
 type method struct {
 	name  string
 	calls slot
+
+	// It may tell what the object holds: by a result, or by waiting if it takes nothing.
+	observes bool
 }
 
 // newSubject finds the type that spec names, as in "Ring", "Ring<long>" or "Ring<long>(4)".
@@ -53,7 +57,7 @@ func newSubject(declarations []syntax.Decl, spec string, values int) (*subject, 
 		constructors = []string{spec[len(name):]}
 	}
 	if constructors == nil {
-		return nil, fmt.Errorf("no constructor of '%s' takes only numbers, bools and strings; give its arguments, as in --type '%s(...)'", bare, bare)
+		return nil, fmt.Errorf("no constructor of '%s' takes only numbers, bools, strings and functions of those; give its arguments, as in --type '%s(...)'", bare, bare)
 	}
 	for _, arguments := range constructors {
 		s.construct = append(s.construct, s.name+arguments)
@@ -103,7 +107,7 @@ func (s *subject) addMembers(members []syntax.Decl) (constructors []string) {
 		switch d := member.(type) {
 		case *syntax.Property:
 			if !d.Static && !d.Stored {
-				s.methods = append(s.methods, method{name, slot{"{ var result = subject." + name + "; }"}})
+				s.methods = append(s.methods, method{name, slot{"{ var result = subject." + name + "; }"}, true})
 			}
 		case *syntax.Func:
 			switch lists := s.argumentLists(d); {
@@ -115,7 +119,7 @@ func (s *subject) addMembers(members []syntax.Decl) (constructors []string) {
 			case lists == nil || d.Kind == syntax.Operator || d.TypeParams != nil:
 				s.skip(name, "no call of it can be made up")
 			default:
-				m := method{name: name}
+				m := method{name: name, observes: d.Result != nil || len(d.Params) == 0}
 				for _, list := range lists {
 					m.calls = append(m.calls, "subject."+name+list+";")
 				}
@@ -146,6 +150,9 @@ func (s *subject) argumentLists(f *syntax.Func) []string {
 			t = s.fields[p.Name.Text]
 		}
 		literals := s.literals(t)
+		if function, ok := s.resolve(t).(*syntax.FuncType); ok && f.Kind == syntax.Constructor {
+			literals = s.closures(function)
+		}
 		if p.Default != nil && (literals == nil || f.Kind == syntax.Constructor) {
 			break
 		} else if literals == nil {
@@ -167,19 +174,50 @@ func (s *subject) argumentLists(f *syntax.Func) []string {
 	return lists
 }
 
+// resolve follows aliases and type parameters.
+func (s *subject) resolve(t syntax.Type) syntax.Type {
+	for range len(s.meanings) { // aliases may form a cycle
+		if meaning := s.meanings[nameOf(t)]; meaning != nil {
+			t = meaning
+		}
+	}
+	return t
+}
+
+// nameOf is "" for a type that is not a name.
+func nameOf(t syntax.Type) string {
+	if named, ok := t.(*syntax.NamedType); ok {
+		return named.Path.Last().Text
+	}
+	return ""
+}
+
+// closures returns a function to try for a constructor's parameter, if it can make one
+// up. That gives back a parameter of its result's type, so that different arguments give
+// different results, or else a constant.
+func (s *subject) closures(t *syntax.FuncType) []string {
+	result := nameOf(s.resolve(t.Result))
+	var params []string
+	body := ""
+	if result == "void" || t.Result == nil {
+		body = "{}"
+	} else if constants := s.literals(t.Result); constants != nil {
+		body = constants[len(constants)-1]
+	}
+	for i, p := range slices.Backward(t.Params) {
+		if params = slices.Insert(params, 0, "x"+strconv.Itoa(i+1)); s.literals(p) != nil && nameOf(s.resolve(p)) == result {
+			body = params[0]
+		}
+	}
+	if body == "" || t.Extern {
+		return nil
+	}
+	return []string{"(" + strings.Join(params, ", ") + ") => " + body}
+}
+
 // literals returns the values to try for a parameter of type t.
 func (s *subject) literals(t syntax.Type) (literals []string) {
-	name := ""
-	for range len(s.meanings) + 1 { // aliases may form a cycle
-		named, ok := t.(*syntax.NamedType)
-		if !ok {
-			return nil
-		}
-		if name = named.Path.Last().Text; s.meanings[name] == nil {
-			break
-		}
-		t = s.meanings[name]
-	}
+	name := nameOf(s.resolve(t))
 	for i := range s.values {
 		switch name {
 		case "bool":
@@ -222,12 +260,24 @@ func (s *subject) plan(shape []int) *plan {
 	for _, m := range s.methods {
 		calls = append(calls, m.calls...)
 	}
-	p := &plan{typeName: s.name}
-	for _, made := range s.construct {
-		p.construct = append(p.construct, "return "+made+";")
-	}
+	p := &plan{typeName: s.name, construct: s.construct}
 	for _, count := range shape {
 		p.threads = append(p.threads, slices.Repeat([]slot{calls}, count))
+	}
+	return p
+}
+
+// observed is plan with a last observation: after the joins, any one call that may tell
+// what the object holds, made once more than all the threads' calls. That empties a
+// collection, and shows an item too many or too few.
+func (s *subject) observed(shape []int) *plan {
+	p, times := s.plan(shape), min(sum(shape)+1, sched.MaxMarks-sum(shape))
+	for _, m := range s.methods {
+		for _, call := range m.calls {
+			if m.observes && times > 0 {
+				p.last = append(p.last, strings.TrimSpace(strings.Repeat(call+" ", times)))
+			}
+		}
 	}
 	return p
 }

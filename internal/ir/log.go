@@ -24,4 +24,7 @@ type Entry struct {
 	Params      []*Type // without the receiver
 	Result      *Type   // nil for a constructor, or if there is none
 	Func        *Func   // logs a call, and makes it
+
+	// Factory, if set, takes nothing and calls Func, with arguments that Params leaves out.
+	Factory *Func
 }
