@@ -35,7 +35,6 @@ require (
 	golang.org/x/mod v0.31.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
-	olympos.io/encoding/edn v0.0.0-20201019073823-d3554ca0b0a3
 )
 
 require (

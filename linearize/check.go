@@ -16,7 +16,8 @@ var ErrMemory = errors.New("the memory limit was reached")
 type Outcome struct {
 	Violations []*Violation // at most one for each object
 	Undecided  []Undecided
-	Steps      int64 // how many times a call was tried in a state
+	Hints      []string // flags that would remove the violations
+	Steps      int64    // how many times a call was tried in a state
 }
 
 // Undecided names an object that the budgets did not cover.
@@ -48,7 +49,9 @@ func Check(ctx context.Context, h *History, maxMemory uint64) Outcome {
 			out.Undecided = append(out.Undecided, Undecided{object, err})
 		}
 	}
-	out.Steps = c.steps
+	if out.Steps = c.steps; len(out.Violations) > 0 {
+		out.Hints = c.hints(h, out.Violations)
+	}
 	return out
 }
 

@@ -28,6 +28,7 @@ func (r *reader) readCompact() {
 			err = o.addEntry(e, clients[e.Client])
 		}
 		if errors.Is(err, history.ErrCutShort) {
+			r.history.cutShort = fmt.Sprintf("record %d", e.Number)
 			r.reportCompact(source.Warning, "cut-short", err.Error()+"; the history is checked without it")
 		} else if err != nil {
 			r.reportCompact(source.Error, "history", fmt.Sprintf("record %d: %v", e.Number, err))

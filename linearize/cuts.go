@@ -139,6 +139,11 @@ func (c *cuts) admits(at cutID, id callID) bool {
 	return c.ops[id].Call <= here.horizon && (c.before(id) == nil || !c.holdsBack(here.appendEdge(nil), id))
 }
 
+// lacks reports whether a completed call is sure to be outside a cut, given its ready calls.
+func (c *cuts) lacks(at cutID, ready []callID, id callID) bool {
+	return c.ops[id].Call > c.all[at].horizon || slices.Contains(ready, id) || c.ops[id].tied && c.holdsBack(ready, id)
+}
+
 // started lists the unplaced completed calls that start by a cut's horizon.
 func (c *cuts) started(at cutID) (ops []*Op) {
 	listed := map[callID]bool{}

@@ -205,3 +205,11 @@ func jsonLines(o *Object) string {
 	}
 	return b.String()
 }
+
+func operations(ops []*Op) []porcupine.Operation {
+	out := make([]porcupine.Operation, len(ops))
+	for i, op := range ops {
+		out[i] = porcupine.Operation{Input: op, Call: op.Call, Return: op.end()}
+	}
+	return out
+}

@@ -104,6 +104,10 @@ type Object struct {
 type History struct {
 	File    *source.File // nil if it was built in memory
 	Objects []*Object
+
+	jepsen      bool     // its values are EDN
+	cutShort    string   // the place of an unfinished last record, which may have held a call
+	assumptions []string // that the user has added
 }
 
 func (o *Object) add(op Op) {

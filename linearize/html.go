@@ -1,14 +1,20 @@
 package linearize
 
 import (
+	"cmp"
+	"fmt"
 	"html"
 	"io"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/anishathalye/porcupine"
+
+	"pepcheck/reports"
+	"pepcheck/reports/result"
 )
 
 const (
@@ -18,86 +24,117 @@ const (
 	drawTime = time.Second
 )
 
-// WriteHTML draws a self-contained timeline of the first violation's window or,
-// if there is none, of the start of h's longest object.
-func (out Outcome) WriteHTML(w io.Writer, h *History) error {
-	if len(out.Violations) > 0 {
-		v := out.Violations[0]
-		ops := v.nearCulprit(maxDrawn)
-		note := porcupine.Annotation{
-			Tag: "fault", Start: v.Culprit.Call, End: v.Culprit.Return,
-			Description: v.Reason, Details: v.String(), BackgroundColor: "#fcc",
-		}
-		return draw(w, v.Object.Model, v.Start, ops, len(ops) == len(v.Window), note)
-	}
-	longest := &Object{}
-	for _, o := range h.Objects {
-		if len(o.Ops) > len(longest.Ops) {
-			longest = o
-		}
-	}
-	ops := slices.Concat(partition(longest)...)
-	sortByCall(ops)
-	if len(ops) > maxDrawn {
-		// A call that outlasts the part drawn may owe its outcome to one left out.
-		cut := ops[maxDrawn].Call
-		ops = ops[:maxDrawn]
-		for i, op := range ops {
-			if op.Return >= cut {
-				open := *op
-				open.Pending, ops[i] = true, &open
-			}
-		}
-	}
-	return draw(w, longest.Model, longest.Model.Start(), ops, true)
+// A picture is calls to draw.
+type picture struct {
+	object *Object
+	start  State
+	ops    []*Op
+	fault  *Violation // if ops show one
+	cut    *Op        // the first call that is left out after ops, if any
+
+	// What porcupine must find of ops for its orders to be drawn. It marks as an error
+	// each call that an order stops at, even if it only ran out of time there.
+	expected porcupine.CheckResult
 }
 
-// draw shows ops and, if they are a history of their own, the longest legal orders.
+// WriteHTML writes a self-contained page under the verdict of report, which is out's. It
+// draws the first violation's window, or the start of the first undecided object, or
+// that of h's longest.
+func (out Outcome) WriteHTML(w io.Writer, h *History, report *result.Report) error {
+	p := out.picture(h)
+	page := reports.HistoryPage{Report: report}
+	if len(p.ops) > 0 {
+		page.Caption = fmt.Sprintf("%d of the %d calls on %s", len(p.ops), len(p.object.Ops), quote(p.object.Name))
+		if err := p.draw(&page); err != nil {
+			return err
+		}
+	}
+	return reports.WriteHistoryHTML(w, &page)
+}
+
+func (out Outcome) picture(h *History) picture {
+	if len(out.Violations) > 0 {
+		v := out.Violations[0]
+		p := picture{object: v.Object, start: v.Start, ops: v.nearCulprit(maxDrawn), fault: v}
+		if len(p.ops) == len(v.Window) {
+			p.expected = porcupine.Illegal
+		}
+		return p
+	}
+	p := picture{object: &Object{}, expected: porcupine.Ok}
+	if len(out.Undecided) > 0 {
+		p = picture{object: out.Undecided[0].Object}
+	} else if len(h.Objects) > 0 {
+		p.object = slices.MaxFunc(h.Objects, func(a, b *Object) int { return cmp.Compare(len(a.Ops), len(b.Ops)) })
+	}
+	p.start, p.ops = p.object.Model.Start(), slices.Concat(partition(p.object)...)
+	sortByCall(p.ops)
+	if len(p.ops) > maxDrawn {
+		p.ops, p.cut = p.ops[:maxDrawn], p.ops[maxDrawn]
+	}
+	return p
+}
+
+// draw has porcupine lay out the calls by their spans, which keep one client's apart
+// even if their times are equal.
 //
 // Porcupine's page inserts states and metadata as HTML, so those are escaped
 // here; it inserts descriptions and annotations as text.
-func draw(w io.Writer, m Model, start State, ops []*Op, whole bool, notes ...porcupine.Annotation) error {
+func (p picture) draw(page *reports.HistoryPage) error {
+	m, t := p.object.Model, newTimeline(p.ops)
+	spans, clients := t.rank().spans, clientsOf(p.ops)
+	history := make([]porcupine.Operation, len(p.ops))
+	var notes []porcupine.Annotation
+	for i, op := range p.ops {
+		history[i] = porcupine.Operation{
+			ClientId: slices.Index(clients, op.Client), Input: op, Call: int64(spans[i].from), Return: int64(spans[i].to),
+			Metadata: "client " + excerpt(op.Client) + ", line " + strconv.Itoa(int(op.Line)),
+		}
+		times := [2]string{strconv.FormatInt(op.Call, 10), strconv.FormatInt(op.Return, 10)}
+		if op.Pending {
+			times[1] = "never"
+		}
+		page.Times = append(page.Times, times)
+		if p.fault != nil && op == p.fault.Culprit {
+			notes = append(notes, porcupine.Annotation{Tag: "fault", Start: history[i].Call, End: history[i].Return, Description: p.fault.Reason, Details: p.fault.String()})
+		}
+		if slices.ContainsFunc(t.before(callID(i)), func(b callID) bool { return spans[b].to > spans[i].from }) {
+			p.expected = "" // porcupine might put these two out of turn
+		}
+	}
+	for _, client := range clients {
+		page.Rows = append(page.Rows, "client "+excerpt(client))
+	}
+	ordered := p.expected != ""
 	model := porcupine.Model{
-		Init: func() any { return start },
-		Step: func(state, op, _ any) (bool, any) {
-			next, ok := m.Step(state.(State), op.(*Op))
-			return ok && whole, next
+		Init: func() any { return p.start },
+		Step: func(state, input, _ any) (bool, any) {
+			op := input.(*Op)
+			next, ok := m.Step(state.(State), op)
+			// A call that outlasts the part drawn may owe its outcome to one left out.
+			return ordered && (ok || p.cut != nil && op.Return >= p.cut.Call), next
 		},
 		DescribeOperation:         func(op, _ any) string { return excerpt(op.(*Op).String()) },
 		DescribeState:             func(state any) string { return html.EscapeString(excerpt(m.Describe(state.(State)))) },
 		DescribeOperationMetadata: func(text any) string { return html.EscapeString(text.(string)) },
 	}
-	history, rows := operations(ops), clientRows(ops)
-	for i, op := range ops {
-		history[i].ClientId = rows[op.Client]
-		history[i].Metadata = "client " + excerpt(op.Client) + ", line " + strconv.Itoa(int(op.Line))
+	found, info := porcupine.CheckOperationsVerbose(model, history, drawTime)
+	if ordered && found != p.expected {
+		ordered = false
+		_, info = porcupine.CheckOperationsVerbose(model, history, drawTime)
 	}
-	_, info := porcupine.CheckOperationsVerbose(model, history, drawTime)
 	info.AddAnnotations(notes)
-	return porcupine.Visualize(model, info, w)
+	var drawing strings.Builder
+	err := porcupine.Visualize(model, info, &drawing)
+	page.Drawing, page.Ordered = drawing.String(), ordered
+	return err
 }
 
-// clientRows gives each client a row. Porcupine labels rows by their number, so
-// clients keep their own if all of them are small numbers.
-func clientRows(ops []*Op) map[string]int {
-	const maxRow = 32
-	rows, numbered := map[string]int{}, true
+// clientsOf lists clients by length and then by name, which puts numbers in order.
+func clientsOf(ops []*Op) []string {
+	clients := map[string]bool{}
 	for _, op := range ops {
-		n, err := strconv.Atoi(op.Client)
-		rows[op.Client], numbered = n, numbered && err == nil && n >= 0 && n < maxRow
+		clients[op.Client] = true
 	}
-	if !numbered {
-		for i, client := range slices.Sorted(maps.Keys(rows)) {
-			rows[client] = i
-		}
-	}
-	return rows
-}
-
-func operations(ops []*Op) []porcupine.Operation {
-	out := make([]porcupine.Operation, len(ops))
-	for i, op := range ops {
-		out[i] = porcupine.Operation{Input: op, Call: op.Call, Return: op.end()}
-	}
-	return out
+	return slices.SortedFunc(maps.Keys(clients), func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
 }

@@ -1,6 +1,7 @@
 package linearize
 
 import (
+	"context"
 	"encoding/json"
 	"math/rand/v2"
 	"strings"
@@ -17,9 +18,15 @@ type drawn struct {
 
 func page(t *testing.T, o *Object) (text string, data drawn) {
 	t.Helper()
-	var b strings.Builder
 	h := &History{Objects: []*Object{o}}
-	if err := Check(t.Context(), h, 0).WriteHTML(&b, h); err != nil {
+	return pageOf(t, h, Check(t.Context(), h, 0))
+}
+
+func pageOf(t *testing.T, h *History, out Outcome) (text string, data drawn) {
+	t.Helper()
+	var b strings.Builder
+	report := out.Report(h)
+	if err := out.WriteHTML(&b, h, &report); err != nil {
 		t.Fatal(err)
 	}
 	_, script, _ := strings.Cut(b.String(), "const data = ")
@@ -33,7 +40,8 @@ func TestPageKeepsTextAsText(t *testing.T) {
 	const markup = "</script><i>x</i>"
 	text, data := page(t, &Object{Name: markup, Model: Model{Kind: Register}, Ops: []Op{
 		{Client: markup, Method: Store, Args: [2]Value{markup}, Call: 1, Return: 2},
-		{Client: markup, Method: Load, Result: markup + "!", Call: 3, Return: 4},
+		{Client: markup, Method: Store, Args: [2]Value{markup + "!"}, Call: 3, Return: 4},
+		{Client: markup, Method: Load, Result: markup, Call: 5, Return: 6},
 	}})
 	if strings.Contains(text, "<i>") {
 		t.Error("markup reaches the page's source")
@@ -58,5 +66,30 @@ func TestPageIsCutToTheWindow(t *testing.T) {
 	reorder(o.Ops[4000:])
 	if _, data := page(t, o); len(data.Partitions[0].History) > 4 {
 		t.Errorf("a swap is drawn with %d calls", len(data.Partitions[0].History))
+	}
+}
+
+// Porcupine marks an error wherever an order that it draws stops short.
+func TestOnlyABugIsMarkedAsOne(t *testing.T) {
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 10))
+		h := &History{Objects: []*Object{smallHistory(r, searched[r.IntN(len(searched))])}}
+		out := Check(t.Context(), h, 0)
+		if seed%3 == 0 {
+			out = Outcome{Undecided: []Undecided{{h.Objects[0], context.DeadlineExceeded}}}
+		}
+		if len(out.picture(h).ops) == 0 {
+			continue
+		}
+		text, data := pageOf(t, h, out)
+		drawn := data.Partitions[0]
+		for _, order := range drawn.PartialLinearizations {
+			if whole := len(order) == len(drawn.History); whole == (len(out.Violations) > 0) || len(out.Undecided) > 0 {
+				t.Fatalf("an order of %d of %d calls is drawn for %+v of\n%s", len(order), len(drawn.History), out, jsonLines(h.Objects[0]))
+			}
+		}
+		if strings.Contains(text, `"Tag":"fault"`) != (len(out.Violations) > 0) {
+			t.Fatalf("the mark of a fault disagrees with %+v", out)
+		}
 	}
 }

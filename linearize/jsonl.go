@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/tidwall/gjson"
 
 	"pepcheck/internal/source"
@@ -49,6 +50,26 @@ var fieldNames = [...]string{
 // fields holds the JSON text of each field of a line, or "" where it has none.
 type fields [len(fieldNames)]string
 
+// otherNames are what else people call the fields whose absence has a meaning.
+var otherNames = map[field][]string{
+	fieldReturn:   {"end", "ended", "end_time", "finish", "finished", "complete", "completed", "response", "done", "stop"},
+	fieldCapacity: {"size", "bound", "limit"},
+	fieldInitial:  {"start", "value", "default"},
+}
+
+// misnamed refuses a line that lacks one of those, if an unused field seems meant for
+// it. A call without its "return" would count as pending, and so hide a fault.
+func (f *fields) misnamed(i field, unused []string) error {
+	for _, key := range unused {
+		name, meant := strings.ToLower(strings.TrimSpace(key)), fieldNames[i]
+		alike := len(name) > 2 && (strings.HasPrefix(name, meant) || strings.HasPrefix(meant, name) || levenshtein.ComputeDistance(name, meant) <= 2)
+		if f[i] == "" && (alike || slices.Contains(otherNames[i], name)) {
+			return fmt.Errorf("the line has %s but no '%s'; rename it, or add \"%[2]s\": null", quote(key), meant)
+		}
+	}
+	return nil
+}
+
 // A declared object collects its calls. Lines come in any order, so those that
 // precede the declaration wait in early.
 type declared struct {
@@ -61,11 +82,14 @@ type jsonReader struct {
 	*reader
 	objects map[string]*declared
 	named   []*declared // in order of first mention
+
+	returns  bool   // some line has a "return"
+	doubtful record // the first that has none, but an outcome and unused fields
 }
 
 func (r *reader) readJSONLines() {
 	j := &jsonReader{reader: r, objects: map[string]*declared{}}
-	for rec := range r.lines() {
+	for rec := range r.lines(true) {
 		switch err := j.readLine(rec); {
 		case err == nil:
 		case errors.As(err, new(versionError)):
@@ -78,6 +102,9 @@ func (r *reader) readJSONLines() {
 		}
 	}
 	clean := !source.HasErrors(r.diagnostics)
+	if clean && !j.returns && j.doubtful.line != 0 {
+		r.fail(j.doubtful, errors.New("this call has an outcome, but no line has a 'return'; give that name to the time when a call ends"))
+	}
 	for _, o := range j.named {
 		// After a bad line, that may have been the declaration.
 		if o.line == 0 && clean && !r.gaveUp() {
@@ -101,7 +128,8 @@ func isCutShort(text string) bool {
 
 func (j *jsonReader) readLine(rec record) error {
 	var f fields
-	if err := f.split(rec.text); err != nil {
+	unused, err := f.split(rec.text)
+	if err != nil {
 		return err
 	}
 	if v := f[fieldVersion]; v != "" && v != strconv.Itoa(Version) {
@@ -120,7 +148,7 @@ func (j *jsonReader) readLine(rec record) error {
 	}
 	switch {
 	case f[fieldModel] != "":
-		return j.declare(o, &f, rec.line)
+		return j.declare(o, &f, unused, rec.line)
 	case o.line == 0:
 		o.early = append(o.early, rec)
 		return nil
@@ -128,11 +156,22 @@ func (j *jsonReader) readLine(rec record) error {
 	op, err := f.op(o.Model)
 	op.Line = rec.line
 	o.add(op)
+	if err == nil && op.Pending && unused != nil {
+		if err = f.misnamed(fieldReturn, unused); f[fieldReturn] == "" && (f.has(fieldResult) || f.has(fieldError)) && j.doubtful.line == 0 {
+			j.doubtful = rec
+		}
+	}
+	j.returns = j.returns || f[fieldReturn] != ""
 	return err
 }
 
-func (j *jsonReader) declare(o *declared, f *fields, line int32) error {
+func (j *jsonReader) declare(o *declared, f *fields, unused []string, line int32) error {
 	model, err := f.model()
+	if err == nil && model.Kind == Channel {
+		err = f.misnamed(fieldCapacity, unused)
+	} else if err == nil && (model.Kind == Register || model.Kind == Counter) {
+		err = f.misnamed(fieldInitial, unused)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -165,27 +204,26 @@ func nullMeansAbsent(o *Object) {
 	}
 }
 
-// split fills f from a line. It refuses unknown fields, because a misspelt
-// "return" would make a call pending, and so hide a fault.
-func (f *fields) split(line string) (err error) {
+// split fills f from a line. It returns the names of the other fields.
+func (f *fields) split(line string) (unused []string, err error) {
 	if err := checkText(line); err != nil {
-		return err
+		return nil, err
 	}
 	if len(line) > 2*maxNesting {
 		if err := checkNesting(line); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if line[0] != '{' {
-		return errors.New("each line must be one JSON object")
+		return nil, errors.New("each line must be one JSON object")
 	}
 	if !gjson.Valid(line) {
-		return fmt.Errorf("malformed JSON: %v", json.Unmarshal([]byte(line), new(json.RawMessage)))
+		return nil, fmt.Errorf("malformed JSON: %v", json.Unmarshal([]byte(line), new(json.RawMessage)))
 	}
 	gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
 		switch i := slices.Index(fieldNames[:], key.Str); {
 		case i < 0:
-			err = fmt.Errorf("unknown field %s; the fields are %s", quote(key.Str), strings.Join(fieldNames[:], ", "))
+			unused = append(unused, key.Str)
 		case f[i] != "":
 			err = fmt.Errorf("'%s' appears twice", key.Str)
 		default:
@@ -193,7 +231,7 @@ func (f *fields) split(line string) (err error) {
 		}
 		return err == nil
 	})
-	return err
+	return unused, err
 }
 
 func (f *fields) has(i field) bool { return f[i] != "" && f[i] != string(Null) }
@@ -222,16 +260,6 @@ func (f *fields) integer(i field) (int64, error) {
 	return n, nil
 }
 
-// forbid refuses the fields from first to last.
-func (f *fields) forbid(first, last field, where string) error {
-	for i := first; i <= last; i++ {
-		if f.has(i) {
-			return fmt.Errorf("'%s' does not belong in %s", fieldNames[i], where)
-		}
-	}
-	return nil
-}
-
 func (f *fields) model() (m Model, err error) {
 	name, err := f.name(fieldModel)
 	if err != nil {
@@ -252,7 +280,10 @@ func (f *fields) model() (m Model, err error) {
 			return m, errors.New("'initial' is for registers, or an integer for counters")
 		}
 	}
-	return m, f.forbid(fieldClient, fieldError, "a line that declares a model")
+	if f.has(fieldOp) || f.has(fieldCall) {
+		return m, errors.New("a line that declares a model cannot also be an operation")
+	}
+	return m, nil
 }
 
 func (f *fields) op(m Model) (op Op, err error) {
@@ -276,9 +307,6 @@ func (f *fields) op(m Model) (op Op, err error) {
 		if err := f.outcome(&op); err != nil {
 			return op, err
 		}
-	}
-	if err := f.forbid(fieldCapacity, fieldInitial, "an operation"); err != nil {
-		return op, err
 	}
 	return op, m.Validate(&op)
 }

@@ -40,10 +40,13 @@ type reader struct {
 // Parse reads a history in JSON Lines, a compact recording or one of Jepsen's, which
 // it tells apart by their contents. The history is nil if any of the diagnostics is an error.
 func Parse(file *source.File) (*History, []source.Diagnostic) {
-	r := &reader{history: &History{File: file}}
 	compact := history.IsCompact(file.Text)
+	if !compact {
+		file = withLineFeeds(file)
+	}
+	r := &reader{history: &History{File: file}}
 	first := record{line: 1}
-	for first = range r.lines() {
+	for first = range r.lines(true) {
 		break
 	}
 	switch {
@@ -55,7 +58,7 @@ func Parse(file *source.File) (*History, []source.Diagnostic) {
 		r.fail(record{}, errNotUTF8)
 	case first.text == "":
 		r.fail(first, errors.New("the history is empty"))
-	case startsEDN(file.Text[first.offset:]):
+	case startsEDN.MatchString(file.Text[first.offset:]):
 		r.readEDN()
 	case first.text[0] != '{' && strings.Contains(file.Text, ":invoke"):
 		r.readLog()
@@ -73,6 +76,16 @@ func Parse(file *source.File) (*History, []source.Diagnostic) {
 	return r.history, r.diagnostics
 }
 
+// withLineFeeds ends a line at each carriage return that stands alone, except in JSON
+// with line feeds, where it is a space.
+func withLineFeeds(file *source.File) *source.File {
+	text := file.Text
+	if strings.Count(text, "\r") == strings.Count(text, "\r\n") || strings.Contains(strings.TrimSpace(text), "\n") && strings.HasPrefix(strings.TrimLeft(text, " \ufeff"), `{"`) {
+		return file
+	}
+	return &source.File{Path: file.Path, Text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)}
+}
+
 // Len is the number of calls in h.
 func (h *History) Len() int {
 	n := 0
@@ -83,14 +96,17 @@ func (h *History) Len() int {
 }
 
 // lines yields the lines that are not blank, trimmed, until there are too many
-// errors to go on.
-func (r *reader) lines() iter.Seq[record] {
+// errors to go on. Those of a recording lose what the recorder had not finished.
+func (r *reader) lines(recording bool) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		offset, number := 0, int32(0)
 		for line := range strings.Lines(r.history.File.Text) {
 			number++
 			text := strings.TrimLeft(line, " \t\r\ufeff")
-			shown, _, _ := strings.Cut(text, string(rune(history.Cancel))) // what a recorder had not finished
+			shown := text
+			if recording {
+				shown, _, _ = strings.Cut(text, string(rune(history.Cancel)))
+			}
 			rec := record{strings.TrimRight(shown, " \t\r\n"), int32(offset + len(line) - len(text)), number}
 			if r.gaveUp() || rec.text != "" && !yield(rec) {
 				return
@@ -116,10 +132,14 @@ func (r *reader) endsFile(rec record) bool {
 }
 
 func (r *reader) cutShort(rec record) {
+	r.history.cutShort = fmt.Sprintf("line %d", rec.line)
 	r.report(source.Warning, "cut-short", rec, "the last line is cut short; the history is checked without it")
 }
 
-var errNotUTF8 = errors.New("the text is not UTF-8")
+var (
+	errNotUTF8 = errors.New("the text is not UTF-8")
+	errNesting = fmt.Errorf("values are nested more than %d deep", maxNesting)
+)
 
 // checkText refuses a record that is too big, or not text.
 func checkText(text string) error {
@@ -132,41 +152,25 @@ func checkText(text string) error {
 	return nil
 }
 
-// checkNesting refuses JSON or EDN that would take a recursive reader too deep.
+// checkNesting refuses JSON that would take a recursive reader too deep.
 func checkNesting(text string) error {
-	depth := 0
-	for _, c := range brackets(text) {
-		if !strings.ContainsRune("[{(", c) {
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == ']' || c == '}':
 			depth--
-		} else if depth++; depth > maxNesting {
-			return fmt.Errorf("values are nested more than %d deep", maxNesting)
-		}
-	}
-	return nil
-}
-
-// brackets yields the brackets in JSON or EDN that are outside strings, character
-// literals and comments, with their offsets.
-func brackets(text string) iter.Seq2[int, rune] {
-	return func(yield func(int, rune) bool) {
-		var until byte // what ends the string or comment that i is in
-		for i := 0; i < len(text); i++ {
-			switch c := text[i]; {
-			case c == '\\' && until != '\n':
-				i++
-			case until != 0:
-				if c == until {
-					until = 0
-				}
-			case c == '"':
-				until = '"'
-			case c == ';':
-				until = '\n'
-			case strings.IndexByte("[]{}()", c) >= 0 && !yield(i, rune(c)):
-				return
+		case c == '[' || c == '{':
+			if depth++; depth > maxNesting {
+				return errNesting
 			}
 		}
 	}
+	return nil
 }
 
 // excerpt shortens the user's text for a message, and escapes what a terminal

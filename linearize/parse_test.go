@@ -47,7 +47,7 @@ func examples(t testing.TB) []txtar.File {
 func TestExamples(t *testing.T) {
 	for _, file := range examples(t) {
 		text, want, _ := strings.Cut(strings.TrimSpace(string(file.Data)), "\n==>\n")
-		for form, text := range map[string]string{"plain": text, "windows": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
+		for form, text := range map[string]string{"plain": text, "windows": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), "classic Mac": strings.ReplaceAll(text, "\n", "\r")} {
 			if got := judge(t.Context(), text); got != want {
 				t.Errorf("%s, %s:\ngot  %s\nwant %s", file.Name, form, got, want)
 			}
@@ -57,6 +57,10 @@ func TestExamples(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	const start = `{"object": "x", "model": "register", "initial": `
+	deep := strings.Repeat("[", 1000) + strings.Repeat("]", 1000)
+	if got := judge(t.Context(), "{:process 0 :type :invoke :f :read :error "+deep+" :note \"\xe9\"}"); got != "verified" {
+		t.Errorf("an unused field gives %q", got)
+	}
 	for text, want := range map[string]string{
 		"":                                 "the history is empty",
 		"[\n{\"object\": 1}\n]":            "each line must be one JSON object",
@@ -64,7 +68,7 @@ func TestLimits(t *testing.T) {
 		start + "\"\xe9\"}":                "not UTF-8",
 		start + strings.Repeat("[", 1000):  "nested more than",
 		start + strings.Repeat("1", 2<<20): "longer than",
-		"{:value " + strings.Repeat("[", 1000) + "}": "nested more than",
+		"{:process 0 :type :invoke :f :write :value " + deep + "}": "nested more than",
 	} {
 		if got := judge(t.Context(), text); !strings.Contains(got, "1: error: ") || !strings.Contains(got, want) {
 			t.Errorf("%.60q: got %q, want %q", text, got, want)
@@ -72,6 +76,27 @@ func TestLimits(t *testing.T) {
 	}
 	if _, diagnostics := Parse(&source.File{Text: strings.Repeat("x\n", 1000)}); len(diagnostics) != maxErrors {
 		t.Errorf("got %d errors, want %d", len(diagnostics), maxErrors)
+	}
+}
+
+// Whatever happens to one operation of a failing log, the rest must not pass without it.
+func TestDamagedLogsNeverPass(t *testing.T) {
+	const (
+		start = "INFO  jepsen.util - 0\t:invoke\t:write\t1\nINFO  jepsen.util - 0\t:ok\t:write\t1\nINFO  jepsen.util - 1\t:invoke\t:read\tnil\n"
+		last  = "INFO  jepsen.util - 1\t:ok\t:read\t2\n"
+	)
+	coloured := strings.ReplaceAll(start+last, ":ok", "\x1b[01;31m\x1b[K:ok\x1b[m\x1b[K")
+	if got, want := judge(t.Context(), coloured), judge(t.Context(), start+last); got != want || !strings.HasSuffix(got, "bug") {
+		t.Errorf("with colours got %q, and without %q", got, want)
+	}
+	for at := range len(last) {
+		for _, noise := range []string{"\n", "\r", " ", "\u00a0", "\u200b", "\x18", "\x00", "\x1b[2J", "x", `"`, ";", ","} {
+			for _, line := range []string{last[:at] + noise + last[at:], last[:at] + noise + last[at+1:]} {
+				if got := judge(t.Context(), start+line); strings.HasSuffix(got, "verified") {
+					t.Errorf("%q is dropped", line)
+				}
+			}
+		}
 	}
 }
 

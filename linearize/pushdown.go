@@ -19,6 +19,11 @@ type pushdown struct {
 	poppers []classID
 	taker   []callID // for each value that is pushed once and popped once, the pop; or else noCall
 
+	// For each value that is pushed once, a call before which it cannot leave; or else nil.
+	// For each push of a value with a taker, the overlapping pushes that must come first.
+	leaves []*Op
+	first  [][]callID
+
 	frames  []frame
 	numbers map[frameKey]int64
 	belows  []link[state]
@@ -44,6 +49,7 @@ type link[T state | place] struct {
 
 func newPushdown(p *problem, classes []class) *pushdown {
 	d := &pushdown{problem: p, pushers: map[int64][]classID{}, taker: make([]callID, len(p.values))}
+	d.leaves, d.first = make([]*Op, len(p.values)), make([][]callID, len(p.ops))
 	for i, c := range classes {
 		if c.effect == pushes {
 			d.pushers[c.operand] = append(d.pushers[c.operand], classID(i))
@@ -51,12 +57,45 @@ func newPushdown(p *problem, classes []class) *pushdown {
 			d.poppers = append(d.poppers, classID(i))
 		}
 	}
+	forever := &Op{Call: math.MaxInt64}
+	if len(d.poppers) > 0 {
+		forever.Call = p.ops[classes[d.poppers[0]].calls[0]].Call
+	}
 	for value, m := range p.movers() {
 		if d.taker[value] = noCall; m.pushes == 1 && m.pops == 1 {
-			d.taker[value] = m.pop
+			d.taker[value], d.leaves[value] = m.pop, p.ops[m.pop]
+		} else if m.pushes == 1 && m.pops == 0 {
+			d.leaves[value] = forever
+		}
+	}
+	for x := range callID(len(p.ops)) {
+		if p.actions[x].effect != pushes || d.taker[p.actions[x].operand] == noCall {
+			continue
+		}
+		for y := max(0, x-nearby); y < min(x+nearby, callID(len(p.ops))) && p.ops[y].Call <= p.ops[x].end(); y++ {
+			if push := p.ops[y]; p.actions[y].effect == pushes && !push.Pending && !push.precedes(p.ops[x]) &&
+				push.precedes(d.leaves[p.actions[x].operand]) && d.outstays(p.actions[y].operand, p.actions[x].operand) {
+				d.first[x] = append(d.first[x], y)
+			}
 		}
 	}
 	return d
+}
+
+// nearby is how many calls to either side of a push are searched for those that must come first.
+const nearby = 48
+
+// outstays reports whether a value is surely still inside when another has been popped.
+func (d *pushdown) outstays(value, other int64) bool {
+	return d.taker[other] != noCall && d.leaves[value] != nil && d.ops[d.taker[other]].precedes(d.leaves[value])
+}
+
+// buries reports whether a push dooms an order, as some value would come to lie on one
+// that it outstays.
+func (d *pushdown) buries(s *search, from nodeID, push callID) bool {
+	n := s.nodes[from]
+	return d.outstays(d.actions[push].operand, d.top(n.state)) ||
+		slices.ContainsFunc(d.first[push], func(y callID) bool { return s.cuts.lacks(n.cut, s.ready, y) })
 }
 
 // fresh is a copy of d for one search.
@@ -76,6 +115,7 @@ func (d *pushdown) move(s *search, from nodeID, id callID, to place) {
 	switch at, a := s.nodes[from].state, d.actions[id]; {
 	case a.effect == keeps:
 		s.visit(to, state{}, noNode, id)
+	case a.effect == pushes && d.buries(s, from, id):
 	case a.effect == pushes:
 		n := d.numbers[frameKey{a.operand, to}]
 		if n == 0 {
@@ -116,20 +156,14 @@ func (d *pushdown) harmless(at state, ready []callID) callID {
 	return noCall
 }
 
-// promise favours pops, and then the push whose value stays longest, unless that would
-// bury the top value beyond its time.
-func (d *pushdown) promise(at state, id, _ callID) int64 {
-	a := d.actions[id]
-	if a.effect != pushes {
-		return math.MinInt64
-	}
-	pop, under := d.taker[a.operand], d.taker[d.top(at)]
-	if pop == noCall {
+// promise favours pops, and then the push whose value stays longest.
+func (d *pushdown) promise(_ state, id, _ callID) int64 {
+	if a := d.actions[id]; a.effect == pushes && d.leaves[a.operand] == nil {
 		return 0
-	} else if under != noCall && d.ops[under].precedes(d.ops[pop]) {
-		return 1
+	} else if a.effect == pushes {
+		return ^d.leaves[a.operand].Call
 	}
-	return -int64(pop)
+	return math.MinInt64
 }
 
 // helpers relies on pending calls being free to come later. A push can wait until just

@@ -17,7 +17,7 @@ const maxSteps = 40
 
 // Report presents the outcome of checking h.
 func (out Outcome) Report(h *History) result.Report {
-	report := result.Report{Verdict: result.Verified, Complete: len(out.Undecided) == 0}
+	report := result.Report{Verdict: result.Verified, Complete: len(out.Undecided) == 0 && h.cutShort == "", Assumptions: h.assumptions}
 	report.Stats.Transitions = out.Steps
 	if h.File != nil {
 		report.Program = h.File.Path
@@ -25,6 +25,9 @@ func (out Outcome) Report(h *History) result.Report {
 	if report.Complete {
 		report.Reason = "the history is linearizable"
 		report.Covered = []string{fmt.Sprintf("%s on %s", english.Plural(h.Len(), "operation", ""), english.Plural(len(h.Objects), "object", ""))}
+	} else if len(out.Undecided) == 0 {
+		report.Verdict, report.Reason = result.Inconclusive, h.cutShort+" is cut short, and may have held a call"
+		report.Advice = []string{"remove what is cut short to get a verdict on the rest"}
 	} else {
 		report.Verdict = result.Inconclusive
 		report.Reason = out.Undecided[0].String()
@@ -39,6 +42,7 @@ func (out Outcome) Report(h *History) result.Report {
 		}
 		report.Findings = append(report.Findings, v.Finding(report.Program))
 	}
+	report.Advice = append(report.Advice, out.Hints...)
 	return report
 }
 

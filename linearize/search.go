@@ -41,7 +41,8 @@ type state struct {
 // unplaced call precedes.
 type rules interface {
 	allows(at state, id callID) bool
-	// move visits what follows from an allowed call, which leads to a place.
+	// move visits what follows from an allowed call, which leads to a place. It may leave
+	// out what no whole order goes through.
 	move(s *search, from nodeID, id callID, to place)
 	// harmless is an allowed call that, if any order goes on from here, can be first in one; or noCall.
 	harmless(at state, ready []callID) callID
@@ -288,7 +289,12 @@ func (s *search) tryPending(from nodeID) {
 // fails by itself, since an order for it would get past.
 func (s *search) explain() *Violation {
 	n := s.nodes[s.best]
-	culprit := slices.MinFunc(s.cuts.ready(n.cut, nil), s.byUrgency)
+	ready := s.cuts.ready(n.cut, nil)
+	culprit := slices.MinFunc(ready, s.byUrgency)
+	if i := slices.IndexFunc(ready, func(id callID) bool { return s.rules.allows(n.state, id) }); i >= 0 {
+		// The rules have refused it for what comes later.
+		return s.blame(ready[i], "has no place on the stack that suits the order of the later pops", s.ops)
+	}
 	v := &Violation{Culprit: s.ops[culprit], Reason: fitsNoOrder, Window: s.cuts.started(n.cut)}
 	for range leadLength {
 		if n.parent != noNode {

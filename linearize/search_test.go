@@ -1,7 +1,7 @@
 package linearize
 
 import (
-	"fmt"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -100,7 +100,7 @@ func FuzzModels(f *testing.F) {
 }
 
 // ordinary yields legal histories of n calls, in the shapes that real tests give.
-func ordinary(n int) func(func(string, *Object) bool) {
+func ordinary(n int) iter.Seq2[string, *Object] {
 	type model struct {
 		name string
 		workload
@@ -139,13 +139,78 @@ func ordinary(n int) func(func(string, *Object) bool) {
 	}
 }
 
-// misread changes a late result to one from far earlier, or swaps it with one from there.
+// misread changes a late result to one from far earlier.
 func misread(o *Object) {
 	gave := func(op Op) bool { return !op.Pending && op.Result != None && signatures[op.Method].yields != aBool }
 	early, late := o.Ops[len(o.Ops)/2:], o.Ops[len(o.Ops)*9/10:]
 	a := &late[slices.IndexFunc(late, gave)]
 	b := &early[slices.IndexFunc(early, func(op Op) bool { return gave(op) && op.Result != a.Result })]
 	a.Result = b.Result
+}
+
+func TestOrdinaryHistoriesTakeLinearWork(t *testing.T) {
+	const n = 10_000
+	for name, o := range ordinary(n) {
+		if strings.HasPrefix(name, "repeats/") && len(clientsOf(pointers(o))) > 2 {
+			continue // the manual's slow case
+		}
+		if out := checkObject(t.Context(), o); len(out.Violations)+len(out.Undecided) > 0 || out.Steps > 20*n {
+			t.Errorf("%s: %d violations in %d steps", name, len(out.Violations), out.Steps)
+		}
+		misread(o)
+		// Where values repeat, another order may explain the new result.
+		mayPass := strings.HasPrefix(name, "cas/") || strings.HasPrefix(name, "repeats/")
+		if out := checkObject(t.Context(), o); len(out.Violations) == 0 && !mayPass || len(out.Undecided) > 0 || out.Steps > 20*n {
+			t.Errorf("%s, misread: %d violations in %d steps", name, len(out.Violations), out.Steps)
+		}
+	}
+}
+
+// None of these can be cut into short, independent parts.
+func TestLongHistoriesWithoutAPause(t *testing.T) {
+	const n = 20_000
+	number := func(i int) Value { return Value(strconv.Itoa(i)) }
+	storeOrLoad := func(i int, call, end int64) Op {
+		if i%2 == 0 {
+			return Op{Method: Store, Args: [2]Value{number(i)}, Call: call, Return: end}
+		}
+		return Op{Method: Load, Result: number(i - 1), Call: call, Return: end}
+	}
+	for name, shape := range map[string]struct {
+		kind Kind
+		call func(i int) Op
+	}{
+		"one lost call": {Register, func(i int) Op {
+			if i < 2 {
+				return Op{Client: "lost", Method: Store, Args: [2]Value{"-1"}, Pending: true}
+			}
+			return storeOrLoad(i, int64(2*i), int64(2*i+1))
+		}},
+		"a coarse clock": {Register, func(i int) Op { return storeOrLoad(i, int64(i/20), int64(i/20)) }},
+		"no clock":       {Register, func(i int) Op { return storeOrLoad(i, 0, 0) }},
+		"always overlapping": {Counter, func(i int) Op {
+			return Op{Client: strconv.Itoa(i % 2), Method: FetchAdd, Args: [2]Value{"1"}, Result: number(i), Call: int64(10 * i), Return: int64(10*i + 15)}
+		}},
+		"a deep stack": {Stack, func(i int) Op {
+			if i < n/2 {
+				return Op{Method: Push, Args: [2]Value{number(i)}, Call: int64(2 * i), Return: int64(2*i + 1)}
+			}
+			return Op{Method: Pop, Result: number(n - 1 - i), Call: int64(2 * i), Return: int64(2*i + 1)}
+		}},
+	} {
+		o := &Object{Model: Model{Kind: shape.kind}}
+		for i := range n {
+			o.add(shape.call(i))
+		}
+		if out := checkObject(t.Context(), o); len(out.Violations)+len(out.Undecided) > 0 || out.Steps > 2*n {
+			t.Errorf("%s: %d violations in %d steps", name, len(out.Violations), out.Steps)
+		}
+		a, b := &o.Ops[n-1], &o.Ops[n-5]
+		a.Result, b.Result = b.Result, a.Result
+		if out := checkObject(t.Context(), o); len(out.Violations) != 1 || out.Steps > 2*n {
+			t.Errorf("%s, with two results swapped: %d violations in %d steps", name, len(out.Violations), out.Steps)
+		}
+	}
 }
 
 func TestInventedValuesNeedNoSearch(t *testing.T) {
@@ -185,6 +250,3 @@ func BenchmarkOrdinary(b *testing.B) {
 		}
 	}
 }
-
-var _ = fmt.Sprint
-var _ = strings.Cut

@@ -16,7 +16,7 @@ func (op *Op) end() int64 {
 	return op.Return
 }
 
-// precedes compares two completed calls.
+// precedes is for an op that has returned.
 func (op *Op) precedes(other *Op) bool {
 	return op.Return < other.Call || op.turn < other.turn && op.Client == other.Client
 }

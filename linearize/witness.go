@@ -71,8 +71,8 @@ type hunt struct {
 	empties  chain[callID] // likewise, those that found no value
 	awaited  chain[itemID] // received but not yet sent, by the time they must leave
 
-	takenAfter []callID // for each call, the last receive of its client that it is tied to
-	isPlaced   []bool   // by call
+	turns      turns
+	isPlaced   []bool // by call
 	slots      []slot
 	head       int      // slots[head:] are inside
 	sent       []itemID // how many of each value
@@ -90,16 +90,7 @@ type hunt struct {
 
 func newHunt(q *fifo) *hunt {
 	h := &hunt{fifo: q, bounds: newBounds(q), sent: make([]itemID, len(q.values)), seed: maphash.MakeSeed(), failed: newDeadEnds()}
-	h.isPlaced, h.takenAfter = make([]bool, len(q.calls)), slices.Repeat([]callID{noCall}, len(q.ties))
-	for id, before := range q.ties {
-		if before == nil {
-			continue
-		} else if role := q.calls[before[0]].role; role == takes || role.sawNone() {
-			h.takenAfter[id] = before[0]
-		} else {
-			h.takenAfter[id] = h.takenAfter[before[0]]
-		}
-	}
+	h.isPlaced, h.turns = make([]bool, len(q.calls)), newTurns(q)
 	ids := make([]callID, 0, len(q.calls))
 	for _, id := range q.byCall {
 		if q.calls[id].role != mayTake {
@@ -155,6 +146,11 @@ func (c *checker) witness(q *fifo) (order []callID, stuck tick, err error) {
 			forks = append(forks, fork{})
 		case last < 0:
 			idle = patience
+		case here.option == 0 && h.reorders():
+			for head := h.head; len(h.slots) > head; order = order[:len(order)-1] {
+				h.unplace(order[len(order)-1])
+			}
+			forks, h.failed = append(forks[:len(order)], fork{}), newDeadEnds()
 		default:
 			h.unplace(order[last])
 			forks[last].reach = max(forks[last].reach, here.reach)
@@ -170,7 +166,7 @@ func (h *hunt) advance(here *fork, order *[]callID) bool {
 		return false
 	}
 	options := h.options()
-	if int(here.option) == len(options) {
+	if int(here.option) >= len(options) {
 		here.reach = max(here.reach, int32(h.head))
 		h.remember(here.reach)
 		return false
@@ -278,7 +274,7 @@ func (h *hunt) addSends(wantFull bool) {
 	}
 	for _, id := range h.sends {
 		needless := h.ops[id].Pending && h.items[h.nextItem(id)].receiver == noCall && !wantFull
-		if !needless && h.leaves(id) <= limit && !h.jumpsTurn(id) {
+		if !needless && h.leaves(id) <= limit && h.firstUnplaced(h.turns[id]) == noCall {
 			h.moves = append(h.moves, id)
 		}
 	}
@@ -291,17 +287,6 @@ func (h *hunt) addSends(wantFull bool) {
 	})
 	// Of the sends of one value, the first to return is as good as any.
 	h.moves = slices.CompactFunc(h.moves, func(a, b callID) bool { return h.calls[a].value == h.calls[b].value })
-}
-
-// jumpsTurn reports whether the client that receives a send's value must first receive
-// one that is not in yet, or find none.
-func (h *hunt) jumpsTurn(send callID) bool {
-	it := h.items[h.nextItem(send)]
-	if h.ties == nil || it.receiver == noCall || h.values[it.value].count > 1 {
-		return false
-	}
-	earlier := h.takenAfter[it.receiver]
-	return earlier != noCall && !h.isPlaced[earlier] && (h.calls[earlier].role != takes || h.sent[h.calls[earlier].value] == 0)
 }
 
 func (h *hunt) place(id callID) {

@@ -16,6 +16,7 @@ import (
 	"pepcheck/explore"
 	"pepcheck/explore/scenario"
 	"pepcheck/internal/ir"
+	"pepcheck/internal/outfile"
 	"pepcheck/internal/source"
 	"pepcheck/linearize"
 	"pepcheck/reports/result"
@@ -33,6 +34,9 @@ type linearizeCommand struct {
 	flags    *searchFlags
 	out      *output
 	scenario scenario.Options
+
+	initial        string
+	ignoreNilReads bool
 }
 
 func newLinearizeCommand() *cobra.Command {
@@ -55,6 +59,8 @@ itself, run one call at a time, or against a built-in model.`,
 	l := &linearizeCommand{flags: newSearchFlags(cmd), out: newOutput(cmd)}
 	o, flags := &l.scenario, cmd.Flags()
 	outputFlag(cmd, &l.out.html, "html", "also draw the failing calls in FILE, a self-contained page")
+	flags.StringVar(&l.initial, "initial", "", "the first `VALUE` of a history's registers and counters")
+	flags.BoolVar(&l.ignoreNilReads, "ignore-nil-reads", false, "let a register's read of nil pass in any state, as Knossos does")
 	flags.StringVar(&o.Type, "type", "", "check the struct `T`, which may be followed by its constructor's arguments")
 	flags.StringVar(&o.Model, "model", "", "check it as a channel, counter, map, queue, register, set or stack: `M`")
 	flags.StringSliceVar(&o.Methods, "methods", nil, "call only the methods in `LIST`, separated by commas")
@@ -73,6 +79,8 @@ itself, run one call at a time, or against a built-in model.`,
 			return err
 		}
 		switch {
+		case o.Type != "" && (flags.Changed("initial") || l.ignoreNilReads):
+			return badInput(errors.New("--initial and --ignore-nil-reads are for histories, not for --type"))
 		case o.Type != "":
 			return l.checkType(cmd, args[0])
 		case strings.HasSuffix(args[0], ".pep") || slices.ContainsFunc([]string{"model", "methods", "threads", "calls", "values"}, flags.Changed):
@@ -121,8 +129,6 @@ func watched(program *ir.Program, diagnostics []source.Diagnostic, linearizable 
 
 func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	began := time.Now()
-	page := l.out.html // a timeline of calls, not the page of steps that show would write
-	l.out.html = ""
 	var file *source.File
 	var err error
 	untimed := explore.Options{Started: began, MaxMemory: l.flags.search.MaxMemory} // a pipe is as slow as its writer
@@ -140,6 +146,14 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 		report := result.Diagnosed(diagnostics)
 		return l.out.show(&report)
 	}
+	if cmd.Flags().Changed("initial") {
+		if err := history.StartAt(l.initial); err != nil {
+			return badInput(fmt.Errorf("--initial: %w", err))
+		}
+	}
+	if l.ignoreNilReads {
+		history.IgnoreNilReads()
+	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
 	ctx, cancel := context.WithDeadline(ctx, l.flags.search.Started.Add(l.flags.search.Time))
@@ -147,9 +161,11 @@ func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	outcome := linearize.Check(ctx, history, l.flags.search.MaxLiveHeap())
 	report := outcome.Report(history)
 	report.Diagnostics, report.Stats.Seconds = diagnostics, time.Since(began).Seconds()
+	page := l.out.html // a timeline of calls, not the page of steps that show would write
+	l.out.html = ""
 	status := l.out.show(&report)
 	if page != "" {
-		if err := writeFile(page, func(w io.Writer) error { return outcome.WriteHTML(w, history) }); err != nil {
+		if err := outfile.Write(page, outfile.Page, func(w io.Writer) error { return outcome.WriteHTML(w, history, &report) }); err != nil {
 			return err
 		}
 	}

@@ -125,8 +125,8 @@ func (r *record) decode(e *Entry) error {
 	switch {
 	case kind == declares:
 		e.Declares, e.Label, e.Capacity = true, strings.TrimRight(string(r[valueAt:]), "\x00"), littleEndian.Uint32(r[clientAt:])
-	case kind == 0: // the rest may be half written
-	case int(kind) > len(opNames) || Ending(outcome) > 1+Withdrawn:
+	case kind == 0 && outcome == 0: // the rest may be half written
+	case kind == 0 || int(kind) > len(opNames) || Ending(outcome) > 1+Withdrawn:
 		return ErrRecord
 	default:
 		e.Client, e.Op, e.Value = littleEndian.Uint32(r[clientAt:]), Op(kind)-1, int64(littleEndian.Uint64(r[valueAt:]))
