@@ -13,6 +13,7 @@ type Fiber struct {
 	yield  func(struct{}) bool
 	parked header.Parked
 	actor  *actor // nil on OS threads
+	shelf  shelf
 
 	// These serve the deterministic scheduler only.
 	token  uint32
@@ -21,7 +22,7 @@ type Fiber struct {
 
 // NewFiber makes a fiber that will invoke function.
 func (t *Thread) NewFiber(at *Site, name []byte, function Body) *Fiber {
-	f := &Fiber{name: string(name), actor: t.actor}
+	f := &Fiber{name: string(name), actor: t.actor, shelf: shelf{from: t.carrier}}
 	f.noteTurn(true)
 	own := &Thread{Locals: t.Locals, token: newToken(), actor: t.actor, carrier: t.carrier, fiber: f}
 	f.token = own.token
@@ -38,7 +39,11 @@ func (t *Thread) NewFiber(at *Site, name []byte, function Body) *Fiber {
 func (f *Fiber) Resume() bool {
 	f.noteTurn(false)
 	f.awaits.Marks = 0
+	f.shelf.restore()
 	_, suspended := f.resume()
+	if f.actor == nil {
+		f.shelf.store(f.token)
+	}
 	f.noteTurn(suspended)
 	return !suspended
 }
