@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -19,7 +20,7 @@ const (
 )
 
 // markWaitingWriter is the mark on an RwLock of a writer that does not hold it yet.
-const markWaitingWriter = 4
+const markWaitingWriter = ir.MarkWaitingWriter
 
 // selectName stands for a Select, which is no kernel object and has no label.
 const selectName = "select"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pepcheck/internal/ir"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -17,7 +18,7 @@ const (
 	remarkNoticed   = "noticed"
 
 	// markPassed is the mark on a Mutex's gate, which its holder has beside the lock.
-	markPassed = 8
+	markPassed = ir.MarkPassed
 
 	// opTurn is the wait of a task that could run if its worker were free.
 	opTurn = "turn"
@@ -86,11 +87,14 @@ func (n *narrator) phraseTask(e *entry, step sched.Step, op *vm.Operation, event
 				break
 			}
 		}
+	case "_pass_door":
+		s.Result = "waits" // for another thread to leave the same object
+		return event.Value != "", true
 	case "_notices_early":
 		s.Op, s.Remark = "notice", remarkNoticed
 		return step.Choice == 1, true
 	case "_pick", "_post", "_post_stop", "_open_desks", "_next_call", "_end_call", "collect", "glance",
-		"_read_switch", "_withdraw", "_pass_on", "_open_gate", "_notify_tasks":
+		"_read_switch", "_step_out", "_withdraw", "_pass_on", "_open_gate", "_notify_tasks":
 	default:
 		return false, false
 	}

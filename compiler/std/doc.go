@@ -56,6 +56,10 @@
 // a worker notices when it is idle, or now and then. Any thread may do either, so
 // a thread that polls real sockets wakes a task just by signalling its cell.
 //
+// async/kernel.pep names the roles, orders and marks that actions pass to the kernel.
+// Where the official runtime appears to mishandle a call, the library does the right
+// thing and tells the checker, by __hazard or __observe.
+//
 // # Support functions
 //
 // The compiler's desugaring may call these, besides print, to_string and hash:

@@ -163,10 +163,16 @@ const (
 	FiberAwaits  Intrinsic = "fiber_awaits"  // (fiber, reference, marks I32): tells reports what it is parked on; with marks 0, that it is not
 )
 
-// Two marks mean more to the checker, which relies on them to fuse steps. Nobody
-// has either on a cell while another has MarkExclusive, and the actions that make
-// and remove them acquire and release.
+// The marks. The first two mean more to the checker, which relies on them to fuse
+// steps. Nobody has either on a cell while another has MarkExclusive, and the actions
+// that make and remove them acquire and release.
 const (
-	MarkShared    = 1
-	MarkExclusive = 2
+	MarkShared        = 1 // of an RwLock's reader, and of whoever runs a Once
+	MarkExclusive     = 2 // of an RwLock's writer
+	MarkWaitingWriter = 4 // of a writer that does not hold the RwLock yet
+	MarkPassed        = 8 // on a Mutex's gate, which its holder has beside the lock
+
+	// FiberAwaits adds these to the marks that a task waits for.
+	MarkParked  = 32 // always
+	MarkJoining = 64 // if it waits for another task, or for a call on the blocking pool
 )

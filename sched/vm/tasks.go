@@ -38,12 +38,6 @@ type Runtime struct {
 	Queued    int  // the calls that wait for a thread of the blocking pool
 }
 
-// These are among a fiber's marks while it is parked, and while it waits for another task.
-const (
-	markParked  = 32
-	markJoining = 64
-)
-
 // ownObjects visits the objects that only the running thread can reach.
 func (m *machine) ownObjects(visit func(object word) bool) {
 	seen := map[word]bool{}
@@ -67,7 +61,7 @@ func (m *machine) tasks(parked func(task *Task, awaited word)) (tasks []Task) {
 			continue
 		}
 		marks := m.heap[fiber+fiberMarks]
-		task := Task{Name: m.fiberName(fiber), Parked: marks != 0, Joining: marks&markJoining != 0, Holders: uint32(marks)}
+		task := Task{Name: m.fiberName(fiber), Parked: marks != 0, Joining: marks&ir.MarkJoining != 0, Holders: uint32(marks)}
 		if saved := m.heap[fiber+fiberStack]; saved != 0 {
 			m.restoreStack(m.heap[saved:])
 			if task.Span = m.sites[m.userPC()].span; parked != nil {
@@ -190,7 +184,7 @@ type taskKey struct {
 // one. Without such a task a knot is a cycle of threads, or joins a worker.
 func entangled(heap []word, thread word) bool {
 	for link := heap[thread+threadHolds]; link != 0; link = heap[link+linkNext] {
-		if fiber := heap[link+linkFiber]; fiber != 0 && heap[fiber+fiberMarks]&^(markParked|markJoining) != 0 {
+		if fiber := heap[link+linkFiber]; fiber != 0 && heap[fiber+fiberMarks]&^(ir.MarkParked|ir.MarkJoining) != 0 {
 			return true
 		}
 	}

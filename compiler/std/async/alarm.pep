@@ -69,32 +69,48 @@ struct _Alarm {
     var earlier: _Alarm;
     var later: _Alarm;
     var tied: bool; # with the earlier one
+
+    # These two serve an _AlarmHeap.
+    var place: ulong;
+    var serial: ulong;
+
+    precedes(other: _Alarm): bool {
+        return __timer_before(timer, other.timer) || serial < other.serial && !__timer_before(other.timer, timer);
+    }
 }
 
 struct _Alarms {
     var first: _Alarm;
     var last: _Alarm;
+    var heap: _AlarmHeap; # on OS threads, in place of the list; first is then its top
 
     # The tasks that may wake at any moment: those with a limit under the any
     # clock, and those that are to wake spuriously.
     var restless: _Task[];
 
-    construct() { restless = Array<_Task>(); }
+    construct() {
+        restless = Array<_Task>();
+        if (!__simulated()) { heap = _AlarmHeap(); }
+    }
 
     var is_empty: bool { get { return first === __null && restless.is_empty; } }
 
-    # Most alarms belong at one end or the other.
     set(task: _Task, timer: __timer) {
-        var earlier = last;
-        if (first !== __null && __timer_before(timer, first.timer)) { earlier = __null; }
-        while (earlier !== __null && __timer_before(timer, earlier.timer)) { earlier = earlier.earlier; }
         var alarm = _Alarm();
         alarm.task = task;
         alarm.timer = timer;
+        task.alarm = alarm;
+        if (heap !== __null) {
+            heap.add(alarm);
+            first = heap.first;
+            return;
+        }
+        var earlier = last; # most alarms belong at one end or the other
+        if (first !== __null && __timer_before(timer, first.timer)) { earlier = __null; }
+        while (earlier !== __null && __timer_before(timer, earlier.timer)) { earlier = earlier.earlier; }
         alarm.tied = earlier !== __null && !__timer_before(earlier.timer, timer);
         link(alarm, earlier === __null ? first : earlier.later);
         link(earlier, alarm);
-        task.alarm = alarm;
     }
 
     link(earlier: _Alarm, later: _Alarm) {
@@ -107,6 +123,11 @@ struct _Alarms {
         var alarm = task.alarm;
         if (alarm === __null) { return; }
         task.alarm = __null;
+        if (heap !== __null) {
+            heap.remove(alarm);
+            first = heap.first;
+            return;
+        }
         if (alarm.later !== __null && !alarm.tied) { alarm.later.tied = false; }
         link(alarm.earlier, alarm.later);
     }

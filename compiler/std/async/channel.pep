@@ -1,25 +1,7 @@
-# Channel. Each call is one guarded action, which acquires and releases (order 3).
+# Channel. Each call is one guarded action, which acquires and releases.
 # Receivers await queue 0, and senders queue 1.
 #
 # An action's own references into the cell end with a block, before it leaves.
-
-# The calls and their endings in a recorded history.
-const _SEND = 0;
-const _TRY_SEND = 1;
-const _RECEIVE = 2;
-const _TRY_RECEIVE = 3;
-const _RECEIVE_FOR = 4;
-const _CLOSE = 5;
-const _RECEIVED = 2; # 0 and 1 are the results of a send
-const _WAS_CLOSED = 3;
-const _WAS_EMPTY = 4;
-const _DONE = 5;
-const _WITHDRAWN = 6;
-
-# The roles of actions on a queue; see ir.Role.
-const _PUTS = 3;
-const _GETS = 4;
-const _LOOKS = 5;
 
 struct _Node<T> {
     var next: _Node<T>;
@@ -119,7 +101,10 @@ export struct Channel<T> {
 
     [__Fresh]
     receive_for(milliseconds: ulong): Result<T> {
-        if (milliseconds == 0) { return try_receive(); }
+        if (milliseconds == 0) {
+            __record_call(_cell, _capacity, _TRY_RECEIVE, 0);
+            return _received(_take(false, __null), true);
+        }
         __record_call(_cell, _capacity, _RECEIVE_FOR, 0);
         return _received(_take_next(_deadline_in(milliseconds)), true);
     }
@@ -135,7 +120,7 @@ export struct Channel<T> {
             receivers = _signal(_cell, queue.parked, 0, true);
             senders = _signal(_cell, queue.parked, 1, true);
         }
-        __leave(_cell, 3);
+        __leave(_cell, _ACQUIRE_RELEASE);
         _wake(receivers);
         _wake(senders);
         __record_return(_DONE, 0);
@@ -144,7 +129,7 @@ export struct Channel<T> {
     is_closed(): bool {
         _calling();
         var closed = __enter(_cell).closed;
-        __leave(_cell, 3);
+        __leave(_cell, _ACQUIRE_RELEASE);
         return closed;
     }
 
@@ -152,7 +137,7 @@ export struct Channel<T> {
         get {
             _calling();
             var queued = __enter(_cell).count;
-            __leave(_cell, 3);
+            __leave(_cell, _ACQUIRE_RELEASE);
             return queued;
         }
     }
@@ -179,16 +164,17 @@ export struct Channel<T> {
     }
 
     # Gives the parcel back unless it was queued, and whether the channel is closed.
-    _put([Move] parcel: _Parcel<T>, wait: bool): (_Parcel<T>, bool) {
+    # A caller that gives up only passes its view, and is shown to do so.
+    _put([Move] parcel: _Parcel<T>, wait: bool, gives_up: bool = false): (_Parcel<T>, bool) {
         _calling();
         var closed = false;
         var woken: _Letter;
         {
             var queue = __enter(_cell, wait ? _PUTS : _LOOKS);
             while (wait && !queue.closed && !queue.has_room(_capacity)) { __await(_cell, 1, 0); }
-            closed = queue.closed;
+            closed = queue.closed && !gives_up;
             if (__counted<T>()) { __note(parcel.node.value); } else { __note(parcel.bare); }
-            if (!closed && queue.has_room(_capacity)) {
+            if (!closed && !gives_up && queue.has_room(_capacity)) {
                 var node = parcel.node;
                 if (!__counted<T>()) { node = queue.node_for(parcel.bare); }
                 if (queue.count == 0) { queue.head = node; } else { queue.tail.next = node; }
@@ -198,19 +184,19 @@ export struct Channel<T> {
                 woken = _signal(_cell, queue.parked, 0, false);
             }
         }
-        __leave(_cell, 3);
+        __leave(_cell, _ACQUIRE_RELEASE);
         _wake(woken);
         return (parcel, closed);
     }
 
     _put_in_task([Move] parcel: _Parcel<T>): bool {
-        var capacity = _capacity;
         var waited = _Waited.Ready;
+        var unwoken = false;
         while (true) {
             {
                 var offered = parcel;
                 parcel = __default<_Parcel<T>>();
-                var refused = _put(move(offered), false);
+                var refused = _put(move(offered), false, unwoken);
                 _announce_waking();
                 __note(waited);
                 if (!refused.0.full || refused.1) { return _settle(move(refused)); }
@@ -220,8 +206,7 @@ export struct Channel<T> {
                     return false;
                 }
             }
-            _announce(1);
-            waited = _park_until(_cell, 1, 0, __null, true, (queue: _Queue<T>) => queue.closed || queue.has_room(capacity));
+            (waited, unwoken) = _park(1, __null);
         }
     }
 
@@ -229,21 +214,34 @@ export struct Channel<T> {
     _take_next(timer: __timer): (_Parcel<T>, bool) {
         if (__uses("run_with")) {
             var waited = _Waited.Ready;
+            var unwoken = false;
             while (_in_task()) {
-                var taken = _take(false, __null);
+                var taken = _take(false, __null, unwoken && waited == _Waited.Cancelled);
                 _announce_waking();
                 __note(waited);
                 if (taken.0.full || taken.1 || waited != _Waited.Ready) { return taken; }
-                _announce(0);
-                waited = _park_until(_cell, 0, 0, timer, true, (queue: _Queue<T>) => queue.closed || queue.count > 0);
+                (waited, unwoken) = _park(0, timer);
             }
         }
         return _take(true, timer);
     }
 
+    # Parks a task whose look has failed, and also tells whether it left the queue without a
+    # wake. Then a send gives up, and so does a receive that is cancelled: what has come since
+    # belongs to those who were woken for it. A task that never queued just looks a little later.
+    _park(queue: int, timer: __timer): (_Waited, bool) {
+        var capacity = _capacity;
+        var patience = _Patience(timer, true);
+        var waited = patience.check();
+        if (waited != _Waited.Ready) { return (waited, false); }
+        _announce(queue);
+        waited = _park_in_queue(_cell, queue, 0, patience, (state: _Queue<T>) => state.closed || _can_move(state, queue, capacity));
+        return (waited, waited != _Waited.Ready);
+    }
+
     # Gives the oldest value, or else an empty parcel and whether the channel is closed.
     # A wait with a null timer has no limit.
-    _take(wait: bool, timer: __timer): (_Parcel<T>, bool) {
+    _take(wait: bool, timer: __timer, gives_up: bool = false): (_Parcel<T>, bool) {
         _calling();
         var parcel = __default<_Parcel<T>>();
         var closed = false;
@@ -257,8 +255,8 @@ export struct Channel<T> {
                     break;
                 }
             }
-            if (queue.count == 0) {
-                closed = queue.closed;
+            if (queue.count == 0 || gives_up) {
+                closed = queue.closed && !gives_up;
             } else {
                 var node = queue.head;
                 queue.head = node.next;
@@ -275,7 +273,7 @@ export struct Channel<T> {
                 woken = _signal(_cell, queue.parked, 1, false);
             }
         }
-        __leave(_cell, 3);
+        __leave(_cell, _ACQUIRE_RELEASE);
         if (parcel.full) {
             if (__counted<T>()) { __note(parcel.node.value); } else { __note(parcel.bare); }
         }
@@ -297,7 +295,7 @@ export struct Channel<T> {
 _announce_waking() { __observe("wakes", _no_cell(), 0, 0); }
 
 _sent(accepted: bool): bool {
-    __record_return(accepted as int, 0);
+    __record_return(accepted ? _ACCEPTED : _REFUSED, 0);
     return accepted;
 }
 

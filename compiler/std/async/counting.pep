@@ -1,9 +1,4 @@
-# Semaphore, Latch and Barrier. Every action acquires and releases (order 3).
-
-# The roles of actions on a cell that is taken and given back; see ir.Role.
-const _GIVES = 2;
-
-_role(waits: bool): int { return waits as int; }
+# Semaphore, Latch and Barrier. Every action acquires and releases.
 
 struct _Count {
     var left: ulong;
@@ -23,22 +18,34 @@ export struct Semaphore {
 
     acquire() {
         if (__uses("run_with")) {
-            while (!_take(!_in_task())) { _park_until(_cell, 0, 0, __null, false, (permits: _Count) => permits.left > 0); }
+            var is_free = (permits: _Count) => permits.left > 0;
+            while (true) {
+                if (_has_door()) { _come_in_when(_cell, 0, 0, false, is_free); }
+                if (_take(!_in_task())) { return; }
+                _park_until(_cell, 0, 0, __null, false, is_free);
+            }
         } else {
             _take(true);
         }
     }
 
-    try_acquire(): bool { return _take(false); }
+    try_acquire(): bool {
+        _come_in(_cell);
+        return _take(false);
+    }
+
     permit(): SemaphorePermit { return SemaphorePermit(this); }
 
     release() {
+        _come_in(_cell);
         var permits = __enter(_cell, _GIVES);
         var raised = permits.left.overflowing_add(1);
         if (!raised.1) { permits.left = raised.0; }
         var woken = _signal(_cell, permits.parked, 0, false);
-        __leave(_cell, 3);
+        var next = _go_out(permits.parked);
+        __leave(_cell, _ACQUIRE_RELEASE);
         _wake(woken);
+        _wake(next);
         if (raised.1) { __fail("integer overflow in 'ulong' addition"); }
     }
 
@@ -47,7 +54,9 @@ export struct Semaphore {
         while (wait && permits.left == 0) { __await(_cell, 0, 0); }
         var taken = permits.left > 0;
         if (taken) { permits.left--; }
-        __leave(_cell, 3);
+        var next = _go_out(permits.parked);
+        __leave(_cell, _ACQUIRE_RELEASE);
+        _wake(next);
         return taken;
     }
 }
@@ -62,13 +71,19 @@ export struct SemaphorePermit {
 
     destruct { exit(); }
 
-    enter() {}
+    enter(): SemaphorePermit { return this; }
 
     exit() {
         if (_semaphore === __null) { return; }
         _semaphore.release();
         _semaphore = __null;
     }
+}
+
+# Does the waiting that a blocking action must not: for what stays true once it is.
+_wait_outside<S>(cell: __cell<S>, told: bool, ready: (S) => bool) {
+    if (_in_task() && !_has_door()) { _park_until(cell, 0, 0, __null, false, ready); }
+    if (_has_door()) { _come_in_when(cell, 0, 0, told, ready); }
 }
 
 [Shared]
@@ -78,28 +93,37 @@ export struct Latch {
     construct(count: ulong) { _cell = __cell_new(_Count(count)); }
 
     count_down() {
+        _come_in(_cell);
         var latch = __enter(_cell);
         var open = latch.left == 0;
         if (!open) { latch.left--; }
         var woken: _Letter;
         if (latch.left == 0) { woken = _signal(_cell, latch.parked, 0, true); }
-        __leave(_cell, 3);
+        var next = _go_out(latch.parked);
+        __leave(_cell, _ACQUIRE_RELEASE);
         _wake(woken);
+        _wake(next);
         if (open) { __fail("Latch.count_down: the latch is already open"); }
     }
 
     wait() {
         if (__uses("run_with")) {
-            if (_in_task()) { _park_until(_cell, 0, 0, __null, false, (count: _Count) => count.left == 0); }
+            _wait_outside(_cell, false, (count: _Count) => count.left == 0);
         }
         var latch = __enter(_cell);
         while (latch.left > 0) { __await(_cell, 0, 0); }
-        __leave(_cell, 3);
+        var next = _go_out(latch.parked);
+        __leave(_cell, _ACQUIRE_RELEASE);
+        _wake(next);
     }
 
     is_ready(): bool {
-        var open = __enter(_cell).left == 0;
-        __leave(_cell, 3);
+        _come_in(_cell);
+        var latch = __enter(_cell);
+        var open = latch.left == 0;
+        var next = _go_out(latch.parked);
+        __leave(_cell, _ACQUIRE_RELEASE);
+        _wake(next);
         return open;
     }
 }
@@ -135,6 +159,7 @@ export struct Barrier {
     }
 
     wait(): bool {
+        _come_in(_cell);
         var rounds = __enter(_cell);
         var mine = rounds.current;
         var leader = rounds.waiters[mine] + 1 >= _count;
@@ -145,19 +170,23 @@ export struct Barrier {
         } else {
             rounds.waiters[mine] += 1;
         }
-        __leave(_cell, 3);
+        var next = _go_out(rounds.parked, !leader);
+        __leave(_cell, _ACQUIRE_RELEASE);
         _wake(woken);
+        _wake(next);
         if (!leader) { _outlast(mine); }
         return leader;
     }
 
     _outlast(round: ulong) {
         if (__uses("run_with")) {
-            if (_in_task()) { _park_until(_cell, 0, 0, __null, false, (seen: _Rounds) => seen.current != round); }
+            _wait_outside(_cell, true, (seen: _Rounds) => seen.current != round);
         }
         var rounds = __enter(_cell);
         while (rounds.current == round) { __await(_cell, 0, 0); }
         rounds.waiters[round] -= 1;
-        __leave(_cell, 3);
+        var next = _go_out(rounds.parked);
+        __leave(_cell, _ACQUIRE_RELEASE);
+        _wake(next);
     }
 }

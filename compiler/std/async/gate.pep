@@ -12,9 +12,6 @@ struct _Gate {
     construct() { parked = _Parked(); }
 }
 
-# The mark of whoever has passed a gate.
-const _PASSED = 8;
-
 _pass_gate(cell: __cell<_Gate>) {
     while (!_try_gate(cell, !_in_task())) { _park_until(cell, 0, _PASSED, __null, false, (gate: _Gate) => !gate.shut); }
 }
@@ -27,7 +24,7 @@ _try_gate(cell: __cell<_Gate>, blocks: bool): bool {
         gate.shut = true;
         __mark(cell, _PASSED);
     }
-    __leave(cell, 0);
+    __leave(cell, _RELAXED);
     return passed;
 }
 
@@ -36,13 +33,13 @@ _open_gate(cell: __cell<_Gate>): _Letter {
     gate.shut = false;
     __unmark(cell, _PASSED);
     var woken = _signal(cell, gate.parked, 0, false);
-    __leave(cell, 0);
+    __leave(cell, _RELAXED);
     return woken;
 }
 
 _notify_tasks(cell: __cell<_Gate>, all: bool) {
     var woken = __enter(cell).parked.take(0, all);
-    __leave(cell, 0);
+    __leave(cell, _RELAXED);
     _wake(woken);
 }
 

@@ -30,6 +30,7 @@ enum _Subject { Wake, Event, Cancel, Finish }
 
 struct _Letter {
     var next: _Letter;
+    var before: _Letter; # only while it is in a cell's queue
     var hub: __cell<_Hub>;
     var worker: ulong;
     var subject: _Subject;
@@ -52,6 +53,11 @@ struct _Desk {
     var has_result: bool; # some of the mail is a Finish
     var vacated: bool;
     var poller: long;
+
+    # These serve balance.pep.
+    var hosted: ulong;
+    var absent: bool;
+    var insists: bool; # its grace has run out, so it takes jobs until none is left
 }
 
 struct _Hub {
@@ -77,11 +83,12 @@ struct _Hub {
         return !desk.mail.is_empty || !desk.events.is_empty || has_job_for(worker);
     }
 
-    has_job_for(worker: ulong): bool { return !desks[worker].pinned.is_empty || !jobs.is_empty; }
+    has_job_for(worker: ulong): bool { return !desks[worker].pinned.is_empty || !jobs.is_empty && _is_due_a_job(this, worker); }
 
     next_job(worker: ulong): _Job {
         var desk = desks[worker];
-        return desk.pinned.is_empty ? jobs.pop() : desk.pinned.pop();
+        if (!desk.pinned.is_empty) { return desk.pinned.pop(); }
+        return has_job_for(worker) ? jobs.pop() : __null;
     }
 
     # The methods that take the hub's own cell are parts of an action on it.
@@ -112,7 +119,7 @@ struct _Hub {
 
 _post(letter: _Letter) {
     var cell = letter.hub;
-    var order = letter.subject == _Subject.Finish ? 2 : 0;
+    var order = letter.subject == _Subject.Finish ? _RELEASE : _RELAXED;
     __enter(cell).deliver(cell, letter);
     __leave(cell, order);
 }
@@ -126,20 +133,20 @@ _post_job(cell: __cell<_Hub>, job: _Job, worker: ulong) {
         hub.jobs.push(job);
     }
     hub.ring_all(cell);
-    __leave(cell, 2);
+    __leave(cell, _RELEASE);
 }
 
 _open_desks(cell: __cell<_Hub>) {
     var hub = __enter(cell);
     hub.working = hub.desks.count;
-    __leave(cell, 0);
+    __leave(cell, _RELAXED);
 }
 
 _post_stop(cell: __cell<_Hub>) {
     var hub = __enter(cell);
     hub.stopping = true;
     hub.ring_all(cell);
-    __leave(cell, 2);
+    __leave(cell, _RELEASE);
 }
 
 # Runs a job, and gives the letter that reports its end.
@@ -165,7 +172,7 @@ _post_call(cell: __cell<_Hub>, call: _Job): bool {
         hub.queued++;
     }
     __signal(cell, 0, false);
-    __leave(cell, 2);
+    __leave(cell, _RELEASE);
     return grows;
 }
 
@@ -189,7 +196,7 @@ _next_call(cell: __cell<_Hub>): _Job {
     var hub = __enter(cell);
     while (hub.calls.is_empty && hub.working > 0) { __await(cell, 0, 0); }
     var call = hub.calls.pop();
-    __leave(cell, (call !== __null) as int);
+    __leave(cell, _acquire_if(call !== __null));
     return call;
 }
 
@@ -197,5 +204,5 @@ _end_call(cell: __cell<_Hub>, letter: _Letter) {
     var hub = __enter(cell);
     if (letter !== __null) { hub.deliver(cell, letter); }
     if (hub.queued > 0) { hub.queued--; } else { hub.idle++; }
-    __leave(cell, 2);
+    __leave(cell, _RELEASE);
 }

@@ -44,20 +44,33 @@ struct _Line<T> {
     }
 }
 
-# Objects under small numbers. Each takes the lowest that is free.
+# Objects under small numbers. In a simulated run each takes the lowest that is free.
 struct _Numbered<T> {
     var items: T[]; # the last is never null
     var free: ulong;
+    var freed: ulong[]; # on OS threads, where a search for the lowest would cost too much
 
-    construct() { items = Array<T>(); }
+    construct() {
+        items = Array<T>();
+        if (!__simulated()) { freed = Array<ulong>(); }
+    }
 
     var is_empty: bool { get { return items.is_empty; } }
 
     add(item: T): ulong {
-        var number = free;
+        var number = freed === __null ? free : any_free();
         if (number == items.count) { items.append(item); } else { items[number] = item; }
-        while (free < items.count && items[free] !== __null) { free++; }
+        while (freed === __null && free < items.count && items[free] !== __null) { free++; }
         return number;
+    }
+
+    # Some of those freed have since been cut off the end, and perhaps given out again.
+    any_free(): ulong {
+        while (!freed.is_empty) {
+            var number = freed.pop();
+            if (number < items.count && items[number] === __null) { return number; }
+        }
+        return items.count;
     }
 
     # Null if the number is free.
@@ -71,6 +84,7 @@ struct _Numbered<T> {
         items[number] = __null;
         while (!items.is_empty && items[items.count - 1] === __null) { items.pop(); }
         if (number < free) { free = number; }
+        if (freed !== __null && number < items.count) { freed.append(number); }
         return item;
     }
 }

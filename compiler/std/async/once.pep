@@ -1,5 +1,5 @@
-# Once and Lazy. The thread that runs the body has mark 1. Finishing releases
-# (order 2), and only a call that finds the body finished acquires (order 1).
+# Once and Lazy. The thread that runs the body has the mark _SHARED. Finishing
+# releases, and only a call that finds the body finished acquires.
 #
 # They know nothing of tasks: a wait holds up the worker, and a call counts as
 # nested if any task of the same worker is running the body.
@@ -14,7 +14,7 @@ _runs_here<T>(cell: __cell<_Outcome<T>>, outcome: _Outcome<T>): bool {
     if (__uses("run_with")) {
         if (outcome.runner !== __null && _is_for_this_worker(outcome.runner)) { return true; }
     }
-    return __marked(cell, 1);
+    return __marked(cell, _SHARED);
 }
 
 # Gives the body's value, or Empty if the caller is now to run it and then _publish.
@@ -23,22 +23,22 @@ _claim<T>(cell: __cell<_Outcome<T>>): T? {
     var nested = false;
     {
         var outcome = __enter(cell);
-        while (outcome.running && !_runs_here(cell, outcome)) { __await(cell, 0, 1); }
+        while (outcome.running && !_runs_here(cell, outcome)) { __await(cell, 0, _SHARED); }
         nested = outcome.running;
         if (__uses("run_with")) {
-            if (nested && !__marked(cell, 1)) { __hazard("false re-entry"); }
+            if (nested && !__marked(cell, _SHARED)) { __hazard("false re-entry"); }
         }
         if (outcome.made !== __null) {
             value = Optional<T>.Value(outcome.made.value);
         } else if (!nested) {
             outcome.running = true;
-            __mark(cell, 1);
+            __mark(cell, _SHARED);
             if (__uses("run_with")) {
                 if (_in_task()) { outcome.runner = _Letter(_worker.hub, _worker.index, _Subject.Wake, 0); }
             }
         }
     }
-    __leave(cell, (value is Value) as int);
+    __leave(cell, _acquire_if(value is Value));
     if (nested) { __fail("Once.call: the body called 'call' on the Once that is running it"); }
     return value;
 }
@@ -50,15 +50,15 @@ _publish<T>(cell: __cell<_Outcome<T>>, value: T) {
         outcome.made = made;
         outcome.running = false;
         outcome.runner = __null;
-        __unmark(cell, 1);
+        __unmark(cell, _SHARED);
         __signal(cell, 0, true);
     }
-    __leave(cell, 2);
+    __leave(cell, _RELEASE);
 }
 
 _published<T>(cell: __cell<_Outcome<T>>): bool {
     var done = __enter(cell).made !== __null;
-    __leave(cell, done as int);
+    __leave(cell, _acquire_if(done));
     return done;
 }
 

@@ -5,32 +5,60 @@
 
 enum _Waited { Ready, Cancelled, TimedOut }
 
-# The letters of the tasks that wait on a cell's two queues, oldest first.
-struct _Parked {
-    var first: _Line<_Letter>;
-    var second: _Line<_Letter>;
+# The letters of the tasks in one queue, oldest first. Any can leave at once.
+[Value]
+struct _Letters {
+    var line: _Line<_Letter>;
 
-    add(queue: int, letter: _Letter) {
-        if (queue == 0) { first.push(letter); } else { second.push(letter); }
+    add(letter: _Letter) {
+        letter.before = line.last;
+        line.push(letter);
     }
 
-    take(queue: int, all: bool): _Letter {
-        if (queue == 0) { return all ? first.pop_all() : first.pop(); }
-        return all ? second.pop_all() : second.pop();
-    }
-
-    # Takes out the calling worker's letter with this number, if it is there.
-    remove(queue: int, number: ulong): bool {
-        var found = false;
-        var rest = take(queue, true);
-        while (rest !== __null) {
-            var letter = rest;
-            rest = letter.next;
-            letter.next = __null;
-            if (letter.number == number && _is_for_this_worker(letter)) { found = true; } else { add(queue, letter); }
+    take(all: bool): _Letter {
+        var taken = all ? line.pop_all() : line.pop();
+        if (!line.is_empty) { line.first.before = __null; }
+        var letter = taken;
+        while (letter !== __null) {
+            letter.before = __null;
+            letter = letter.next;
         }
-        return found;
+        return taken;
     }
+
+    # Takes out the letter of the calling worker's ticket, if it is there.
+    remove(ticket: _Ticket): bool {
+        var letter = ticket.letter;
+        if (letter === __null) {
+            letter = line.first;
+            while (letter !== __null && (letter.number != ticket.number || !_is_for_this_worker(letter))) { letter = letter.next; }
+        }
+        if (letter === __null || letter.before === __null && letter !== line.first) { return false; }
+        if (letter.before === __null) { line.first = letter.next; } else { letter.before.next = letter.next; }
+        if (letter.next === __null) { line.last = letter.before; } else { letter.next.before = letter.before; }
+        return true;
+    }
+}
+
+# The tasks that wait on a cell's two queues, or at its door.
+struct _Parked {
+    var first: _Letters;
+    var second: _Letters;
+    var outside: _Letters;
+    var occupied: bool; # see door.pep
+
+    # Puts the running task in a queue.
+    enrol(queue: int): _Ticket {
+        var ticket = _Ticket();
+        ticket.number = _worker.tickets.add(ticket);
+        var letter = _Letter(_worker.hub, _worker.index, _Subject.Wake, ticket.number);
+        if (!__simulated()) { ticket.letter = letter; }
+        if (queue == 0) { first.add(letter); } else if (queue == 1) { second.add(letter); } else { outside.add(letter); }
+        return ticket;
+    }
+
+    take(queue: int, all: bool): _Letter { return queue == 0 ? first.take(all) : queue == 1 ? second.take(all) : outside.take(all); }
+    remove(queue: int, ticket: _Ticket): bool { return queue == 0 ? first.remove(ticket) : second.remove(ticket); }
 }
 
 _new_parked(): _Parked {
@@ -41,6 +69,7 @@ struct _Ticket {
     var number: ulong;
     var task: _Task; # null once it has stopped waiting
     var called: bool;
+    var letter: _Letter; # only on OS threads: the checker lets no thread refer into a cell
 }
 
 _is_for_this_worker(letter: _Letter): bool {
@@ -90,7 +119,7 @@ _wait_until<S>(cell: __cell<S>, queue: int, timer: __timer, interruptible: bool,
             }
         }
     }
-    __leave(cell, 0);
+    __leave(cell, _RELAXED);
     return waited;
 }
 
@@ -98,7 +127,13 @@ _wait_until<S>(cell: __cell<S>, queue: int, timer: __timer, interruptible: bool,
 _park_until<S>(cell: __cell<S>, queue: int, holders: int, timer: __timer, interruptible: bool, ready: (S) => bool): _Waited {
     var patience = _Patience(timer, interruptible);
     var waited = patience.check();
-    if (waited != _Waited.Ready) { return waited; }
+    return waited == _Waited.Ready ? _park_in_queue(cell, queue, holders, patience, ready) : waited;
+}
+
+# _park_until for a task whose patience has not run out. Unless the result is Ready, the
+# task has left the queue without a signal.
+_park_in_queue<S>(cell: __cell<S>, queue: int, holders: int, patience: _Patience, ready: (S) => bool): _Waited {
+    var waited = _Waited.Ready;
     var ticket = _enlist(cell, queue, ready);
     if (ticket === __null) { return waited; }
     while (waited == _Waited.Ready) {
@@ -109,18 +144,21 @@ _park_until<S>(cell: __cell<S>, queue: int, holders: int, timer: __timer, interr
     return _withdraw(cell, queue, ticket) ? waited : _Waited.Ready;
 }
 
+# Parks the running task until its ticket is called, whatever else happens.
+_park_for<S>(ticket: _Ticket, cell: __cell<S>, holders: int) {
+    var patience = _Patience(__null, false);
+    ticket.task = _worker.current;
+    while (!ticket.called) { patience.park(cell, holders); }
+}
+
 # Puts the running task in a queue of the cell. Null if ready holds instead.
 _enlist<S>(cell: __cell<S>, queue: int, ready: (S) => bool): _Ticket {
     var ticket: _Ticket;
     {
         var state = __enter(cell);
-        if (!ready(state)) {
-            ticket = _Ticket();
-            ticket.number = _worker.tickets.add(ticket);
-            state.parked.add(queue, _Letter(_worker.hub, _worker.index, _Subject.Wake, ticket.number));
-        }
+        if (!ready(state)) { ticket = state.parked.enrol(queue); }
     }
-    __leave(cell, 0);
+    __leave(cell, _RELAXED);
     if (ticket !== __null) { ticket.task = _worker.current; }
     return ticket;
 }
@@ -130,15 +168,11 @@ _enlist<S>(cell: __cell<S>, queue: int, ready: (S) => bool): _Ticket {
 _withdraw<S>(cell: __cell<S>, queue: int, ticket: _Ticket): bool {
     ticket.task = __null;
     if (ticket.called) { return false; }
-    var found = __enter(cell).parked.remove(queue, ticket.number);
-    __leave(cell, 0);
+    var found = __enter(cell).parked.remove(queue, ticket);
+    __leave(cell, _RELAXED);
     if (found) { _worker.tickets.remove(ticket.number); }
     return found;
 }
-
-# Among the marks of __fiber_awaits: the task is parked, and it waits for another.
-const _PARKED = 32;
-const _JOINING = 64;
 
 # What can end a wait of the running task, other than what it waits for.
 [Value]

@@ -21,7 +21,7 @@ _own_poller(): long {
 # Wakes the tasks whose sockets have become ready. It may wait for that, or a ring, or the first alarm.
 _poll(worker: _Worker, waits: bool) {
     if (__uses("_own_poller")) {
-        if (worker.poller != 0) { __poller_poll(worker.poller, waits, worker.alarms.first === __null ? __null : worker.alarms.first.timer); }
+        if (worker.poller != 0) { __poller_poll(worker.poller, waits, worker.next_timer()); }
     }
 }
 

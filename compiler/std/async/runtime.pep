@@ -60,7 +60,7 @@ export run_with(options: RuntimeOptions, body: () => void) {
     _worker = _Worker(hub, 0, workers, backend, options._stack_size);
     _worker.start(__once((first: _Task) => {
         body();
-        _release_locals(first);
+        _release_task_locals();
         _post_stop(hub);
         _worker.stop();
     }));

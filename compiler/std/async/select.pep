@@ -21,6 +21,9 @@ trait _Arm<E> {
     # The task's place in its channel's queue. Null if the arm does not have to wait.
     enlist(): _Ticket;
 
+    # Parks the task, which reports show as waiting for this arm's channel.
+    park(patience: _Patience);
+
     # False if the channel has spent a wake on the ticket.
     withdraw(ticket: _Ticket): bool;
 
@@ -69,6 +72,7 @@ struct _ReceiveArm<T, E> {
     announce() { channel._announce(0); }
 
     enlist(): _Ticket { return _enlist_arm(channel._cell, 0, channel._capacity); }
+    park(patience: _Patience) { _park_on_arm(channel._cell, patience); }
     withdraw(ticket: _Ticket): bool { return _withdraw_arm(channel._cell, 0, ticket); }
     pass_on() { _pass_on(channel._cell, 0, channel._capacity); }
 }
@@ -108,6 +112,7 @@ struct _SendArm<T, E> {
     announce() { channel._announce(1); }
 
     enlist(): _Ticket { return _enlist_arm(channel._cell, 1, channel._capacity); }
+    park(patience: _Patience) { _park_on_arm(channel._cell, patience); }
     withdraw(ticket: _Ticket): bool { return _withdraw_arm(channel._cell, 1, ticket); }
     pass_on() { _pass_on(channel._cell, 1, channel._capacity); }
 }
@@ -122,6 +127,10 @@ _enlist_arm<T>(cell: __cell<_Queue<T>>, side: int, capacity: ulong): _Ticket {
     }
 }
 
+_park_on_arm<T>(cell: __cell<_Queue<T>>, patience: _Patience) {
+    if (__uses("run_with")) { patience.park(cell, 0); }
+}
+
 _withdraw_arm<T>(cell: __cell<_Queue<T>>, side: int, ticket: _Ticket): bool {
     if (__uses("run_with")) { return _withdraw(cell, side, ticket); } else { return true; }
 }
@@ -133,7 +142,7 @@ _pass_on<T>(cell: __cell<_Queue<T>>, side: int, capacity: ulong) {
             var queue = __enter(cell);
             if (_can_move(queue, side, capacity)) { woken = queue.parked.take(side, false); }
         }
-        __leave(cell, 0);
+        __leave(cell, _RELAXED);
         _wake(woken);
     }
 }
@@ -183,7 +192,13 @@ export struct Select<E> {
         while (found == _Readiness.Waiting) {
             var waited = patience.check();
             var owed = Array<ulong>();
-            if (waited == _Waited.Ready) { waited = _park(patience, owed); }
+            if (waited == _Waited.Ready) {
+                waited = _park(patience, owed);
+                # As in a receive, a cancel that comes before any wake leaves the channels alone.
+                # A schedule of format 1 has the steps of one more look.
+                var looks = !owed.is_empty || __simulated() && !__draws();
+                if (waited == _Waited.Cancelled && !looks) { return _failure<E>("the task was cancelled"); }
+            }
             found = _look();
             for (var at in owed) {
                 if (found != _Readiness.Ready || at != _cursor) { _arms[at].pass_on(); }
@@ -210,7 +225,7 @@ export struct Select<E> {
         }
         var waited = _Waited.Ready;
         while (waits) {
-            patience.park(_no_cell(), 0);
+            _arms[_closed.find(false).value()].park(patience);
             for (var ticket in tickets) { waits = waits && (ticket === __null || !ticket.called); }
             if (waits) { waited = patience.check(); }
             waits = waits && waited == _Waited.Ready;
@@ -269,7 +284,7 @@ export struct Select<E> {
                 break;
             }
         }
-        __leave(_no_cell(), 0);
+        __leave(_no_cell(), _RELAXED);
         return in_time;
     }
 

@@ -25,7 +25,7 @@ export struct Task<T> {
         var task = Task<T>();
         task._core = _worker.start(__once((self: _Task) => {
             task._value = body();
-            _release_locals(self);
+            _release_task_locals();
         }));
         return task;
     }

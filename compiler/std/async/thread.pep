@@ -119,14 +119,15 @@ _start(body: ThreadBody, name: __text, stack_size: ulong): __thread {
         __stack_size(stack_size);
         _note_company();
         body();
+        _release_thread_locals();
         __release_thread_locals();
     }, name);
 }
 
-# False while the program has only ever had one thread. Only workers ask.
+# False while the program has only ever had one thread. Only workers and doors ask.
 [ThreadLocal]
 var _accompanied: bool;
 
 _note_company() {
-    if (__uses("_Worker.pause")) { _accompanied = true; }
+    if (__uses("_Worker.pause") || __uses("run_with") && __uses("_has_door")) { _accompanied = true; }
 }

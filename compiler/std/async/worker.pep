@@ -38,7 +38,7 @@ struct _Task {
     var handle: _AnyTask; # of a stand-in, until the result is in it
     var switch: __cell<_Switch>;
     var joiners: _Task[];
-    var locals: Array<_AnySlot>;
+    var locals: _Locals;
     var limit: _Limit; # of the innermost timeout block
     var alarm: _Alarm;
     var parked: bool;
@@ -72,6 +72,8 @@ struct _Worker {
     var alarms: _Alarms;
     var threads: Thread[]; # the workers and pool threads that it started
     var jobs: ulong;       # how many of its tasks run a job or stand in for one
+    var hosted: ulong;     # on OS threads, how many run one
+    var grace: __timer;    # see balance.pep
     var patience: ulong;   # turns until it looks for outside events
     var yields: ulong;     # towards the next millisecond of the idle clock
     var alone: bool;       # the other workers have yet to start
@@ -234,7 +236,7 @@ struct _Worker {
         var shared_state = __enter(hub);
         var more = shared_state.has_work_for(index);
         var stops = shared_state.stopping && !stopping;
-        __leave(hub, stops as int);
+        __leave(hub, _acquire_if(stops));
         if (stops) { stop(); }
         return more;
     }
@@ -259,17 +261,20 @@ struct _Worker {
     # waits until the first alarm, or vacates its desk, or does neither.
     collect(look: _Look, waits: bool, vacates: bool): bool {
         var shared_state = __enter(hub);
+        weigh(shared_state);
         while (waits && !shared_state.has_work_for(index) && shared_state.stopping == stopping) {
-            if (alarms.first === __null) {
+            var timer = next_timer();
+            if (timer === __null) {
                 __await(hub, (index + 1) as int, 0);
-            } else if (!__await_until(hub, (index + 1) as int, alarms.first.timer)) {
+            } else if (!__await_until(hub, (index + 1) as int, timer)) {
                 break;
             }
+            weigh(shared_state);
         }
         var desk = shared_state.desks[index];
         var (has_mail, has_job, has_events) = (!desk.mail.is_empty, shared_state.has_job_for(index), !desk.events.is_empty);
         if (look == _Look.Idle && __simulated() && (has_events ? has_mail || has_job : has_mail && has_job && patience == 0)) {
-            __leave(hub, 0);
+            __leave(hub, _RELAXED);
             return collect(choose_look(has_events), false, vacates);
         }
         var mail: _Letter;
@@ -280,11 +285,12 @@ struct _Worker {
             (mail, has_result) = (desk.mail.pop_all(), desk.has_result);
             desk.has_result = false;
             if (look == _Look.Busy || !has_mail) { job = shared_state.next_job(index); }
+            if (job !== __null && !__simulated()) { _count_job(shared_state, hub, index); }
         }
         if (look == _Look.Busy || mail === __null && job === __null) { events = desk.events.pop_all(); }
         var stops = shared_state.stopping && !stopping;
         var found = stops || has_mail || has_job || has_events;
-        var order = (stops || has_result || job !== __null) as int;
+        var order = _acquire_if(stops || has_result || job !== __null);
         if (vacates && !found) { shared_state.vacate(hub, index); }
         __leave(hub, order);
         if (stops) { stop(); }
@@ -294,6 +300,18 @@ struct _Worker {
         }
         read_all(events);
         return found;
+    }
+
+    weigh(shared_state: _Hub) {
+        if (__uses("_start_job")) {
+            if (!__simulated()) { _weigh(shared_state, this); }
+        }
+    }
+
+    # What ends a rest if nothing else does. Null if there is nothing.
+    next_timer(): __timer {
+        if (alarms.first === __null) { return grace; }
+        return grace !== __null && __timer_before(grace, alarms.first.timer) ? grace : alarms.first.timer;
     }
 
     # A busy look may fall due just as the ready queue runs empty.
@@ -336,10 +354,12 @@ struct _Worker {
 
     adopt(job: _Job) {
         jobs++;
+        if (!__simulated()) { hosted++; }
         var task = start(__once((self: _Task) => {
             var letter = _perform(_worker.hub, job);
-            _release_locals(self);
+            _release_task_locals();
             _worker.jobs--;
+            if (!__simulated()) { _worker.hosted--; }
             _post(letter);
         }));
         task.switch = job.switch;
@@ -356,16 +376,12 @@ _has_outside(): bool {
 # Reports know this choice by the function's name.
 _notices_early(): bool { return __choose(2) == 1; }
 
-_release_locals(task: _Task) {
-    if (__uses("TaskLocal.set")) { task.locals = __null; }
-}
-
 # Tells whether the running task's switch is thrown, and asks for a letter when it is.
 _read_switch(cell: __cell<_Switch>, number: ulong): bool {
     var switch = __enter(cell);
     var cancelled = switch.cancelled;
     if (!cancelled && switch.runner === __null) { switch.runner = _Letter(_worker.hub, _worker.index, _Subject.Cancel, number); }
-    __leave(cell, cancelled as int);
+    __leave(cell, _acquire_if(cancelled));
     return cancelled;
 }
 
@@ -374,7 +390,7 @@ _throw_switch(cell: __cell<_Switch>) {
     var letter = switch.runner;
     switch.cancelled = true;
     switch.runner = __null;
-    __leave(cell, 2);
+    __leave(cell, _RELEASE);
     if (letter === __null) { return; }
     letter.switch = cell;
     _post(letter);

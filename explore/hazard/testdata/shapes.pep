@@ -224,6 +224,65 @@ quiet_task_waits_for_a_thread() {
 }
 
 [Test]
+thread_waits_at_a_latch() {
+    var ready = async.Latch(1);
+    together(() => {
+        ready.wait(); # thread_waits_at_a_latch: "leave that task parked"
+    }, () => { async.run(() => { ready.count_down(); }); });
+}
+
+[Test]
+thread_waits_for_a_permit() {
+    var permits = async.Semaphore(0);
+    async.run(() => {
+        async.Task<void>.spawn_local(() => { permits.release(); });
+        async.run_blocking(() => {
+            permits.acquire(); # thread_waits_for_a_permit: "leave that task parked"
+        });
+    });
+}
+
+[Test]
+thread_waits_at_a_barrier() {
+    var meeting = async.Barrier(2);
+    together(() => {
+        meeting.wait(); # thread_waits_at_a_barrier: "leave that task parked"
+    }, () => { async.run(() => { meeting.wait(); }); });
+}
+
+[Test]
+thread_waits_for_an_rwlock() {
+    var table = async.RwLock<int>(0);
+    together(() => {
+        with (table.read()) {} # thread_waits_for_an_rwlock: "leave that task parked"
+        with (table.write()) {} # thread_waits_for_an_rwlock: "leave that task parked"
+    }, () => { async.run(() => { with (table.write()) {} }); });
+}
+
+[Test]
+quiet_task_waits_at_a_latch() {
+    var ready = async.Latch(1);
+    together(() => { ready.count_down(); }, () => { async.run(() => { ready.wait(); }); });
+}
+
+[Test]
+quiet_thread_never_has_to_wait() {
+    var permits = async.Semaphore(2);
+    var table = async.RwLock<int>(0);
+    var use: async.ThreadBody = () => { with (permits.permit()) { with (table.read()) {} } };
+    together(use, () => { async.run(use); });
+}
+
+[Test]
+quiet_latch_between_workers() {
+    var ready = async.Latch(1);
+    async.run(() => {
+        async.spawn(() => { ready.count_down(); });
+        ready.wait();
+    });
+}
+
+[Test]
 panics_in_a_parked_body() {
     var once = async.Once();
     async.run(() => {

@@ -1,0 +1,43 @@
+# The numbers that the library shares with the back ends and the reports. Package ir
+# says what each means, and a test holds the two lists together.
+
+# Roles, for __enter.
+const _TRIES = 0;
+const _TAKES = 1;
+const _GIVES = 2;
+const _PUTS = 3;
+const _GETS = 4;
+const _LOOKS = 5;
+
+# Orders, for __leave.
+const _RELAXED = 0;
+const _ACQUIRE = 1;
+const _RELEASE = 2;
+const _ACQUIRE_RELEASE = 3;
+
+# Marks.
+const _SHARED = 1;
+const _EXCLUSIVE = 2;
+const _WAITING_WRITER = 4;
+const _PASSED = 8;
+const _PARKED = 32;
+const _JOINING = 64;
+
+# The calls in a recorded history, and their endings; see package sched/rt/history.
+const _SEND = 0;
+const _TRY_SEND = 1;
+const _RECEIVE = 2;
+const _TRY_RECEIVE = 3;
+const _RECEIVE_FOR = 4;
+const _CLOSE = 5;
+
+const _REFUSED = 0;
+const _ACCEPTED = 1;
+const _RECEIVED = 2;
+const _WAS_CLOSED = 3;
+const _WAS_EMPTY = 4;
+const _DONE = 5;
+const _WITHDRAWN = 6;
+
+_role(waits: bool): int { return waits ? _TAKES : _TRIES; }
+_acquire_if(acquires: bool): int { return acquires ? _ACQUIRE : _RELAXED; }
