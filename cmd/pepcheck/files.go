@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -69,9 +68,4 @@ func checkOutputs(cmd *cobra.Command, args []string) (err error) {
 		}
 	}
 	return nil
-}
-
-// writeFile writes a page.
-func writeFile(path string, write func(io.Writer) error) error {
-	return outfile.Write(path, outfile.Page, write)
 }
