@@ -18,7 +18,7 @@ import (
 const (
 	scoutingWork = 2000
 	scoutingRuns = 12
-	mostWork     = 150_000
+	mostWork     = 40_000
 	longestRun   = 4000
 	longestHold  = 300
 
@@ -34,6 +34,9 @@ type rehearsal struct {
 	queues  queues
 	moves   []sched.Step
 	work    int
+
+	// slow mostly waits in this run until no other thread can move, so that those fall asleep.
+	slow sched.ThreadID
 
 	// replaced has the loads during which an Atomic has changed; true once one has freed its object.
 	replaced  map[source.Span]bool
@@ -94,6 +97,7 @@ func (r *rehearsal) isClose() bool {
 func (r *rehearsal) run() error {
 	stay, until := 1+r.random.IntN(16), r.random.IntN(r.loads+1)
 	last, loads := sched.NoThread, 0
+	r.slow = sched.ThreadID(r.random.IntN(2) * r.random.IntN(8))
 	defer func() { r.loads = max(r.loads, loads) }()
 	for range longestRun {
 		step, ok := r.pick(last, sched.NoThread, stay)
@@ -151,6 +155,10 @@ func (r *rehearsal) pick(last, held sched.ThreadID, stay int) (sched.Step, bool)
 	if len(r.moves) == 0 {
 		r.moves = slices.DeleteFunc(r.AllMoves(r.moves), unwanted)
 		r.work += len(r.Threads()) / 4
+		isSlow := func(step sched.Step) bool { return step.Thread == r.slow }
+		if r.random.IntN(8) > 0 && slices.ContainsFunc(r.moves, func(step sched.Step) bool { return !isSlow(step) }) {
+			r.moves = slices.DeleteFunc(r.moves, isSlow)
+		}
 	}
 	if len(r.moves) == 0 {
 		return sched.Step{}, false
