@@ -76,6 +76,8 @@ func (c *cell) move(s *search, from nodeID, id callID, to place) {
 	s.visit(to, c.actions[id].after(s.nodes[from].state), from, id)
 }
 
+func (*cell) dooms(*search, nodeID, callID) bool { return false }
+
 // harmless finds a call that changes no state in which it is legal. Moving it to the
 // front of an order leaves every other call its state.
 func (c *cell) harmless(at state, ready []callID) callID {

@@ -82,12 +82,13 @@ func (out Outcome) picture(h *History) picture {
 // here; it inserts descriptions and annotations as text.
 func (p picture) draw(page *reports.HistoryPage) error {
 	m, t := p.object.Model, newTimeline(p.ops)
-	spans, clients := t.rank().spans, clientsOf(p.ops)
+	spans := t.rank().spans
+	rows, names := rowsOf(p.ops, spans)
 	history := make([]porcupine.Operation, len(p.ops))
 	var notes []porcupine.Annotation
 	for i, op := range p.ops {
 		history[i] = porcupine.Operation{
-			ClientId: slices.Index(clients, op.Client), Input: op, Call: int64(spans[i].from), Return: int64(spans[i].to),
+			ClientId: rows[i], Input: op, Call: int64(spans[i].from), Return: int64(spans[i].to),
 			Metadata: "client " + excerpt(op.Client) + ", line " + strconv.Itoa(int(op.Line)),
 		}
 		times := [2]string{strconv.FormatInt(op.Call, 10), strconv.FormatInt(op.Return, 10)}
@@ -101,9 +102,6 @@ func (p picture) draw(page *reports.HistoryPage) error {
 		if slices.ContainsFunc(t.before(callID(i)), func(b callID) bool { return spans[b].to > spans[i].from }) {
 			p.expected = "" // porcupine might put these two out of turn
 		}
-	}
-	for _, client := range clients {
-		page.Rows = append(page.Rows, "client "+excerpt(client))
 	}
 	ordered := p.expected != ""
 	model := porcupine.Model{
@@ -126,8 +124,29 @@ func (p picture) draw(page *reports.HistoryPage) error {
 	info.AddAnnotations(notes)
 	var drawing strings.Builder
 	err := porcupine.Visualize(model, info, &drawing)
-	page.Drawing, page.Ordered = drawing.String(), ordered
+	page.Drawing, page.Ordered, page.Rows = drawing.String(), ordered, names
 	return err
+}
+
+// rowsOf gives each call a row, and each row a name. A client has as many rows as it
+// takes to keep its calls from hiding each other.
+func rowsOf(ops []*Op, spans []span) (rows []int, names []string) {
+	rows = make([]int, len(ops))
+	for _, client := range clientsOf(ops) {
+		var ends []tick // of the client's rows
+		for i, op := range ops {
+			if op.Client != client {
+				continue
+			}
+			free := slices.IndexFunc(ends, func(end tick) bool { return end < spans[i].from })
+			if free < 0 {
+				free, ends = len(ends), append(ends, 0)
+			}
+			rows[i], ends[free] = len(names)+free, spans[i].to
+		}
+		names = append(names, slices.Repeat([]string{"client " + excerpt(client)}, len(ends))...)
+	}
+	return rows, names
 }
 
 // clientsOf lists clients by length and then by name, which puts numbers in order.

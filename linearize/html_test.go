@@ -93,3 +93,18 @@ func TestOnlyABugIsMarkedAsOne(t *testing.T) {
 		}
 	}
 }
+
+func TestPageNamesItsClients(t *testing.T) {
+	text, _ := page(t, &Object{Model: Model{Kind: Register}, Ops: []Op{
+		{Client: "10", Method: Store, Args: [2]Value{"1"}, Call: 1, Pending: true},
+		{Client: "10", Method: Load, Result: "1", Call: 3, Return: 4},
+		{Client: "web", Method: Load, Result: "1", Call: 5, Return: 5},
+		{Client: "web", Method: Load, Result: "1", Call: 5, Return: 5},
+		{Client: "9", Method: Load, Result: "1", Call: 6, Return: 7},
+	}})
+	for _, want := range []string{`"rows":["client 9","client 10","client 10","client web"]`, `"times":[["1","never"],["3","4"],`} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+}

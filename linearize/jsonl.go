@@ -132,7 +132,7 @@ func (j *jsonReader) readLine(rec record) error {
 	if err != nil {
 		return err
 	}
-	if v := f[fieldVersion]; v != "" && v != strconv.Itoa(Version) {
+	if v := f[fieldVersion]; v != "" && canonical(v) != Value(strconv.Itoa(Version)) {
 		return versionError(v)
 	} else if v != "" && f == (fields{fieldVersion: v}) {
 		return nil
@@ -253,7 +253,7 @@ func (f *fields) integer(i field) (int64, error) {
 	if f[i] == "" {
 		return 0, fmt.Errorf("the line has no '%s'", fieldNames[i])
 	}
-	n, err := strconv.ParseInt(f[i], 10, 64)
+	n, err := strconv.ParseInt(strings.TrimSuffix(f[i], ".0"), 10, 64) // as a table of floats writes it
 	if err != nil {
 		return 0, fmt.Errorf("'%s' must be a 64-bit integer, not %s", fieldNames[i], excerpt(f[i]))
 	}

@@ -90,9 +90,8 @@ func (d *pushdown) outstays(value, other int64) bool {
 	return d.taker[other] != noCall && d.leaves[value] != nil && d.ops[d.taker[other]].precedes(d.leaves[value])
 }
 
-// buries reports whether a push dooms an order, as some value would come to lie on one
-// that it outstays.
-func (d *pushdown) buries(s *search, from nodeID, push callID) bool {
+// dooms finds a push after which some value would come to lie on one that it outstays.
+func (d *pushdown) dooms(s *search, from nodeID, push callID) bool {
 	n := s.nodes[from]
 	return d.outstays(d.actions[push].operand, d.top(n.state)) ||
 		slices.ContainsFunc(d.first[push], func(y callID) bool { return s.cuts.lacks(n.cut, s.ready, y) })
@@ -115,7 +114,6 @@ func (d *pushdown) move(s *search, from nodeID, id callID, to place) {
 	switch at, a := s.nodes[from].state, d.actions[id]; {
 	case a.effect == keeps:
 		s.visit(to, state{}, noNode, id)
-	case a.effect == pushes && d.buries(s, from, id):
 	case a.effect == pushes:
 		n := d.numbers[frameKey{a.operand, to}]
 		if n == 0 {

@@ -244,6 +244,7 @@ func TestDamagedCompactHistories(t *testing.T) {
 	with := func(at int, b byte) []byte { return slices.Replace(slices.Clone(whole), at, at+1, b) }
 	for want, contents := range map[string][]byte{
 		"cut short":          whole[:len(whole)-1],
+		"record is damaged":  slices.Insert(slices.Clone(whole[:len(whole)-1]), call, '\r'), // as if it were text
 		"another version":    with(versionAt, 2),
 		"is damaged":         with(call+kindAt, 99),
 		"no record declares": with(call+channelAt, 99),

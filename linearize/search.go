@@ -41,9 +41,10 @@ type state struct {
 // unplaced call precedes.
 type rules interface {
 	allows(at state, id callID) bool
-	// move visits what follows from an allowed call, which leads to a place. It may leave
-	// out what no whole order goes through.
+	// move visits what follows from an allowed call, which leads to a place.
 	move(s *search, from nodeID, id callID, to place)
+	// dooms reports whether it is sure that no whole order goes on with an allowed call.
+	dooms(s *search, from nodeID, id callID) bool
 	// harmless is an allowed call that, if any order goes on from here, can be first in one; or noCall.
 	harmless(at state, ready []callID) callID
 	// promise ranks an allowed call, lowest first. Urgent is the ready call that returns first.
@@ -237,7 +238,7 @@ func (s *search) try(t task) {
 			return
 		}
 	}
-	options := s.allowed(n.state)
+	options := s.allowed(t.node)
 	if int(t.option)+1 < len(options) {
 		s.tasks.add(task{t.priority, t.node, t.option + 1})
 	} else if len(s.account.classes) > 0 && (len(options) < len(s.ready) || s.model.Kind.isFIFO()) {
@@ -252,11 +253,12 @@ func (s *search) byUrgency(a, b callID) int {
 	return cmp.Or(cmp.Compare(s.ops[a].Return, s.ops[b].Return), cmp.Compare(s.ops[a].Line, s.ops[b].Line), cmp.Compare(a, b))
 }
 
-// allowed lists the ready calls that are legal in a state, the most promising first.
-func (s *search) allowed(at state) []callID {
+// allowed lists the ready calls that are worth trying at a node, the most promising first.
+func (s *search) allowed(from nodeID) []callID {
+	at := s.nodes[from].state
 	s.options = s.options[:0]
 	for _, id := range s.ready {
-		if s.rules.allows(at, id) {
+		if s.rules.allows(at, id) && !s.rules.dooms(s, from, id) {
 			s.options = append(s.options, id)
 		}
 	}
@@ -292,7 +294,7 @@ func (s *search) explain() *Violation {
 	ready := s.cuts.ready(n.cut, nil)
 	culprit := slices.MinFunc(ready, s.byUrgency)
 	if i := slices.IndexFunc(ready, func(id callID) bool { return s.rules.allows(n.state, id) }); i >= 0 {
-		// The rules have refused it for what comes later.
+		// It dooms the order, which only a push can.
 		return s.blame(ready[i], "has no place on the stack that suits the order of the later pops", s.ops)
 	}
 	v := &Violation{Culprit: s.ops[culprit], Reason: fitsNoOrder, Window: s.cuts.started(n.cut)}

@@ -39,6 +39,8 @@ func (q *sequence) harmless(at state, ready []callID) callID {
 	return noCall
 }
 
+func (*sequence) dooms(*search, nodeID, callID) bool { return false }
+
 func (*sequence) promise(state, callID, callID) int64 { return 0 }
 
 // helpers are all the classes, and are wanted even when no call is stuck: a pending

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,10 @@ const (
 	maxScenarioCalls   = 8
 	maxScenarioValues  = 8
 )
+
+// A history's check outgrows many arrays. Collecting them sooner than other commands do
+// took a stack of 300,000 calls from 850 MiB to 470.
+const historyGCPercent = 75
 
 type linearizeCommand struct {
 	flags    *searchFlags
@@ -129,6 +134,7 @@ func watched(program *ir.Program, diagnostics []source.Diagnostic, linearizable 
 
 func (l *linearizeCommand) checkHistory(cmd *cobra.Command, path string) error {
 	began := time.Now()
+	defer debug.SetGCPercent(debug.SetGCPercent(historyGCPercent))
 	var file *source.File
 	var err error
 	untimed := explore.Options{Started: began, MaxMemory: l.flags.search.MaxMemory} // a pipe is as slow as its writer

@@ -125,7 +125,7 @@ func (r *record) decode(e *Entry) error {
 	switch {
 	case kind == declares:
 		e.Declares, e.Label, e.Capacity = true, strings.TrimRight(string(r[valueAt:]), "\x00"), littleEndian.Uint32(r[clientAt:])
-	case kind == 0 && outcome == 0: // the rest may be half written
+	case kind == 0 && (littleEndian.Uint64(r[callAt:]) == 0 || littleEndian.Uint64(r[returnAt:]) == 0): // half a declaration, or half a call
 	case kind == 0 || int(kind) > len(opNames) || Ending(outcome) > 1+Withdrawn:
 		return ErrRecord
 	default:
