@@ -4,6 +4,7 @@ import (
 	"os"
 	"reflect"
 
+	"pepcheck/internal/outfile"
 	"pepcheck/sched/rt/history"
 )
 
@@ -17,8 +18,11 @@ func startRecording() {
 		return
 	}
 	const failure = "cannot record the history: %v"
-	var err error
-	if Recording, err = history.Create(path, func(err error) { quit(statusFailure, failure, err) }); err != nil {
+	err := outfile.Check(path, outfile.History)
+	if err == nil {
+		Recording, err = history.Create(path, func(err error) { quit(statusFailure, failure, err) })
+	}
+	if err != nil {
 		quit(statusUsage, failure, err)
 	}
 }

@@ -29,3 +29,16 @@ func TestFilesHonourTheUmask(t *testing.T) {
 		}
 	}
 }
+
+func TestHistorySparesOtherFiles(t *testing.T) {
+	s, path := compile(t, "hello.pep", hello), filepath.Join(t.TempDir(), "hello.pep")
+	s.build(t, Options{Mode: Quick})
+	if err := os.WriteFile(path, []byte(hello), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PEP_HISTORY", path)
+	end := s.onThreads(t)
+	if left, _ := os.ReadFile(path); string(left) != hello || end.Status != 2 {
+		t.Errorf("it ends in %+v, and leaves %q", end, left)
+	}
+}
