@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pepcheck/internal/ir"
+	"pepcheck/sched"
 )
 
 // outsideTemplates are the impure templates for the process, files and sockets.
@@ -17,7 +18,7 @@ var outsideTemplates = map[ir.Intrinsic]string{
 	ir.Environment:     "_system.Environment(_t, $0)",
 	ir.ProcessID:       "_system.ProcessID(_t)",
 	ir.TempFolder:      "_system.TempFolder()",
-	ir.GivenInput:      "_system.GivenInput(_t)",
+	ir.GivenInput:      "_system.GivenInput(_t, $0, $1)",
 	ir.GivenPath:       "_system.GivenPath($0)",
 	ir.GivenKind:       "_system.GivenKind($0)",
 	ir.GivenFile:       "_system.GivenFile($0)",
@@ -59,7 +60,7 @@ func (g *generator) importFor(op ir.Intrinsic) {
 // importLines returns what importFor has noted, as lines of an import block.
 func (g *generator) importLines() (lines string) {
 	for _, name := range slices.Sorted(maps.Keys(g.imports)) {
-		lines += fmt.Sprintf("\t%s %q\n", name, "pepcheck/sched/rt/"+name[1:])
+		lines += fmt.Sprintf("\t%s %q\n", name, sched.Module+"/sched/rt/"+name[1:])
 	}
 	return lines
 }

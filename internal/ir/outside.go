@@ -11,7 +11,7 @@ const (
 // What a simulated run takes as given. Equal operands give equal results all
 // through a search; package given says how.
 const (
-	GivenInput Intrinsic = "given_input" // () Text: all of standard input
+	GivenInput Intrinsic = "given_input" // (start, max U64) Text: at most so many bytes of standard input
 	GivenPath  Intrinsic = "given_path"  // (path Text) Text: the one spelling of the path; empty if its folder is missing
 	GivenKind  Intrinsic = "given_kind"  // (path Text) I64: 0 for a readable file, or else the error of reading it
 	GivenFile  Intrinsic = "given_file"  // (path Text) Text: the contents of a readable file
@@ -67,7 +67,9 @@ func outsideSignature(op Intrinsic) string {
 		return "i"
 	case WallClock, PollerNew:
 		return "l"
-	case TempFolder, GivenInput:
+	case GivenInput:
+		return "uut"
+	case TempFolder:
 		return "t"
 	case Environment, GivenPath, GivenFile, ResolveHost:
 		return "tt"

@@ -1,9 +1,6 @@
 package vm
 
 import (
-	"math"
-	"slices"
-
 	"pepcheck/internal/ir"
 	"pepcheck/sched/prim"
 	"pepcheck/sched/rt/given"
@@ -25,9 +22,10 @@ func outsideBuiltin(op ir.Intrinsic) builtinFunc {
 	case ir.ProcessID:
 		return func(*machine, []word) word { return given.ProcessID }
 	case ir.GivenInput:
-		return func(m *machine, _ []word) word {
-			m.Disk.Reads.Input(math.MaxUint64)
-			return m.newText(slices.Clip(m.options.Config.Stdin), 0)
+		return func(m *machine, a []word) word {
+			part := given.Input(m.options.Config.Stdin, a[0], a[1])
+			m.Disk.Reads.Input(a[0] + min(a[1], uint64(len(part))+1)) // one more for having seen the end
+			return m.newText(part, 0)
 		}
 	case ir.GivenPath:
 		return func(m *machine, a []word) word { return m.freshText(prim.Text(m.Disk.Path(string(m.text(a[0]))))) }

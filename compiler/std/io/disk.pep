@@ -1,6 +1,8 @@
 # The disk of a simulated run: what the program has changed, laid over the real
 # files, which it can only read. Each call is one action on one cell.
 
+[__Intrinsic] __given_input(start: ulong, max: ulong): __text {}
+
 struct _Contents {
     var bytes: __text;
     var discards: bool; # it is /dev/null
@@ -118,7 +120,7 @@ struct _Disk {
         var bytes: __text = "";
         if (__uses("File.stdin")) {
             if (handle == 0) {
-                bytes = _text_before(_text_after(__given_input(), input_position), max);
+                bytes = __given_input(input_position, max);
                 input_position += __text_size(bytes);
                 return (0, bytes);
             }

@@ -17,6 +17,11 @@ func Environment(variables map[string]string, prefix string) (text []byte) {
 	return slices.Clip(text)
 }
 
+// Input returns at most so many bytes of stdin, from a start that is not past its end.
+func Input(stdin []byte, start, most uint64) []byte {
+	return slices.Clip(stdin[start : start+min(most, uint64(len(stdin))-start)])
+}
+
 func matching(variables map[string]string, prefix string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(variables)), func(name string) bool {
 		return !strings.HasPrefix(name+"="+variables[name], prefix)

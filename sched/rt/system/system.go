@@ -46,8 +46,10 @@ func WallClock() int64 { return time.Now().UnixNano() }
 
 var disk given.Disk
 
-// GivenInput returns the standard input of a deterministic run.
-func GivenInput(t *rt.Thread) []byte { return slices.Clip(t.Config().Stdin) }
+// GivenInput returns part of the standard input of a deterministic run.
+func GivenInput(t *rt.Thread, start, most uint64) []byte {
+	return given.Input(t.Config().Stdin, start, most)
+}
 
 // GivenPath returns the one spelling of a path.
 func GivenPath(path []byte) []byte { return prim.Text(disk.Path(string(path))) }
