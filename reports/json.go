@@ -56,7 +56,7 @@ type jsonNote struct {
 
 // encodeJSON also escapes the control characters that JSON allows as they are,
 // because JSON is often printed to a terminal.
-func encodeJSON[T jsonReport | jsonSuite | jsonContention | sarifLog | timeline](w io.Writer, value T) error {
+func encodeJSON[T jsonReport | jsonSuite | jsonListing | jsonContention | sarifLog | timeline](w io.Writer, value T) error {
 	var encoded bytes.Buffer
 	e := json.NewEncoder(&encoded)
 	e.SetEscapeHTML(false)

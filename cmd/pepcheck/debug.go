@@ -43,6 +43,7 @@ Commands come from the terminal or a pipe; 'help' lists them. It needs Go.`,
 		Example: `  pepcheck debug .pepcheck/bank-deadlock-5d41402a.schedule
   printf 'continue\nlocks\n' | pepcheck debug bug.schedule
   pepcheck debug bank.pep
+  pepcheck debug bank_test.pep --test transfers
   pepcheck debug --pid 4242
   pepcheck debug --dap`,
 		ValidArgsFunction: cobra.FixedCompletions([]cobra.Completion{schedule.Extension[1:], "pep"}, cobra.ShellCompDirectiveFilterFileExt),
@@ -50,7 +51,8 @@ Commands come from the terminal or a pipe; 'help' lists them. It needs Go.`,
 	d := &debugCommand{cmd: cmd, flags: newCompileFlags(cmd), config: sched.Config{Memory: sched.ReleaseAcquire}}
 	cmd.Flags().StringVar(&d.target.Program, "program", "", "use `FILE` instead of the program that the schedule names")
 	_ = cmd.MarkFlagFilename("program", "pep")
-	countFlag(cmd, &d.target.Pid, "pid", 0, math.MaxInt32, "attach to this running program, which 'pepcheck build' made")
+	cmd.Flags().StringVar(&d.target.Test, "test", "", "run the file's [Test] function `NAME` instead of its main")
+	countFlag(cmd, (*int)(&d.target.Pid), "pid", 0, math.MaxInt32, "attach to this running program, which 'pepcheck build' made")
 	cmd.Flags().BoolVar(&d.dap, "dap", false, "serve an editor on standard input and output")
 	choiceFlag(cmd, &d.config.Clock, "clock", "without a schedule: timers fire at once, or when no thread can run", sched.IdleClock, sched.AnyClock)
 	countFlag(cmd, &d.config.CPUs, "cpus", 2, maxCPUs, "without a schedule: what logical_cpus() answers")
@@ -61,6 +63,8 @@ Commands come from the terminal or a pipe; 'help' lists them. It needs Go.`,
 
 func (d *debugCommand) readArguments(cmd *cobra.Command, args []string) error {
 	switch {
+	case d.target.Test != "" && (len(args) == 0 || !strings.HasSuffix(args[0], ".pep")):
+		return errors.New("--test goes with a Pepper file; a schedule names its own test")
 	case len(args) == 0 && (d.dap || d.target.Pid != 0):
 		return nil
 	case d.target.Pid != 0:
@@ -117,7 +121,7 @@ func (d *debugCommand) open(ctx context.Context, t dap.Target) (*debug.Session, 
 		t = d.target
 	}
 	if t.Pid != 0 {
-		session, first, err := debug.Attach(t.Pid)
+		session, first, err := debug.Attach(int(t.Pid))
 		if errors.Is(err, target.ErrForeign) || errors.Is(err, os.ErrProcessDone) {
 			err = badInput(err)
 		}
@@ -148,8 +152,8 @@ func (d *debugCommand) load(flags *compileFlags, t dap.Target) (program *ir.Prog
 		}
 		program, diagnostics = flags.compileScheduled(t.Schedule, s, cmp.Or(t.Program, d.target.Program))
 	case t.Program != "":
-		s = &schedule.Schedule{Config: d.config}
-		if program, diagnostics = flags.compile(t.Program); program != nil {
+		s = &schedule.Schedule{Config: d.config, Test: t.Test}
+		if program, diagnostics = flags.compileScheduled("", s, t.Program); program != nil {
 			s.Config.Args = append([]string{subject{program: program}.name()}, t.Args...)
 		}
 	default:

@@ -93,7 +93,7 @@ func (c *compileFlags) compileScheduled(path string, s *schedule.Schedule, entry
 	}
 	i := slices.IndexFunc(unit.Tests, func(t compiler.Test) bool { return t.Name == s.Test })
 	if i < 0 {
-		message := fmt.Sprintf("the schedule is of the test '%s', which '%s' does not have", s.Test, entry)
+		message := fmt.Sprintf("there is no test '%s' in '%s'", s.Test, entry)
 		return nil, append(diagnostics, source.Diagnostic{Severity: source.Error, Code: "input", Message: message})
 	}
 	program, more := unit.Test(unit.Tests[i])

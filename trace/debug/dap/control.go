@@ -22,6 +22,7 @@ func (s *server) handle(message dap.RequestMessage) error {
 		s.answer(r, &dap.InitializeResponse{Body: dap.Capabilities{
 			SupportsConfigurationDoneRequest: true, SupportsConditionalBreakpoints: true, SupportsStepBack: true,
 			SupportsEvaluateForHovers: true, SupportsSteppingGranularity: true, SupportsDelayedStackTraceLoading: true,
+			SupportsExceptionInfoRequest: true,
 		}})
 	case *dap.LaunchRequest:
 		return s.open(r, r.Arguments, &dap.LaunchResponse{})

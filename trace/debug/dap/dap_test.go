@@ -3,6 +3,7 @@ package dap_test
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"path/filepath"
@@ -168,6 +169,10 @@ func TestBreakpointsVariablesAndSteppingBack(t *testing.T) {
 	e.evaluates(0, "/threads", "adder  runs in add")
 	e.evaluates(0, "/goto end", "nothing was added")
 	thread, _ = e.stopped("exception", 12)
+	failure := ask[*dap.ExceptionInfoResponse](e, "exceptionInfo", &dap.ExceptionInfoRequest{}).Body
+	if failure.ExceptionId != "assertion" || !strings.Contains(failure.Description, "nothing was added") {
+		t.Errorf("the failure is %+v", failure)
+	}
 
 	ask[*dap.ReverseContinueResponse](e, "reverseContinue", &dap.ReverseContinueRequest{Arguments: dap.ReverseContinueArguments{ThreadId: thread}})
 	thread, frame = e.stopped("breakpoint", 5)
@@ -182,6 +187,17 @@ func TestBreakpointsVariablesAndSteppingBack(t *testing.T) {
 	expect[*dap.ExitedEvent](e)
 	expect[*dap.TerminatedEvent](e)
 	ask[*dap.DisconnectResponse](e, "disconnect", &dap.DisconnectRequest{})
+}
+
+func TestProcessIDs(t *testing.T) {
+	for text, want := range map[string]server.ProcessID{
+		`4242`: 4242, `"4242"`: 4242, `""`: 0, `"-1"`: 0, `0`: 0, `1.5`: 0, `"server"`: 0, `"4294967297"`: 0, `[1]`: 0,
+	} {
+		var target server.Target
+		if err := json.Unmarshal([]byte(`{"processId": `+text+`}`), &target); target.Pid != want || (err != nil) != (want == 0) {
+			t.Errorf("%s is read as %d, %v; want %d", text, target.Pid, err, want)
+		}
+	}
 }
 
 func TestMistakesAndPausing(t *testing.T) {

@@ -31,8 +31,20 @@ func (s *server) inspect(message dap.RequestMessage) error {
 		return s.listVariables(r)
 	case *dap.EvaluateRequest:
 		return s.evaluate(r)
+	case *dap.ExceptionInfoRequest:
+		return s.explainFailure(r)
 	}
 	return fmt.Errorf("pepcheck does not support the request '%s'", message.GetRequest().Command)
+}
+
+// explainFailure gives what an editor shows at the line where the program failed.
+func (s *server) explainFailure(r *dap.ExceptionInfoRequest) error {
+	f := s.last.Finding
+	if f == nil {
+		return errors.New("the program has not failed")
+	}
+	s.answer(r, &dap.ExceptionInfoResponse{Body: dap.ExceptionInfoResponseBody{ExceptionId: string(f.Kind), Description: f.Message, BreakMode: "always"}})
+	return nil
 }
 
 func (s *server) setBreakpoints(r *dap.SetBreakpointsRequest) {

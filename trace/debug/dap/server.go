@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strconv"
 
 	"github.com/google/go-dap"
 
@@ -22,11 +23,28 @@ import (
 
 // A Target is what an editor's configuration asks to debug.
 type Target struct {
-	Schedule    string   `json:"schedule"`
-	Program     string   `json:"program"`
-	Args        []string `json:"args"`
-	Pid         int      `json:"processId"`
-	StopOnEntry bool     `json:"stopOnEntry"`
+	Schedule    string    `json:"schedule"`
+	Program     string    `json:"program"`
+	Test        string    `json:"test"` // of Program, to run instead of its main
+	Args        []string  `json:"args"`
+	Pid         ProcessID `json:"processId"`
+	StopOnEntry bool      `json:"stopOnEntry"`
+}
+
+// A ProcessID is written as a number, or as a string, which is all that an editor's
+// process picker can put in a configuration.
+type ProcessID int
+
+// UnmarshalJSON accepts either form.
+func (p *ProcessID) UnmarshalJSON(data []byte) error {
+	var text json.Number
+	if err := json.Unmarshal(data, &text); err == nil {
+		if id, err := strconv.ParseInt(text.String(), 10, 32); err == nil && id > 0 {
+			*p = ProcessID(id)
+			return nil
+		}
+	}
+	return fmt.Errorf(`"processId" is %s, which is not the number of a process`, data)
 }
 
 // A Starter opens a session, and returns it with its first stop.
