@@ -9,11 +9,14 @@ import (
 
 	"pepcheck/explore/abstract"
 	"pepcheck/explore/gen"
+	"pepcheck/explore/internal/reductions"
+	"pepcheck/explore/internal/tuning"
 	"pepcheck/explore/plain"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/bytecode"
 )
 
 // TestGeneratedAbstract holds that a program keeps all its bugs without the values that it
@@ -26,7 +29,7 @@ func TestGeneratedAbstract(t *testing.T) {
 		t.Run(p.Name, func(t *testing.T) {
 			s := compile(t, p)
 			truth := s.consult(t, unreduced)
-			for variant, options := range []states.Options{{}, {EagerSets: true, EagerCores: true}, {Hasty: true, Jobs: 2}} {
+			for variant, options := range []search.Options{{}, {Tuning: tuning.Tuning{Eager: reductions.Names}}, {Tuning: tuning.Tuning{Hasty: true}, Jobs: 2}} {
 				loops := abstract.Countable(s.program.Source)
 				for i := range loops {
 					loops[i].Pooled = variant == 0 || (seed>>i+uint64(variant))%2 == 0
@@ -59,21 +62,21 @@ func TestAbstractKeepsWhatIsCounted(t *testing.T) {
 			assert(total.load() != 3, "both");
 		}`})
 	want := s.consult(t, plain.Search).Bugs
-	if got, _ := abstractBugs(t, s, nil, states.Options{}); len(want) != 1 || !slices.Equal(got, want) {
+	if got, _ := abstractBugs(t, s, nil, search.Options{}); len(want) != 1 || !slices.Equal(got, want) {
 		t.Errorf("got %q, and plain enumeration %q", got, want)
 	}
 }
 
 // abstractBugs returns the bugs as in findings, unless the states are too many.
-func abstractBugs(t *testing.T, s subject, loops []vm.Loop, options states.Options) (bugs []string, finished bool) {
+func abstractBugs(t *testing.T, s subject, loops []bytecode.Loop, options search.Options) (bugs []string, finished bool) {
 	replaced, _ := abstract.Printed(s.program.Source)
-	program, err := vm.CompileVariant(s.program.Source, vm.Variant{Loops: loops, Replaced: replaced})
+	program, err := bytecode.Compile(s.program.Source, vm.Variant{Loops: loops, Replaced: replaced})
 	if err != nil {
 		t.Fatal(err)
 	}
 	task := &search.Task{Program: program, Config: s.config, All: true}
 	options.Room = func(uint64) bool { return task.States.Load() <= 2*int64(*maxStates) }
-	if err := states.Search(options)(context.Background(), task); errors.Is(err, states.ErrMemory) || s.races(err) {
+	if err := states.Search(options)(context.Background(), task); errors.Is(err, search.ErrMemory) || s.races(err) {
 		return nil, false
 	} else if err != nil {
 		t.Fatal(err)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"pepcheck/explore/states"
+	"pepcheck/explore/search"
 	"pepcheck/internal/ir"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
@@ -42,9 +42,6 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	add(p.Uses(ir.CPUs), "logical_cpus() is %d", config.CPUs)
 	add(p.Uses(ir.ArgumentSize), "the arguments are %q", config.Args)
 	add(p.Uses(ir.Now), "the clock starts at 0, and moves only with sleeps, timeouts and a nanosecond for each reading")
-	if options.Reads != nil {
-		options.Reads.Add(&p.Disk.Reads)
-	}
 	list = append(list, drawAssumptions(p)...)
 	return append(list, outsideAssumptions(p, config)...)
 }
@@ -100,7 +97,7 @@ func explainEnd(report *result.Report, end *ending, options Options) {
 	case errors.Is(end.err, errTime):
 		report.Reason, large = fmt.Sprintf("the time budget of %s ran out", options.Time), true
 		report.Advice = append(report.Advice, fmt.Sprintf("allow more time, such as --time %s", 10*options.Time))
-	case errors.Is(end.err, states.ErrMemory):
+	case errors.Is(end.err, search.ErrMemory):
 		report.Reason, large = "the memory budget of "+humanize.IBytes(options.MaxMemory)+" ran out", true
 		report.Advice = append(report.Advice, "allow more memory with --max-memory")
 	case errors.Is(end.err, context.Canceled):

@@ -57,7 +57,7 @@ func enforce(task *search.Task, options Options, exceeded context.CancelCauseFun
 	task.Claim = func(bytes uint64) {
 		if !spent.Load() && !m.fits(bytes, 98, 92) {
 			spent.Store(true)
-			exceeded(states.ErrMemory)
+			exceeded(search.ErrMemory)
 		}
 	}
 	// Memory is watched apart, as a collection can take long.
@@ -134,7 +134,7 @@ func Prepare(ctx context.Context, options Options, doing string, work func()) *r
 	case <-ctx.Done():
 		cause = context.Cause(ctx)
 	}
-	if !errors.Is(cause, states.ErrMemory) {
+	if !errors.Is(cause, search.ErrMemory) {
 		select {
 		case <-done:
 			return nil

@@ -62,7 +62,7 @@ func TestEffort(t *testing.T) {
 				asked++
 				return asked < 200 && task.States.Load() <= c.mostStates
 			}
-			if err := states.Search(states.Options{Room: room})(t.Context(), task); err != nil || task.States.Load() > c.mostStates {
+			if err := states.Search(search.Options{Room: room})(t.Context(), task); err != nil || task.States.Load() > c.mostStates {
 				t.Errorf("%d states and %d looks at the budget: %v", task.States.Load(), asked, err)
 			}
 		})

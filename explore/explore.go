@@ -13,6 +13,7 @@ import (
 	"pepcheck/internal/source"
 	"pepcheck/reports/result"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/bytecode"
 )
 
 const leftWaiting = "left-waiting"
@@ -27,7 +28,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	if options.Coverage {
 		variant.Coverage = &vm.Coverage{}
 	}
-	compiled, err := vm.CompileVariant(program, variant)
+	compiled, err := bytecode.Compile(program, variant)
 	if err != nil {
 		report.Reason = err.Error()
 		return report, nil
@@ -54,6 +55,9 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 
 	report.Complete, report.Outcomes = end.err == nil, task.Endings()
 	report.Assumptions = append(assumptions(compiled, options), stackAssumptions(compiled)...)
+	if options.Reads != nil {
+		options.Reads.Add(&compiled.Disk.Reads)
+	}
 	hazard.Rehearse(ctx, task)
 	report.Diagnostics = hazard.Warnings(compiled.Hazards.List())
 	for _, place := range task.Waiting() {

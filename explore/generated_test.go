@@ -12,6 +12,7 @@ import (
 
 	"pepcheck/explore/abstract"
 	"pepcheck/explore/gen"
+	"pepcheck/explore/internal/tuning"
 	"pepcheck/explore/plain"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
@@ -52,34 +53,34 @@ func TestGeneratedLarge(t *testing.T) {
 // TestGeneratedLong holds the default search to plain enumeration on programs for which
 // it takes up what pays only in a large space.
 func TestGeneratedLong(t *testing.T) {
-	var cores, pages, abstracted int
+	var projected, pages, abstracted int
 	for seed := *firstSeed; seed < *firstSeed+max(6, *programs/100); seed++ {
 		p := gen.NewLong(seed)
 		t.Run(p.Name, func(t *testing.T) {
-			s, summary := compile(t, p), &states.Summary{}
+			s, summary := compile(t, p), &search.Summary{}
 			want := s.consult(t, plain.Capped(1<<17))
-			got, err := s.search(states.Search(states.Options{AuditAll: true, Summary: summary}), withOutcomes)
+			got, err := s.search(states.Search(search.Options{Tuning: tuning.Tuning{AuditAll: true}, Summary: summary}), withOutcomes)
 			if diff := cmp.Diff(want, got); err != nil || diff != "" || want.Bugs != nil {
 				t.Errorf("%v (-oracle +got):\n%s\n%s", err, diff, p.Source)
 			}
-			cores, pages = cores+int(min(1, summary.Cores)), pages+strings.Count(p.Source, "resize(600")
+			projected, pages = projected+int(min(1, summary.Projected)), pages+strings.Count(p.Source, "resize(600")
 			prove := abstract.Search(abstract.Options{Search: func(ctx context.Context, task *search.Task, most int64) error {
-				return states.Search(states.Options{Room: func(uint64) bool { return task.States.Load() < min(most, 1<<15) }})(ctx, task)
+				return states.Search(search.Options{Room: func(uint64) bool { return task.States.Load() < min(most, 1<<15) }})(ctx, task)
 			}})
 			if _, err := s.search(prove, firstBug); err == nil {
 				abstracted++
 			}
 		})
 	}
-	if t.Logf("%d had cores, %d pages, and %d a proof by abstraction", cores, pages, abstracted); min(cores, pages, abstracted) == 0 {
+	if t.Logf("%d had projection, %d pages, and %d a proof by abstraction", projected, pages, abstracted); min(projected, pages, abstracted) == 0 {
 		t.Error("that is too few")
 	}
 }
 
 func unreduced(ctx context.Context, task *search.Task) error {
 	room := func(uint64) bool { return task.States.Load() <= 4*int64(*maxStates) }
-	err := states.Search(states.Options{NoFusion: true, NoSymmetry: true, AllViews: true, Room: room})(ctx, task)
-	if errors.Is(err, states.ErrMemory) {
+	err := states.Search(search.Options{Tuning: tuning.Tuning{Off: only()}, Room: room})(ctx, task)
+	if errors.Is(err, search.ErrMemory) {
 		return plain.ErrTooLarge
 	}
 	return err

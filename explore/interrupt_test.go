@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
+	"pepcheck/explore/dpor"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
@@ -54,7 +55,7 @@ func TestSearchCanEndAtAnyMoment(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, run := range map[string]search.Func{"states": states.Search(states.Options{}), "dpor": states.DPOR(states.Options{})} {
+	for name, run := range map[string]search.Func{"states": states.Search(search.Options{}), "dpor": dpor.Search(search.Options{})} {
 		for looks, found := 0, false; !found; looks++ {
 			ctx, cancel := context.WithCancel(t.Context())
 			task := &search.Task{Program: program, Config: sched.Config{Memory: sched.Sequential, Clock: sched.AnyClock}}

@@ -15,6 +15,7 @@ import (
 	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/machine"
 )
 
 // determined lists the intrinsics whose result follows from their operands and the state
@@ -71,7 +72,7 @@ func TestNoSilentAnswers(t *testing.T) {
 			if err != nil || !strings.Contains(strings.Join(report.Assumptions, "\n"), use[1]) {
 				t.Errorf("%s: the assumptions %q do not mention %q (%v)", op, report.Assumptions, use[1], err)
 			}
-		case !vm.Answers(op), slices.Contains(strings.Fields(determined+" "+modes), string(op)):
+		case !machine.Answers(op), slices.Contains(strings.Fields(determined+" "+modes), string(op)):
 		default:
 			t.Errorf("the machine answers %s by itself: explore it, or list what it assumes", op)
 		}

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"pepcheck/explore/dpor"
 	"pepcheck/explore/gen"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
-	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/machine"
 )
 
 // TestLeaks checks that a program gets no proof if a thread races with another that
@@ -32,12 +33,12 @@ func TestLeaks(t *testing.T) {
 				Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2,
 			}})
 			races := strings.HasPrefix(filepath.Base(path), "race_")
-			for name, run := range map[string]search.Func{"states": states.Search(states.Options{}), "dpor": states.DPOR(states.Options{})} {
+			for name, run := range map[string]search.Func{"states": states.Search(search.Options{}), "dpor": dpor.Search(search.Options{})} {
 				_, err := s.search(run, firstBug)
-				if errors.Is(err, states.ErrUnsuited) {
+				if errors.Is(err, dpor.ErrUnsuited) {
 					continue
 				}
-				if refused := errors.Is(err, vm.ErrRace); refused != races || !refused && err != nil {
+				if refused := errors.Is(err, machine.ErrRace); refused != races || !refused && err != nil {
 					t.Errorf("%s: got %v, want a race: %t", name, err, races)
 				}
 			}

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"pepcheck/explore/abstract"
+	"pepcheck/explore/dpor"
+	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/sample"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
@@ -18,7 +20,7 @@ import (
 type ending struct {
 	strategy Strategy
 	err      error // nil if it covered everything
-	summary  states.Summary
+	summary  search.Summary
 	without  abstract.Proof
 }
 
@@ -62,15 +64,15 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 		return c
 	}
 	shards := map[Strategy]search.Shard{divided(ctx, task, options): options.Shard}
-	onAllCores := func(c *contender, strategy Strategy, weight float64) states.Options {
+	onAllCores := func(c *contender, strategy Strategy, weight float64) search.Options {
 		turns := []*search.Turn{c.turn}
 		for len(turns) < jobs {
 			turns = append(turns, cores.Spare(weight))
 		}
-		return states.Options{Jobs: jobs, Turns: turns, Room: room, Shard: shards[strategy], Summary: &c.summary}
+		return search.Options{Jobs: jobs, Turns: turns, Room: room, Shard: shards[strategy], Summary: &c.summary}
 	}
 	stateSearch := func(c *contender) search.Func { return states.Search(onAllCores(c, States, 1)) }
-	reduction := func(c *contender) search.Func { return states.DPOR(onAllCores(c, DPOR, reductionPart)) }
+	reduction := func(c *contender) search.Func { return dpor.Search(onAllCores(c, DPOR, reductionPart)) }
 
 	switch options.Strategy {
 	case States:
@@ -79,7 +81,7 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 	case DPOR:
 		c := enter(DPOR, cores.Queue(1, 0))
 		c.search = func(ctx context.Context, task *search.Task) error {
-			if err := reduction(c)(ctx, task); !errors.Is(err, states.ErrUnsuited) {
+			if err := reduction(c)(ctx, task); !errors.Is(err, dpor.ErrUnsuited) {
 				return err
 			}
 			// Once other shards may have covered their parts by DPOR, only the whole will do.
@@ -110,7 +112,7 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 func abstracting(c *contender, room func(uint64) bool) search.Func {
 	run := func(ctx context.Context, task *search.Task, mostStates int64) error {
 		few := func(bytes uint64) bool { return task.States.Load() < mostStates && room(bytes) }
-		return states.Search(states.Options{Turns: []*search.Turn{c.turn}, Room: few, Summary: &c.summary})(ctx, task)
+		return states.Search(search.Options{Turns: []*search.Turn{c.turn}, Room: few, Summary: &c.summary})(ctx, task)
 	}
 	return abstract.Search(abstract.Options{Search: run, Turn: c.turn, Proof: &c.without})
 }
@@ -167,7 +169,9 @@ func race(ctx context.Context, task *search.Task, cores *search.Cores, options O
 }
 
 // isFinal reports whether what ended the state search would end the others too.
-func isFinal(err error) bool { return !errors.Is(err, states.ErrMemory) && !errors.Is(err, vm.ErrDeep) }
+func isFinal(err error) bool {
+	return !errors.Is(err, search.ErrMemory) && !errors.Is(err, parts.ErrDeep)
+}
 
 // sampling returns the search that samples one of several streams of schedules.
 // One whole run is worth much, as many bugs are in every run. After that its share

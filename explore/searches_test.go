@@ -14,55 +14,69 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pepcheck/compiler"
+	"pepcheck/explore/dpor"
 	"pepcheck/explore/gen"
+	"pepcheck/explore/internal/reductions"
+	"pepcheck/explore/internal/tuning"
 	"pepcheck/explore/plain"
 	"pepcheck/explore/sample"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/machine"
 	"pepcheck/trace"
 )
 
-// provers are the searches that must agree with plain enumeration.
-var provers = []struct {
+// A prover is a search that must agree with plain enumeration.
+type prover struct {
 	name   string
 	search search.Func
 	modes  []mode
-}{
-	{"states", states.Search(states.Options{AuditAll: true}), everyMode},
-	{"states without fusion", states.Search(states.Options{NoFusion: true}), everyMode[:2]},
-	{"states without symmetry", states.Search(states.Options{NoSymmetry: true}), everyMode[:2]},
-	{"states without the flow analysis", states.Search(states.Options{NoFlow: true}), everyMode[:2]},
-	{"states without the monitor", states.Search(states.Options{NoMonitor: true}), everyMode[:2]},
-	{"states with all views", states.Search(states.Options{AllViews: true}), everyMode[:2]},
-	{"states with stubborn sets", states.Search(states.Options{EagerSets: true}), everyMode},
-	{"states with only stubborn sets", states.Search(states.Options{EagerSets: true, NoFusion: true, NoSymmetry: true, AllViews: true}), everyMode[1:]},
-	{"states with only fusion", states.Search(states.Options{NoSets: true, NoSymmetry: true, AllViews: true}), everyMode[:2]},
-	{"states with only symmetry", states.Search(states.Options{NoSets: true, NoFusion: true, AllViews: true}), everyMode[:2]},
-	{"states with cores and stubborn sets", states.Search(states.Options{AuditAll: true, EagerCores: true, EagerSets: true}), everyMode[1:]},
-	{"states with cores", states.Search(states.Options{AuditAll: true, EagerCores: true}), everyMode},
-	{"hasty states on two cores", states.Search(states.Options{AuditAll: true, Hasty: true, Jobs: 2}), everyMode},
-	{"dpor", dpor, everyMode},
 }
+
+func tuned(t tuning.Tuning) search.Func { return states.Search(search.Options{Tuning: t}) }
+
+// only turns every reduction off but some.
+func only(names ...string) []string {
+	return slices.DeleteFunc(slices.Clone(reductions.Names), func(name string) bool { return slices.Contains(names, name) })
+}
+
+var provers = func() []prover {
+	list := []prover{
+		{"states", tuned(tuning.Tuning{AuditAll: true}), everyMode},
+		{"states with stubborn sets", tuned(tuning.Tuning{Eager: []string{"stubborn"}}), everyMode[1:]},
+		{"states with projection", tuned(tuning.Tuning{Eager: []string{"projection"}, AuditAll: true}), everyMode[:2]},
+		{"states with both", tuned(tuning.Tuning{Eager: []string{"stubborn", "projection"}}), everyMode[1:2]},
+		{"hasty states on two cores", states.Search(search.Options{Jobs: 2, Tuning: tuning.Tuning{Hasty: true, AuditAll: true}}), everyMode},
+		{"dpor", patientDPOR, everyMode},
+	}
+	for _, name := range reductions.Names {
+		list = append(list, prover{"states without " + name, tuned(tuning.Tuning{Off: []string{name}}), everyMode[1:2]})
+	}
+	for _, name := range []string{"fusion", "symmetry", "stubborn"} {
+		list = append(list, prover{"states with only " + name, tuned(tuning.Tuning{Off: only(name), Eager: []string{name}}), everyMode[:2]})
+	}
+	return list
+}()
 
 var errUnfinished = errors.New("the search gave up")
 
 // patient lets a search give up: DPOR does not suit every program, and its executions
 // can far outnumber the states. What it has found by then must still be real.
-func patient(start func(states.Options) search.Func, options states.Options) search.Func {
+func patient(start func(search.Options) search.Func, options search.Options) search.Func {
 	return func(ctx context.Context, task *search.Task) error {
 		options := options
 		options.Room = func(uint64) bool { return task.Transitions.Load() < *patience }
 		err := start(options)(ctx, task)
-		if errors.Is(err, states.ErrUnsuited) || errors.Is(err, states.ErrMemory) {
+		if errors.Is(err, dpor.ErrUnsuited) || errors.Is(err, search.ErrMemory) {
 			return errUnfinished
 		}
 		return err
 	}
 }
 
-var dpor = patient(states.DPOR, states.Options{AuditAll: true})
+var patientDPOR = patient(dpor.Search, search.Options{Tuning: tuning.Tuning{AuditAll: true}})
 
 var patience = flag.Int64("patience", 1<<13, "how many transitions DPOR may take on one program")
 
@@ -159,7 +173,7 @@ func (f findings) within(all findings) bool {
 }
 
 // races reports whether a search gave up at a data race that the program may well have.
-func (s subject) races(err error) bool { return s.mayRace && errors.Is(err, vm.ErrRace) }
+func (s subject) races(err error) bool { return s.mayRace && errors.Is(err, machine.ErrRace) }
 
 // consult returns what an oracle finds, or skips a program that is too large for it or races.
 func (s subject) consult(t *testing.T, oracle search.Func) findings {
@@ -175,11 +189,11 @@ func (s subject) consult(t *testing.T, oracle search.Func) findings {
 
 // crossCheck holds every other search, or only those named, to what the oracle
 // found. It returns those that gave up.
-func (s subject) crossCheck(t *testing.T, truth findings, only ...string) (unfinished map[string]bool) {
+func (s subject) crossCheck(t *testing.T, truth findings, named ...string) (unfinished map[string]bool) {
 	t.Helper()
 	unfinished = map[string]bool{}
 	for _, prover := range provers {
-		if len(only) > 0 && !slices.Contains(only, prover.name) {
+		if len(named) > 0 && !slices.Contains(named, prover.name) {
 			continue
 		}
 		for _, m := range prover.modes {

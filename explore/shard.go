@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"pepcheck/explore/dpor"
 	"pepcheck/explore/search"
-	"pepcheck/explore/states"
 	"pepcheck/reports/result"
 	"pepcheck/sched/vm"
 )
@@ -28,10 +28,10 @@ func divided(ctx context.Context, task *search.Task, options Options) Strategy {
 		return options.Strategy
 	}
 	trial := &search.Task{Program: task.Program, Config: task.Config, Outcomes: task.Outcomes, MaxHeap: task.MaxHeap}
-	var summary states.Summary
+	var summary search.Summary
 	brief := func(uint64) bool { return trial.Transitions.Load() < trialTransitions }
-	err := states.DPOR(states.Options{Room: brief, Summary: &summary})(ctx, trial)
-	if err == nil || errors.Is(err, states.ErrMemory) && summary.Weight >= leastWeight {
+	err := dpor.Search(search.Options{Room: brief, Summary: &summary})(ctx, trial)
+	if err == nil || errors.Is(err, search.ErrMemory) && summary.Weight >= leastWeight {
 		return DPOR
 	}
 	return States

@@ -9,7 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pepcheck/explore/dpor"
 	"pepcheck/explore/gen"
+	"pepcheck/explore/internal/tuning"
 	"pepcheck/explore/plain"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
@@ -20,12 +22,12 @@ import (
 // enough for that unless it is early, when a search has yet to learn which guesses fail.
 var dividers = []struct {
 	name    string
-	search  func(states.Options) search.Func
-	options states.Options
+	search  func(search.Options) search.Func
+	options search.Options
 }{
-	{"states", states.Search, states.Options{EarlySplit: true}},
-	{"states with sets", states.Search, states.Options{EarlySplit: true, EagerSets: true}},
-	{"dpor", states.DPOR, states.Options{EarlySplit: true, Jobs: 2}},
+	{"states", states.Search, search.Options{Tuning: tuning.Tuning{EarlySplit: true}}},
+	{"states with sets", states.Search, search.Options{Tuning: tuning.Tuning{EarlySplit: true, Eager: []string{"stubborn"}}}},
+	{"dpor", dpor.Search, search.Options{Tuning: tuning.Tuning{EarlySplit: true}, Jobs: 2}},
 }
 
 // TestShards holds what the shards of a search find, together, to what the oracle does.
@@ -64,7 +66,7 @@ func (s subject) checkShards(t *testing.T, truth findings, count int, tally map[
 			for index := range count {
 				name := fmt.Sprintf("%s, %s, shard %d/%d", d.name, m, index, count)
 				options := d.options
-				options.Shard, options.Summary = search.Shard{Index: index, Count: count}, &states.Summary{}
+				options.Shard, options.Summary = search.Shard{Index: index, Count: count}, &search.Summary{}
 				got, err := s.search(patient(d.search, options), m)
 				switch partition := options.Summary.Partition; {
 				case s.races(err):
@@ -102,7 +104,7 @@ func TestTraces(t *testing.T) {
 	for i := range *programs / 4 {
 		p := []func(uint64) gen.Program{gen.New, gen.New, gen.NewLarge, gen.New, gen.NewTasks}[i%5](*firstSeed + i)
 		t.Run(p.Name, func(t *testing.T) {
-			if compile(t, p).checkTraces(t, states.Options{EarlySplit: true}, 2+int(i%7)) {
+			if compile(t, p).checkTraces(t, search.Options{Tuning: tuning.Tuning{EarlySplit: true}}, 2+int(i%7)) {
 				divided++
 			}
 			if t.Failed() {
@@ -124,7 +126,7 @@ func TestTracesOfWidePrograms(t *testing.T) {
 				t.Fatal(err)
 			}
 			s := compile(t, p)
-			if !s.checkTraces(t, states.Options{}, 2) || !s.checkTraces(t, states.Options{EarlySplit: true}, 7) {
+			if !s.checkTraces(t, search.Options{}, 2) || !s.checkTraces(t, search.Options{Tuning: tuning.Tuning{EarlySplit: true}}, 7) {
 				t.Error("it was not divided")
 			}
 		})
@@ -141,7 +143,7 @@ func TestThreadWithNoMoveHidesNoTrace(t *testing.T) {
 			flag.store(true);
 			for (var thread in threads) { thread.join(); }
 		}`})
-	if traces, _ := s.traces(t, states.Options{}); len(traces) != 8 {
+	if traces, _ := s.traces(t, search.Options{}); len(traces) != 8 {
 		t.Errorf("got %d traces, although each of three threads may spin or not", len(traces))
 	}
 }
@@ -150,29 +152,29 @@ func TestThreadWithNoMoveHidesNoTrace(t *testing.T) {
 const mostTransitions = 1 << 16
 
 // traces returns how often DPOR runs each trace, or nil if it does not finish.
-func (s subject) traces(t *testing.T, options states.Options) (map[uint64]int, states.Summary) {
+func (s subject) traces(t *testing.T, options search.Options) (map[uint64]int, search.Summary) {
 	task := &search.Task{Program: s.program, Config: s.config, All: true}
-	options.Traces, options.Summary = map[uint64]int{}, &states.Summary{}
+	options.Tuning.Traces, options.Summary = map[uint64]int{}, &search.Summary{}
 	options.Room = func(uint64) bool { return task.Transitions.Load() < mostTransitions }
-	switch err := states.DPOR(options)(t.Context(), task); {
-	case errors.Is(err, states.ErrUnsuited) || errors.Is(err, states.ErrMemory):
-		return nil, states.Summary{}
+	switch err := dpor.Search(options)(t.Context(), task); {
+	case errors.Is(err, dpor.ErrUnsuited) || errors.Is(err, search.ErrMemory) || s.races(err):
+		return nil, search.Summary{}
 	case err != nil:
 		t.Fatal(err)
 	}
-	return options.Traces, *options.Summary
+	return options.Tuning.Traces, *options.Summary
 }
 
 // checkTraces holds DPOR on several cores, and the union of its shards, to the very
 // traces that it runs alone. Outcomes would not show most that were lost.
-func (s subject) checkTraces(t *testing.T, options states.Options, count int) (divided bool) {
-	want, _ := s.traces(t, states.Options{})
+func (s subject) checkTraces(t *testing.T, options search.Options, count int) (divided bool) {
+	want, _ := s.traces(t, search.Options{})
 	if want == nil {
 		return false
 	}
-	crew := options
-	crew.Jobs = 3
-	if got, _ := s.traces(t, crew); got != nil && !maps.Equal(want, got) {
+	pool := options
+	pool.Jobs = 3
+	if got, _ := s.traces(t, pool); got != nil && !maps.Equal(want, got) {
 		t.Errorf("three cores ran %d traces, or some twice, and one ran %d", len(got), len(want))
 	}
 	union := map[uint64]int{}

@@ -77,7 +77,7 @@ func (s subject) checkTask(t *testing.T, want map[string]string) {
 	}
 	if want["says"] != "" {
 		task := &search.Task{Program: s.program, Config: s.config}
-		if _ = states.Search(states.Options{})(t.Context(), task); len(task.Keys()) == 0 {
+		if _ = states.Search(search.Options{})(t.Context(), task); len(task.Keys()) == 0 {
 			t.Fatal("the state search found no bug")
 		}
 		finding, err := trace.Explain(s.program, task.Options(t.Context()), task.Run(task.Keys()[0]))

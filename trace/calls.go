@@ -44,7 +44,7 @@ func (n *narrator) phraseCall(e *entry) (shown, known bool) {
 		return false, false
 	}
 	n.lines++
-	c := n.calls.Add(n.world.Source.Log, log[len(log)-1])
+	c := n.calls.Add(n.world.Program().Source.Log, log[len(log)-1])
 	if c == nil {
 		return false, true
 	}
@@ -64,7 +64,7 @@ const maxCalls = 12
 // callsSummary returns one line on calls that are not linearizable, and the
 // method that gave the first result which no order explains.
 func (n *narrator) callsSummary(names *names) (string, result.Location) {
-	log := n.world.Source.Log
+	log := n.world.Program().Source.Log
 	calls := slices.DeleteFunc(slices.Clone(n.calls), func(c *monitor.Call) bool { return c.Object != n.culprit.Object })
 	var threads []sched.ThreadID
 	lists := map[sched.ThreadID][]string{}

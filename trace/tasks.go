@@ -156,7 +156,7 @@ func markCycle(waits []result.Wait) []string {
 	for _, w := range waits {
 		nodes, next[w.Thread] = append(nodes, w.Thread), w.For
 	}
-	cycle := vm.FindCycle(nodes, func(name string) []string { return next[name] })
+	cycle := sched.FindCycle(nodes, func(name string) []string { return next[name] })
 	for i := range waits {
 		waits[i].InCycle = slices.Contains(cycle, waits[i].Thread)
 	}

@@ -23,6 +23,7 @@ import (
 	"pepcheck/sched"
 	"pepcheck/sched/prim"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/machine"
 )
 
 var (
@@ -86,8 +87,8 @@ func newClaim(t *testing.T, p gen.Program) *claim {
 		t.Fatal(err)
 	}
 	task := &search.Task{Program: code, Config: p.Config, Outcomes: true}
-	err = states.Search(states.Options{Room: func(uint64) bool { return task.States.Load() < 1<<15 }})(t.Context(), task)
-	if c.races = errors.Is(err, vm.ErrRace) && p.MayRace(); errors.Is(err, states.ErrMemory) {
+	err = states.Search(search.Options{Room: func(uint64) bool { return task.States.Load() < 1<<15 }})(t.Context(), task)
+	if c.races = errors.Is(err, machine.ErrRace) && p.MayRace(); errors.Is(err, search.ErrMemory) {
 		return nil
 	} else if err != nil && !c.races {
 		t.Fatalf("%v\n%s", err, p.Source)

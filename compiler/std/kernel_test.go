@@ -11,14 +11,14 @@ import (
 	"pepcheck/compiler/std"
 	"pepcheck/internal/ir"
 	"pepcheck/sched/rt/history"
-	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/machine"
 )
 
 func TestKernelNumbersAreThoseOfGo(t *testing.T) {
 	want := map[string]int{
 		"TRIES": int(ir.Tries), "TAKES": int(ir.Takes), "GIVES": int(ir.Gives), "PUTS": int(ir.Puts), "GETS": int(ir.Gets), "LOOKS": int(ir.Looks),
 
-		"RELAXED": 0, "ACQUIRE": int(vm.Acquire), "RELEASE": int(vm.Release), "ACQUIRE_RELEASE": int(vm.Acquire | vm.Release),
+		"RELAXED": 0, "ACQUIRE": int(machine.Acquire), "RELEASE": int(machine.Release), "ACQUIRE_RELEASE": int(machine.Acquire | machine.Release),
 
 		"SHARED": ir.MarkShared, "EXCLUSIVE": ir.MarkExclusive, "WAITING_WRITER": ir.MarkWaitingWriter,
 		"PASSED": ir.MarkPassed, "PARKED": ir.MarkParked, "JOINING": ir.MarkJoining,

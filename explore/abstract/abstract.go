@@ -35,6 +35,7 @@ import (
 
 	"pepcheck/explore/search"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/bytecode"
 )
 
 // ErrNoProof says that this way of proving does not apply, or found a possible bug.
@@ -54,7 +55,7 @@ type Options struct {
 
 // A Proof is what a proof did not keep track of.
 type Proof struct {
-	Loops   []vm.Loop
+	Loops   []bytecode.Loop
 	Printed []string // the names of values that are only printed
 }
 
@@ -74,7 +75,7 @@ func Search(options Options) search.Func {
 			return ErrNoProof
 		}
 		replaced, printed := Printed(task.Program.Source)
-		proves := func(loops []vm.Loop, mostStates int64) bool {
+		proves := func(loops []bytecode.Loop, mostStates int64) bool {
 			variant := vm.Variant{Loops: loops, Replaced: replaced}
 			proved := ctx.Err() == nil && options.proves(ctx, task, variant, mostStates)
 			if proved && options.Proof != nil {
@@ -83,7 +84,7 @@ func Search(options Options) search.Func {
 			return proved
 		}
 		loops, passes := choose(ctx, task, replaced, options.Turn)
-		free := slices.DeleteFunc(slices.Clone(loops), func(l vm.Loop) bool { return l.Pooled })
+		free := slices.DeleteFunc(slices.Clone(loops), func(l bytecode.Loop) bool { return l.Pooled })
 		options.Turn.SetWeight(hopefulWeight)
 		if len(loops) > len(free) && proves(loops, fewStates+statesPerPass*passes) ||
 			len(free) > 0 && proves(free, fewStates) || len(printed) > 0 && proves(nil, math.MaxInt64) {
@@ -98,10 +99,11 @@ func (o Options) proves(ctx context.Context, task *search.Task, variant vm.Varia
 	if coverage != nil {
 		variant.Coverage = &vm.Coverage{} // a failed attempt says nothing of what can run
 	}
-	program, err := vm.CompileVariant(task.Program.Source, variant)
+	program, err := bytecode.Compile(task.Program.Source, variant)
 	if err != nil {
 		return false
 	}
+	program.Disk = task.Program.Disk // a proof assumes what any of its runs has read
 	loose := &search.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap, Claim: task.Claim}
 	if o.Search(ctx, loose, mostStates) != nil || len(loose.Waiting()) > 0 || !task.Program.Hazards.Covers(&program.Hazards) {
 		return false

@@ -13,6 +13,7 @@ import (
 	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/bytecode"
 )
 
 // Two threads run the first piece of code, and main runs the second after them.
@@ -106,7 +107,7 @@ func TestPrinted(t *testing.T) {
 }
 
 func bounded(ctx context.Context, task *search.Task, _ int64) error {
-	return states.Search(states.Options{Room: func(uint64) bool { return task.States.Load() < 20000 }})(ctx, task)
+	return states.Search(search.Options{Room: func(uint64) bool { return task.States.Load() < 20000 }})(ctx, task)
 }
 
 // The inner loop always flips twice, so the outer never ends. Leaving it early would.
@@ -115,7 +116,7 @@ func TestLeavingHidesNoLivelock(t *testing.T) {
 	for _, pooled := range []bool{false, true} {
 		loops := abstract.Countable(counted.Source)
 		loops[0].Pooled = pooled
-		program, err := vm.CompileVariant(counted.Source, vm.Variant{Loops: loops})
+		program, err := bytecode.Compile(counted.Source, vm.Variant{Loops: loops})
 		if err != nil {
 			t.Fatal(err)
 		}

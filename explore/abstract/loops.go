@@ -2,7 +2,7 @@ package abstract
 
 import (
 	"pepcheck/internal/ir"
-	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/bytecode"
 )
 
 // Countable returns the loops of the user's code whose counters only count passes.
@@ -15,7 +15,7 @@ import (
 //		if i >= bound { break }    // or >
 //		... i = i + 1 ...          // once on every path
 //	}
-func Countable(program *ir.Program) (found []vm.Loop) {
+func Countable(program *ir.Program) (found []bytecode.Loop) {
 	for _, f := range program.Funcs {
 		if f.Library {
 			continue
@@ -43,7 +43,7 @@ func Countable(program *ir.Program) (found []vm.Loop) {
 
 // A counting is a loop of that form.
 type counting struct {
-	vm.Loop
+	bytecode.Loop
 	counter *ir.Local
 	reads   int // of the counter, in the loop
 }
@@ -100,7 +100,7 @@ func countingLoop(before []ir.Stmt, s ir.Stmt, reads []int) (counting, bool) {
 
 // paths follows the ways through one pass of a loop.
 type paths struct {
-	vm.Loop
+	bytecode.Loop
 	inner     map[*ir.Block]bool // whether each block within it can be left before the increment
 	irregular bool               // a pass can leave the loop, or make the increment other than once
 }
@@ -149,7 +149,7 @@ func exitTest(block *ir.Block, reads []int) (counting, bool) {
 		!counter.Type.Kind.IsInteger() || counter.Type.Kind.Bits() < 32 {
 		return counting{}, false
 	}
-	return counting{Loop: vm.Loop{Block: block, Test: test}, counter: counter, reads: 1}, true
+	return counting{Loop: bytecode.Loop{Block: block, Test: test}, counter: counter, reads: 1}, true
 }
 
 // startsAfresh reports whether the last mention of a counter gives it a new value.

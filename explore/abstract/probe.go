@@ -4,17 +4,19 @@ import (
 	"context"
 	"slices"
 
+	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/search"
 	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/bytecode"
 )
 
 // Any choice of loops is sound, but the wrong one adds states or false alarms. A probe
 // chooses by following one run with every loop pooled.
 type probe struct {
 	world *vm.World
-	tally vm.Tally
+	tally parts.Tally
 	loops []watched
 	moves []sched.Step
 }
@@ -40,16 +42,16 @@ const (
 
 // choose returns the loops that are worth leaving uncounted, and how many passes the
 // pooled ones make.
-func choose(ctx context.Context, task *search.Task, replaced map[ir.Stmt]ir.Stmt, turn *search.Turn) (chosen []vm.Loop, passes int64) {
+func choose(ctx context.Context, task *search.Task, replaced map[ir.Stmt]ir.Stmt, turn *search.Turn) (chosen []bytecode.Loop, passes int64) {
 	loops := Countable(task.Program.Source)
 	if len(loops) == 0 {
 		return nil, 0
 	}
-	program, err := vm.CompileVariant(task.Program.Source, vm.Variant{Loops: loops, Replaced: replaced})
+	program, err := bytecode.Compile(task.Program.Source, vm.Variant{Loops: loops, Replaced: replaced})
 	if err != nil {
 		return nil, 0
 	}
-	p := &probe{tally: vm.NewTally(loops), loops: make([]watched, len(loops))}
+	p := &probe{tally: parts.NewTally(loops), loops: make([]watched, len(loops))}
 	if p.world, err = vm.NewWorld(program, task.Options(ctx)); err != nil {
 		return nil, 0
 	}
@@ -119,7 +121,7 @@ func (p *probe) steer(step sched.Step) sched.Step {
 		p.try(step.Thread, pass.Loop, numbers)
 	}
 	if seen.quiet || !p.tally.Allows(pass) {
-		step.Choice = int32(vm.Leave)
+		step.Choice = int32(bytecode.Leave)
 	}
 	return step
 }
@@ -140,7 +142,7 @@ func (p *probe) try(thread sched.ThreadID, loop int, numbers []uint64) {
 			}
 			return
 		} else if ok && steps > 0 && !tally.Allows(pass) { // an inner loop is done
-			next.Choice = int32(vm.Leave)
+			next.Choice = int32(bytecode.Leave)
 		}
 		if p.world.Step(next) != nil {
 			return
@@ -156,10 +158,10 @@ func (p *probe) count() {
 	for _, pass := range p.world.TakePasses() {
 		p.tally.Add(pass)
 		switch seen := &p.loops[pass.Loop]; pass.Kind {
-		case vm.Enter:
+		case bytecode.Enter:
 			seen.inside++
 			seen.mostInside, seen.longest, seen.passes = max(seen.mostInside, seen.inside), max(seen.longest, pass.Count), seen.passes+pass.Count
-		case vm.Leave:
+		case bytecode.Leave:
 			seen.inside--
 		}
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // NewLong returns a correct program whose two threads make so many passes, over so much
-// data, that cores, pages and the abstraction switch on with their usual thresholds.
+// data, that projection, pages and the abstraction switch on with their usual thresholds.
 func NewLong(seed uint64) Program {
 	g := newGenerator(seed, size{name: "long", stream: 4})
 	g.config.Endless, g.narrow = false, true

@@ -14,7 +14,7 @@ package hazard
 import (
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
-	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/bytecode"
 )
 
 // Code is the code of the warnings.
@@ -52,7 +52,7 @@ var wording = map[ir.Shape]struct{ danger, wayRound string }{
 }
 
 // Warnings returns a diagnostic for each hazard whose line does not ask to ignore it.
-func Warnings(hazards []vm.Hazard) (warnings []source.Diagnostic) {
+func Warnings(hazards []bytecode.Hazard) (warnings []source.Diagnostic) {
 	for _, h := range hazards {
 		if text := wording[h.Shape]; !h.Span.Ignores(Code) {
 			warnings = append(warnings, source.Diagnostic{

@@ -6,6 +6,7 @@ import (
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/bytecode"
 )
 
 // queues follows the official runtime's channels through one run. There a task or a
@@ -33,7 +34,7 @@ type channel struct {
 }
 
 type stranded struct {
-	vm.Hazard
+	bytecode.Hazard
 	channel int
 }
 
@@ -88,7 +89,7 @@ func (q *queues) Wakes(who vm.Waiter, at source.Span) {
 		}
 		q.shared = q.shared || slices.ContainsFunc(w.arms, func(own vm.Queue) bool { return !slices.Contains(rest[0].arms, own) })
 		if w.woken && q.ready(arm) && !slices.ContainsFunc(rest, func(other *waiter) bool { return other.woken }) {
-			q.stranded = append(q.stranded, stranded{vm.Hazard{Shape: ir.SwallowedWake, Span: at}, arm.Channel})
+			q.stranded = append(q.stranded, stranded{bytecode.Hazard{Shape: ir.SwallowedWake, Span: at}, arm.Channel})
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/bytecode"
 )
 
 // The budgets, in steps and their like, so that a rehearsal repeats exactly. It scouts
@@ -29,7 +30,7 @@ var errSpent = errors.New("the rehearsal's budget is spent")
 
 type rehearsal struct {
 	*vm.World
-	hazards *vm.Hazards
+	hazards *bytecode.Hazards
 	random  *rand.Rand
 	queues  queues
 	moves   []sched.Step
@@ -50,7 +51,7 @@ func Rehearse(ctx context.Context, task *search.Task) {
 		return
 	}
 	r := &rehearsal{hazards: &task.Program.Hazards, random: rand.New(rand.NewPCG(task.Seed, 0)), replaced: map[source.Span]bool{}}
-	program, err := vm.CompileVariant(task.Program.Source, vm.Variant{Rehearsal: &r.queues})
+	program, err := bytecode.Compile(task.Program.Source, vm.Variant{Rehearsal: true})
 	if err != nil {
 		return
 	}
@@ -65,8 +66,11 @@ func Rehearse(ctx context.Context, task *search.Task) {
 	}
 	for runs := 0; ctx.Err() == nil && r.work < mostWork && (runs < scoutingRuns || r.work < scoutingWork || r.isClose()); runs++ {
 		r.queues.reset()
-		if r.World, err = vm.NewWorld(program, options); err != nil || r.run() != nil {
+		if r.World, err = vm.NewWorld(program, options); err != nil {
 			return // the search has met the same limit, or the budget is spent
+		}
+		if r.World.Rehearse(&r.queues); r.run() != nil {
+			return
 		}
 		r.work += 1 + r.Computed()/passesPerStep
 	}
@@ -134,7 +138,7 @@ func (r *rehearsal) hold(loader sched.ThreadID, load vm.Loading, stay int) error
 			freed, visited := r.Freed(load)
 			r.work += visited / passesPerStep
 			if r.replaced[load.Span] = freed; freed {
-				r.hazards.Add(vm.Hazard{Shape: ir.UncountedValue, Span: load.Span})
+				r.hazards.Add(bytecode.Hazard{Shape: ir.UncountedValue, Span: load.Span})
 				break
 			}
 		}

@@ -21,13 +21,15 @@ import (
 // ErrTooLarge says that a program has more states than Capped allows.
 var ErrTooLarge = errors.New("the program has too many states to enumerate")
 
-// Search is an search.Func that enumerates every state.
+// Search is a search.Func that enumerates every state.
 func Search(ctx context.Context, task *search.Task) error { return Capped(0)(ctx, task) }
 
 // Capped returns a Search that gives up beyond maxStates, unless that is 0.
 func Capped(maxStates int) search.Func {
 	return func(ctx context.Context, task *search.Task) error {
-		w, err := vm.NewWorld(task.Program, task.Options(ctx))
+		options := task.Options(ctx)
+		options.Poison = true
+		w, err := vm.NewWorld(task.Program, options)
 		if err != nil {
 			return err
 		}

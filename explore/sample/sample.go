@@ -111,7 +111,7 @@ func New(ctx context.Context, task *search.Task, options Options) (*Sampler, err
 
 // Advance takes some more steps, going on with the run that the last call left.
 // How they are sliced makes no difference to the schedules. It returns nil if the
-// sampler can go on; otherwise what an search.Func would, or ErrExhausted.
+// sampler can go on; otherwise what a search.Func would, or ErrExhausted.
 func (s *Sampler) Advance(steps int) error {
 	const pollEvery = 256
 	for i := range steps {

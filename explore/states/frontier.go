@@ -3,12 +3,15 @@ package states
 import (
 	"sync"
 
+	"pepcheck/explore/internal/steps"
 	"pepcheck/explore/search"
 )
 
 // A chunk is a run of states that wait to be expanded. Each is a header, then its
 // parts and its memory.
 type chunk []uint32
+
+const usualChunk = 1 << 12 // words
 
 const (
 	atParts     = iota // how many parts
@@ -19,20 +22,20 @@ const (
 )
 
 // first returns the chunk's first state, which shares its storage, and the rest.
-func (c chunk) first(s *state) (number uint32, rest chunk) {
+func (c chunk) first(s *steps.State) (number uint32, rest chunk) {
 	parts := headerWords + c[atParts]
 	end := parts + c[atMemory]
-	s.parts, s.memory = c[headerWords:parts], c[parts:end]
-	s.hash = fingerprint{uint64(c[atHash]) | uint64(c[atHash+1])<<32, uint64(c[atHash+2]) | uint64(c[atHash+3])<<32}
+	s.Parts, s.Memory = c[headerWords:parts], c[parts:end]
+	s.Hash = steps.Fingerprint{uint64(c[atHash]) | uint64(c[atHash+1])<<32, uint64(c[atHash+2]) | uint64(c[atHash+3])<<32}
 	return c[atNumber], c[end:]
 }
 
-func (c chunk) header(parts, memory, number uint32, hash fingerprint) chunk {
+func (c chunk) header(parts, memory, number uint32, hash steps.Fingerprint) chunk {
 	return append(c, parts, memory, number, uint32(hash[0]), uint32(hash[0]>>32), uint32(hash[1]), uint32(hash[1]>>32))
 }
 
-func (c chunk) add(s *state, number uint32) chunk {
-	return append(append(c.header(uint32(len(s.parts)), uint32(len(s.memory)), number, s.hash), s.parts...), s.memory...)
+func (c chunk) add(s *steps.State, number uint32) chunk {
+	return append(append(c.header(uint32(len(s.Parts)), uint32(len(s.Memory)), number, s.Hash), s.Parts...), s.Memory...)
 }
 
 // frontier is the queue of chunks that workers share.
@@ -58,7 +61,7 @@ func (f *frontier) swap(full chunk) chunk {
 
 func (f *frontier) empty() chunk {
 	if len(f.spare) == 0 {
-		return make(chunk, 0, usual.chunkWords+usual.chunkWords/8)
+		return make(chunk, 0, usualChunk+usualChunk/8)
 	}
 	c := f.spare[len(f.spare)-1]
 	f.spare = f.spare[:len(f.spare)-1]
@@ -132,7 +135,7 @@ func (t *trail) reserve() ([]link, uint32, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.blocks) == mostStates/trailBlock {
-		return nil, 0, ErrMemory
+		return nil, 0, search.ErrMemory
 	}
 	size := trailBlock
 	if len(t.blocks) == 0 {

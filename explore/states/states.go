@@ -1,172 +1,389 @@
-// Package states covers every behaviour of a program by composing memoised steps.
+// Package states covers every behaviour of a program by storing its states.
 //
-// A state is a vector of interned parts, one for each thread and shared object.
-// A step depends only on its thread's part and the few objects that it touches,
-// so the interpreter runs once for each such combination (memo.go), and the
-// search itself is table look-ups and an incremental hash (expand.go).
-//
-// Two searches run on those steps. Search stores a fingerprint of each state
-// (breadth.go) and decides livelock as it goes (livelock.go). DPOR stores nothing,
-// and runs one execution for each order of the steps that conflict (dpor.go).
-//
-// Both start from hopeful guesses: that steps can be fused, that threads which
-// look alike can swap places, that no load is ever stale. They check each guess
-// against what the steps do, and start again without any that fails (guess.go).
-// A bug found under a wrong guess is still a run of the program.
+// The search is breadth first, on all cores. Workers take chunks of states from one queue
+// (frontier.go), find their successors (package steps, under the reductions), and keep a 96-bit
+// fingerprint of each (visited.go) with 6 bytes that say how it was reached. Each state is judged
+// as it is expanded, for livelock too. Shards divide the search at one level (shard.go).
 package states
 
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
-	"time"
 
+	"pepcheck/explore/internal/attempt"
+	"pepcheck/explore/internal/audit"
+	"pepcheck/explore/internal/livelock"
+	"pepcheck/explore/internal/parts"
+	"pepcheck/explore/internal/steps"
+	"pepcheck/explore/internal/tuning"
+	"pepcheck/explore/internal/witness"
 	"pepcheck/explore/search"
-	"pepcheck/sched"
-	"pepcheck/sched/vm"
 )
 
-// Options are the settings of a search. The zero value uses one core and every
-// reduction.
-type Options struct {
-	Jobs  int
-	Turns []*search.Turn // one for each job, if the cores are shared; the first is held throughout
-
-	// Room reports whether this many more bytes fit the memory budget; nil means always.
-	Room func(bytes uint64) bool
-
-	// Shard, if there are several, lets the search cover only a part; see Summary.Partition.
-	Shard search.Shard
-
-	// Summary, if set, is filled in when the search ends.
-	Summary *Summary
-
-	// Traces, if set, is left with how often DPOR's last attempt ran each trace, by its hash.
-	Traces map[uint64]int
-
-	// For tests, each reduction can be turned off or forced.
-	EarlySplit bool // divide among the shards, and DPOR among its jobs, as soon as possible
-	NoFusion   bool
-	NoSymmetry bool
-	NoSets     bool
-	EagerSets  bool // use stubborn sets from the first state, however little they save
-	NoFlow     bool
-	NoMonitor  bool // go straight from the test for one racing atomic to views
-	EagerCores bool // step every thread as a core and a tail where that works
-	Hasty      bool // use the hasty thresholds
-	AuditAll   bool // audit every step
-	AllViews   bool // keep views for every shared atomic from the start
-}
-
-// A Summary describes the last attempt of a search.
-type Summary struct {
-	States, Transitions, Executions int64
-
-	Cores     int64   // the moves that came by way of a core
-	Collision float64 // bound on the chance that two states had one fingerprint
-	Symmetric bool    // states that differ by swapping threads were merged
-	Views     bool    // stale reads were enumerated, as they could not be ruled out
-	Growth    func() []vm.Growth
-	Weight    float64 // the share of the cores that DPOR last thought it was worth
-
-	// Partition is empty unless the search covered only its shard's part. The parts of
-	// all the shards cover every behaviour if they have the same Partition.
-	Partition string
-	Dealt     bool // this attempt or an earlier one got as far as dividing the work
-}
-
-// ErrMemory says that the states outgrew the memory budget.
-var ErrMemory = errors.New("the states outgrew the memory budget")
-
-// errRefuted ends an attempt whose guess has failed.
-var errRefuted = errors.New("a guess was refuted")
-
-// An attempt is a search under one guess.
-type attempt struct {
-	ctx       context.Context
-	startedAt time.Time
-	endedAt   func() time.Time // when ctx was first seen to have ended
-	task      *search.Task
-	options   Options
-	limits    *thresholds
-	space     *vm.Space
-	facts     *facts
-	guess     *guess
-	flow      *flow
-	first     state
-	boot      int // the kernel operations before the first state
-
-	firstDeal string // sums up how the shards divided the work, once they have
-	partition string // the same, if this attempt keeps to its part
-}
-
-// attempts runs search under weaker and weaker guesses, until one holds.
-func attempts(ctx context.Context, task *search.Task, options Options, first *guess, run func(*attempt) error) error {
-	if options.Summary == nil {
-		options.Summary = &Summary{}
-	}
-	if options.Room == nil {
-		options.Room = func(uint64) bool { return true }
-	}
-	first.Outputs, first.Unfused = task.Outcomes, options.NoFusion
-	first.Distinct = first.Distinct || options.NoSymmetry || task.Monitor != nil // which knows threads by their slots
-	first.sequential = task.Config.Memory == sched.Sequential
-	first.earlySets = options.EagerSets
-	first.skipFlow, first.skipMonitor = options.NoFlow, options.NoMonitor
-	first.allViews = options.AllViews && !first.sequential
-
-	machine := task.Options(ctx)
-	machine.PageWords = options.thresholds().pageWords
-	a := &attempt{ctx: ctx, task: task, options: options, limits: options.thresholds(), guess: first, space: vm.NewSpace(task.Program, machine)}
-	a.facts, a.startedAt, a.endedAt = newFacts(a.space), time.Now(), sync.OnceValue(time.Now)
-	defer func() {
-		options.Summary.Growth = a.space.Growth
-		options.Summary.Partition, options.Summary.Dealt = a.partition, a.firstDeal != ""
-		options.Summary.Views = a.guess.tier == viewsTier
-		options.Summary.Symmetric = a.facts.symmetric(a.guess)
-	}()
-	for {
-		err := a.start()
-		if err == nil {
-			err = run(a)
-		}
-		if err == nil {
-			a.checkFlow(true)
-		}
-		if err != nil && !errors.Is(err, errRefuted) {
-			return err
-		}
-		if weaker := a.facts.revise(a.guess); weaker != nil {
-			a.guess = weaker
-		} else if race := a.space.Race(); race != nil {
-			return race
-		} else {
-			return err
-		}
+// Search returns the search that stores states. It is breadth first, so its
+// witnesses are short and an infinite space does not hide a shallow bug.
+func Search(options search.Options) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
+		return attempt.Run(ctx, task, options, false, breadthFirst)
 	}
 }
 
-// start computes the first state.
-func (a *attempt) start() error {
-	a.flow, a.facts.reach.relied = &flow{}, map[outlook]footprint{}
-	a.partition = ""
-	x := a.newExpander()
-	x.from = &state{}
-	outcome := x.stepper.Boot(x)
-	if outcome.Limit != nil {
-		return outcome.Limit
+var errTooManyMoves = errors.New("a state has more than 65,536 successors")
+
+// breadth is what the workers of one attempt share.
+type breadth struct {
+	*attempt.Attempt
+	visited  visited
+	frontier frontier
+	trail    trail
+
+	chunkWords int // of states, before a worker shares them
+	batchMoves int // that are looked up together
+
+	forgotten int64 // states that all shards expanded, and that are no longer in visited
+}
+
+// A worker expands states in batches, so that the cache misses of their
+// successors' look-ups overlap.
+type worker struct {
+	*witness.Judge
+	shared    *breadth
+	auditor   audit.Auditor
+	turn      *search.Turn
+	livelocks *livelock.Finder
+	dividing  bool // it is in the levels that all shards expand
+	leads     bool // it started the search
+
+	batch       []expanded
+	output      chunk
+	links       []link // the unused part of its block of the trail
+	number      uint32 // of the state that links[0] is for
+	transitions int64
+	unreported  [2]int64 // states and transitions
+	touched     uint64
+}
+
+type expanded struct {
+	steps.State
+	number uint32
+	end    int // of its moves
+}
+
+func breadthFirst(a *attempt.Attempt) error {
+	b := &breadth{Attempt: a}
+	b.chunkWords, b.batchMoves = tuning.Pick(a.Options.Tuning.Hasty, usualChunk, 8), tuning.Pick(a.Options.Tuning.Hasty, 192, 4)
+	b.visited.room, b.frontier.changed.L = a.Options.Room, &b.frontier.mu
+	b.visited.ended = func() error { return context.Cause(a.Ctx) }
+	defer func() { free(b.visited.buckets) }()
+	workers := make([]*worker, max(1, a.Options.Jobs))
+	for i := range workers {
+		workers[i] = &worker{shared: b, leads: i == 0}
+		if a.Options.Turns != nil {
+			workers[i].turn = a.Options.Turns[i]
+		}
 	}
-	a.boot, a.first = outcome.Ops, x.firstState(outcome)
+	if err := workers[0].seed(); err != nil {
+		return err
+	}
+
+	// Most programs are done before there is enough to share.
+	b.frontier.busy = 1
+	var others sync.WaitGroup
+	shared := false
+	crashes := make(chan error, len(workers))
+	run := func(w *worker, share func()) { // no panic may free the table while others use it
+		defer func() {
+			if crash := search.Crashed(recover()); crash != nil {
+				b.frontier.stop(crash)
+				crashes <- crash
+			}
+		}()
+		w.run(share)
+	}
+	run(workers[0], sync.OnceFunc(func() {
+		b.frontier.mu.Lock()
+		defer b.frontier.mu.Unlock()
+		for _, w := range workers[1:] {
+			b.frontier.busy++
+			shared = true
+			others.Go(func() {
+				w.turn.Take()
+				defer w.turn.Leave()
+				run(w, func() {})
+			})
+		}
+	}))
+	if shared {
+		workers[0].turn.Leave()
+		others.Wait()
+		workers[0].turn.Take()
+	}
+	if len(crashes) > 0 {
+		panic(<-crashes)
+	}
+
+	summary := a.Options.Summary
+	*summary = search.Summary{States: b.forgotten + b.visited.size.Load()}
+	for _, w := range workers {
+		if summary.Transitions += w.transitions; w.Judge != nil {
+			summary.Projected += w.HalvedMoves
+		}
+	}
+	summary.Collision = collisionChance(summary.States, len(workers[0].ThreadSlots))
+	return b.frontier.err
+}
+
+func (w *worker) equip() {
+	x := w.shared.NewExpander()
+	w.Judge, w.auditor = witness.New(w.shared.Attempt, x), audit.New(w.shared.Attempt, x)
+}
+
+// prunes reports whether the worker may leave moves out.
+func (w *worker) prunes() bool { return w.Pruner != nil && !w.dividing }
+
+func (w *worker) seed() error {
+	w.equip()
+	w.unreported[0]++
+	number, err := w.link(0, 0)
+	if err == nil {
+		err = w.admit(&w.shared.First, number)
+	}
+	if err == nil && w.shared.Options.Shard.Count > 1 {
+		err = w.divide()
+	}
+	return err
+}
+
+// admit queues a state that the search starts from.
+func (w *worker) admit(s *steps.State, number uint32) error {
+	if err := w.shared.visited.reserve(1); err != nil {
+		return err
+	}
+	w.shared.visited.insert(s.Hash)
+	w.shared.visited.release(0)
+	w.output = w.output.add(s, number)
 	return nil
 }
 
-// check returns why the attempt should end now, if it should.
-func (a *attempt) check() error {
-	if a.ctx.Err() != nil {
-		return context.Cause(a.ctx)
+// run expands chunks until none is left. It calls share before it queues one.
+func (w *worker) run(share func()) {
+	if w.Judge == nil {
+		w.equip()
 	}
-	if a.checkFlow(false); a.facts.refute(a.guess) {
-		return errRefuted
+	defer w.report()
+	var c chunk
+	for count := 0; ; count++ {
+		if c = w.shared.frontier.next(c, &w.output, w.turn); c == nil {
+			return
+		}
+		err := w.expandChunk(c, share)
+		if err == nil {
+			err = w.shared.Check()
+		}
+		if err == nil && count%64 == 63 && !w.shared.Options.Room(0) {
+			err = search.ErrMemory
+		}
+		if err != nil {
+			w.shared.frontier.stop(err)
+			return
+		}
+		w.report()
 	}
+}
+
+func (w *worker) report() {
+	w.shared.Task.States.Add(w.unreported[0])
+	w.shared.Task.Transitions.Add(w.unreported[1])
+	w.transitions += w.unreported[1]
+	w.turn.Spend(w.Work + steps.MoveWork*int(w.unreported[1]))
+	w.unreported, w.Work = [2]int64{}, 0
+}
+
+func (w *worker) expandChunk(c chunk, share func()) error {
+	for len(c) > 0 {
+		w.Tidy()
+		w.Forget()
+		for w.batch = w.batch[:0]; len(c) > 0 && len(w.Moves) < w.shared.batchMoves && w.Work < steps.HeavyWork; {
+			w.batch = append(w.batch, expanded{})
+			e, start := &w.batch[len(w.batch)-1], len(w.Moves)
+			e.number, c = c.first(&e.State)
+			w.Expand(&e.State)
+			w.auditor.Sample(parts.NoSlot, w.Moves[start:])
+			if e.end = len(w.Moves); e.end-start > mostMoves {
+				return errTooManyMoves
+			}
+			if !w.Rises || w.Remarkable() {
+				if err := w.examine(e); err != nil {
+					return err
+				}
+			}
+			if w.Rises && w.prunes() {
+				w.Pruner.Prune(w.Moves[start:], w.leads)
+			}
+		}
+		if err := w.insertBatch(); err != nil {
+			return err
+		}
+		if len(w.output) >= w.shared.chunkWords {
+			share()
+			w.output = w.shared.frontier.swap(w.output)
+		}
+		if w.Work >= steps.HeavyWork {
+			if w.report(); w.shared.Ctx.Err() != nil {
+				return context.Cause(w.shared.Ctx)
+			} else if !w.shared.Options.Room(0) {
+				return search.ErrMemory
+			}
+		}
+	}
+	return nil
+}
+
+func (w *worker) examine(e *expanded) error {
+	routeHere := func() (steps.Route, error) { return w.shared.routeTo(e.number) }
+	if w.Remarkable() {
+		if ends, err := w.Examine(routeHere); ends || err != nil || w.Rises {
+			return err
+		}
+	}
+	if w.livelocks == nil {
+		w.livelocks = livelock.New(w.shared.Attempt, func() {
+			w.turn.Spend(w.livelocks.Work)
+			w.livelocks.Work = 0
+		})
+	}
+	err := w.livelocks.Inspect(&e.State, routeHere)
+	if w.Work, w.livelocks.Work = w.Work+w.livelocks.Work, 0; err != nil {
+		return err
+	}
+	return w.queueWayOut(e.number)
+}
+
+// insertBatch queues the successors that are new.
+func (w *worker) insertBatch() (err error) {
+	visited, moves := &w.shared.visited, w.Moves
+	unused := int64(len(moves))
+	if err := visited.reserve(unused); err != nil {
+		return err
+	}
+	var touched uint64
+	var taken int64
+	for i := range moves {
+		if !moves[i].Pruned {
+			touched += visited.touch(moves[i].Hash)
+			taken++
+		}
+	}
+	w.touched = touched
+	start := 0
+	for b := range w.batch {
+		from := &w.batch[b]
+		for i := start; i < from.end && err == nil; i++ {
+			if m := &moves[i]; !m.Pruned && visited.insert(m.Hash) {
+				unused--
+				var number uint32
+				number, err = w.link(from.number, i-start)
+				w.queue(&from.State, m, number)
+			}
+		}
+		start = from.end
+	}
+	visited.release(unused)
+	w.unreported[0] += int64(len(moves)) - unused
+	w.unreported[1] += taken
+	return err
+}
+
+// link adds a state to the trail, and returns its number.
+func (w *worker) link(parent uint32, move int) (number uint32, err error) {
+	if len(w.links) == 0 {
+		if w.links, w.number, err = w.shared.trail.reserve(); err != nil {
+			return 0, err
+		}
+	}
+	w.links[0] = link{[2]uint16{uint16(parent), uint16(parent >> 16)}, uint16(move)}
+	w.links, w.number = w.links[1:], w.number+1
+	return w.number - 1, nil
+}
+
+func (w *worker) queue(from *steps.State, m *steps.Move, number uint32) {
+	w.Work += 3 * len(from.Parts)
+	if need := headerWords + len(from.Parts); need > cap(w.output)-len(w.output) {
+		w.output = slices.Grow(w.output, len(w.output)+need) // wide states outgrow a chunk many times over
+	}
+	if m.Built >= 0 {
+		whole := m.State(w.Built)
+		w.output = w.output.add(&whole, number)
+		return
+	}
+	// The last state in the output is built in place, and can grow there.
+	start := len(w.output) + headerWords
+	output := append(w.output.header(uint32(len(from.Parts)), 0, number, m.Hash), from.Parts...)
+	output[start+int(m.Thread)] = m.Part
+	for _, c := range m.Step.Changes {
+		for start+int(c.Slot) >= len(output) {
+			output = append(output, 0)
+			output[start-headerWords+atParts]++
+		}
+		output[start+int(c.Slot)] = c.Part
+	}
+	w.output = output
+}
+
+// routeTo finds again how the search reached a state.
+func (b *breadth) routeTo(number uint32) (path steps.Route, err error) {
+	x, routes := b.NewExpander(), b.NewRouteExpander()
+	x.Stepper.M.Options.Interrupt, routes.Stepper.M.Options.Interrupt = b.Lenient, b.Lenient
+	at, next := b.First.Clone(), &steps.State{}
+	for _, index := range slices.Backward(b.trail.moves(number)) {
+		x.Tidy()
+		x.Forget()
+		if x.Expand(at); x.Limit != nil {
+			return nil, x.Limit
+		}
+		x.Moves[index].Apply(next, at, x.Built)
+		t := x.TurnOf(index)
+		// The search leaves out moves that mirror earlier ones, and wakeups that leave a thread blocked.
+		if t.Branch > 0 || slices.Contains(x.BlockedThreads(), t.Thread) {
+			routes.Tidy()
+			if routes.ExpandThread(at, t.Thread); routes.Limit != nil {
+				return nil, routes.Limit
+			}
+			t.Branch = slices.IndexFunc(routes.Moves, func(m steps.Move) bool {
+				var other steps.State
+				m.Apply(&other, at, routes.Built)
+				return slices.Equal(other.Parts, next.Parts) && slices.Equal(other.Memory, next.Memory)
+			})
+		}
+		path, at, next = append(path, t), next, at
+	}
+	return path, nil
+}
+
+// queueWayOut adds the state that the look for livelock has just climbed to, as the moves to it may be pruned.
+func (w *worker) queueWayOut(number uint32) error {
+	higher, moves := w.livelocks.WayOut()
+	if higher == nil || !w.prunes() {
+		return nil
+	}
+	visited := &w.shared.visited
+	if err := visited.reserve(1); err != nil {
+		return err
+	}
+	if !visited.insert(higher.Hash) {
+		visited.release(1)
+		return nil
+	}
+	visited.release(0)
+	w.unreported[0]++
+	for _, move := range moves {
+		var err error
+		if number, err = w.link(number, move); err != nil {
+			return err
+		}
+	}
+	w.output = w.output.add(higher, number)
 	return nil
 }

@@ -7,6 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"pepcheck/explore/internal/steps"
+	"pepcheck/explore/search"
 )
 
 // visited is a set of 96-bit fingerprints that workers share. A bucket is one
@@ -55,10 +58,10 @@ func (v *visited) home(high uint64) uint64 {
 }
 
 // touch starts to load f's bucket. A batch of these overlaps their cache misses.
-func (v *visited) touch(f fingerprint) uint64 { return v.buckets[v.home(f[0])].high[0].Load() }
+func (v *visited) touch(f steps.Fingerprint) uint64 { return v.buckets[v.home(f[0])].high[0].Load() }
 
 // insert adds f, and reports whether it was new. The caller counts that in size.
-func (v *visited) insert(f fingerprint) bool {
+func (v *visited) insert(f steps.Fingerprint) bool {
 	high, low := f[0]|1, uint32(f[1]>>32)|1
 	for index := v.home(high); ; index++ {
 		if index == uint64(len(v.buckets)) {
@@ -124,11 +127,11 @@ func (v *visited) grow(more int64) error {
 		size = 2 * len(old)
 	}
 	if !v.room(uint64(size-len(old)) * bucketBytes) {
-		return ErrMemory
+		return search.ErrMemory
 	}
 	grown, err := allocate[bucket](size)
 	if err != nil {
-		return ErrMemory
+		return search.ErrMemory
 	}
 	v.buckets = grown
 	defer free(old)

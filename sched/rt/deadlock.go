@@ -49,13 +49,14 @@ func (s *scheduler) waitsFor(a *actor) (others []*actor) {
 
 // inCycle reports whether a waits for itself, directly or through others.
 func (s *scheduler) inCycle(a *actor) bool {
-	seen := map[*actor]bool{}
-	for work := s.waitsFor(a); len(work) > 0; work = work[1:] {
-		if !seen[work[0]] {
-			seen[work[0]], work = true, append(work, s.waitsFor(work[0])...)
+	s.waits.Reset(len(s.actors))
+	cycle := s.waits.CycleFrom(int32(a.ID), func(id int32, successors []int32) []int32 {
+		for _, other := range s.waitsFor(s.actors[id]) {
+			successors = append(successors, int32(other.ID))
 		}
-	}
-	return seen[a]
+		return successors
+	})
+	return slices.Contains(cycle, int32(a.ID))
 }
 
 // deadlock ends the run if its state is a deadlock. The run must end either way.
@@ -67,7 +68,7 @@ func (s *scheduler) deadlock() []*actor {
 		s.stuck(sched.Deadlock, "threads wait for each other in a cycle", blocked)
 	case len(blocked) == len(s.live) && s.firstTimer() == nil:
 		s.stuck(sched.Deadlock, "every thread is waiting, and none can go on", blocked)
-	case s.hasKnot(blocked):
+	case s.tasksDeadlocked(blocked):
 		s.stuck(sched.Deadlock, "tasks wait for each other in a cycle", nil)
 	}
 	return blocked
@@ -82,7 +83,7 @@ type claimed struct {
 
 type claim = sched.Claim[uint32, claimed]
 
-func (s *scheduler) hasKnot(blocked []*actor) bool {
+func (s *scheduler) tasksDeadlocked(blocked []*actor) bool {
 	var waits, holds []claim
 	members := map[*actor][]uint32{}
 	for f := range s.waitingSince {
@@ -107,7 +108,7 @@ func (s *scheduler) hasKnot(blocked []*actor) bool {
 			}
 		}
 	}
-	return len(sched.Knot(waits, holds)) > 0
+	return len(sched.Deadlocked(waits, holds)) > 0
 }
 
 // stuck ends the run with a bug that is a state, not a failure.

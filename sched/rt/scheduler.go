@@ -45,6 +45,7 @@ type scheduler struct {
 	stretch atomic.Pointer[stretch]
 
 	choiceBuf []int32
+	waits     sched.Graph
 }
 
 // A policy decides the order of steps.
@@ -243,44 +244,35 @@ func (s *scheduler) choices(a *actor, spurious bool) []int32 {
 }
 
 func (s *scheduler) appendChoices(choices []int32, a *actor, spurious bool) []int32 {
-	op, enabled := &a.Pending, true
+	op := &a.Pending
 	switch op.Op {
 	case sched.Load, sched.Store, sched.Update, sched.CompareExchange:
 		return s.ages(choices, a)
-	case sched.Lock:
-		enabled = op.lock.holder == nil
-	case sched.Wake, sched.Rouse:
-		enabled = op.lock == nil || op.lock.holder == nil
-		if enabled && a.Asleep != nil {
-			if op.timer != nil && s.canFire(op.timer) {
-				choices = append(choices, sched.TimedOut)
-			}
-			if spurious {
-				choices = append(choices, sched.Spurious)
-			}
-			return choices
-		}
 	case sched.NotifyOne:
 		for _, sleeper := range s.live {
 			if sleeper.Asleep == op.condition {
 				choices = append(choices, 1+int32(sleeper.ID))
 			}
 		}
-		enabled = len(choices) == 0
-	case sched.Action:
-		enabled = !op.refusal.stands() || op.timer != nil && s.canFire(op.timer)
-	case sched.Join:
-		enabled = op.target.Finished
-	case sched.Sleep:
-		enabled = s.canFire(op.timer)
+		if len(choices) > 0 {
+			return choices
+		}
 	case sched.Choose:
 		for choice := range op.options {
 			choices = append(choices, choice)
 		}
 		return choices
 	}
-	if enabled {
-		choices = append(choices, 0)
+	situation := sched.Situation{
+		Held:   op.lock != nil && op.lock.holder != nil || op.target != nil && !op.target.Finished || op.Op == sched.Action && op.refusal.stands(),
+		Asleep: a.Asleep != nil,
+		Due:    op.timer != nil && s.canFire(op.timer),
+	}
+	if situation.Enables(op.Op) {
+		choices = append(choices, situation.Choice(op.Op))
+	}
+	if spurious && situation.WakesSpuriously(op.Op) {
+		choices = append(choices, sched.Spurious)
 	}
 	return choices
 }

@@ -1,6 +1,9 @@
 package vm
 
-import "pepcheck/sched"
+import (
+	"pepcheck/sched"
+	"pepcheck/sched/vm/mem"
+)
 
 // Saving and restoring a stack takes time in proportion to its depth, which would
 // make a recursion with a step at each level quadratic. So a World leaves a deep
@@ -24,27 +27,27 @@ func (w *World) enterDeep(t sched.ThreadID) bool {
 	d, ok := w.deep[t]
 	switch {
 	case ok && w.lent == nil:
-		w.lent = w.stack
+		w.lent = w.m.Stack
 	case !ok && w.lent != nil:
-		w.stack, w.lent = w.lent, nil
+		w.m.Stack, w.lent = w.lent, nil
 	}
 	if ok {
 		w.switchTo(d)
-		w.copies = nil
+		w.m.Copies = nil
 	}
 	return ok
 }
 
 // pauseDeep is pause for thread t, which has just taken a step.
 func (w *World) pauseDeep(t sched.ThreadID) {
-	if w.depth < deepFrom || w.status() != statusRunning {
-		w.pause()
+	if w.m.Depth < deepFrom || w.m.Status() != mem.StatusRunning {
+		w.m.Pause()
 		return
 	}
 	if w.deep == nil {
 		w.deep = map[sched.ThreadID]deepStack{}
 	}
-	w.deep[t] = deepStack{w.thread, w.stack, w.pc, w.fp, w.depth, w.spare}
+	w.deep[t] = deepStack{w.m.Thread, w.m.Stack, w.m.PC, w.m.FP, w.m.Depth, w.m.Spare}
 	if w.lent == nil {
 		w.lent = make([]word, 256)
 	}
@@ -52,15 +55,15 @@ func (w *World) pauseDeep(t sched.ThreadID) {
 
 // saveDeep saves every stack that was left unsaved.
 func (w *World) saveDeep() {
-	running := deepStack{w.thread, w.stack, w.pc, w.fp, w.depth, w.spare}
+	running := deepStack{w.m.Thread, w.m.Stack, w.m.PC, w.m.FP, w.m.Depth, w.m.Spare}
 	for _, d := range w.deep {
 		w.switchTo(d)
-		w.pause()
+		w.m.Pause()
 	}
 	clear(w.deep)
 	w.switchTo(running)
 }
 
 func (w *World) switchTo(d deepStack) {
-	w.thread, w.stack, w.pc, w.fp, w.depth, w.spare = d.thread, d.stack, d.pc, d.fp, d.depth, d.spare
+	w.m.Thread, w.m.Stack, w.m.PC, w.m.FP, w.m.Depth, w.m.Spare = d.thread, d.stack, d.pc, d.fp, d.depth, d.spare
 }

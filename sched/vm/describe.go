@@ -6,14 +6,10 @@ import (
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 	"pepcheck/sched"
+	"pepcheck/sched/vm/bytecode"
+	"pepcheck/sched/vm/machine"
+	"pepcheck/sched/vm/mem"
 )
-
-// An Object is a lock, atomic or other kernel object, as reports name it.
-type Object struct {
-	Serial int         // as World.Pending gives it; 0 if there is no object
-	Label  string      // the variable or field it was made for, or its type; may be shared or empty
-	Made   source.Span // where, if it has a label
-}
 
 // An Operation describes what a thread will do next.
 type Operation struct {
@@ -21,8 +17,8 @@ type Operation struct {
 	Call   *ir.Func // the library function that the user's code called, if any
 	Within *ir.Func // the library function that holds the operation itself
 	Span   source.Span
-	Object Object         // for Wait and Wake, the condition
-	Lock   Object         // for Wait and Wake, its lock
+	Object machine.Object // for Wait and Wake, the condition
+	Lock   machine.Object // for Wait and Wake, its lock
 	Thread sched.ThreadID // for Join
 	Fiber  string         // the name of the fiber that is running, if any
 }
@@ -44,7 +40,7 @@ type Event struct {
 
 // A Held is a lock that a thread holds, or a cell that it has marked.
 type Held struct {
-	Object
+	machine.Object
 	Mark  uint32 // the library's, for a cell
 	Fiber string // the name of the thread's fiber that has it, if one does
 }
@@ -61,7 +57,7 @@ type ThreadInfo struct {
 type tracer struct {
 	event   Event
 	threads []ThreadInfo
-	made    []Object
+	made    []machine.Object
 	scanned word // the heap before this offset has no object that made lacks
 	target  word // the object of the step under way
 	count   int  // and its count before the step
@@ -71,8 +67,8 @@ type tracer struct {
 // before the first step, and do not Restore afterwards.
 func (w *World) Trace() {
 	w.tracer = &tracer{threads: []ThreadInfo{{Name: "main", Parent: sched.NoThread}}}
-	w.noting = func(t *ir.Type, value []word) {
-		if text := w.format(t, value, formatDepth); t.Library && t.Name == "_Waited" {
+	w.m.Noting = func(t *ir.Type, value []word) {
+		if text := w.m.Format(t, value, machine.FormatDepth); t.Library && t.Name == "_Waited" {
 			w.tracer.event.GaveUp = strings.TrimPrefix(text, "Ready")
 		} else {
 			w.tracer.event.Value = text
@@ -83,43 +79,43 @@ func (w *World) Trace() {
 
 // Made returns the locks, conditions, atomics and cells that a traced world has
 // had, in the order they were made.
-func (w *World) Made() []Object { return w.tracer.made }
+func (w *World) Made() []machine.Object { return w.tracer.made }
 
 // scan gives the objects that are new their serials, which therefore follow the
 // order of allocation.
 func (t *tracer) scan(w *World) {
 	before := max(t.scanned, 1) - 1
-	w.eachObject(w.heap[before:], func(at int, l *layout) {
+	w.m.EachObject(w.m.Heap[before:], func(at int, l *bytecode.Layout) {
 		object := before + word(at)
 		switch {
-		case l.shape < shapeCondition || l.shape == shapeThread || w.objects[w.number(object)].serial != 0:
-		case isLibraryCell(l, "_Gate") && len(t.made) > 0: // it is part of the lock or condition before it
+		case l.Shape < bytecode.ShapeCondition || l.Shape == bytecode.ShapeThread || w.objects[w.number(object)].serial != 0:
+		case machine.IsLibraryCell(l, "_Gate") && len(t.made) > 0: // it is part of the lock or condition before it
 			w.objects[w.number(object)].serial = int32(t.made[len(t.made)-1].Serial)
 		default:
 			t.made = append(t.made, w.describe(object))
 		}
 	})
-	t.scanned = word(len(w.heap))
+	t.scanned = word(len(w.m.Heap))
 }
 
 func (t *tracer) begin(w *World) {
-	if t.target = w.target(); !inHeap(t.target) {
+	if t.target = w.m.Target(); !mem.InHeap(t.target) {
 		t.target = 0
 	}
-	t.count = w.contents(t.target).count
-	if op := w.pending(); op == sched.Update || op == sched.CompareExchange {
-		elem, operands := w.layoutAt(t.target).typ.Elem, w.stack[w.fp+w.code[w.pc].c:]
-		t.event.Operand = w.format(elem, operands, formatDepth)
+	t.count = w.m.Contents(t.target).Count
+	if op := w.m.Pending(); op == sched.Update || op == sched.CompareExchange {
+		elem, operands := w.m.LayoutAt(t.target).Type.Elem, w.m.Stack[w.m.FP+w.m.Code[w.m.PC].C:]
+		t.event.Operand = w.m.Format(elem, operands, machine.FormatDepth)
 		if op == sched.CompareExchange {
-			t.event.Operand += ", " + w.format(elem, operands[w.width(elem):], formatDepth)
+			t.event.Operand += ", " + w.m.Format(elem, operands[w.m.Width(elem):], machine.FormatDepth)
 		}
 	}
 }
 
 func (t *tracer) end(w *World, step sched.Step) {
-	t.event.TimedOut = w.timedOut || step.Op == sched.Rouse && step.Choice == sched.TimedOut
-	after := w.contents(t.target)
-	t.event.State, t.event.Growth, t.event.Closed = w.formatContents(after), after.count-t.count, after.closed
+	t.event.TimedOut = w.m.TimedOut || step.Op == sched.Rouse && step.Choice == sched.TimedOut
+	after := w.m.Contents(t.target)
+	t.event.State, t.event.Growth, t.event.Closed = w.m.FormatContents(after), after.Count-t.count, after.Closed
 	t.scan(w)
 }
 
@@ -131,65 +127,50 @@ func (w *World) Event() Event { return w.tracer.event }
 func (w *World) Thread(t sched.ThreadID) ThreadInfo {
 	info := &w.tracer.threads[t]
 	if w.focus(t) {
-		info.Label = w.labels[w.heap[w.thread+identity]&lowHalf].name
+		info.Label = w.m.Labels[w.m.Heap[w.m.Thread+mem.Identity]&mem.LowHalf].Name
 		if info.Body == "" {
-			info.Body = w.body()
+			info.Body = w.m.Body()
 		}
 	}
 	return *info
 }
 
-// body returns the outermost function on the running stack that the user wrote and named.
-func (m *machine) body() (name string) {
-	if m.status() != statusRunning {
-		return ""
-	}
-	for pc := range m.frames {
-		if f := m.sites[pc].function.source; m.sites[pc].span.IsValid() && f != nil && !f.Library && !isClosure(f) {
-			name = f.Short
-		}
-	}
-	return name
-}
-
-func isClosure(f *ir.Func) bool { return len(f.Params) > 0 && f.Params[0].Type.Invoke == f }
-
 func (t *tracer) spawned(w *World, name word) {
-	parent := sched.ThreadID(w.objects[w.number(w.thread)].serial)
-	t.threads = append(t.threads, ThreadInfo{Name: string(w.text(name)), Parent: parent, Span: w.userSpan()})
+	parent := sched.ThreadID(w.objects[w.number(w.m.Thread)].serial)
+	t.threads = append(t.threads, ThreadInfo{Name: string(w.m.Text(name)), Parent: parent, Span: w.m.UserSpan()})
 }
 
-func (t *tracer) accessed(w *World, atomic word, age int32, access Access, value []word) {
-	elem := w.layoutAt(atomic).typ.Elem
+func (t *tracer) accessed(w *World, atomic word, age int32, access machine.Access, value []word) {
+	elem := w.m.LayoutAt(atomic).Type.Elem
 	if access.Writes() {
-		t.event.Value = w.format(elem, value, formatDepth)
+		t.event.Value = w.m.Format(elem, value, machine.FormatDepth)
 	}
-	if access != Write {
-		t.event.Result = w.format(elem, w.valueAt(w.source(atomic, age)), formatDepth)
+	if access != machine.Write {
+		t.event.Result = w.m.Format(elem, w.m.ValueAt(w.m.Host.Source(atomic, age)), machine.FormatDepth)
 	}
 	if age > 0 {
-		t.event.Newest = w.format(elem, w.valueAt(atomic), formatDepth)
+		t.event.Newest = w.m.Format(elem, w.m.ValueAt(atomic), machine.FormatDepth)
 	}
-	t.event.Failed = access == Glance
+	t.event.Failed = access == machine.Glance
 }
 
 // Describe returns the next operation of t, one of Threads.
 func (w *World) Describe(t sched.ThreadID) Operation {
 	w.focus(t)
-	o := Operation{Op: w.pending(), Span: w.userSpan(), Fiber: w.fiberName(w.heap[w.thread+threadFiber])}
-	if w.status() != statusRunning {
+	o := Operation{Op: w.m.Pending(), Span: w.m.UserSpan(), Fiber: w.m.FiberName(w.m.Heap[w.m.Thread+mem.ThreadFiber])}
+	if w.m.Status() != mem.StatusRunning {
 		return o
 	}
-	o.Call, o.Within = w.sites[w.userPC()].call, w.sites[w.pc].within
-	switch _, second := w.operands(); o.Op {
+	o.Call, o.Within = w.m.Sites[w.m.UserPC()].Call, w.m.Sites[w.m.PC].Within
+	switch _, second := w.m.Operands(); o.Op {
 	case sched.Join:
-		o.Thread = sched.ThreadID(w.objects[w.number(w.target())].serial)
+		o.Thread = sched.ThreadID(w.objects[w.number(w.m.Target())].serial)
 	case sched.Now:
 	case sched.Wait, sched.Wake:
 		o.Lock = w.describe(second)
 		fallthrough
 	default:
-		o.Object = w.describe(w.target())
+		o.Object = w.describe(w.m.Target())
 	}
 	return o
 }
@@ -197,8 +178,8 @@ func (w *World) Describe(t sched.ThreadID) Operation {
 // Holds returns the locks that t holds and the cells that it has marked, newest first.
 func (w *World) Holds(t sched.ThreadID) (held []Held) {
 	if w.focus(t) {
-		for link := w.heap[w.thread+threadHolds]; link != 0; link = w.heap[link+linkNext] {
-			held = append(held, Held{w.describe(w.heap[link+linkObject]), uint32(w.heap[link+linkMark]), w.fiberName(w.heap[link+linkFiber])})
+		for link := w.m.Heap[w.m.Thread+mem.ThreadHolds]; link != 0; link = w.m.Heap[link+mem.LinkNext] {
+			held = append(held, Held{w.describe(w.m.Heap[link+mem.LinkObject]), uint32(w.m.Heap[link+mem.LinkMark]), w.m.FiberName(w.m.Heap[link+mem.LinkFiber])})
 		}
 	}
 	return held
@@ -206,27 +187,15 @@ func (w *World) Holds(t sched.ThreadID) (held []Held) {
 
 // TimedOut reports whether the step just taken was an action that gave up waiting.
 // Ready and Moves change the answer.
-func (w *World) TimedOut() bool { return w.timedOut }
+func (w *World) TimedOut() bool { return w.m.TimedOut }
 
 // Sleeps reports whether t, one of Threads, waits on a condition and has not been notified.
-func (w *World) Sleeps(t sched.ThreadID) bool { return w.focus(t) && w.asleep() }
+func (w *World) Sleeps(t sched.ThreadID) bool { return w.focus(t) && w.m.Asleep() }
 
-func (w *World) describe(object word) Object {
-	if !inHeap(object) {
-		return Object{}
+func (w *World) describe(object word) machine.Object {
+	if !mem.InHeap(object) {
+		return machine.Object{}
 	}
-	label := w.labelOf(w.heap[object:])
-	return Object{Serial: w.serial(object), Label: label.name, Made: label.span}
-}
-
-func (p *Program) labelOf(object []word) label {
-	switch l := p.layouts[object[0]&layoutMask]; {
-	case l.shape >= shapeCondition:
-		return p.labels[object[identity]&lowHalf]
-	case l.shape == shapeClock:
-		return label{name: "the clock"}
-	case l.typ != nil:
-		return label{name: l.typ.Name}
-	}
-	return label{name: "the module variables"}
+	label := w.m.LabelOf(w.m.Heap[object:])
+	return machine.Object{Serial: w.serial(object), Label: label.Name, Made: label.Span}
 }

@@ -1,17 +1,31 @@
-// Package vm runs IR as a transition system whose states can be saved and
-// compared.
+// Package vm says what a program means: a World is the whole state of one run, stepped in place
+// one kernel operation at a time. A schedule is a list of its steps. Replay, sampling and plain
+// enumeration use it, and the other searches are held to it.
 //
-// Compile turns a program into register code. All data, threads and their paused
-// stacks included, are objects in one slice of words. Copying what some roots can
-// reach, in a fixed order and without dead variables, is both the garbage
-// collector and the canonical form of a state.
-//
-// One interpreter and one set of kernel operations serve two drivers:
-//
-//   - A World is a whole program state, stepped in place one kernel operation at
-//     a time. It is what a schedule means; replay, sampling and plain enumeration
-//     use it.
-//   - A Stepper runs one thread against the few shared objects that it touches,
-//     fusing operations where that hides no behaviour, and splits the result into
-//     interned Parts. The state search memoises these steps.
+// It has no reductions. Below it are the compiler (bytecode), the interpreter (machine) and the
+// format of memory (mem); this file has what a user of a World needs from them.
 package vm
+
+import (
+	"pepcheck/internal/ir"
+	"pepcheck/sched/vm/bytecode"
+	"pepcheck/sched/vm/machine"
+	"pepcheck/sched/vm/mem"
+)
+
+type word = mem.Word
+
+// These are defined by the packages below.
+type (
+	Program  = bytecode.Program
+	Variant  = bytecode.Variant
+	Coverage = bytecode.Coverage
+	Limit    = bytecode.Limit
+	Options  = machine.Options
+	Failure  = machine.Failure
+	Object   = machine.Object
+	Task     = machine.Task
+)
+
+// Compile translates a program. The only error is a *Limit.
+func Compile(program *ir.Program) (*Program, error) { return bytecode.Compile(program, Variant{}) }

@@ -5,6 +5,8 @@ import (
 
 	"pepcheck/internal/ir"
 	"pepcheck/sched"
+	"pepcheck/sched/vm/machine"
+	"pepcheck/sched/vm/mem"
 )
 
 // Guarded returns, by serial, what each of t's Holds contains now, or "" where that
@@ -14,18 +16,18 @@ func (w *World) Guarded(t sched.ThreadID) map[int]string {
 		return nil
 	}
 	states := map[int]string{}
-	for link := w.heap[w.thread+threadHolds]; link != 0; link = w.heap[link+linkNext] {
-		object, value := w.heap[link+linkObject], w.heap[link+linkValue:][:1]
-		var c contents
-		if w.heap[link+linkMark] != markLock {
-			c = w.contents(object)
-		} else if inHeap(value[0]) {
-			if c.typ, c.value = w.layoutAt(value[0]).typ, value; c.typ != nil && c.typ.Kind == ir.Record { // it is boxed
-				c.value = w.heap[value[0]+1:]
+	for link := w.m.Heap[w.m.Thread+mem.ThreadHolds]; link != 0; link = w.m.Heap[link+mem.LinkNext] {
+		object, value := w.m.Heap[link+mem.LinkObject], w.m.Heap[link+mem.LinkValue:][:1]
+		var c machine.Contents
+		if w.m.Heap[link+mem.LinkMark] != mem.MarkLock {
+			c = w.m.Contents(object)
+		} else if mem.InHeap(value[0]) {
+			if c.Typ, c.Value = w.m.LayoutAt(value[0]).Type, value; c.Typ != nil && c.Typ.Kind == ir.Record { // it is boxed
+				c.Value = w.m.Heap[value[0]+1:]
 			}
 		}
 		serial := w.describe(object).Serial // which a lock shares with its gate
-		states[serial] = cmp.Or(states[serial], w.formatContents(c))
+		states[serial] = cmp.Or(states[serial], w.m.FormatContents(c))
 	}
 	return states
 }

@@ -23,7 +23,7 @@ func (l callLog) fork() callLog {
 func (w *World) Log() []sched.Logged { return w.log.lines }
 
 func (w *World) logLine(stream sched.Stream, text string) {
-	l, t := &w.log, w.number(w.thread)
+	l, t := &w.log, w.number(w.m.Thread)
 	line := sched.Logged{Thread: sched.ThreadID(w.objects[t].serial), Stream: stream, Text: text, Weak: l.stale}
 	if stream == sched.CallStream {
 		line.Seen = w.memory.Seen(t, l.returns)
@@ -39,21 +39,4 @@ func (w *World) logLine(stream sched.Stream, text string) {
 		w.locations++
 	}
 	l.lines = append(l.lines, line)
-}
-
-// Numbered returns the part for OutputSlot that holds a number, for a search that
-// keeps there what it knows of the log. That of 0 is the empty part.
-func (s *Stepper) Numbered(n int32) PartID {
-	if n == 0 {
-		return 0
-	}
-	return s.intern([]word{word(OutputSlot), word(n)}, nil).ID
-}
-
-// Number undoes Numbered.
-func (s *Stepper) Number(output *Part) int32 {
-	if output.ID == 0 {
-		return 0
-	}
-	return int32(output.image[1])
 }

@@ -6,6 +6,9 @@ import (
 
 	"pepcheck/sched"
 	"pepcheck/sched/ra"
+	"pepcheck/sched/vm/bytecode"
+	"pepcheck/sched/vm/machine"
+	"pepcheck/sched/vm/mem"
 )
 
 // A Snapshot is a saved World. It never changes, and any World of the same
@@ -29,10 +32,10 @@ type Snapshot struct {
 func (w *World) Snapshot() *Snapshot {
 	w.trim()
 	w.memory.Merge()
-	w.thread = 0
-	exact := w.compact(toSave)
+	w.m.Thread = 0
+	exact := w.compact(machine.ToSave)
 	return &Snapshot{
-		heap: slices.Clone(w.heap), records: slices.Clone(w.records), globals: w.globals,
+		heap: slices.Clone(w.m.Heap), records: slices.Clone(w.records), globals: w.m.Globals,
 		exact: exact, memory: w.encodeMemory(firstLocations(w.locations), firstHolders(len(w.objects)), false),
 		ids: slices.Clone(w.ids), started: w.started,
 		objects: slices.Clone(w.objects), locations: w.locations, serials: w.serials,
@@ -42,27 +45,27 @@ func (w *World) Snapshot() *Snapshot {
 
 // Restore puts the world back to s.
 func (w *World) Restore(s *Snapshot) {
-	w.heap, w.records, w.globals = append(w.heap[:0], s.heap...), append(w.records[:0], s.records...), s.globals
+	w.m.Heap, w.records, w.m.Globals = append(w.m.Heap[:0], s.heap...), append(w.records[:0], s.records...), s.globals
 	w.memory.Decode(s.exact)
 	clear(w.deep)
 	w.ids, w.started = append(w.ids[:0], s.ids...), s.started
 	w.objects, w.locations, w.serials = append(w.objects[:0], s.objects...), s.locations, s.serials
 	w.stdout, w.stderr, w.log, w.ended = s.stdout, s.stderr, s.log.fork(), s.ended
-	w.texts, w.textBytes, w.collectAt = nil, 0, max(minimumHeap, 3*len(w.heap))
-	w.thread, w.parent, w.child, w.inAction, w.probe = 0, 0, 0, false, 0
+	w.m.Texts, w.m.TextBytes, w.m.CollectAt = nil, 0, max(machine.MinimumHeap, 3*len(w.m.Heap))
+	w.m.Thread, w.m.Parent, w.m.Child, w.m.InAction, w.m.Probe = 0, 0, 0, false, 0
 }
 
 // Key is equal for two snapshots only if they have the same futures. Threads
 // correspond by their place in World.Threads. What was printed is left out.
 func (s *Snapshot) Key() string {
 	key := make([]byte, 0, 2*len(s.heap)+2*len(s.memory))
-	key = binary.AppendUvarint(key, word(len(s.records))<<1|truth(s.ended))
+	key = binary.AppendUvarint(key, word(len(s.records))<<1|mem.Truth(s.ended))
 	key = binary.AppendUvarint(key, word(len(s.heap)))
 	for _, w := range s.heap {
-		key = binary.AppendUvarint(binary.AppendUvarint(key, w&lowHalf), w>>32)
+		key = binary.AppendUvarint(binary.AppendUvarint(key, w&mem.LowHalf), w>>32)
 	}
 	for _, object := range s.objects {
-		key = append(key, byte(truth(object.location != noLocation)))
+		key = append(key, byte(mem.Truth(object.location != noLocation)))
 	}
 	for _, w := range s.memory {
 		key = binary.AppendUvarint(key, word(w))
@@ -74,19 +77,19 @@ func (s *Snapshot) Key() string {
 // must be the same before and after the cycle of a livelock. It changes nothing.
 func (w *World) Fingerprint() [16]byte {
 	w.saveDeep()
-	c := &w.copier
-	c.begin(toSave)
-	c.forward(w.globals, 0)
+	c := &w.m.Copier
+	c.Begin(machine.ToSave)
+	c.Forward(w.m.Globals, 0)
 	for _, record := range w.records {
-		c.forward(record, 0)
+		c.Forward(record, 0)
 	}
-	c.scan()
-	w.eachObject(c.out, func(at int, l *layout) {
-		if l.numbered() {
-			c.out[at+identity] &= lowHalf
+	c.Scan()
+	w.m.EachObject(c.Out, func(at int, l *bytecode.Layout) {
+		if l.Numbered() {
+			c.Out[at+mem.Identity] &= mem.LowHalf
 		}
 	})
-	return hashWords(c.out).Bytes()
+	return machine.HashWords(c.Out).Bytes()
 }
 
 func (w *World) trim() {
@@ -97,51 +100,51 @@ func (w *World) trim() {
 	w.memory.Trim(threads)
 }
 
-func (w *World) collect() {
+func (w worldHost) Collect() {
 	w.trim()
-	w.compact(toCollect)
+	w.compact(machine.ToCollect)
 }
 
 // compact drops what nothing reaches, and numbers the rest in the order of the
 // copy. It returns the encoded memory.
-func (w *World) compact(purpose purpose) []uint32 {
+func (w *World) compact(purpose machine.Purpose) []uint32 {
 	w.saveDeep()
-	c := &w.copier
-	c.begin(purpose)
-	w.globals = c.forward(w.globals, 0)
+	c := &w.m.Copier
+	c.Begin(purpose)
+	w.m.Globals = c.Forward(w.m.Globals, 0)
 	for i, record := range w.records {
-		w.records[i] = c.forward(record, 0)
+		w.records[i] = c.Forward(record, 0)
 	}
-	c.forwardRunning()
+	c.ForwardRunning()
 	if t := w.tracer; t != nil {
-		t.target, t.scanned = c.forward(t.target, 0), 0
+		t.target, t.scanned = c.Forward(t.target, 0), 0
 	}
 
 	objects, holders := make([]objectInfo, 1, len(w.objects)), make([]ra.Holder, 1, len(w.objects))
 	locations := w.log.returns
 	w.log.returns = firstLocations(ra.Location(len(locations)))
 	for i := 0; ; i++ {
-		if c.scan(); i == len(c.sources) {
+		if c.Scan(); i == len(c.Sources) {
 			break
 		}
-		source := c.sources[i]
-		if !w.layoutAt(source).numbered() {
+		source := c.Sources[i]
+		if !w.m.LayoutAt(source).Numbered() {
 			continue
 		}
-		number := ra.Holder(w.heap[source+identity] >> 32)
+		number := ra.Holder(w.m.Heap[source+mem.Identity] >> 32)
 		info := objectInfo{serial: w.objects[number].serial, location: noLocation}
 		if x := w.objects[number].location; number != 0 && x != noLocation && w.keepsHistory(x) {
 			info.location = ra.Location(len(locations))
 			locations = append(locations, x)
 			for age := range w.memory.Len(x) {
-				w.memory.SetValue(x, age, c.forward(w.memory.Value(x, age), 0))
+				w.memory.SetValue(x, age, c.Forward(w.memory.Value(x, age), 0))
 			}
 		}
-		at := c.moved[source]&lowHalf + identity
-		c.out[at] = c.out[at]&lowHalf | word(len(objects))<<32
+		at := c.Moved[source]&mem.LowHalf + mem.Identity
+		c.Out[at] = c.Out[at]&mem.LowHalf | word(len(objects))<<32
 		objects, holders = append(objects, info), append(holders, number)
 	}
-	c.flip()
+	c.Flip()
 	exact := w.encodeMemory(locations, holders, true)
 	w.memory.Decode(exact)
 	w.objects, w.locations = objects, ra.Location(len(locations))

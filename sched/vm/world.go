@@ -6,16 +6,19 @@ import (
 
 	"pepcheck/sched"
 	"pepcheck/sched/ra"
+	"pepcheck/sched/vm/bytecode"
+	"pepcheck/sched/vm/machine"
+	"pepcheck/sched/vm/mem"
 )
 
 // MaxThreads is the most threads that a checked program may have running at once.
 const MaxThreads = 10000
 
-var tooManyThreads = "the program runs more than " + strconv.Itoa(MaxThreads) + " threads at once"
+var TooManyThreads = "the program runs more than " + strconv.Itoa(MaxThreads) + " threads at once"
 
 // A World is the whole state of one run. It is not safe for concurrent use.
 type World struct {
-	machine
+	m      machine.Machine
 	memory ra.Memory
 
 	records []word // the threads that have not finished, oldest first
@@ -30,7 +33,7 @@ type World struct {
 
 	stdout, stderr []byte
 	log            callLog
-	passLog        []Pass
+	passLog        []bytecode.Pass
 	ended          bool
 
 	deep map[sched.ThreadID]deepStack
@@ -48,14 +51,14 @@ const noLocation ra.Location = -1
 
 // NewWorld starts the program, and runs main up to its first operation. Errors
 // from a World are *Limit, and leave it usable only through Restore.
-func NewWorld(p *Program, options Options) (w *World, err error) {
-	defer catchLimit(&err)
+func NewWorld(p *bytecode.Program, options machine.Options) (w *World, err error) {
+	defer bytecode.CatchLimit(&err)
 	w = &World{objects: make([]objectInfo, 1)}
-	w.init(p, options, w)
-	w.boot()
-	w.register(w.thread)
-	w.runLocal()
-	w.pause()
+	w.m.Init(p, options, worldHost{w})
+	w.m.Boot()
+	w.register(w.m.Thread)
+	w.m.RunLocal()
+	w.m.Pause()
 	return w, nil
 }
 
@@ -67,12 +70,15 @@ func (w *World) register(record word) {
 
 // number returns an object's index in w.objects.
 func (w *World) number(object word) ra.Holder {
-	if w.heap[object+identity]>>32 == 0 {
-		w.heap[object+identity] |= word(len(w.objects)) << 32
+	if w.m.Heap[object+mem.Identity]>>32 == 0 {
+		w.m.Heap[object+mem.Identity] |= word(len(w.objects)) << 32
 		w.objects = append(w.objects, objectInfo{location: noLocation})
 	}
-	return ra.Holder(w.heap[object+identity] >> 32)
+	return ra.Holder(w.m.Heap[object+mem.Identity] >> 32)
 }
+
+// Program returns the program that the world runs.
+func (w *World) Program() *Program { return w.m.Program }
 
 // Threads returns the threads that have not finished, in order, until the next step.
 func (w *World) Threads() []sched.ThreadID { return w.ids }
@@ -81,7 +87,7 @@ func (w *World) Threads() []sched.ThreadID { return w.ids }
 func (w *World) Started() int { return int(w.started) }
 
 // Computed returns roughly how many loop passes and calls the world's local code has made.
-func (w *World) Computed() int { return w.passes() }
+func (w *World) Computed() int { return w.m.Passes() }
 
 // Ended reports whether the run has taken an Exit or Fail step.
 func (w *World) Ended() bool { return w.ended }
@@ -96,7 +102,7 @@ func (w *World) Stderr() []byte { return w.stderr }
 func (w *World) focus(t sched.ThreadID) bool {
 	i, ok := slices.BinarySearch(w.ids, t)
 	if ok && !w.enterDeep(t) {
-		w.enter(w.records[i])
+		w.m.Enter(w.records[i])
 	}
 	return ok
 }
@@ -105,14 +111,14 @@ func (w *World) focus(t sched.ThreadID) bool {
 // identifies its object throughout the run; 0 if it has none.
 func (w *World) Pending(t sched.ThreadID) (op sched.Op, object int) {
 	w.focus(t)
-	if op = w.pending(); op == sched.Join || op == sched.Now {
+	if op = w.m.Pending(); op == sched.Join || op == sched.Now {
 		return op, 0
 	}
-	return op, w.serial(w.target())
+	return op, w.serial(w.m.Target())
 }
 
 func (w *World) serial(object word) int {
-	if !inHeap(object) {
+	if !mem.InHeap(object) {
 		return 0
 	}
 	number := w.number(object)
@@ -125,24 +131,18 @@ func (w *World) serial(object word) int {
 
 // Ready reports whether t has a step to take other than a spurious wakeup.
 func (w *World) Ready(t sched.ThreadID) bool {
-	if w.ended || !w.focus(t) {
-		return false
-	}
-	switch first, second := w.operands(); w.pending() {
-	case sched.Lock:
-		return !w.isHeld(first)
-	case sched.Wake:
-		return !w.asleep() && !w.isHeld(second)
-	case sched.Rouse:
-		return !w.asleep() || w.canFire(second)
+	return !w.ended && w.focus(t) && w.wholeSituation().Enables(w.m.Pending())
+}
+
+// wholeSituation is the running thread's situation, with what the machine cannot know.
+func (w *World) wholeSituation() sched.Situation {
+	switch w.m.Pending() {
 	case sched.Action:
-		return w.guardHolds()
+		return sched.Situation{Held: !w.m.GuardHolds()}
 	case sched.Join:
-		return w.heap[first+threadStatus] == statusFinished
-	case sched.Sleep:
-		return w.canFire(first)
+		return sched.Situation{Held: w.m.Heap[w.m.Target()+mem.ThreadStatus] != mem.StatusFinished}
 	}
-	return true
+	return w.m.Situation()
 }
 
 // Moves appends every step that t can take, the least surprising first. For
@@ -154,31 +154,21 @@ func (w *World) Moves(steps []sched.Step, t sched.ThreadID) []sched.Step {
 		}
 		return steps
 	}
-	ready := w.Ready(t)
 	if w.ended || !w.focus(t) {
 		return steps
 	}
-	op, before := w.pending(), len(steps)
+	op, before := w.m.Pending(), len(steps)
 	add := func(choice int32) { steps = append(steps, sched.Step{Thread: t, Op: op, Choice: choice}) }
-	switch first, second := w.operands(); {
+	switch first, _ := w.m.Operands(); {
 	case op <= sched.CompareExchange:
 		for age := range int32(w.visible(first)) {
 			if w.allowsAge(first, age) {
 				add(age)
 			}
 		}
-	case op == sched.Wake && w.asleep():
-		if !w.isHeld(second) {
-			add(sched.Spurious)
-		}
-	case op == sched.Rouse && w.asleep():
-		if ready {
-			add(sched.TimedOut)
-		}
-		add(sched.Spurious)
 	case op == sched.NotifyOne:
 		for i, record := range w.records {
-			if w.heap[record+threadAsleep] == first {
+			if w.m.Heap[record+mem.ThreadAsleep] == first {
 				add(int32(w.ids[i]) + 1)
 			}
 		}
@@ -189,8 +179,14 @@ func (w *World) Moves(steps []sched.Step, t sched.ThreadID) []sched.Step {
 		for choice := range int32(first) {
 			add(choice)
 		}
-	case ready:
-		add(0)
+	default:
+		situation := w.wholeSituation()
+		if situation.Enables(op) {
+			add(situation.Choice(op))
+		}
+		if situation.WakesSpuriously(op) {
+			add(sched.Spurious)
+		}
 	}
 	return steps
 }
@@ -206,10 +202,10 @@ func (w *World) AllMoves(steps []sched.Step) []sched.Step {
 // Allows reports whether step is enabled.
 func (w *World) Allows(step sched.Step) bool {
 	if step.Op <= sched.CompareExchange { // a history can be long
-		if w.ended || !w.focus(step.Thread) || w.pending() != step.Op {
+		if w.ended || !w.focus(step.Thread) || w.m.Pending() != step.Op {
 			return false
 		}
-		return 0 <= step.Choice && int(step.Choice) < w.visible(w.target()) && w.allowsAge(w.target(), step.Choice)
+		return 0 <= step.Choice && int(step.Choice) < w.visible(w.m.Target()) && w.allowsAge(w.m.Target(), step.Choice)
 	}
 	var few [4]sched.Step
 	return slices.Contains(w.Moves(few[:0], step.Thread), step)
@@ -222,15 +218,15 @@ func IsSpurious(step sched.Step) bool {
 
 // tickSpan returns how far a Tick would move time; 0 if none is enabled.
 func (w *World) tickSpan() (span word) {
-	if !w.idleClock() || w.ended {
+	if !w.m.IdleClock() || w.ended {
 		return 0
 	}
 	for _, t := range w.ids {
 		if w.Ready(t) {
 			return 0
 		}
-		if timer := w.awaitedTimer(); timer != 0 && (span == 0 || w.timeLeft(timer) < span) {
-			span = w.timeLeft(timer)
+		if timer := w.m.AwaitedTimer(); timer != 0 && (span == 0 || w.m.TimeLeft(timer) < span) {
+			span = w.m.TimeLeft(timer)
 		}
 	}
 	return span
@@ -238,31 +234,31 @@ func (w *World) tickSpan() (span word) {
 
 // Step takes a step that is enabled.
 func (w *World) Step(step sched.Step) (err error) {
-	defer catchLimit(&err)
+	defer bytecode.CatchLimit(&err)
 	if w.tracer != nil {
 		w.tracer.event = Event{}
 	}
-	w.resumed = w.resumed[:0]
+	w.m.Resumed = w.m.Resumed[:0]
 	switch step.Op {
 	case sched.Exit, sched.Fail:
 		w.ended = true
 	case sched.Spin:
 	case sched.Tick:
 		var now word
-		if w.readsClock {
-			now = w.now()
+		if w.m.ReadsClock {
+			now = w.m.Now()
 		}
-		w.passTime(w.heap, now, w.tickSpan())
+		w.m.PassTime(w.m.Heap, now, w.tickSpan())
 	default:
-		if w.crowded() {
-			w.collect()
+		if w.m.Crowded() {
+			w.m.Host.Collect()
 		}
 		w.focus(step.Thread)
 		delete(w.deep, step.Thread)
 		if w.tracer != nil {
 			w.tracer.begin(w)
 		}
-		if !w.advance(step.Choice) {
+		if !w.m.Advance(step.Choice) {
 			panic("vm: a step was taken that is not enabled")
 		}
 		w.pauseDeep(step.Thread)
@@ -277,9 +273,18 @@ func (w *World) Step(step sched.Step) (err error) {
 	return nil
 }
 
-func (w *World) locate(word) word { panic("vm: a World has no named objects that change") }
+// worldHost is a World as its machine sees it.
+type worldHost struct{ *World }
 
-func (w *World) weak() bool { return w.options.Config.Memory != sched.Sequential }
+// A World has one heap, and so no names, pins or leaks to watch.
+
+func (worldHost) Acquiring(_, _ word)          {}
+func (worldHost) UsesLeaked(_, _ word, _ bool) {}
+func (worldHost) StrayUnmark()                 {}
+
+func (w worldHost) Locate(word) word { panic("vm: a World has no named objects that change") }
+
+func (w *World) weak() bool { return w.m.Options.Config.Memory != sched.Sequential }
 
 func (w *World) pass(from, to word) {
 	if w.weak() {
@@ -287,40 +292,40 @@ func (w *World) pass(from, to word) {
 	}
 }
 
-func (w *World) synchronise(object word, order Order) {
-	if order&Acquire != 0 {
-		w.pass(object, w.thread)
+func (w worldHost) Synchronise(object word, order machine.Order) {
+	if order&machine.Acquire != 0 {
+		w.pass(object, w.m.Thread)
 	}
-	if order&Release != 0 {
-		w.pass(w.thread, object)
+	if order&machine.Release != 0 {
+		w.pass(w.m.Thread, object)
 	}
 }
 
-func (w *World) spawned(record, name word) word {
+func (w worldHost) Spawned(record, name word) word {
 	if len(w.records) == MaxThreads {
-		w.limit(tooManyThreads)
+		w.m.Limit(TooManyThreads)
 	}
 	if w.tracer != nil {
-		w.tracer.spawned(w, name)
+		w.tracer.spawned(w.World, name)
 	}
 	w.register(record)
-	w.pass(w.thread, record)
+	w.pass(w.m.Thread, record)
 	return record
 }
 
-func (w *World) joined(handle word) { w.pass(handle, w.thread) }
+func (w worldHost) Joined(handle word) { w.pass(handle, w.m.Thread) }
 
-func (w *World) runs(handle word) bool { return handle == w.thread }
+func (w worldHost) Runs(handle word) bool { return handle == w.m.Thread }
 
-func (w *World) notify(condition word, all bool, choice int32) {
+func (w worldHost) Notify(condition word, all bool, choice int32) {
 	for i, record := range w.records {
-		if w.heap[record+threadAsleep] == condition && (all || int32(w.ids[i])+1 == choice) {
-			w.heap[record+threadAsleep] = 0
+		if w.m.Heap[record+mem.ThreadAsleep] == condition && (all || int32(w.ids[i])+1 == choice) {
+			w.m.Heap[record+mem.ThreadAsleep] = 0
 		}
 	}
 }
 
-func (w *World) print(stream word, text []byte) {
+func (w worldHost) Print(stream word, text []byte) {
 	if stream >= word(sched.MadeStream) {
 		w.logLine(sched.Stream(stream), string(text))
 		return
@@ -330,7 +335,7 @@ func (w *World) print(stream word, text []byte) {
 	} else {
 		w.stderr = append(w.stderr, text...)
 	}
-	w.checkSize(word(len(w.stdout)+len(w.stderr)) / 8)
+	w.m.CheckSize(word(len(w.stdout)+len(w.stderr)) / 8)
 	if w.tracer != nil {
 		w.tracer.event.Value = string(text)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"pepcheck/sched"
 	"pepcheck/sched/ra"
+	"pepcheck/sched/vm/machine"
 )
 
 // Under release/acquire an atomic holds its newest value, and the tokens in its
@@ -21,7 +22,7 @@ func (w *World) visible(atomic word) int {
 	if x == noLocation {
 		return 1
 	}
-	return w.memory.Visible(w.number(w.thread), x)
+	return w.memory.Visible(w.number(w.m.Thread), x)
 }
 
 // allowsAge reports whether the pending operation may use a visible write.
@@ -29,36 +30,36 @@ func (w *World) allowsAge(atomic word, age int32) bool {
 	if age == 0 {
 		return true
 	}
-	source := w.source(atomic, age)
-	if access := w.accessOf(w.valueAt(source)); !access.Writes() {
-		return access == Glance || !w.destroyed(source)
+	source := w.m.Host.Source(atomic, age)
+	if access := w.m.AccessOf(w.m.ValueAt(source)); !access.Writes() {
+		return access == machine.Glance || !w.m.Destroyed(source)
 	}
 	return w.memory.Open(w.locationOf(atomic), int(age))
 }
 
-func (w *World) source(atomic word, age int32) word {
+func (w worldHost) Source(atomic word, age int32) word {
 	if age == 0 {
 		return atomic
 	}
 	return w.memory.Value(w.locationOf(atomic), int(age))
 }
 
-func (w *World) accessed(atomic word, age int32, access Access, value []word) {
+func (w worldHost) Accessed(atomic word, age int32, access machine.Access, value []word) {
 	if w.tracer != nil {
-		w.tracer.accessed(w, atomic, age, access, value)
+		w.tracer.accessed(w.World, atomic, age, access, value)
 	}
 	if w.weak() {
 		w.remember(atomic, int(age), access, value)
 	}
 	if age == 0 {
-		copy(w.valueAt(atomic), value)
+		copy(w.m.ValueAt(atomic), value)
 	} else {
 		w.log.stale = true
 	}
 }
 
-func (w *World) remember(atomic word, age int, access Access, value []word) {
-	x, t := w.locationOf(atomic), w.number(w.thread)
+func (w *World) remember(atomic word, age int, access machine.Access, value []word) {
+	x, t := w.locationOf(atomic), w.number(w.m.Thread)
 	if x == noLocation {
 		if !access.Writes() {
 			return
@@ -66,23 +67,23 @@ func (w *World) remember(atomic word, age int, access Access, value []word) {
 		x = w.locations
 		w.locations++
 		w.objects[w.number(atomic)].location = x
-		w.memory.Create(x, w.pastValue(atomic, w.valueAt(atomic)))
+		w.memory.Create(x, w.pastValue(atomic, w.m.ValueAt(atomic)))
 	}
-	if access != Write {
-		w.memory.Read(t, x, age, access.Order()&Acquire != 0)
+	if access != machine.Write {
+		w.memory.Read(t, x, age, access.Order()&machine.Acquire != 0)
 	}
 	if access.Writes() {
 		token := w.memory.Value(x, age)
-		if !slices.Equal(w.valueAt(token), value) { // equal values need equal tokens to merge
+		if !slices.Equal(w.m.ValueAt(token), value) { // equal values need equal tokens to merge
 			token = w.pastValue(atomic, value)
 		}
-		w.memory.Write(t, x, age, token, access != Write)
+		w.memory.Write(t, x, age, token, access != machine.Write)
 	}
 }
 
 func (w *World) pastValue(atomic word, value []word) word {
-	past := w.allocate(w.layoutAt(atomic).past)
-	copy(w.valueAt(past), value)
+	past := w.m.Allocate(w.m.LayoutAt(atomic).Past)
+	copy(w.m.ValueAt(past), value)
 	return past
 }
 
@@ -91,7 +92,7 @@ func (w *World) pastValue(atomic word, value []word) word {
 func (w *World) Unmerged(step sched.Step) sched.Step {
 	if step.Op <= sched.CompareExchange && step.Choice > 0 {
 		w.focus(step.Thread)
-		step.Choice = int32(w.memory.ScheduleAge(w.locationOf(w.target()), int(step.Choice)))
+		step.Choice = int32(w.memory.ScheduleAge(w.locationOf(w.m.Target()), int(step.Choice)))
 	}
 	return step
 }

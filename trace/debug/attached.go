@@ -144,7 +144,7 @@ func attachedStatuses(threads []Thread) []Status {
 	for i := range all {
 		all[i] = i
 	}
-	for _, i := range vm.FindCycle(all, func(i int) []int { return holders[i] }) {
+	for _, i := range sched.FindCycle(all, func(i int) []int { return holders[i] }) {
 		statuses[i].Wait.InCycle = true
 	}
 	return statuses

@@ -8,6 +8,7 @@ import (
 	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/machine"
 )
 
 // Key identifies a bug by the places where threads have paused.
@@ -15,7 +16,7 @@ func Key(w *vm.World, kind sched.Kind, threads ...sched.ThreadID) string {
 	places := Places(w, threads...)
 	if kind == sched.Deadlock {
 		for _, t := range threads {
-			places = append(places, vm.ParkedAt(w.Tasks(t))...)
+			places = append(places, machine.ParkedAt(w.Tasks(t))...)
 		}
 	}
 	return search.Key(kind, places...)

@@ -91,7 +91,7 @@ func (p Program) Witness(t testing.TB) sched.Run {
 	t.Helper()
 	run, found := p.Search(t, plain.Capped(3000))
 	if !found {
-		run, found = p.Search(t, states.Search(states.Options{Jobs: 1}))
+		run, found = p.Search(t, states.Search(search.Options{Jobs: 1}))
 	}
 	if !found {
 		t.Fatal("the search found no bug")

@@ -1,0 +1,313 @@
+package steps
+
+import (
+	"slices"
+
+	"pepcheck/explore/internal/parts"
+	"pepcheck/explore/internal/potential"
+	"pepcheck/explore/search"
+)
+
+// Rough costs in nanoseconds, by which searches share the cores.
+const (
+	MoveWork = 25
+	SlowWork = 150
+	MissWork = 500
+
+	HeavyWork = 4_000_000 // the most between two looks at the budgets, but for one state
+)
+
+// An Expander finds the successors of states. It belongs to one goroutine.
+type Expander struct {
+	Hooks
+	Settings
+	Space   *parts.Space
+	Stepper *parts.Stepper
+
+	// The state at hand, and what has been found:
+	From *State
+	Survey
+	Moves    []Move
+	Built    []uint32 // the states of moves that are not simple
+	Branches []Branch // by move, if Explains is set
+	Epoch    uint64   // changes with From
+
+	// The move at hand:
+	Next   State // its successor, while that is being built
+	Age    int   // of the write that it reads
+	choice int
+	tail   parts.PartID // if its step is a head, what the thread really becomes
+	woken  []parts.Slot
+	scale  potential.Scale
+
+	ThreadSlots []parts.Slot // the slots for threads, of all states so far
+	knownSlots  int
+	stamp       uint32
+	Work        int   // done since its owner last cleared this
+	HalvedMoves int64 // that came by way of Halves
+
+	memo
+	marked  []bool
+	pending []parts.PartID
+}
+
+// Settings say what an Expander's owner needs of it.
+type Settings struct {
+	Monitor   search.Monitor // judges the calls that the program logs; see calls.go
+	SmallMemo int            // steps, at which a memo that mostly misses is emptied
+
+	KeepDetails bool // every step needs its Outcome
+	KeepSlots   bool // unreachable objects stay
+	KeepTwins   bool // threads with equal parts are each expanded
+	Explains    bool // Branches are wanted
+}
+
+// A Survey is what expanding a state showed besides its moves.
+type Survey struct {
+	Ending   bool // a thread is about to exit or fail
+	Illegal  bool // the history is not linearizable, which also ends the run
+	Progress bool // there is a move that is not spurious
+	Rises    bool // and one of those raises the potential
+	MayCycle bool // a blocked thread or a task may be part of a cycle of waits
+	Blocked  []Blocked
+	Limit    error
+	timeLeft uint64
+}
+
+// Blocked is a thread that cannot go on, and its attempt to.
+type Blocked struct {
+	Thread parts.Slot
+	Step   *parts.Outcome
+}
+
+// BlockedThreads lists the threads in Blocked.
+func (s *Survey) BlockedThreads() (threads []parts.Slot) {
+	for _, b := range s.Blocked {
+		threads = append(threads, b.Thread)
+	}
+	return threads
+}
+
+// New returns an expander with no hooks, whose Stepper still needs a Driver.
+func New(space *parts.Space, settings Settings) *Expander {
+	x := &Expander{Settings: settings, Space: space, Stepper: space.NewStepper()}
+	x.edges, x.questions, x.sums = make([]edge, 256), make([]question, 1), map[sum]parts.PartID{}
+	return x
+}
+
+// Part returns the part in a slot of From.
+func (x *Expander) Part(slot parts.Slot) *parts.Part { return x.Space.Part(x.From.At(slot)) }
+
+// ThreadsOf returns the slots of s that are for threads.
+func (x *Expander) ThreadsOf(s *State) []parts.Slot {
+	for ; x.knownSlots < len(s.Parts); x.knownSlots++ {
+		if x.Space.Slot(parts.Slot(x.knownSlots)).Thread {
+			x.ThreadSlots = append(x.ThreadSlots, parts.Slot(x.knownSlots))
+		}
+	}
+	threads := x.ThreadSlots
+	for int(threads[len(threads)-1]) >= len(s.Parts) {
+		threads = threads[:len(threads)-1]
+	}
+	return threads
+}
+
+// Forget drops the moves found so far.
+func (x *Expander) Forget() { x.Moves, x.Built, x.Branches = x.Moves[:0], x.Built[:0], x.Branches[:0] }
+
+func (x *Expander) begin(s *State) {
+	x.From, x.Survey = s, Survey{Blocked: x.Blocked[:0]}
+	x.Epoch++
+}
+
+// Expand appends the moves from s, and leaves a survey of it.
+func (x *Expander) Expand(s *State) {
+	x.begin(s)
+	if x.Monitor != nil && x.endsHistory() {
+		return
+	}
+	if x.stamp++; x.stamp == 0 {
+		x.threads, x.rooted, x.stamp = nil, nil, 1
+	}
+	for _, slot := range x.ThreadsOf(s) {
+		id := s.Parts[slot]
+		if id == 0 {
+			continue
+		}
+		switch entry := x.entry(id); {
+		case entry.status != parts.Running:
+			x.expandStopped(slot, entry.status)
+		case entry.seen != x.stamp || x.KeepTwins || entry.holds: // a twin's moves mirror those of the first
+			entry.seen = x.stamp
+			x.MayCycle = x.MayCycle || entry.holds && x.Space.Part(id).HoldsWhileParked
+			if root := entry.root; entry.projected == 0 || !x.followHalves(slot, entry.projected) {
+				x.follow(slot, root)
+			}
+		}
+	}
+	if !x.Progress && !x.Ending && x.timeLeft > 0 {
+		x.tick()
+	}
+}
+
+// ExpandOnly is Expand, after Forget.
+func (x *Expander) ExpandOnly(s *State) {
+	x.Forget()
+	x.Expand(s)
+}
+
+// ExpandThread is ExpandOnly for the moves of one thread.
+func (x *Expander) ExpandThread(s *State, thread parts.Slot) {
+	x.Forget()
+	x.begin(s)
+	if entry := x.entry(s.Parts[thread]); entry.status == parts.Running {
+		x.follow(thread, entry.root)
+	} else {
+		x.expandStopped(thread, entry.status)
+	}
+}
+
+// Status returns the status of a part.
+func (x *Expander) Status(id parts.PartID) parts.Status {
+	if id == 0 {
+		return parts.NotThread
+	}
+	return x.entry(id).status
+}
+
+// TurnOf describes one of the moves from the only state expanded since Forget.
+func (x *Expander) TurnOf(index int) Turn {
+	thread := x.Moves[index].Thread
+	return Turn{thread, index - slices.IndexFunc(x.Moves, func(m Move) bool { return m.Thread == thread })}
+}
+
+// Potential returns the potential of a state.
+func (x *Expander) Potential(s *State) (sum int64) {
+	if x.Memory != nil {
+		sum = x.Memory.Weight(s)
+	}
+	for _, id := range s.Parts {
+		sum += potential.Weight(x.Space.Part(id), 0)
+	}
+	return sum
+}
+
+func (x *Expander) expandStopped(slot parts.Slot, status parts.Status) {
+	switch status {
+	case parts.Exiting, parts.Failing:
+		x.Ending = true
+	case parts.Spinning:
+		x.Next.CopyFrom(x.From)
+		x.Progress = true
+		x.emit(slot, nil, false)
+	}
+}
+
+// follow walks the memo from a node to each step that the thread can take.
+func (x *Expander) follow(thread parts.Slot, at node) {
+	s := x.From
+	for at.index >= 0 {
+		var answer uint32
+		switch {
+		case at.index == 0:
+			x.compute(thread)
+			at = x.threads[s.Parts[thread]].root
+			continue
+		case at.slot != parts.NoSlot:
+			answer = s.At(at.slot)
+		case x.questions[at.index].kind == asksFresh:
+			answer = uint32(x.firstUnused(x.questions[at.index].family, x.questions[at.index].count))
+		default:
+			x.branchAt(thread, at)
+			return
+		}
+		key := edgeKey(at, answer)
+		if at = x.find(key).to; at.index == 0 {
+			x.compute(thread)
+			at = x.find(key).to
+		}
+	}
+	x.hits++
+	step := &x.steps[-at.index-1]
+	if !step.simple && !step.waits {
+		x.take(thread, step)
+		return
+	}
+	if step.watched {
+		x.show(thread, step, step.Thread != 0)
+	}
+	if step.waits {
+		x.block(thread, step.Detail)
+		return
+	}
+	x.Progress, x.Rises = true, x.Rises || step.rise > 0
+	x.Moves = append(x.Moves, Move{s.Hash.Plus(step.delta), step, thread, step.Thread, -1, step.rise > 0, false})
+	if x.Explains {
+		x.Branches = append(x.Branches, Branch{Choice: x.choice})
+	}
+}
+
+// branchAt follows each answer to a question that has several. A step has at most one.
+func (x *Expander) branchAt(thread parts.Slot, at node) {
+	q := x.questions[at.index]
+	if q.kind == asksVisible {
+		q.count = x.Histories.Visible(thread, q.slot)
+	}
+	for i := range q.count {
+		answer := uint32(i)
+		if q.kind == asksVisible {
+			x.Age, answer = i, x.Histories.Written(q.slot, i)
+		} else {
+			x.choice = i
+		}
+		key := edgeKey(at, answer)
+		if x.find(key).key == 0 {
+			x.compute(thread)
+		}
+		x.follow(thread, x.find(key).to)
+	}
+	x.choice, x.Age = 0, 0
+}
+
+func (x *Expander) block(thread parts.Slot, o *parts.Outcome) {
+	x.Blocked = append(x.Blocked, Blocked{thread, o})
+	x.MayCycle = x.MayCycle || x.threads[x.From.Parts[thread]].holds || thread != parts.MainSlot && len(o.Joins) > 0
+}
+
+// take finds the moves of a step that is not simple.
+func (x *Expander) take(thread parts.Slot, step *Step) {
+	o, s := step.Detail, x.From
+	if o.TimeLeft > 0 && (x.timeLeft == 0 || o.TimeLeft < x.timeLeft) {
+		x.timeLeft = o.TimeLeft
+	}
+	waits := o.Blocked
+	for _, slot := range o.Joins {
+		if x.entry(s.At(slot)).status != parts.Finished {
+			waits = true
+			break
+		}
+	}
+	switch {
+	case waits && x.Age > 0: // a stale read of an object that is gone
+		return
+	case waits:
+		if step.watched {
+			x.show(thread, step, false)
+		}
+		x.block(thread, o)
+		return
+	case o.Limit != nil:
+		x.Limit = o.Limit
+		return
+	case x.Age > 0 && !x.Histories.Allows(o, x.Age):
+		return
+	case o.Spurious && x.choice == 0:
+		x.block(thread, o)
+	}
+	if step.watched {
+		x.show(thread, step, true)
+	}
+	x.Work += SlowWork + 2*len(s.Parts) + 12*len(s.Memory)
+	x.woken = x.woken[:0]
+	x.wake(thread, step, 0)
+}
