@@ -1,12 +1,9 @@
-//go:build unix
-
-package main
+package peers
 
 import (
 	"embed"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -48,12 +45,3 @@ func (s size) each(format string) (items []string) {
 }
 
 func (s size) String() string { return strings.Join(s.each("%s=%d"), " ") }
-
-// resize sets the constants in a Pepper source.
-func (s size) resize(source []byte) []byte {
-	for name, value := range s {
-		line := regexp.MustCompile(`(?m)^const ` + name + ` = .*$`)
-		source = line.ReplaceAll(source, fmt.Appendf(nil, "const %s = %d;", name, value))
-	}
-	return source
-}

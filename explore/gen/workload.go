@@ -22,14 +22,22 @@ func Workload(bench, description string) (Program, error) {
 	if err != nil {
 		return Program{}, err
 	}
+	if text, err = Resize(text, sizes); err != nil {
+		return Program{}, fmt.Errorf("%s: %w", paths[0], err)
+	}
+	config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2}
+	return Program{Name: name + ".pep", Source: string(text), Config: config}, nil
+}
+
+// Resize gives other values to constants of a Pepper source, as "N=3 K=5" says.
+func Resize(text []byte, sizes string) ([]byte, error) {
 	for size := range strings.FieldsSeq(sizes) {
 		constant, value, _ := strings.Cut(size, "=")
 		line := regexp.MustCompile(`(?m)^const ` + regexp.QuoteMeta(constant) + ` = .*;`)
 		if !line.Match(text) {
-			return Program{}, fmt.Errorf("%s has no constant %s", paths[0], constant)
+			return nil, fmt.Errorf("there is no constant %s", constant)
 		}
 		text = line.ReplaceAllLiteral(text, []byte("const "+constant+" = "+value+";"))
 	}
-	config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2}
-	return Program{Name: name + ".pep", Source: string(text), Config: config}, nil
+	return text, nil
 }

@@ -1,11 +1,10 @@
-// Shards prints how workloads divide among shards, as the tables in docs/sharding.md.
+// Package shards prints how workloads divide among shards, as the tables in docs/sharding.md.
 // It counts steps, so the load on the machine does not matter.
 //
-//	go run ./bench/shards [-count N] dpor|states|sample ['lastzero N=16'...]
+//	go run ./bench shards [-count N] dpor|states|sample ['lastzero N=16'...]
 //
-// Run it from the module's root. Without workloads it takes those of the tables, which
-// for dpor is some minutes.
-package main
+// Without workloads it takes those of the tables, which for dpor is some minutes.
+package shards
 
 import (
 	"context"
@@ -13,13 +12,11 @@ import (
 	"flag"
 	"fmt"
 	"hash/maphash"
-	"log"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
-	"pepcheck/compiler"
+	"pepcheck/bench/internal/harness"
 	"pepcheck/explore"
 	"pepcheck/explore/gen"
 	"pepcheck/explore/sample"
@@ -36,47 +33,47 @@ var tables = map[explore.Strategy][]string{
 	explore.Sample: {"lastzero N=16", "indexer N=17", "treiber N=3 K=3", "pipeline N=3 K=12"},
 }
 
-var counts = []int{2, 4, 8, 16}
-
 // schedules is how many all the shards sample together.
 const schedules = 1 << 13
 
-func main() {
-	log.SetFlags(0)
-	only := flag.Int("count", 0, "take only this number of shards")
-	if flag.Parse(); *only > 0 {
+// Run is the subcommand.
+func Run(flags *flag.FlagSet, args []string) error {
+	only := flags.Int("count", 0, "take only this number of shards")
+	names, _ := harness.Parse(flags, args)
+	strategy := explore.Strategy(flags.Arg(0))
+	if tables[strategy] == nil {
+		return errors.New("usage: bench shards [-count N] dpor|states|sample [WORKLOAD...]")
+	}
+	counts, workloads := []int{2, 4, 8, 16}, names[1:]
+	if *only > 0 {
 		counts = []int{*only}
 	}
-	strategy := explore.Strategy(flag.Arg(0))
-	if tables[strategy] == nil {
-		log.Fatal("usage: shards [-count N] dpor|states|sample [WORKLOAD...]")
-	}
-	workloads := flag.Args()[1:]
 	if len(workloads) == 0 {
 		workloads = tables[strategy]
 	}
-	fmt.Print("| Workload | Undivided |")
+	titles := []string{"Workload", "Undivided"}
 	for _, count := range counts {
-		fmt.Printf(" %d shards |", count)
+		titles = append(titles, fmt.Sprint(count, " shards"))
 	}
-	fmt.Println("\n|---|--:|" + strings.Repeat("---|", len(counts)))
+	harness.Header(1, titles...)
 	for _, workload := range workloads {
-		row, err := measure(strategy, workload)
+		row, err := measure(strategy, workload, counts)
 		if err != nil {
-			log.Fatalf("%s: %v", workload, err)
+			return fmt.Errorf("%s: %w", workload, err)
 		}
-		fmt.Println(row)
+		harness.Row(row...)
 	}
+	return nil
 }
 
-func measure(strategy explore.Strategy, workload string) (string, error) {
+func measure(strategy explore.Strategy, workload string, counts []int) ([]string, error) {
 	p, err := gen.Workload("bench", workload)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	program, diagnostics := compiler.CompileSource(p.Name, p.Source, compiler.Options{})
-	if program == nil {
-		return "", errors.New(diagnostics[0].Message)
+	program, err := harness.Compile(p.Name, p.Source)
+	if err != nil {
+		return nil, err
 	}
 	divide := searched
 	if strategy == explore.Sample {
@@ -85,21 +82,21 @@ func measure(strategy explore.Strategy, workload string) (string, error) {
 	options := explore.Options{Config: p.Config, Strategy: strategy, Jobs: 1, Seed: 1}
 	whole, note, err := divide(program, options, 1)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	row := fmt.Sprintf("| %s | %s%s |", workload, humanize.Comma(whole[0]), note)
+	row := []string{workload, humanize.Comma(whole[0]) + note}
 	for _, count := range counts {
 		steps, note, err := divide(program, options, count)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		var sum int64
 		for _, each := range steps {
 			sum += each
 		}
 		share := float64(whole[0]) / float64(count)
-		row += fmt.Sprintf(" %.2f-%.2f (%.2f)%s |",
-			float64(slices.Min(steps))/share, float64(slices.Max(steps))/share, float64(sum)/float64(whole[0]), note)
+		row = append(row, fmt.Sprintf("%.2f-%.2f (%.2f)%s",
+			float64(slices.Min(steps))/share, float64(slices.Max(steps))/share, float64(sum)/float64(whole[0]), note))
 	}
 	return row, nil
 }
