@@ -30,6 +30,7 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 		}
 	}
 	add(config.Memory == sched.Sequential, "atomics are sequentially consistent, which Pepper's are not (--memory sc)")
+	add(config.NoSpurious, "no wait ends spuriously, though in Pepper one may (--spurious=false)")
 	add(config.Clock == sched.IdleClock && p.Uses(ir.TimerNew), "time passes only when no thread can run (--clock idle)")
 	add(reaches(p.Source, "spawn_local") || reaches(p.Source, "_start_job"),
 		"if a shutdown wakes over 8 tasks of a worker, only the last 8 run in every order")
@@ -54,8 +55,12 @@ func reaches(p *ir.Program, name string) bool {
 // covered says what a proof ranges over.
 func covered(end *ending, options Options) []string {
 	list := []string{"every schedule, with spurious wakeups"}
+	joint := " and"
+	if options.Config.NoSpurious {
+		list[0], joint = "every schedule", ", with"
+	}
 	if options.Config.Clock != sched.IdleClock {
-		list[0] += " and timeouts at any moment"
+		list[0] += joint + " timeouts at any moment"
 	}
 	switch {
 	case options.Config.Memory == sched.Sequential:

@@ -16,12 +16,12 @@ import (
 	"pepcheck/sched"
 )
 
-var setting = regexp.MustCompile(`(?m)^# (memory|clock|endless|bugs|outcomes): (.*)$`)
+var setting = regexp.MustCompile(`(?m)^# (memory|clock|endless|spurious|bugs|outcomes): (.*)$`)
 
 // TestPrograms checks the oracle against the comments that open each program in
 // testdata, and the other searches against the oracle.
 //
-//	# memory: sc            (also clock and endless; the defaults are the command's)
+//	# memory: sc            (also clock, endless and spurious; the defaults are the command's)
 //	# bugs: deadlock panic  (the kinds that it has; none if left out)
 //	# outcomes: 1 2, 2 1    (what it can print; none if left out)
 func TestPrograms(t *testing.T) {
@@ -41,6 +41,7 @@ func TestPrograms(t *testing.T) {
 			}
 			s := compile(t, gen.Program{Name: path, Source: string(text), Config: sched.Config{
 				Memory: sched.Memory(settings["memory"]), Clock: sched.Clock(settings["clock"]), Endless: settings["endless"] == "true", CPUs: 2,
+				NoSpurious: settings["spurious"] == "false",
 			}})
 			want := findings{Bugs: strings.Fields(settings["bugs"])}
 			if outcomes, ok := settings["outcomes"]; ok {

@@ -6,6 +6,7 @@ type Situation struct {
 	Held   bool // its lock is held, the thread that it joins has not finished, or its action would await
 	Asleep bool // it waits on a condition, and has not been notified
 	Due    bool // its timer can fire
+	Steady bool // nothing wakes it spuriously: see Config.NoSpurious
 }
 
 // Enables reports whether the operation can be taken, other than as a spurious wakeup.
@@ -35,5 +36,5 @@ func (s Situation) Choice(op Op) int32 {
 
 // WakesSpuriously reports whether the operation can be taken with the choice Spurious.
 func (s Situation) WakesSpuriously(op Op) bool {
-	return (op == Wake || op == Rouse) && s.Asleep && !s.Held
+	return (op == Wake || op == Rouse) && s.Asleep && !s.Held && !s.Steady
 }

@@ -136,6 +136,9 @@ type Config struct {
 	Env     map[string]string `json:"env,omitempty"`
 	Stdin   []byte            `json:"stdin,omitempty"`
 
+	// NoSpurious ends a wait on a condition only by a notification or a timeout.
+	NoSpurious bool `json:"no_spurious,omitempty"`
+
 	// FixedDraws makes no choice of random numbers, identity hashes, the order of hash
 	// collections or whether a panic hook runs. It is what a schedule of format 1 means.
 	FixedDraws bool `json:"-"`

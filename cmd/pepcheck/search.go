@@ -36,6 +36,7 @@ type searchFlags struct {
 	search   explore.Options
 	out      string
 	stdin    string
+	spurious bool
 	progress *reports.Progress
 	stderr   io.Writer
 }
@@ -47,6 +48,7 @@ func newSearchFlags(cmd *cobra.Command) *searchFlags {
 	choiceFlag(cmd, &o.Config.Memory, "memory", "atomics are release/acquire, as in Pepper, or sequentially consistent",
 		sched.ReleaseAcquire, sched.Sequential)
 	choiceFlag(cmd, &o.Config.Clock, "clock", "timers fire at any moment, or only when no thread can run", sched.AnyClock, sched.IdleClock)
+	flags.BoolVar(&s.spurious, "spurious", true, "a wait on a condition may end for no reason, as in Pepper")
 	durationFlag(cmd, &o.Time, "time", time.Minute, "stop as inconclusive after this long")
 	sizeFlag(cmd, &o.MaxMemory, "max-memory", minMemory, "stop as inconclusive at this much memory (default half of what is available)")
 	countFlag(cmd, &o.Jobs, "jobs,j", 0, maxJobs, "cores to search on (default all)")
@@ -65,7 +67,7 @@ func newSearchFlags(cmd *cobra.Command) *searchFlags {
 // prepare fills in what the flags left to the machine. A command calls it once, before explore.
 func (s *searchFlags) prepare(cmd *cobra.Command) (err error) {
 	o := &s.search
-	o.All = o.All || o.Outcomes
+	o.All, o.Config.NoSpurious = o.All || o.Outcomes, !s.spurious
 	if o.Jobs == 0 {
 		o.Jobs = runtime.GOMAXPROCS(0)
 	}

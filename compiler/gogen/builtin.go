@@ -104,6 +104,7 @@ var impureTemplates = map[ir.Intrinsic]string{
 	ir.Sleep:         "_t.Sleep(@, $0)",
 	ir.Now:           "_t.Now(@)",
 	ir.Entropy:       "_t.Entropy()",
+	ir.Restless:      "_t.Restless()",
 	ir.Draws:         "_t.Draws()",
 	ir.Unique:        "_t.Unique()",
 	ir.FiberNew:      "_t.NewFiber(@, $1, $0)",

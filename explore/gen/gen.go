@@ -81,7 +81,8 @@ func newGenerator(seed uint64, s size) *generator {
 
 // finish makes a Program of a source that is on one line.
 func (g *generator) finish(seed uint64, source string) Program {
-	header := fmt.Sprintf("# memory: %s\n# clock: %s\n# endless: %t\n", g.config.Memory, g.config.Clock, g.config.Endless)
+	g.config.NoSpurious = seed%3 == 2
+	header := fmt.Sprintf("# memory: %s\n# clock: %s\n# endless: %t\n# spurious: %t\n", g.config.Memory, g.config.Clock, g.config.Endless, !g.config.NoSpurious)
 	return Program{Name: fmt.Sprintf("%s%d.pep", g.size.name, seed), Source: header + layOut(source), Config: g.config}
 }
 

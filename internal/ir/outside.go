@@ -61,7 +61,7 @@ const (
 // outsideSignature is signature for the intrinsics of this file.
 func outsideSignature(op Intrinsic) string {
 	switch op {
-	case Simulated:
+	case Simulated, Restless:
 		return "b"
 	case ProcessID:
 		return "i"

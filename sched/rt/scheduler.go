@@ -267,6 +267,7 @@ func (s *scheduler) appendChoices(choices []int32, a *actor, spurious bool) []in
 		Held:   op.lock != nil && op.lock.holder != nil || op.target != nil && !op.target.Finished || op.Op == sched.Action && op.refusal.stands(),
 		Asleep: a.Asleep != nil,
 		Due:    op.timer != nil && s.canFire(op.timer),
+		Steady: s.config.NoSpurious,
 	}
 	if situation.Enables(op.Op) {
 		choices = append(choices, situation.Choice(op.Op))

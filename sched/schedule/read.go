@@ -174,6 +174,8 @@ func (p *parser) setting() {
 		config.Patience = int(p.integer())
 	case "fixed-draws":
 		config.FixedDraws = true
+	case "no-spurious":
+		config.NoSpurious = true
 	case "endless":
 		config.Endless = true
 	case "arg":

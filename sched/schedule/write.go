@@ -61,6 +61,9 @@ func (s *Schedule) appendHead(b []byte) []byte {
 	if s.Config.FixedDraws {
 		b = append(b, "fixed-draws\n"...)
 	}
+	if s.Config.NoSpurious {
+		b = append(b, "no-spurious\n"...)
+	}
 	if s.Config.Endless {
 		b = append(b, "endless\n"...)
 	}

@@ -62,4 +62,4 @@ _wait_in_task<T>(cell: __cell<_Gate>, mutex: Mutex<T>, timer: __timer, spurious:
 }
 
 # Reports know this choice by the function's name.
-_wakes_spuriously(): bool { return __choose(2) == 1; }
+_wakes_spuriously(): bool { return __restless() && __choose(2) == 1; }

@@ -4,6 +4,9 @@
 # the report says which (explore/account.go).
 
 [__Intrinsic] __draws(): bool {}
+
+# Whether the scheduler may end a wait spuriously.
+[__Intrinsic] __restless(): bool {}
 [__Intrinsic] __unique(): ulong {}
 
 # Any number below count; 0 where nothing is drawn.

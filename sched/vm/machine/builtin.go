@@ -152,6 +152,8 @@ func readingBuiltin(op ir.Intrinsic) builtinFunc {
 		return func(*Machine, []word) word { return 0 }
 	case ir.Draws:
 		return func(m *Machine, _ []word) word { return mem.Truth(!m.Options.Config.FixedDraws) }
+	case ir.Restless:
+		return func(m *Machine, _ []word) word { return mem.Truth(!m.Options.Config.NoSpurious) }
 	case ir.Unique:
 		return func(m *Machine, _ []word) word { return m.unique() }
 	case ir.RefCount:

@@ -87,6 +87,7 @@ func (m *Machine) Asleep() bool          { return m.Heap[m.Thread+mem.ThreadAsle
 // Situation returns what decides whether the pending operation is enabled. Only the host
 // knows whether a thread has finished, and only an attempt tells whether an action awaits.
 func (m *Machine) Situation() (s sched.Situation) {
+	s.Steady = m.Options.Config.NoSpurious
 	switch first, second := m.Operands(); m.Pending() {
 	case sched.Lock:
 		s.Held = m.IsHeld(first)
