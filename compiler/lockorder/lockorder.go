@@ -18,7 +18,8 @@
 //
 // Conditions are not evaluated, so a warning may describe a path that never
 // runs. Nor is silence a proof: destructors are not followed, and the budgets
-// drop detail from very large programs.
+// drop detail from very large programs. Package compiler/internal/tree says why
+// safety has an analysis of its own.
 package lockorder
 
 import (
@@ -62,16 +63,12 @@ func Analyze(program *types.Program) Result {
 		r.checkWaits(g, waits)
 	}
 	slices.SortStableFunc(r.Warnings, func(a, b source.Diagnostic) int {
-		return cmp.Or(compareSpans(a.Span, b.Span), cmp.Compare(a.Code, b.Code))
+		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Code, b.Code))
 	})
 	r.Warnings = slices.CompactFunc(r.Warnings, func(a, b source.Diagnostic) bool { return a.Span == b.Span && a.Code == b.Code })
-	slices.SortFunc(r.Suspects, compareSpans)
+	slices.SortFunc(r.Suspects, source.Span.Compare)
 	r.Suspects = slices.Compact(r.Suspects)
 	return r
-}
-
-func compareSpans(a, b source.Span) int {
-	return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Start, b.Start))
 }
 
 // processes groups the entry functions by the process that they run in.

@@ -3,6 +3,7 @@ package lockorder
 import (
 	"slices"
 
+	"pepcheck/compiler/internal/tree"
 	"pepcheck/compiler/types"
 	"pepcheck/internal/source"
 )
@@ -220,12 +221,7 @@ func (g *graph) store(owners *cell, f *types.Field, value *cell) {
 }
 
 // inputs returns a function's receiver and parameters, or a closure's parameters and captures.
-func inputs(f *types.Func) []*types.Local {
-	if f.This != nil {
-		return append([]*types.Local{f.This}, f.Params...)
-	}
-	return append(slices.Clip(f.Params), f.Captures...)
-}
+func inputs(f *types.Func) []*types.Local { return append(tree.Operands(f), f.Captures...) }
 
 func (g *graph) newFrame(f *types.Func) *frame {
 	locals := inputs(f)

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"pepcheck/compiler/internal/tree"
 	"pepcheck/compiler/types"
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
@@ -95,8 +96,8 @@ func put[K comparable, V any](m *map[K]V, key K, value V) {
 }
 
 // study finds the variables that body changes.
-func (f *function) study(body node) {
-	walk(body, func(n node) {
+func (f *function) study(body tree.Node) {
+	tree.Walk(body, func(n tree.Node) {
 		if v := changedLocal(n); v != nil && v.Type.Kind != types.Void {
 			put(&f.assigned, f.local(v), true)
 		}
@@ -166,15 +167,15 @@ func (f *function) adopt(v *types.Local) {
 		return
 	}
 	uses := 0
-	count := func(n node) {
+	count := func(n tree.Node) {
 		if ref, ok := n.(*types.LocalRef); ok && ref.Local == v {
 			uses++
 		}
 	}
-	walk(f.source.Body, func(n node) {
+	tree.Walk(f.source.Body, func(n tree.Node) {
 		count(n)
 		if loop, ok := n.(*types.While); ok {
-			walk(loop, count)
+			tree.Walk(loop, count)
 		}
 	})
 	put(&f.lastUse, f.local(v), uses == 1)

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"pepcheck/compiler/internal/tree"
 	"pepcheck/compiler/types"
 	"pepcheck/internal/ir"
 )
@@ -88,7 +89,7 @@ func (f *function) alternatives(patterns []types.Pattern, s subject, failed *lab
 
 // variablesOf returns the named locals that p binds.
 func variablesOf(p types.Pattern) (variables []*types.Local) {
-	eachBind(p, func(b *types.Bind) {
+	tree.Binds(p, func(b *types.Bind) {
 		if b.Local != nil && b.Test == nil {
 			variables = append(variables, b.Local)
 		}

@@ -1,6 +1,9 @@
 package lower
 
-import "pepcheck/compiler/types"
+import (
+	"pepcheck/compiler/internal/tree"
+	"pepcheck/compiler/types"
+)
 
 // A fact is true if it is set, or if any fact that implies it is. Both may
 // happen in either order, so one visit of the program reaches the fixpoint.
@@ -110,7 +113,7 @@ func (s *survey) useFunc(fn *types.Func) *funcFacts {
 			s.useType(p.Type)
 		}
 		s.useType(fn.Result)
-		s.pending = append(s.pending, func() { s.visit(optional(fn.Body), facts, fn.Library) })
+		s.pending = append(s.pending, func() { s.visit(fn.Body, facts, fn.Library) })
 	}
 	return facts
 }
@@ -178,13 +181,13 @@ func (s *survey) useCopy(t *types.Type) {
 	}
 }
 
-func (s *survey) visit(body node, caller *funcFacts, library bool) {
+func (s *survey) visit(body tree.Node, caller *funcFacts, library bool) {
 	useCallee := func(fn *types.Func) {
 		if callee := s.useFunc(fn); library {
 			callee.makesKernelObject.implies(&caller.makesKernelObject)
 		}
 	}
-	walk(body, func(n node) {
+	tree.Walk(body, func(n tree.Node) {
 		if e, ok := n.(types.Expr); ok && e.Type().Kind > types.F64 {
 			s.useType(e.Type())
 		}

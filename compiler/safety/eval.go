@@ -3,6 +3,7 @@ package safety
 import (
 	"slices"
 
+	"pepcheck/compiler/internal/tree"
 	"pepcheck/compiler/types"
 	"pepcheck/internal/source"
 )
@@ -45,11 +46,6 @@ func (w *walker) evalAnyType(x types.Expr) value {
 		return w.closure(x, false)
 	case *types.Convert:
 		return w.eval(x.X)
-	case *types.Unary:
-		w.eval(x.X)
-	case *types.Binary:
-		w.eval(x.X)
-		w.eval(x.Y)
 	case *types.Cond:
 		return w.cond(x)
 	case *types.Assign:
@@ -72,6 +68,8 @@ func (w *walker) evalAnyType(x types.Expr) value {
 		w.bind(x.Pattern, w.eval(x.X))
 	case *types.MatchExpr:
 		return w.arms(x.Subject, x.Arms, true)
+	default:
+		tree.Children(x, w.visit)
 	}
 	return value{}
 }

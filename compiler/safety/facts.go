@@ -3,6 +3,7 @@ package safety
 import (
 	"slices"
 
+	"pepcheck/compiler/internal/tree"
 	"pepcheck/compiler/types"
 	"pepcheck/internal/source"
 )
@@ -33,17 +34,9 @@ func (f facts) equal(other facts) bool {
 	})
 }
 
-// operands returns a function's receiver, if it has one, and its parameters.
-func operands(f *types.Func) []*types.Local {
-	if f.This == nil {
-		return f.Params
-	}
-	return append([]*types.Local{f.This}, f.Params...)
-}
-
 // noFacts are those of a function that keeps nothing and returns a fresh value.
 func noFacts(f *types.Func) facts {
-	n, results := len(operands(f)), 1
+	n, results := len(tree.Operands(f)), 1
 	if f.Result != nil && f.Result.Kind == types.Tuple {
 		results = len(f.Result.Fields)
 	}
@@ -92,7 +85,7 @@ func (w *walker) infer() facts {
 	for i := range regions {
 		regions[i] = newRegion()
 	}
-	for i, p := range operands(f) {
+	for i, p := range tree.Operands(f) {
 		// A [Move] argument is new, and a [Locked] one is checked where it is written.
 		if !p.Locked {
 			regions[i].given = !p.Move
@@ -119,7 +112,7 @@ func (w *walker) infer() facts {
 		s.escaped = i >= old.operands && (old.slots[i].escaped || root.escaped)
 		s.kept = root.reason
 	}
-	for i, p := range operands(f) {
+	for i, p := range tree.Operands(f) {
 		learnt.slots[i].mayKeep = old.slots[i].mayKeep || p.Type.Kind == types.Function && slices.Contains(w.mayKeep, p)
 	}
 	learnt.linksCaptures = old.linksCaptures || len(captures) > 0 && linksCaptures(captures, regions)

@@ -1,6 +1,9 @@
 package safety
 
-import "pepcheck/compiler/types"
+import (
+	"pepcheck/compiler/internal/tree"
+	"pepcheck/compiler/types"
+)
 
 // An iterator adapter keeps the closure that it is lent. Its value then carries
 // the closure's captures as loans, which are in no region with it. That lets a lock
@@ -46,7 +49,7 @@ func passLoans(f *types.Func, values []value) (all *loan) {
 		if v.loans == nil {
 			continue
 		}
-		adapts, isFunction := f.Attributes.Has("__Adapter"), operands(f)[i].Type.Kind == types.Function
+		adapts, isFunction := f.Attributes.Has("__Adapter"), tree.Operands(f)[i].Type.Kind == types.Function
 		if adapts || !isFunction {
 			all = all.plus(v.loans)
 		}

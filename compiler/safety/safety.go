@@ -17,10 +17,10 @@
 // control.
 //
 // The library is trusted: it is walked for its facts, and never reported.
+// Package compiler/internal/tree says why lockorder has an analysis of its own.
 package safety
 
 import (
-	"cmp"
 	"slices"
 
 	"pepcheck/compiler/types"
@@ -52,9 +52,7 @@ func Check(program *types.Program) []source.Diagnostic {
 			all = append(all, a.functions[f].errors...)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b source.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Span.File.Path, b.Span.File.Path), cmp.Compare(a.Span.Start, b.Span.Start))
-	})
+	slices.SortStableFunc(all, func(a, b source.Diagnostic) int { return a.Span.Compare(b.Span) })
 	// Each specialisation of a generic, and each pass over a loop, finds the same mistake.
 	return slices.CompactFunc(all, func(a, b source.Diagnostic) bool { return a.Span == b.Span })
 }

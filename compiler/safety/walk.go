@@ -3,6 +3,7 @@ package safety
 import (
 	"maps"
 
+	"pepcheck/compiler/internal/tree"
 	"pepcheck/compiler/types"
 	"pepcheck/internal/source"
 )
@@ -122,6 +123,15 @@ func (w *walker) block(b *types.Block) {
 	}
 }
 
+// visit walks a node whose value, if it has one, goes nowhere.
+func (w *walker) visit(n tree.Node) {
+	if x, ok := n.(types.Expr); ok {
+		w.eval(x)
+	} else {
+		w.stmt(n.(types.Stmt))
+	}
+}
+
 func (w *walker) stmt(s types.Stmt) {
 	switch s := s.(type) {
 	case *types.Block:
@@ -131,8 +141,6 @@ func (w *walker) stmt(s types.Stmt) {
 			w.checkGuard(s.Value, s.Local.Span)
 		}
 		w.declare(s.Local, w.eval(s.Value))
-	case *types.Eval:
-		w.eval(s.X)
 	case *types.If:
 		outer := len(w.scope)
 		w.eval(s.Cond)
@@ -152,6 +160,8 @@ func (w *walker) stmt(s types.Stmt) {
 		w.arms(s.Subject, s.Arms, s.Subject.Type().Kind != types.Trait)
 	case *types.With:
 		w.with(s)
+	default:
+		tree.Children(s, w.visit)
 	}
 }
 
