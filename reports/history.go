@@ -29,22 +29,6 @@ type HistoryPage struct {
 	Times   [][2]string    `json:"times"` // when each of its calls started and returned
 }
 
-// Porcupine sets style attributes, which no hash can allow.
-const historyFrame = `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src '%s'">
-<title>%s</title>
-<style>%s</style>
-</head>
-<body>
-%s<script>%s</script>
-</body>
-</html>
-`
-
 // WriteHistoryHTML writes a page that needs no network.
 func WriteHistoryHTML(w io.Writer, page *HistoryPage) error {
 	r := page.Report
@@ -86,9 +70,8 @@ func WriteHistoryHTML(w io.Writer, page *HistoryPage) error {
 		}
 		body.WriteString("</ul>\n")
 	}
-	script = strings.ReplaceAll(script, "\r", "") // as a browser does before it takes a hash
-	_, err := fmt.Fprintf(w, historyFrame, policyHash(script), html.EscapeString(Visible(r.Program)+": "+answer), style, body.String(), script)
-	return err
+	// Porcupine sets style attributes.
+	return frame{title: Visible(r.Program) + ": " + answer, body: body.String(), style: style, script: script, styleInline: true}.write(w)
 }
 
 // inside is the text from the first opener to the next closer.

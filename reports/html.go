@@ -1,9 +1,7 @@
 package reports
 
 import (
-	"crypto/sha256"
 	_ "embed" // the page's style and script
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -24,25 +22,7 @@ var (
 	timelineScript string
 )
 
-// The page is a fixed script and the data below, in which all wording is
-// already chosen. Its content security policy lets nothing else run or load.
-const pageFrame = `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '%s'; script-src '%s'">
-<title>%s</title>
-<style>%s</style>
-</head>
-<body>
-<noscript><pre>%s</pre></noscript>
-<script id="data" type="application/json">%s</script>
-<script>%s</script>
-</body>
-</html>
-`
-
+// The page is a fixed script and the data below, in which all wording is already chosen.
 type (
 	pageData struct {
 		pageVerdict
@@ -152,17 +132,8 @@ func writePage[T pageData | flamePage](w io.Writer, title, text, script string, 
 	if err != nil {
 		return err
 	}
-	// A browser reads CRLF as LF before it takes a hash, and a checkout may have either.
-	style := strings.ReplaceAll(pageStyle, "\r", "")
-	script = strings.ReplaceAll(script, "\r", "")
-	_, err = fmt.Fprintf(w, pageFrame, policyHash(style), policyHash(script),
-		html.EscapeString(title), style, html.EscapeString(text), data, script)
-	return err
-}
-
-func policyHash(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+	body := fmt.Sprintf("<noscript><pre>%s</pre></noscript>\n<script id=\"data\" type=\"application/json\">%s</script>\n", html.EscapeString(text), data)
+	return frame{title: title, body: body, style: pageStyle, script: script}.write(w)
 }
 
 // visibleBlock is Visible for text that keeps its line breaks.
