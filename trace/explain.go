@@ -83,7 +83,7 @@ func (n *narrator) finding(b *bug) result.Finding {
 			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends before %s has gone on; %s",
 				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, names.threads[e.other], idleAdvice))
 			f.NeedSteps = append(f.NeedSteps, n.numberOf(e))
-		} else if e := n.napper; e != nil {
+		} else if e := n.earlyWaker; e != nil {
 			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends while another task sleeps on; %s",
 				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, idleAdvice))
 			f.NeedSteps = append(f.NeedSteps, n.numberOf(e))

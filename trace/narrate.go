@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 	"pepcheck/linearize/monitor"
 	"pepcheck/reports/result"
@@ -29,8 +30,8 @@ type narrator struct {
 
 	abridgement
 
-	sleeper *entry // see noteOvertaking
-	napper  *entry // see noteSleepers
+	sleeper    *entry // see noteOvertaking
+	earlyWaker *entry // see noteSleepers
 
 	lines   int // of the log, that calls has
 	calls   monitor.Calls
@@ -207,7 +208,7 @@ func (n *narrator) noteOvertaking(e *entry) {
 // trackHolds notes the lock that a step has taken or given up.
 func (n *narrator) trackHolds(e *entry) {
 	story := n.thread(e.thread)
-	now := slices.DeleteFunc(n.world.Holds(e.thread), func(h vm.Held) bool { return h.Mark == markWaitingWriter || h.Mark == markPassed })
+	now := slices.DeleteFunc(n.world.Holds(e.thread), func(h vm.Held) bool { return h.Mark == ir.MarkWaitingWriter || h.Mark == ir.MarkPassed })
 	switch before := len(story.holds); {
 	case len(now) > before:
 		n.mention(now[0].Object)

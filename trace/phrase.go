@@ -19,9 +19,6 @@ const (
 	remarkTimeout  = "timeout"
 )
 
-// markWaitingWriter is the mark on an RwLock of a writer that does not hold it yet.
-const markWaitingWriter = ir.MarkWaitingWriter
-
 // selectName stands for a Select, which is no kernel object and has no label.
 const selectName = "select"
 
@@ -60,7 +57,7 @@ func callName(op vm.Operation) string {
 // parkedCall is callName for a task that is parked.
 func parkedCall(u task) string {
 	switch call := cmp.Or(socketCalls[u.Call.Name], u.Call.Short); {
-	case u.Holders&markPassed != 0:
+	case u.Holders&ir.MarkPassed != 0:
 		return "lock"
 	case call == "next":
 		return "receive"

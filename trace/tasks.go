@@ -17,9 +17,6 @@ const (
 	remarkCancelled = "cancelled"
 	remarkNoticed   = "noticed"
 
-	// markPassed is the mark on a Mutex's gate, which its holder has beside the lock.
-	markPassed = ir.MarkPassed
-
 	// opTurn is the wait of a task that could run if its worker were free.
 	opTurn = "turn"
 )
@@ -73,7 +70,7 @@ func (n *narrator) phraseTask(e *entry, step sched.Step, op *vm.Operation, event
 		if s.Result = "waits"; s.Op == "try_lock" {
 			s.Result = "false"
 		}
-		passed := vm.Held{Object: op.Object, Mark: markPassed, Fiber: op.Fiber}
+		passed := vm.Held{Object: op.Object, Mark: ir.MarkPassed, Fiber: op.Fiber}
 		return !slices.Contains(n.world.Holds(e.thread), passed), true
 	case "_enlist":
 		return op.Call != nil && isConditionWait(op.Call.Name), true
@@ -103,11 +100,11 @@ func (n *narrator) phraseTask(e *entry, step sched.Step, op *vm.Operation, event
 
 // noteSleepers notes the first sleep that ends while another task sleeps on.
 func (n *narrator) noteSleepers(e *entry) {
-	if n.idleClock || n.napper != nil {
+	if n.idleClock || n.earlyWaker != nil {
 		return
 	}
 	if slices.ContainsFunc(n.tasks(), task.sleeps) {
-		n.napper = new(*e)
+		n.earlyWaker = new(*e)
 	}
 }
 

@@ -33,8 +33,8 @@ type effect struct {
 	result watch.Words
 }
 
-// A way is where some order of an object's calls leads.
-type way struct {
+// A configuration is where some order of an object's calls leads.
+type configuration struct {
 	state state
 	calls []progress // beside object.calls
 }
@@ -44,9 +44,9 @@ type progress struct {
 	result watch.Words // that the specification gave
 }
 
-func (m *Monitor) appendWay(key []byte, w way) []byte {
-	key = binary.AppendUvarint(key, uint64(w.state))
-	for _, p := range w.calls {
+func (m *Monitor) appendConfiguration(key []byte, config configuration) []byte {
+	key = binary.AppendUvarint(key, uint64(config.state))
+	for _, p := range config.calls {
 		if p.taken {
 			key = binary.AppendUvarint(key, m.number(p.result))
 		} else {
@@ -59,29 +59,29 @@ func (m *Monitor) appendWay(key []byte, w way) []byte {
 // open adds a call. Keeping them by thread makes the order of calls irrelevant.
 func (o *object) open(c call) {
 	at, _ := slices.BinarySearchFunc(o.calls, c, func(a, b call) int { return cmp.Or(cmp.Compare(a.thread, b.thread), -1) })
-	o.calls, o.ways = slices.Insert(slices.Clone(o.calls), at, c), slices.Clone(o.ways)
-	for i := range o.ways {
-		o.ways[i].calls = slices.Insert(slices.Clone(o.ways[i].calls), at, progress{})
+	o.calls, o.configs = slices.Insert(slices.Clone(o.calls), at, c), slices.Clone(o.configs)
+	for i := range o.configs {
+		o.configs[i].calls = slices.Insert(slices.Clone(o.configs[i].calls), at, progress{})
 	}
 }
 
-// forget drops a call that each of ways has taken, and goes on from those.
-func (o *object) forget(at int, ways []way) {
-	o.calls, o.ways = slices.Delete(o.calls, at, at+1), ways
-	for i := range ways {
-		ways[i].calls = slices.Delete(slices.Clone(ways[i].calls), at, at+1)
+// forget drops a call that each of configs has taken, and goes on from those.
+func (o *object) forget(at int, configs []configuration) {
+	o.calls, o.configs = slices.Delete(o.calls, at, at+1), configs
+	for i := range configs {
+		configs[i].calls = slices.Delete(slices.Clone(configs[i].calls), at, at+1)
 	}
 }
 
-// explanations extends o's ways until they have taken every call that has
-// returned, and returns those that get there, in a fixed order.
-func (m *Monitor) explanations(o *object) ([]way, error) {
-	var work []way
-	seen, found := map[string]bool{}, map[string]way{}
-	reach := func(w way) {
+// explanations extends o's configurations until they have taken every call that
+// has returned, and returns those that get there, in a fixed order.
+func (m *Monitor) explanations(o *object) ([]configuration, error) {
+	var work []configuration
+	seen, found := map[string]bool{}, map[string]configuration{}
+	reach := func(config configuration) {
 		complete := true
 		for i, c := range o.calls {
-			switch p := &w.calls[i]; {
+			switch p := &config.calls[i]; {
 			case !c.returned:
 			case !p.taken:
 				complete = false
@@ -89,14 +89,14 @@ func (m *Monitor) explanations(o *object) ([]way, error) {
 				return
 			}
 		}
-		if key := string(m.appendWay(nil, w)); complete {
-			found[key] = w
+		if key := string(m.appendConfiguration(nil, config)); complete {
+			found[key] = config
 		} else if !seen[key] {
-			seen[key], work = true, append(work, w)
+			seen[key], work = true, append(work, config)
 		}
 	}
-	for _, w := range o.ways {
-		reach(w)
+	for _, config := range o.configs {
+		reach(config)
 	}
 	for next := 0; next < len(work); next++ {
 		if next%1024 == 1023 && m.interrupt != nil {
@@ -104,50 +104,50 @@ func (m *Monitor) explanations(o *object) ([]way, error) {
 				return nil, err
 			}
 		}
-		w := work[next]
+		config := work[next]
 		var untaken uint64
 		for i, c := range o.calls {
-			if !w.calls[i].taken {
+			if !config.calls[i].taken {
 				untaken |= c.bit
 			}
 		}
 		for i, c := range o.calls {
-			if w.calls[i].taken || c.after&untaken != 0 {
+			if config.calls[i].taken || c.after&untaken != 0 {
 				continue
 			}
-			b, err := m.spec.apply(w.state, c.request)
+			b, err := m.spec.apply(config.state, c.request)
 			if err != nil {
 				return nil, err
 			}
 			for _, e := range b.effects {
-				longer := way{e.next, slices.Clone(w.calls)}
+				longer := configuration{e.next, slices.Clone(config.calls)}
 				longer.calls[i] = progress{true, e.result}
 				reach(longer)
 			}
 		}
 	}
-	var ways []way
+	var configs []configuration
 	for _, key := range slices.Sorted(maps.Keys(found)) {
-		ways = append(ways, found[key])
+		configs = append(configs, found[key])
 	}
-	return ways, nil
+	return configs, nil
 }
 
 // waits reports whether o has open calls, and an explanation after which all of
 // them would wait.
 func (m *Monitor) waits(o *object) (bool, error) {
-	ways, err := m.explanations(o)
-	for _, w := range ways {
+	configs, err := m.explanations(o)
+	for _, config := range configs {
 		open, waiting := 0, 0
 		for i, c := range o.calls {
 			if c.returned {
 				continue
 			}
-			b, err := m.spec.apply(w.state, c.request)
+			b, err := m.spec.apply(config.state, c.request)
 			if err != nil {
 				return false, err
 			}
-			if open++; b.waits && !w.calls[i].taken {
+			if open++; b.waits && !config.calls[i].taken {
 				waiting++
 			}
 		}

@@ -2,12 +2,12 @@
 // compiler/watch), line by line, as a search or a replay goes.
 //
 // A history is not kept as a list. For each object the monitor keeps the calls
-// that are open, and every way in which the specification could have come through
+// that are open, and every configuration that the specification could be in after
 // those that have returned: a state, and the results of the open calls that have
 // taken effect already (Lowe, "Testing for linearizability", 2017). That is all
 // that a later call can depend on, so a search may merge runs that agree on it,
 // and a program that polls or never ends still has finitely many histories. When
-// no way is left, the history is not linearizable.
+// no configuration is left, the history is not linearizable.
 //
 // Calls are ordered by real time, or in a weak run by happens-before. There a later
 // call may go before one that has returned, so all calls are kept. Porcupine is no
@@ -29,7 +29,7 @@ import (
 	"pepcheck/sched/vm"
 )
 
-// A Monitor is an search.Monitor for one program.
+// A Monitor is a search.Monitor for one program.
 type Monitor struct {
 	log       *ir.CallLog
 	spec      specification
@@ -54,9 +54,9 @@ type history struct {
 }
 
 type object struct {
-	number int64
-	calls  []call // those that are open, or all if the run is weak
-	ways   []way  // from before the first of calls that has returned
+	number  int64
+	calls   []call          // those that are open, or all if the run is weak
+	configs []configuration // from before the first of calls that has returned
 }
 
 type call struct {
@@ -151,7 +151,7 @@ func (m *Monitor) add(h *history, line sched.Logged) error {
 		states, err := m.spec.start(words)
 		made := object{number: number}
 		for _, s := range states {
-			made.ways = append(made.ways, way{state: s})
+			made.configs = append(made.configs, configuration{state: s})
 		}
 		h.objects = append(h.objects, made)
 		return err
@@ -194,9 +194,9 @@ func (m *Monitor) finish(h *history, o *object, at int, result watch.Words, weak
 	}
 	o.calls = slices.Clone(o.calls)
 	o.calls[at].returned, o.calls[at].result, o.calls[at].bit = true, result, bit
-	ways, err := m.explanations(o)
-	if h.illegal = len(ways) == 0; !weak {
-		o.forget(at, ways)
+	configs, err := m.explanations(o)
+	if h.illegal = len(configs) == 0; !weak {
+		o.forget(at, configs)
 	}
 	return err
 }
@@ -239,12 +239,12 @@ func (m *Monitor) intern(h *history) sched.History {
 		}
 	}
 	for _, o := range h.objects {
-		put(uint64(o.number), uint64(len(o.calls)), uint64(len(o.ways)))
+		put(uint64(o.number), uint64(len(o.calls)), uint64(len(o.configs)))
 		for _, c := range o.calls {
 			put(uint64(c.thread), uint64(c.token), m.number(c.request), m.number(c.result), c.bit, c.after)
 		}
-		for _, w := range o.ways {
-			key = m.appendWay(key, w)
+		for _, config := range o.configs {
+			key = m.appendConfiguration(key, config)
 		}
 	}
 	n, known := m.numbers[string(key)]

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pepcheck/compiler/syntax"
+	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
@@ -113,13 +114,6 @@ var waitNames = map[header.Kind]string{
 	header.Once: "call", header.RwLock: "read", header.Channel: "receive",
 }
 
-// The marks of the library's RwLock and Once.
-const (
-	markReader        = 1 // or the runner of a Once
-	markWriter        = 2
-	markWaitingWriter = 4
-)
-
 // attachedStatuses reads who waits for whom from the headers that threads sleep
 // on. A Mutex that nobody waits for leaves no trace.
 func attachedStatuses(threads []Thread) []Status {
@@ -162,14 +156,14 @@ func describeWait(statuses []Status, waiter int, h target.Memory) (holders []int
 	if len(status.Frames) > 0 {
 		w.Location = result.Location{File: status.Frames[0].File.Path, Line: status.Frames[0].Line}
 	}
-	blockers := int64(markWriter | markWaitingWriter)
+	blockers := int64(ir.MarkExclusive | ir.MarkWaitingWriter)
 	switch {
 	case kind == header.Sleep, kind == header.Select:
 		w.Object = ""
 	case kind == header.Once:
-		blockers = markReader
+		blockers = ir.MarkShared
 	case kind == header.RwLock && secondQueue(h):
-		w.Op, blockers = "write", markReader|markWriter
+		w.Op, blockers = "write", ir.MarkShared|ir.MarkExclusive
 	case kind == header.Channel && secondQueue(h):
 		w.Op = "send"
 	}
