@@ -139,6 +139,10 @@ type Config struct {
 	// NoSpurious ends a wait on a condition only by a notification or a timeout.
 	NoSpurious bool `json:"no_spurious,omitempty"`
 
+	// Faults says what may fail, and MaxFaults how often in one run.
+	Faults    Faults `json:"faults,omitempty"`
+	MaxFaults int    `json:"max_faults,omitempty"`
+
 	// FixedDraws makes no choice of random numbers, identity hashes, the order of hash
 	// collections or whether a panic hook runs. It is what a schedule of format 1 means.
 	FixedDraws bool `json:"-"`

@@ -176,6 +176,10 @@ func (p *parser) setting() {
 		config.FixedDraws = true
 	case "no-spurious":
 		config.NoSpurious = true
+	case "faults":
+		faults, err := sched.ParseFaults(p.word())
+		config.Faults, config.MaxFaults = faults, int(p.integer())
+		p.bad = p.bad || err != nil || faults == 0
 	case "endless":
 		config.Endless = true
 	case "arg":

@@ -209,6 +209,8 @@ func (s *Schedule) fault() string {
 		return fmt.Sprintf("unknown clock %q", c.Clock)
 	case c.CPUs < 1:
 		return "the number of CPUs must be at least 1"
+	case c.Faults != 0 && (c.MaxFaults < 1 || c.MaxFaults > sched.MostFaults):
+		return fmt.Sprintf("the number of faults must be from 1 to %d", sched.MostFaults)
 	case c.Patience < 0:
 		return "the patience cannot be negative"
 	case len(s.Steps) > MaxSteps:

@@ -64,6 +64,9 @@ func (s *Schedule) appendHead(b []byte) []byte {
 	if s.Config.NoSpurious {
 		b = append(b, "no-spurious\n"...)
 	}
+	if s.Config.Faults != 0 {
+		b = fmt.Appendf(b, "faults %s %d\n", s.Config.Faults, s.Config.MaxFaults)
+	}
 	if s.Config.Endless {
 		b = append(b, "endless\n"...)
 	}
