@@ -157,6 +157,9 @@ func (l *loader) visit(f *file) {
 	if first {
 		l.completeModule(f.Module, folder)
 	}
+	if f.Syntax.HasExtern {
+		l.visit(l.parse(place{path: "_libc", library: true}.join(moduleFile), source.Span{}))
+	}
 	l.program.Files = append(l.program.Files, f.File)
 }
 

@@ -71,6 +71,8 @@ type File struct {
 	Imports []*Import
 	Decls   []Decl
 
+	HasExtern bool // it declares a C function
+
 	// AttributedBlocks lists the block statements that have attributes, so that
 	// conditional code can be dropped without a walk. It omits deferred bodies.
 	AttributedBlocks []*Block

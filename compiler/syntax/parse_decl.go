@@ -194,8 +194,8 @@ func (p *parser) static(head Header) *StaticDecl {
 
 func (p *parser) extern(head Header) *Func {
 	p.next()
-	p.inExtern = true
-	f := &Func{Header: head, Kind: Extern, Result: p.typ()}
+	p.inExtern, p.file.HasExtern = true, true
+	f := &Func{Header: head, Kind: Extern, Static: true, Result: p.typ()}
 	f.Name = p.ident()
 	p.expect(tLParen)
 	p.list(tRParen, func() {

@@ -30,7 +30,8 @@ type body struct {
 	barrier  string     // where the expression at hand is, if `?` cannot be hoisted from there
 	bindable *syntax.Is // the condition that may bind names
 
-	static *staticBlock // nil outside one
+	static     *staticBlock // nil outside one
+	defaultFor source.Span  // the call whose default argument is at hand, if any
 }
 
 // localState is what only the checker knows of a local.

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"slices"
 
 	"pepcheck/compiler/syntax"
@@ -61,8 +62,12 @@ func (b *body) callee(x syntax.Expr) Expr {
 func (b *body) callRef(callee *funcRef, k *call) Expr {
 	k.owner, k.receiver, k.typeArgs, k.written = callee.owner, callee.receiver, callee.typeArgs, callee.written
 	templates := callee.templates
+	if dropLocation(templates, k); templates[0].syntax.Variadic {
+		templates = []*template{templates[0].withExtraParams(len(k.args))}
+	}
 	if callee.bare != nil && !b.accepts(templates, k) {
 		if free := b.functions(b.lookup(b.env.file, callee.bare.Text)); free != nil {
+			dropLocation(free, k)
 			return b.callAny(free, k)
 		}
 	}
@@ -127,6 +132,9 @@ func (b *body) callLibrary(name string, at source.Span, args ...Expr) Expr {
 func (b *body) construct(t *Type, k *call) Expr {
 	switch t.Kind {
 	case Struct:
+		if t == b.str && (len(k.args) > 1 || len(k.args) == 1 && k.args[0].Type().isPointer()) {
+			return b.callAny(b.functions(b.lookup(b.prelude, "__string_at")), k)
+		}
 		return b.callAny(b.member(t, "construct").methods, k)
 	case opaque:
 		b.misuse(k.name, "cannot construct '%s', which is known only by its constraints", t)
@@ -206,7 +214,7 @@ func (b *body) defaultArg(f *Func, i int, at source.Span) Expr {
 	}
 	b.nested(at, from, func() {
 		inner := b.newBody(b.fn, f.env)
-		inner.barrier = outsideBody
+		inner.barrier, inner.defaultFor = outsideBody, cmp.Or(b.defaultFor, at)
 		value = inner.initial(inner.operand(written), p.Type, "parameter", p.Name)
 		inner.retire()
 	})
@@ -241,6 +249,10 @@ func (b *body) emitWith(f *Func, at, name source.Span, args Arguments) Expr {
 		switch f.Name {
 		case "copy":
 			b.checkCopy(f.TypeArgs[0], at)
+		case "__caller_location":
+			return b.callerLocation(at)
+		case "unsafe_cast":
+			return b.unsafeCast(args.Args[0], f.TypeArgs[0], at)
 		case "__is_pod":
 			return boolean(b.isPlainData(f.TypeArgs[0]), at)
 		case "__default":

@@ -40,6 +40,9 @@ func (b *body) directRank(e Expr, t *Type) rank {
 	if from == t || t.Kind == Invalid || from.Kind == Invalid {
 		return exact
 	}
+	if _, choice := e.(*pendingChoice); t.isPointer() && !choice {
+		return pointerRank(e, t)
+	}
 	switch e := e.(type) {
 	case *pendingString:
 		if t == b.strConstant || t == b.text {
@@ -123,6 +126,8 @@ func (b *body) convert(e Expr, t *Type) Expr {
 		return e
 	case t.Kind == Invalid || from.Kind == Invalid:
 		return bad(at)
+	case t.isPointer() && pointerRank(e, t) != noConversion:
+		return b.toPointer(e, t)
 	case t.Kind == Struct && b.directRank(e, t) == noConversion:
 		tp := b.implicitFor(e, t)
 		if tp == nil {
@@ -340,7 +345,8 @@ func (b *body) cast(x *syntax.Cast) Expr {
 	}
 	e = b.settle(e)
 	from := e.Type()
-	if from == t || isArithmetic(from) && isArithmetic(t) || from.Kind == PlainEnum && t.Kind.IsInteger() || b.typeRank(from, t) != noConversion {
+	if from == t || isArithmetic(from) && isArithmetic(t) || from.Kind == PlainEnum && t.Kind.IsInteger() || b.typeRank(from, t) != noConversion ||
+		from.isPointer() && t.isPointer() {
 		e = b.convert(e, t)
 		if k, ok := e.(*Const); ok {
 			return &Const{Typed{x.At, t}, k.Bits, k.Text, k.origin & fromName}

@@ -83,11 +83,13 @@ func (c *checker) searchUncopyable(t *Type, seen map[*Type]bool) *uncopyable {
 	seen[t] = true
 	hook := c.copyHook(t)
 	switch {
+	case t.isPointer():
+		return &uncopyable{t: t, why: "is a raw pointer"}
 	case t.Kind == Function:
 		return &uncopyable{t: t, why: "is a plain function value"}
 	case t.decl != nil && t.decl.Head().Attrs.Has("NotCopyable"):
 		return &uncopyable{t: t, why: "is [NotCopyable]: " + stringArg(t.decl.Head().Attrs.Find("NotCopyable"), 0)}
-	case hook != nil && t.Library || t.Kind == Builtin:
+	case hook != nil && t.modelled() || t.Kind == Builtin:
 		// The library's containers copy what they contain.
 		for _, arg := range t.Args {
 			if problem := c.searchUncopyable(arg, seen); problem != nil {

@@ -140,6 +140,7 @@ func signatureKey(s *syntax.Func, f *Func) string {
 func (c *checker) checkFunction(d *decl, s *syntax.Func, overloads overloadSet) {
 	c.checkSignature(d.file, s, onFunction)
 	if s.Kind == syntax.Extern {
+		c.signature(d.function())
 		return
 	}
 	if !d.override {
@@ -202,10 +203,6 @@ func (c *checker) checkOverride(d *decl, f *Func) {
 
 // checkSignature applies the rules that need no types.
 func (c *checker) checkSignature(f *file, s *syntax.Func, where site) {
-	if s.Kind == syntax.Extern {
-		c.unsupported(s.Name.At, featureC)
-		return
-	}
 	c.checkAttributes(f, s.Attrs, where)
 	c.checkTypeParams(s.TypeParams)
 	c.checkParams(f, s.Params)

@@ -184,6 +184,8 @@ func (c *checker) deriveGeneric(f *Func) deriver {
 		return nil
 	}
 	switch t := f.TypeArgs[0]; {
+	case f.Name == "hash" && t.isPointer():
+		return func(b *body) Expr { return b.callLibrary("__hash_pointer", f.Span, ref(f.Params[0], f.Span)) }
 	case f.Name == "hash" && (t.Kind == PlainEnum || c.comparesByParts(t)):
 		return (*body).hashParts
 	case f.Name == "hash" && t.is("Array"):

@@ -247,7 +247,7 @@ func (c *checker) sizeOf(t *Type) (size, align uint64) {
 		return 4, 4
 	case k == PlainEnum:
 		return c.sizeOf(t.Repr)
-	case !t.Value || t.layout != finished:
+	case !t.Value || t.isPointer() || t.layout != finished:
 		return pointer, pointer
 	}
 	align = 1

@@ -142,7 +142,9 @@ func (c *checker) specialise(tp *template, e *env, at source.Span) *Func {
 			}
 		}
 	}
-	f.derive = c.deriveGeneric(f)
+	if f.derive == nil {
+		f.derive = c.deriveGeneric(f)
+	}
 	return f
 }
 
@@ -150,7 +152,10 @@ func (c *checker) declareFunc(f *Func, tp *template, e *env) {
 	s := tp.syntax
 	f.Name, f.Owner, f.Span = s.Name.Text, tp.owner, s.Name.At
 	f.template, f.env, f.derive = tp, e, tp.derive
-	f.Library = e.file.library || tp.derive != nil
+	if s.Kind == syntax.Extern {
+		f.derive = (*body).callC
+	}
+	f.Library = e.file.library || f.derive != nil
 	if tp.attributes == nil {
 		tp.attributes = internalAttributes(s.Attrs)
 	}
@@ -172,10 +177,6 @@ func (c *checker) declareFunc(f *Func, tp *template, e *env) {
 		params[i] = newParam(p, invalid, s.At)
 	}
 	f.Params = params
-	if s.Kind == syntax.Extern {
-		f.Result = invalid
-		return
-	}
 	for i, p := range s.Params {
 		params[i].Type = c.paramType(tp, e, p)
 		params[i].labels = c.spelt(params[i].Type, e, p.Type, nil)

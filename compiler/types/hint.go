@@ -41,8 +41,6 @@ func (b *body) noMember(t *Type, name syntax.Ident) Expr {
 	switch {
 	case t.Kind == opaque:
 		b.misuse(name.At, "no member named '%s' in '%s'", name.Text, t).note(t.Span, "'%s' offers only what its constraints declare", t)
-	case name.Text == "c_str" && t.Library:
-		b.unsupported(name.At, featurePointers)
 	default:
 		if r := b.errorf(name.At, "no member named '%s' in '%s'", name.Text, t); r != nil && !b.explainHidden(r, t, name.Text) && !b.explainIndirect(r, t, name.Text) {
 			r.suggest(name.At, name.Text, b.memberNames(t))

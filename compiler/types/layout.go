@@ -201,7 +201,7 @@ func (c *checker) zero(t *Type, at source.Span) *Const {
 
 // isPlainData reports whether values of t hold no reference.
 func (c *checker) isPlainData(t *Type) bool {
-	if t.Kind <= F64 || t.Kind == PlainEnum || t.is("__ptr") {
+	if t.Kind <= F64 || t.Kind == PlainEnum || t.isPointer() {
 		return true
 	}
 	return t.Value && !slices.ContainsFunc(c.layOut(t).parts(), func(f *Field) bool { return !c.isPlainData(f.Type) })

@@ -268,7 +268,7 @@ func (c *checker) sameParams(a, b *template) bool {
 	return a.generic() || slices.Equal(paramTypes(c.signature(a)), paramTypes(c.signature(b)))
 }
 
-// memberOf is member as the code of b sees it. The library's internals are hidden
+// memberOf is member as the code of b sees it. Our library's internals are hidden
 // from programs, and a program's extensions do not change the library's meaning.
 func (b *body) memberOf(t *Type, name string) *member {
 	m := b.member(t, name)
@@ -279,18 +279,18 @@ func (b *body) memberOf(t *Type, name string) *member {
 	visible := func(tp *template) bool {
 		declared := tp.env.file
 		switch {
-		case declared.library:
-			return from.library || !strings.HasPrefix(name, "_")
-		case from.library:
-			return t.decl != nil && !t.Library || !m.methods[0].env.file.library
+		case declared.modelled:
+			return from.modelled || !strings.HasPrefix(name, "_") || tp.syntax.Attrs.Has("__Public")
+		case from.modelled:
+			return t.decl != nil && !t.modelled() || !m.methods[0].env.file.modelled
 		}
 		return tp.extension == nil || b.origin != nil || from.sees(tp.extension) || b.isRequired(t, name)
 	}
 	hidden := func(tp *template) bool { return !visible(tp) }
-	if t.Library && !from.library && m.methods == nil && strings.HasPrefix(name, "_") {
+	if t.modelled() && !from.modelled && m.methods == nil && strings.HasPrefix(name, "_") && (m.property == nil || m.property.get == nil || hidden(m.property.get)) {
 		return noSuchMember
 	}
-	if p := m.property; p != nil && p.get != nil && p.get.extension != nil && !from.library && hidden(p.get) {
+	if p := m.property; p != nil && p.get != nil && p.get.extension != nil && !from.modelled && hidden(p.get) {
 		return noSuchMember
 	}
 	if !slices.ContainsFunc(m.methods, hidden) {

@@ -70,6 +70,9 @@ func (b *body) reference(x syntax.Expr) Expr {
 		if r, ok := unparen(x.Index).(*syntax.Range); ok && (receiver.Type().is("Array") || receiver.Type().is("ArrayView")) {
 			return b.slice(receiver, r, x.At)
 		}
+		if t := receiver.Type(); t.isPointer() && t.Args[0].Kind == Void {
+			receiver = b.convert(receiver, b.pointerTo(basic[U8], x.At))
+		}
 		return &indexRef{untyped(x.At), receiver, b.operand(x.Index)}
 	case *syntax.TypeExpr:
 		t := b.resolve(b.env, x.Type)

@@ -184,8 +184,15 @@ func (b *body) arithmetic(op syntax.Ident, x, y Expr, at source.Span) Expr {
 // equality applies ==, !=, === or !== to operands that are not both numbers.
 func (b *body) equality(op syntax.Ident, x, y Expr, at source.Span) Expr {
 	code, identity := operators[op.Text], len(op.Text) == 3
-	if x.Type().Kind == null {
+	if x.Type().Kind == null || y.Type().isPointer() && isArithmetic(x.Type()) {
 		x, y = y, x
+	}
+	if x.Type().isPointer() {
+		equal := b.callMethod(x, "==", at, y)
+		if code == ir.Ne {
+			return b.not(equal, at)
+		}
+		return equal
 	}
 	if other := y.Type(); x.Type().Kind == pending && other.Kind != pending && b.directRank(x, other) != noConversion {
 		x = b.convert(x, other)

@@ -54,9 +54,6 @@ func (b *body) choose(templates []*template, k *call) (_ candidate, ok bool) {
 	}
 	candidates, best := make([]candidate, 0, 4), -1
 	for i, tp := range templates {
-		if tp.syntax.Kind == syntax.Extern {
-			return candidate{}, false // reported at its declaration
-		}
 		one := candidate{template: tp}
 		if len(templates) > 1 {
 			one.ranks = make([]rank, len(k.args))
@@ -157,7 +154,7 @@ func (b *body) fit(one *candidate, k *call) *refusal {
 			return why
 		}
 		// The library's text overloads are the quicker ones, and mean the same.
-		if _, literal := arg.(*pendingString); literal && want == b.str && !tp.env.file.library &&
+		if _, literal := arg.(*pendingString); literal && want == b.str && !tp.env.file.modelled &&
 			len(k.typeArgs) == 0 && tp.generic() && isParam(one.f.env.params, tp.syntax.Params[one.slots[i]].Type) {
 			r = exact
 		}
@@ -301,7 +298,7 @@ func (one *candidate) beats(rival *candidate) bool {
 		return a.specificity() > b.specificity()
 	}
 	// Our library may have a function that the real one lacks.
-	return !a.env.file.library && b.env.file.library
+	return !a.env.file.modelled && b.env.file.modelled
 }
 
 // specificity is higher the more a generic's signature asks of its arguments.

@@ -171,7 +171,7 @@ func (c *checker) buildOption(name string, at source.Span) (value string, define
 }
 
 func (b *body) reflectType(name string, t *Type, at source.Span) staticValue {
-	isStruct, isEnum := t.Kind == Struct && !t.is("__ptr"), t.Kind == Enum || t.Kind == PlainEnum
+	isStruct, isEnum := t.Kind == Struct && !t.isPointer(), t.Kind == Enum || t.Kind == PlainEnum
 	switch name {
 	case "name":
 		return staticText(t.String())

@@ -19,10 +19,8 @@ const (
 
 // The features that are parsed but not supported.
 const (
-	featureC        = "C calls"
-	featurePointers = "raw pointers"
-	featureSIMD     = "SIMD vectors"
-	featureURIs     = "URIs"
+	featureSIMD = "SIMD vectors"
+	featureURIs = "URIs"
 )
 
 // maxChain bounds the notes that explain how a specialisation was reached.
@@ -134,6 +132,9 @@ func (c *checker) emit(severity source.Severity, code string, at source.Span, me
 			d.Notes = chainNotes(chain, user)
 			if at.IsValid() {
 				d.Notes = append([]source.Note{{Span: at, Message: fmt.Sprintf("needed here, in '%s'", chain.what)}}, d.Notes...)
+			}
+			if at.IsValid() && at.File.Installed {
+				d.Notes = append(d.Notes, source.Note{Message: "that is in " + c.loaded.Runtime.String() + ", which may use something that pepcheck lacks"})
 			}
 			chain = user.parent
 		}

@@ -128,8 +128,7 @@ var primitives = map[string]Kind{
 
 // unsupportedNames are what the real prelude has and ours lacks.
 var unsupportedNames = map[string]string{
-	"__ptr": featurePointers, "unsafe_cast": featurePointers, "__caller_location": featurePointers,
-	"Handle": featureC, "Uri": featureURIs,
+	"Uri": featureURIs,
 }
 
 // keyRoom is enough for the key of most lists of types.
@@ -230,7 +229,10 @@ func (c *checker) libraryType(name string, at source.Span, args ...*Type) *Type 
 }
 
 // is reports whether t is a specialisation of the library's type of this name.
-func (t *Type) is(name string) bool { return t.Library && t.Name == name }
+func (t *Type) is(name string) bool { return t.Name == name && t.modelled() }
+
+// modelled reports whether t is of our own library, rather than the installed one.
+func (t *Type) modelled() bool { return t.Library && t.decl.file.modelled }
 
 func (c *checker) resolveAll(e *env, list []syntax.Type) []*Type {
 	if len(list) == 0 {
@@ -256,12 +258,9 @@ func (c *checker) resolve(e *env, s syntax.Type) *Type {
 		c.checkLabelsDiffer(s.Labels)
 		return c.tupleOf(c.resolveAll(e, s.Elems), s.Labels, s.At)
 	case *syntax.FuncType:
-		if !s.Extern {
-			return c.functionOf(c.resolveAll(e, s.Params), c.resolve(e, s.Result), s.Shared, s.At)
-		}
-		c.unsupported(s.At, featureC)
+		return c.functionOf(c.resolveAll(e, s.Params), c.resolve(e, s.Result), s.Shared || s.Extern, s.At)
 	case *syntax.PointerType:
-		c.unsupported(s.At, featurePointers)
+		return c.pointerTo(c.resolve(e, s.Elem), s.At)
 	case *syntax.LaneCount:
 		c.unsupported(s.At, featureSIMD)
 	}

@@ -385,7 +385,7 @@ func (c *checker) functions(decls []*decl) []*template {
 		}
 		if tp := d.function(); list == nil {
 			list = d.template
-		} else {
+		} else if tp.syntax.Kind != syntax.Extern || list[0].syntax.Kind != syntax.Extern { // all prototypes of a name mean one function
 			list = append(list, tp)
 		}
 	}

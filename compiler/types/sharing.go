@@ -11,15 +11,18 @@ func (t *Type) unsafePart() *Type {
 	switch {
 	case t.Kind <= F64 || t.Kind == PlainEnum || t.Kind == Invalid || t.Shared:
 		return nil
+	case t.is("__weak") || t.isPointer():
+		return t.Args[0].unsafePart()
 	case t.Value:
 		return t.unsafe
-	case t.is("__weak"):
-		return t.Args[0].unsafePart()
 	}
 	return t
 }
 
 func (c *checker) threadSafe(t *Type) bool {
+	if t.isPointer() {
+		return c.threadSafe(t.Args[0])
+	}
 	if t.Value {
 		c.layOut(t)
 	}
@@ -29,6 +32,10 @@ func (c *checker) threadSafe(t *Type) bool {
 // explainUnsafe adds the notes that lead from t to why it is not thread-safe.
 func (r *report) explainUnsafe(t *Type) {
 	for t.Value {
+		if t.isPointer() {
+			t = t.Args[0]
+			continue
+		}
 		var culprit *Field
 		for _, f := range t.parts() {
 			if culprit == nil && f.Type != nil && !f.Type.ThreadSafe() {

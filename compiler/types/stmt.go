@@ -222,6 +222,12 @@ func (b *body) staticCondition(x syntax.Expr) (holds, static bool) {
 			return b.threadSafe(b.resolve(b.env, name.TypeArgs[0])), true
 		case "__is_void":
 			return b.resolve(b.env, name.TypeArgs[0]).Kind == Void, true
+		case "__is_pointer":
+			return b.resolve(b.env, name.TypeArgs[0]).isPointer(), true
+		case "__is_scalar":
+			return isArithmetic(b.resolve(b.env, name.TypeArgs[0])), true
+		case "__is_float":
+			return b.resolve(b.env, name.TypeArgs[0]).Kind.IsFloat(), true
 		case "__is_integer":
 			return b.resolve(b.env, name.TypeArgs[0]).Kind.IsInteger(), true
 		}

@@ -17,3 +17,14 @@ export _pep_hex_digit(c: int): int { return (c as byte) == c && _digit(c) < 16 ?
 
 [__Assumes("_pep_live_allocs() is 0: allocations are not counted")]
 export _pep_live_allocs(): long { return 0; }
+
+export _pep_malloc(size: ulong): __ptr<void> { return _allocate(size, 0); }
+export _pep_realloc(p: __ptr<void>, prev_size: ulong, new_size: ulong): __ptr<void> { return _reallocate(p, new_size, 0); }
+export _pep_free(p: __ptr<void>) { _release(p); }
+
+export _pep_c_strlen(s: __ptr<char>): ulong { return __text_size(s._c_text()); }
+export _pep_string_from_c(s: __ptr<char>, size: ulong): String { return __string_at(s, size); }
+export _pep_write_error(text: __ptr<char>) { __print(2, text._c_text()); }
+
+[__Assumes("_pep_hash_bytes gives other hashes than the official one")]
+export _pep_hash_bytes(data: __ptr<void>, length: ulong): u64 { return __text_hash(data._text(length)); }
