@@ -76,6 +76,7 @@ func Load(entry string, config Config) (*Program, []source.Diagnostic) {
 		l.addAppendix(f.Syntax)
 		if l.visit(f); config.Test {
 			l.addSiblingTests(f)
+			l.addFixtures()
 		}
 	}
 	if i := slices.IndexFunc(l.diagnostics, func(d source.Diagnostic) bool { return d.Code == codeManifest }); i >= 0 {

@@ -36,10 +36,11 @@ type Config struct {
 type Program struct {
 	// Files is in initialisation order: the prelude, the rest of the library,
 	// then each user file after those it imports, as far as cycles allow.
-	Files   []*File
-	Entry   *File
-	Prelude *Module // its exported names are visible everywhere; it has no Root
-	Test    bool    // this is a test build
+	Files    []*File
+	Entry    *File
+	Prelude  *Module // its exported names are visible everywhere; it has no Root
+	Fixtures *Module // likewise, in a test build that mentions one of them; else nil
+	Test     bool    // this is a test build
 
 	Runtime     *Runtime // nil unless a module came from there
 	AsksChecker bool     // the code asks whether CheckerOption is defined, and it is

@@ -66,3 +66,18 @@ func offersAny(decls []syntax.Decl, names map[string]bool) bool {
 		return names[d.Head().Name.Text]
 	})
 }
+
+// addFixtures loads the module whose names a test build has without an import. It needs
+// files and so costs a test time, which is why the source is searched for them first.
+func (l *loader) addFixtures() {
+	mentions := func(f *File) bool {
+		text := f.Syntax.Source.Text
+		return !f.Module.Library && (strings.Contains(text, "TempFolder") || strings.Contains(text, "keep_for_the_program"))
+	}
+	if slices.ContainsFunc(l.program.Files, mentions) {
+		if f := l.parse(place{path: "testing", library: true}.join(moduleFile), source.Span{}); f != nil {
+			l.visit(f)
+			l.program.Fixtures = f.Module
+		}
+	}
+}

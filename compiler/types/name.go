@@ -183,10 +183,6 @@ func (b *body) name(x *syntax.Name, called bool) Expr {
 	if e := b.outerName(x, called); e != nil {
 		return e
 	}
-	if feature := unsupportedNames[x.Text]; feature != "" {
-		b.unsupported(x.At, feature)
-		return bad(x.At)
-	}
 	format := "use of undeclared identifier '%s'"
 	if x.Text == "reflect" {
 		format = "'%s' can be used only in a 'static' block"
@@ -246,7 +242,7 @@ func (b *body) ownMember(x *syntax.Name, called bool) Expr {
 	}
 	m := b.memberOf(self, x.Text)
 	switch {
-	case m.enumCase != nil && !called && b.lookup(b.env.file, x.Text) != nil:
+	case m.enumCase != nil && (!called || x.TypeArgs != nil) && b.lookup(b.env.file, x.Text) != nil:
 	case m.methods != nil && (called || m.field == nil && m.property == nil):
 		e := b.overloads(m.methods, x.TypeArgs, x.At)
 		e.bare = x

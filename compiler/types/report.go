@@ -20,7 +20,6 @@ const (
 // The features that are parsed but not supported.
 const (
 	featureSIMD = "SIMD vectors"
-	featureURIs = "URIs"
 )
 
 // maxChain bounds the notes that explain how a specialisation was reached.

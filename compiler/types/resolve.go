@@ -126,11 +126,6 @@ var primitives = map[string]Kind{
 	"i8": I8, "i16": I16, "i32": I32, "i64": I64, "u8": U8, "u16": U16, "u32": U32, "u64": U64, "f32": F32, "f64": F64,
 }
 
-// unsupportedNames are what the real prelude has and ours lacks.
-var unsupportedNames = map[string]string{
-	"Uri": featureURIs,
-}
-
 // keyRoom is enough for the key of most lists of types.
 const keyRoom = 32
 
@@ -301,8 +296,6 @@ func (c *checker) resolveNamed(e *env, s *syntax.NamedType) *Type {
 		return c.namedType(e, d, s.Args, s.At)
 	case name.Text == "Tuple" && len(s.Args) > 1:
 		return c.tupleOf(c.resolveAll(e, s.Args), nil, s.At)
-	case unsupportedNames[name.Text] != "":
-		c.unsupported(s.At, unsupportedNames[name.Text])
 	case len(s.Path) == 1:
 		r := c.errorf(name.At, "unknown type name '%s'", name.Text)
 		c.hintName(r, e.file, name.At, name.Text, slices.Collect(maps.Keys(primitives)))

@@ -126,7 +126,7 @@ func (c *checker) index(program *load.Program) {
 		f := newFile(loaded, modules[loaded.Module])
 		scopes[loaded] = f
 		c.files = append(c.files, f)
-		c.declareAll(f, loaded.Module == program.Prelude)
+		c.declareAll(f, loaded.Module == program.Prelude || loaded.Module == program.Fixtures)
 	}
 	c.prelude = &file{library: true, modelled: true, module: modules[program.Prelude], visible: map[string][]*decl{}}
 	c.prelude.env = &env{file: c.prelude}

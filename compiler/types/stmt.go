@@ -224,6 +224,8 @@ func (b *body) staticCondition(x syntax.Expr) (holds, static bool) {
 			return b.resolve(b.env, name.TypeArgs[0]).Kind == Void, true
 		case "__is_pointer":
 			return b.resolve(b.env, name.TypeArgs[0]).isPointer(), true
+		case "__is_byte":
+			return b.resolve(b.env, name.TypeArgs[0]).Kind == U8, true
 		case "__is_scalar":
 			return isArithmetic(b.resolve(b.env, name.TypeArgs[0])), true
 		case "__is_float":

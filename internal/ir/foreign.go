@@ -10,16 +10,3 @@ const (
 	IsTerminal Intrinsic = "is_terminal" // (descriptor I32) Bool
 	ZoneOffset Intrinsic = "zone_offset" // (seconds since 1970 I64) I64: the seconds that local time is then ahead of UTC
 )
-
-// foreignSignature is signature for the intrinsics of this file.
-func foreignSignature(op Intrinsic) string {
-	switch op {
-	case Unmodelled:
-		return "t-"
-	case IsTerminal:
-		return "ib"
-	case ZoneOffset:
-		return "ll"
-	}
-	return ""
-}

@@ -16,6 +16,7 @@ const _NOT_A_FOLDER = -20;
 const _IS_A_FOLDER = -21;
 const _INVALID = -22;
 const _BROKEN_PIPE = -32;
+const _NOT_EMPTY = -39;
 const _NOT_SUPPORTED = -95;
 const _ADDRESS_IN_USE = -98;
 const _ADDRESS_NOT_AVAILABLE = -99;
@@ -38,6 +39,7 @@ export struct IoError {
     is_already_exists(): bool { return code == -_EXISTS; }
     is_not_a_directory(): bool { return code == -_NOT_A_FOLDER; }
     is_is_a_directory(): bool { return code == -_IS_A_FOLDER; }
+    is_directory_not_empty(): bool { return code == -_NOT_EMPTY; }
     is_invalid_input(): bool { return code == -_INVALID; }
     is_interrupted(): bool { return code == -_INTERRUPTED; }
     is_connection_refused(): bool { return code == -_REFUSED; }

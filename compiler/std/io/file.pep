@@ -12,6 +12,8 @@ const _EXCLUSIVE = 32;
 # The handles of the standard streams are below this one.
 const _FIRST_FILE = 3;
 
+export enum SeekFrom { Start(offset: Offset), Current(offset: Offset), End(offset: Offset) }
+
 export struct OpenOptions {
     var _flags: int;
 
@@ -65,6 +67,20 @@ export struct File {
         return _io_done(__simulated() ? _disk_remove(path._name._text) : __file_remove(path._name._text));
     }
 
+    static copy(from: Path, to: Path): IoResult<ulong> {
+        var source = open(from)?;
+        if (to.canonicalize() is Ok(target)) {
+            if (target == (from.canonicalize()?)) { return _io_refusal<ulong>(_INVALID, "source and destination are the same file"); }
+        }
+        var (copy, chunk, total) = (create(to)?, Array<u8>(), 0 as ulong);
+        while ((source.read(chunk, 65536)?) > 0) {
+            total += copy.write(chunk)?;
+            chunk.clear();
+        }
+        copy.close()?;
+        return IoResult<ulong>.Ok(total);
+    }
+
     static adopt(transfer: FileTransfer): IoResult<File> {
         var handle = transfer._take();
         if (handle < 0) { return _io_refusal<File>(_BAD_HANDLE, "the transfer holds no file"); }
@@ -103,6 +119,17 @@ export struct File {
 
     sync(): IoResult<void> { return _io_done(_handle < 0 || __simulated() ? _handle : __file_sync(_handle)); }
 
+    seek(position: SeekFrom): IoResult<Offset> {
+        return match (position) { Start(offset) => _seek(offset, 0), Current(offset) => _seek(offset, 1), End(offset) => _seek(offset, 2) };
+    }
+
+    seek_start(pos: Offset): IoResult<Offset> { return _seek(pos, 0); }
+    seek_current(delta: Offset): IoResult<Offset> { return _seek(delta, 1); }
+    seek_end(delta: Offset): IoResult<Offset> { return _seek(delta, 2); }
+
+    set_length(size: ulong): IoResult<void> { return _io_done(__simulated() ? _disk_set_length(_handle, size) : __file_resize(_handle, size)); }
+    metadata(): IoResult<Metadata> { return (__simulated() ? _disk_metadata(_handle) : _real_status(_handle, "", true)).metadata(); }
+
     is_open(): bool { return _handle >= 0; }
     close(): IoResult<void> { return _io_done(_close_file(_give_up())); }
     into_transfer(): FileTransfer { return FileTransfer(_give_up()); }
@@ -129,6 +156,12 @@ export struct File {
         var handle = _handle;
         if (handle < 0 || __text_size(bytes) == 0) { return handle.min(0); }
         return _off_worker<long>(() => _write_file(handle, bytes));
+    }
+
+    _seek(offset: Offset, origin: int): IoResult<Offset> {
+        var position = __simulated() ? _disk_seek(_handle, offset, origin) : __file_seek(_handle, offset, origin);
+        if (position < 0) { return _io_failure<Offset>(position); }
+        return IoResult<Offset>.Ok(position);
     }
 
     _give_up(): long {

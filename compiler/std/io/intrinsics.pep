@@ -15,6 +15,13 @@
 [__Intrinsic] __file_rename(old: __text, new_path: __text): long {}
 [__Intrinsic] __file_remove(path: __text): long {}
 [__Intrinsic] __file_exists(path: __text): bool {}
+[__Intrinsic] __file_seek(handle: long, offset: long, origin: int): long {}
+[__Intrinsic] __file_resize(handle: long, size: ulong): long {}
+[__Intrinsic] __file_status(handle: long, path: __text, follow: bool, answer: __buffer<byte>): long {}
+[__Intrinsic] __path_resolve(path: __text, answer: __buffer<byte>): long {}
+[__Intrinsic] __folder_create(path: __text, mode: int): long {}
+[__Intrinsic] __folder_remove(path: __text): long {}
+[__Intrinsic] __folder_list(path: __text, answer: __buffer<byte>): long {}
 
 [__Intrinsic] __socket_listen(address: __text): long {}
 [__Intrinsic] __socket_accept(handle: long): long {}

@@ -10,7 +10,10 @@
 
 export * from "error";
 export * from "stream";
+export * from "memory";
 export * from "path";
+export * from "metadata";
+export * from "directory";
 export * from "file";
 export * from "address";
 export * from "tcp";

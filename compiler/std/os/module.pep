@@ -3,3 +3,4 @@
 export * from "time";
 export * from "system_time";
 export * from "environment";
+export * from "machine";

@@ -9,9 +9,11 @@ const _SIMULATED_START: long = 1577836800000000000;
 export struct SystemTime {
     var _nanoseconds: long;
 
-    static now(): SystemTime {
+    static now(): SystemTime { return from_unix_nanoseconds(__simulated() ? _SIMULATED_START + (__now() as long) : __wall_clock()); }
+
+    static from_unix_nanoseconds(nanoseconds: long): SystemTime {
         var made = SystemTime();
-        made._nanoseconds = __simulated() ? _SIMULATED_START + (__now() as long) : __wall_clock();
+        made._nanoseconds = nanoseconds;
         return made;
     }
 

@@ -175,9 +175,13 @@ __string_at(text: __ptr<char>, size: ulong, length: ulong = 0): String { return 
 export extend String {
     c_str(): __ptr<char> { return _pointer_to<char>(_Characters(this)); }
 
-    static length_of(text: __ptr<char>, size: ulong): ulong { return text ? __text_length(text._text(size)) : 0; }
+    # 0 if the bytes are not UTF-8.
+    static length_of(text: __ptr<char>, size: ulong): ulong {
+        var whole = __string_at(text, text ? size : 0);
+        return _find_invalid(whole.bytes()) ? 0 : whole.length;
+    }
 
-    [__Public] static _from_bytes(bytes: u8[]): String { return bytes.is_empty ? String() : _string_of_bytes(bytes); }
+    [__Public] static _from_bytes(bytes: u8[]): String { return _decode_lossy(bytes); }
 }
 
 export extend StringConstant {
@@ -196,7 +200,12 @@ export extend Array<T> {
                 return;
             }
         }
-        for (var i in 0..count) { append(source[i]); }
+        if (__is_byte<T>()) {
+            __buffer_add_text(_items, source._text(count));
+            _grew();
+        } else {
+            for (var i in 0..count) { append(source[i]); }
+        }
     }
 
     [__Public] var _data: __ptr<T> { get { return data(); } }

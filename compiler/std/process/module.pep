@@ -1,5 +1,8 @@
 # The running program.
 
+export * from "command";
+export * from "signals";
+
 export arguments(): String[] { return __arguments(); }
 export exit(code: int) { __exit(code); }
 export id(): int { return __process_id(); }

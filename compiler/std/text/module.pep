@@ -3,20 +3,11 @@
 export struct Utf8 {
     static encode(text: String): u8[] { return text.bytes(); }
 
-    static decode(bytes: u8[]): String? { return _strictly(_utf8_code_points(bytes)); }
-    static decode_lossy(bytes: u8[]): String { return _from_code_points(_utf8_code_points(bytes)); }
-    static is_valid(bytes: u8[]): bool { return !_utf8_code_points(bytes).contains(-1); }
+    static decode(bytes: u8[]): String? { return is_valid(bytes) ? _some(_decode_lossy(bytes)) : Optional<String>.Empty; }
+    static decode_lossy(bytes: u8[]): String { return _decode_lossy(bytes); }
+    static is_valid(bytes: u8[]): bool { return !_find_invalid(bytes); }
 
-    static find_invalid(value: String): ulong? {
-        var bytes = value.bytes();
-        var at: ulong = 0;
-        while (at != bytes.count) {
-            var (point, size) = _read_utf8(bytes, at);
-            if (point == -1) { return _some(at); }
-            at += size;
-        }
-        return Optional<ulong>.Empty;
-    }
+    static find_invalid(value: String): ulong? { return _find_invalid(value.bytes()); }
 
     static code_point_at(value: String, offset: ulong): (uint, ulong) {
         if (offset >= value.size) { __fail("Utf8.code_point_at offset out of bounds"); }
@@ -100,36 +91,6 @@ _ascii_code_points(bytes: u8[]): int[] {
     return points;
 }
 
-# A code point and its size. An invalid sequence is as long as it could have
-# been the start of a valid one (Unicode, table 3-7).
-_read_utf8(bytes: u8[], at: ulong): (int, ulong) {
-    var lead = bytes[at];
-    if (lead <= 0x7f) { return (lead, 1); }
-    if (0xc2 > lead || lead > 0xf4) { return (-1, 1); }
-    var size: ulong = 2 + (lead >= 0xe0) + (lead >= 0xf0);
-    var point = lead & (0x7f >> size);
-    var low = lead == 0xe0 ? 0xa0 : (lead == 0xf0 ? 0x90 : 0x80);
-    var high = lead == 0xed ? 0x9f : (lead == 0xf4 ? 0x8f : 0xbf);
-    for (var i in 1..size) {
-        if (at + i == bytes.count || !_between(bytes[at + i], low, high)) { return (-1, i); }
-        point = (point << 6) | (bytes[at + i] & 0x3f);
-        low = 0x80;
-        high = 0xbf;
-    }
-    return (point, size);
-}
-
-_utf8_code_points(bytes: u8[]): int[] {
-    var points = Array<int>();
-    var at: ulong = 0;
-    while (at != bytes.count) {
-        var (point, size) = _read_utf8(bytes, at);
-        points.append(point);
-        at += size;
-    }
-    return points;
-}
-
 _append_unit(bytes: u8[], unit: ushort, big_endian: bool) {
     if (big_endian) { unit = unit.swap_bytes(); }
     bytes.append(unit);
@@ -155,6 +116,17 @@ _utf16_code_points(bytes: u8[], big_endian: bool): int[] {
         } else {
             points.append(_is_surrogate(unit) ? -1 : unit);
         }
+    }
+    return points;
+}
+
+_utf8_code_points(bytes: u8[]): int[] {
+    var points = Array<int>();
+    var at: ulong = 0;
+    while (at != bytes.count) {
+        var (point, size) = _read_utf8(bytes, at);
+        points.append(point);
+        at += size;
     }
     return points;
 }

@@ -5,5 +5,3 @@ struct Vector<T, N> {}
 uses() {
     var v: Vector<int, 4>; # error: SIMD vectors are not supported
 }
-
-addresses() { Uri.encode("a b"); } # error: URIs are not supported

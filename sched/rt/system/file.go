@@ -51,6 +51,11 @@ func FileOpen(path []byte, flags int32) int64 {
 	if err != nil {
 		return errno.Of(err)
 	}
+	return Adopt(file)
+}
+
+// Adopt gives an open file a handle.
+func Adopt(file *os.File) int64 {
 	files.Lock()
 	defer files.Unlock()
 	handle := files.next
@@ -88,6 +93,19 @@ func FileWrite(handle int64, text []byte) int64 {
 // FileSync returns once what was written is on the disk.
 func FileSync(handle int64) int64 {
 	return use(handle, func(file *os.File) int64 { return errno.Of(file.Sync()) })
+}
+
+// FileSeek moves a file's position, and returns the new one.
+func FileSeek(handle, offset int64, origin int32) int64 {
+	return use(handle, func(file *os.File) int64 {
+		position, err := file.Seek(offset, int(origin))
+		return errno.Count(int(position), err)
+	})
+}
+
+// FileResize cuts a file short, or fills it out with zeros.
+func FileResize(handle int64, size uint64) int64 {
+	return use(handle, func(file *os.File) int64 { return errno.Of(file.Truncate(int64(size))) })
 }
 
 // FileClose closes a file.

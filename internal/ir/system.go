@@ -1,0 +1,36 @@
+package ir
+
+// Real folders and the rest of real files, with results as in outside.go. A kind is
+// one of package given's, and a listing is what given.List returns.
+const (
+	FileSeek     Intrinsic = "file_seek"     // (handle, offset I64, origin I32) the new position
+	FileResize   Intrinsic = "file_resize"   // (handle, size U64)
+	FileStatus   Intrinsic = "file_status"   // (handle or -1, path Text, follow Bool, Buffer of U8) the kind: appends size, mode and time, in decimal between spaces
+	PathResolve  Intrinsic = "path_resolve"  // (path Text, Buffer of U8): appends the absolute path without links
+	FolderCreate Intrinsic = "folder_create" // (path Text, mode I32)
+	FolderRemove Intrinsic = "folder_remove" // (path Text)
+	FolderList   Intrinsic = "folder_list"   // (path Text, Buffer of U8): appends the listing
+)
+
+// The real machine, child processes and signals.
+const (
+	MachineFact Intrinsic = "machine_fact" // (name Text) Text: empty if it is not known
+	// ChildStart takes the program and its arguments, then the environment, each item followed by a zero byte;
+	// the folder; a letter for each standard stream (inherit, pipe or null); and a Buffer of U8, to which it
+	// appends the handles of the three pipes, in decimal between spaces. It returns the id of the process.
+	ChildStart  Intrinsic = "child_start"
+	ChildWait   Intrinsic = "child_wait"   // (id, waits Bool) the exit code, plus the signal times 2^32
+	ChildKill   Intrinsic = "child_kill"   // (id)
+	SignalWatch Intrinsic = "signal_watch" // (number I32), no result
+	SignalNext  Intrinsic = "signal_next"  // () I32: waits for a watched signal
+	SignalRaise Intrinsic = "signal_raise" // (number I32), no result: it has its usual effect
+)
+
+// systemSignatures holds the signatures of the intrinsics of this file and of foreign.go.
+var systemSignatures = map[Intrinsic]string{
+	FileSeek: "llil", FileResize: "lul", FileStatus: "ltbBl", PathResolve: "tBl",
+	FolderCreate: "til", FolderRemove: "tl", FolderList: "tBl",
+	MachineFact: "tt", ChildStart: "ttttBl", ChildWait: "lbl", ChildKill: "ll",
+	SignalWatch: "i-", SignalNext: "i", SignalRaise: "i-",
+	Unmodelled: "t-", IsTerminal: "ib", ZoneOffset: "ll",
+}
