@@ -41,6 +41,34 @@ start_N(job: Job) {
 		unit, "async.Thread.spawn(() => start_N(Job_N()));", lines)
 }
 
+// specialised returns a program of about this many lines in which each type has its own
+// specialisations of the collections, a lock and a channel.
+func specialised(_ testing.TB, lines int) string {
+	const unit = `
+struct Row_N {
+    var id: int;
+    var name: String = "";
+}
+const table_N = async.Mutex<HashMap<int, Row_N>>(HashMap<int, Row_N>());
+const changes_N = async.Channel<Row_N>(4);
+find_N(rows: Row_N[], id: int): Row_N? {
+    for (var row in rows) {
+        if (row.id == id) { return Optional<Row_N>.Value(row); }
+    }
+    return Optional<Row_N>.Empty;
+}
+store_N() {
+    var rows = Array<Row_N>();
+    rows.append(changes_N.receive().value());
+    with (var table = table_N.lock()) {
+        if (!table.contains(1)) { table.insert(1, copy(find_N(rows, 1).value())); }
+    }
+    changes_N.send(Row_N());
+}
+`
+	return numbered("import async;\n", unit, "async.Thread.spawn(() => store_N());", lines)
+}
+
 // numbered repeats a unit, with a number for each _N, and a statement of main for each.
 func numbered(head, unit, statement string, lines int) string {
 	var program, main strings.Builder
@@ -55,7 +83,7 @@ func numbered(head, unit, statement string, lines int) string {
 var shapes = []struct {
 	name    string
 	program func(t testing.TB, lines int) string
-}{{"service", service}, {"crowd", crowd}}
+}{{"service", service}, {"crowd", crowd}, {"specialised", specialised}}
 
 func mustBeClean(t testing.TB, text string) {
 	t.Helper()

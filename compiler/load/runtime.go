@@ -31,7 +31,7 @@ func (r *Runtime) String() string {
 }
 
 // officialModules are the modules that a toolchain is known to have.
-var officialModules = strings.Fields(`archive base64 cli compress debug digest http json log regex serialize simd time toml uuid`)
+var officialModules = strings.Fields(`archive base64 cli compress debug digest http json log regex serialize time toml uuid`)
 
 // An installation is the outcome of the search for the official library.
 type installation struct {

@@ -238,11 +238,6 @@ func (c *checker) sortedDiagnostics() []source.Diagnostic {
 		order[f.loaded.Syntax.Source] = i
 	}
 	list := c.diagnostics
-	unsupported := func(d source.Diagnostic) bool { return d.Code == codeUnsupported }
-	if slices.ContainsFunc(list, unsupported) {
-		// What such a feature declares is missing, so other errors may be false.
-		list = slices.DeleteFunc(list, func(d source.Diagnostic) bool { return !unsupported(d) })
-	}
 	slices.SortStableFunc(list, func(a, b source.Diagnostic) int {
 		return cmp.Or(cmp.Compare(order[a.Span.File], order[b.Span.File]), cmp.Compare(a.Span.Start, b.Span.Start))
 	})

@@ -113,6 +113,9 @@ func useSpecialisations(c *checker, d *decl) {
 	}
 	for _, sample := range samples {
 		args := slices.Repeat([]*Type{sample}, len(params))
+		if d.name() == "Vector" || d.name() == "Mask" {
+			args[len(args)-1] = c.resolve(d.file.env, &syntax.LaneCount{Value: 4})
+		}
 		e := d.file.env.bind(params, args)
 		if !slices.ContainsFunc(params, func(p *syntax.TypeParam) bool { return c.unmetBound(sample, p.Bounds, e) != "" }) {
 			useAllMembers(c, c.instantiate(d, args, nil, d.Span()))

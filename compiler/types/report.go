@@ -12,14 +12,8 @@ import (
 
 // The codes of diagnostics.
 const (
-	codeType        = "type"
-	codeSharing     = "thread-safety"
-	codeUnsupported = "unsupported"
-)
-
-// The features that are parsed but not supported.
-const (
-	featureSIMD = "SIMD vectors"
+	codeType    = "type"
+	codeSharing = "thread-safety"
 )
 
 // maxChain bounds the notes that explain how a specialisation was reached.
@@ -97,14 +91,6 @@ func (c *checker) fail(code string, at source.Span, format string, args ...any) 
 func (c *checker) warnf(at source.Span, format string, args ...any) {
 	if !c.dry && !inLibrary(at) {
 		c.emit(source.Warning, codeType, at, fmt.Sprintf(format, args...))
-	}
-}
-
-// unsupported reports the first use of a feature.
-func (c *checker) unsupported(at source.Span, feature string) {
-	if key := (reportKey{message: feature}); !c.reported[key] {
-		c.reported[key] = true
-		c.emit(source.Error, codeUnsupported, at, feature+" are not supported")
 	}
 }
 

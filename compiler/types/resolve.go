@@ -3,6 +3,7 @@ package types
 import (
 	"encoding/binary"
 	"maps"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -240,6 +241,8 @@ func (c *checker) resolveAll(e *env, list []syntax.Type) []*Type {
 	return types
 }
 
+const maxLanes = 64
+
 // resolve returns the type that s means.
 func (c *checker) resolve(e *env, s syntax.Type) *Type {
 	switch s := s.(type) {
@@ -257,7 +260,14 @@ func (c *checker) resolve(e *env, s syntax.Type) *Type {
 	case *syntax.PointerType:
 		return c.pointerTo(c.resolve(e, s.Elem), s.At)
 	case *syntax.LaneCount:
-		c.unsupported(s.At, featureSIMD)
+		if s.Value > maxLanes || bits.OnesCount64(s.Value) != 1 {
+			c.errorf(s.At, "a lane count must be a power of two from 1 to %d, not '%d'", maxLanes, s.Value)
+			break
+		}
+		count := strconv.FormatUint(s.Value, 10)
+		t := c.libraryType("_Lanes"+count, s.At)
+		t.Name = count
+		return t
 	}
 	return invalid
 }

@@ -28,3 +28,12 @@ export _pep_write_error(text: __ptr<char>) { __print(2, text._c_text()); }
 
 [__Assumes("_pep_hash_bytes gives other hashes than the official one")]
 export _pep_hash_bytes(data: __ptr<void>, length: ulong): u64 { return __text_hash(data._text(length)); }
+
+# The lane counts of vectors, which programs write as numbers.
+struct _Lanes1 { static lanes(): ulong { return 1; } }
+struct _Lanes2 { static lanes(): ulong { return 2; } }
+struct _Lanes4 { static lanes(): ulong { return 4; } }
+struct _Lanes8 { static lanes(): ulong { return 8; } }
+struct _Lanes16 { static lanes(): ulong { return 16; } }
+struct _Lanes32 { static lanes(): ulong { return 32; } }
+struct _Lanes64 { static lanes(): ulong { return 64; } }

@@ -193,16 +193,17 @@ struct _Allocation {
 
     # Returns inside the second action, which finish ends.
     access(at: ulong, width: ulong, writes: bool): _Block {
-        var ours = (at, at + width, writes);
+        var (ours, raced) = ((at, at + width, writes), false);
         {
             var accesses = __enter(block).accesses;
             for (var i in 0..accesses.count) {
                 var (start, end, changes) = accesses[i];
-                if ((writes || changes) && start < at + width && at < end) { __fail("data race: two threads use the same raw memory at once, and one of them writes"); }
+                if ((writes || changes) && start < at + width && at < end) { raced = true; }
             }
             accesses.append(ours);
         }
         finish();
+        if (raced) { __fail("data race: two threads use the same raw memory at once, and one of them writes"); }
         var state = __enter(block);
         state.accesses.remove_at(state.accesses.find(ours).value());
         return state;
@@ -212,19 +213,26 @@ struct _Allocation {
 
     open(at: ulong, width: ulong, writes: bool): _Cells {
         var contents = access(at, width, writes).contents;
-        if (contents === __null) { __fail("use of memory after it was freed"); }
+        if (contents === __null) {
+            finish();
+            __fail("use of memory after it was freed");
+        }
         return contents;
     }
 
     extent(): ulong { return size; }
 
     load(at: ulong, width: ulong): ulong {
-        var bits: ulong = 0;
+        var (bits, highest) = (0 as ulong, 0 as u16);
         {
-            var contents = open(at, width, false);
-            for (var i in 0..width) { bits |= (contents.byte_at(at + i) as ulong) << (8 * i); }
+            var cells = open(at, width, false).cells;
+            for (var i in 0..width) {
+                bits |= (cells[at + i] as ulong) << (8 * i);
+                highest = highest.max(cells[at + i]);
+            }
         }
         finish();
+        if (highest > 255) { _filled(1, highest).byte_at(0); } # which says what is there instead of a byte
         return bits;
     }
 
@@ -249,12 +257,14 @@ struct _Allocation {
     }
 
     free() {
+        var contents: _Cells;
         {
             var state = access(0, size.max(1), true);
-            if (state.contents === __null) { __fail("memory is freed twice"); }
+            contents = state.contents;
             state.contents = __null;
         }
         finish();
+        if (contents === __null) { __fail("memory is freed twice"); }
     }
 
     is(other: _Memory): bool { return other === this; }
