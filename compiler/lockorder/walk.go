@@ -268,7 +268,7 @@ func (w *walker) call(x *types.Call) *cell {
 	}
 	p := primitiveOf(x.Func)
 	switch {
-	case p.action == spawn:
+	case p.action == spawn, x.Func.Library && x.Func.Name == "_start_job": // a job reaches its worker in ways too many to follow
 		return w.spawn(x, args[0])
 	case p.action == enter:
 		result := w.cellFor(x.T)
