@@ -45,6 +45,7 @@ func (l *loader) reach(p *project) {
 	}
 	l.listNeeds(p)
 	l.reached = append(l.reached, p)
+	l.program.Libraries = slices.Concat(l.program.Libraries, p.Build.Link, p.Native.Link)
 	for _, name := range slices.Sorted(maps.Keys(p.needs)) {
 		if !p.needs[name].Optional {
 			l.turnOn(p, name)

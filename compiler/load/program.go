@@ -45,6 +45,7 @@ type Program struct {
 	Runtime     *Runtime // nil unless a module came from there
 	AsksChecker bool     // the code asks whether CheckerOption is defined, and it is
 	Assumptions []string
+	Libraries   []string // the C libraries that the manifests name
 
 	loader *loader
 }

@@ -143,6 +143,8 @@ func (l *loader) listNeeds(p *project) {
 		var elsewhere string
 		if !l.targetHolds(p, condition) {
 			elsewhere = "is a dependency only where '" + condition + "' holds; put '[Target(" + condition + ")]' on the import"
+		} else {
+			l.program.Libraries = append(l.program.Libraries, p.Target[condition].Native.Link...)
 		}
 		add(p.Target[condition].Dependencies, cmp.Or(code, elsewhere))
 		add(p.Target[condition].BuildDependencies, cmp.Or(build, elsewhere))

@@ -58,6 +58,8 @@ type checker struct {
 	str          *Type                                         // String
 	strConstant  *Type                                         // StringConstant
 
+	linked []string // see libraries
+
 	queue   []*Func // used, but with bodies still to check
 	chores  []chore // run before the next body
 	laidOut int     // how many of types have their fields

@@ -98,24 +98,54 @@ func dropLocation(templates []*template, k *call) {
 }
 
 // An extern is a function whose body the checker writes: a call of the library's
-// model of its symbol, or else one that ends the run as unmodelled.
+// model of its symbol, or else a real call, which ends a simulated run as unmodelled.
 func (b *body) callC() Expr {
 	f, at := b.fn, b.fn.Span
-	symbol, library := f.Name, ""
-	for _, a := range f.template.syntax.Attrs {
-		if a.Name.String() == "Link" {
-			symbol, library = cmp.Or(stringArg(a, 2), symbol), cmp.Or(stringArg(a, 0), library)
-		}
-	}
+	symbol, library := linkOf(f.template.syntax.Attrs)
+	symbol = cmp.Or(symbol, f.Name)
 	k := &call{at: at, name: at, args: refs(f.Params, at)}
 	if models := b.functions(b.lookup(b.prelude, "_c_"+symbol)); slices.Contains([]string{"", "c", "m"}, library) && b.accepts(models, k) {
 		if result := b.result(b.signature(models[0]), at); f.Result.Kind == Void || b.rank(b.zero(result, at), f.Result) != noConversion {
 			return b.callAny(models, k)
 		}
 	}
-	reason := "the program calls the C function '" + symbol + "', which is not modelled; " +
-		"supply a stand-in in a module found through -I, or under [Target(BuildOption(PEPCHECK))]"
-	return sequence([]Stmt{b.eval(b.callLibrary("__unmodelled", at, b.textConst(reason, at)))}, b.zero(f.Result, at), at)
+	made := b.callLibrary("__foreign", at, b.textConst(symbol, at), b.textConst(strings.Join(b.libraries(), " "), at))
+	for i, arg := range refs(f.Params, at) {
+		add := "__foreign_with"
+		if t := arg.Type(); t.Kind == Function && t.Shared && len(t.Params) <= maxCallbackParams {
+			add = "__foreign_function" + strconv.Itoa(len(t.Params))
+		} else if i >= len(f.Params)-len(f.TypeArgs) {
+			add = "__foreign_extra"
+		}
+		made = b.callLibrary(add, at, made, arg)
+	}
+	return b.callLibraryFor("__foreign_result", f.Result, at, made)
+}
+
+const maxCallbackParams = 6
+
+// libraries returns the C libraries that the manifests and any [Link] name.
+func (c *checker) libraries() []string {
+	if c.linked == nil {
+		c.linked = append([]string{}, c.loaded.Libraries...)
+		for _, f := range c.files {
+			for _, d := range f.decls {
+				if _, library := linkOf(d.Head().Attrs); library != "" && !slices.Contains(c.linked, library) {
+					c.linked = append(c.linked, library)
+				}
+			}
+		}
+	}
+	return c.linked
+}
+
+func linkOf(attrs syntax.Attributes) (symbol, library string) {
+	for _, a := range attrs {
+		if a.Name.String() == "Link" {
+			symbol, library = cmp.Or(stringArg(a, 2), symbol), cmp.Or(stringArg(a, 0), library)
+		}
+	}
+	return symbol, library
 }
 
 // withExtraParams returns a C function that ends in "..." as one that takes n arguments of any types.

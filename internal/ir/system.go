@@ -12,6 +12,14 @@ const (
 	FolderList   Intrinsic = "folder_list"   // (path Text, Buffer of U8): appends the listing
 )
 
+// Real UDP sockets. The other calls are those of every socket.
+const (
+	DatagramBind    Intrinsic = "datagram_bind"    // (address) a handle
+	DatagramConnect Intrinsic = "datagram_connect" // (handle, address)
+	DatagramSend    Intrinsic = "datagram_send"    // (handle, Text, address)
+	DatagramReceive Intrinsic = "datagram_receive" // (handle, Buffer of U8) the size: appends the datagram, and then its sender's address
+)
+
 // The real machine, child processes and signals.
 const (
 	MachineFact Intrinsic = "machine_fact" // (name Text) Text: empty if it is not known
@@ -30,7 +38,10 @@ const (
 var systemSignatures = map[Intrinsic]string{
 	FileSeek: "llil", FileResize: "lul", FileStatus: "ltbBl", PathResolve: "tBl",
 	FolderCreate: "til", FolderRemove: "tl", FolderList: "tBl",
+	DatagramBind: "tl", DatagramConnect: "ltl", DatagramSend: "lttl", DatagramReceive: "lBl",
 	MachineFact: "tt", ChildStart: "ttttBl", ChildWait: "lbl", ChildKill: "ll",
 	SignalWatch: "i-", SignalNext: "i", SignalRaise: "i-",
 	Unmodelled: "t-", IsTerminal: "ib", ZoneOffset: "ll",
+	ForeignCall: "ttBblFu", ForeignLoad: "luu", ForeignStore: "luu-", ForeignText: "lut", ForeignAddress: "Bl",
+	ForeignLend: "tt", ForeignLent: "tl", ForeignLiteral: "tl", ForeignSlot: "Fl", ForeignEntry: "ll",
 }

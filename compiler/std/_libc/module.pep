@@ -1,6 +1,8 @@
 # Models of the C functions that only compute or allocate. It is loaded with any program
 # that has an extern, and the compiler has an extern call _c_SYMBOL if that takes its arguments.
 
+import "foreign";
+
 [__Intrinsic] __is_terminal(descriptor: int): bool {}
 [__Intrinsic] __zone_offset(seconds: long): long {}
 

@@ -76,6 +76,8 @@ const _ERROR_MESSAGES = "
 36 File name too long
 39 Directory not empty
 40 Too many levels of symbolic links
+89 Destination address required
+90 Message too long
 95 Operation not supported
 97 Address family not supported by protocol
 98 Address already in use

@@ -36,3 +36,8 @@
 [__Intrinsic] __socket_wait(handle: long, writing: bool, milliseconds: ulong): bool {}
 [__Intrinsic] __poller_watch(handle: long, old: long, poller: long, ready: shared (bool, bool) => void): long {}
 [__Intrinsic] __resolve_host(name: __text): __text {}
+
+[__Intrinsic] __datagram_bind(address: __text): long {}
+[__Intrinsic] __datagram_connect(handle: long, address: __text): long {}
+[__Intrinsic] __datagram_send(handle: long, text: __text, address: __text): long {}
+[__Intrinsic] __datagram_receive(handle: long, buffer: __buffer<byte>): long {}

@@ -1,4 +1,4 @@
-# Files, standard streams and TCP.
+# Files, standard streams and sockets.
 #
 # Each public type has two implementations under it, and __simulated picks one.
 # On OS threads it is the system's own calls. Under a deterministic scheduler it
@@ -17,3 +17,5 @@ export * from "directory";
 export * from "file";
 export * from "address";
 export * from "tcp";
+export * from "udp";
+export * from "unix";

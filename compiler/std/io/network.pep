@@ -28,6 +28,7 @@ struct _Side {
 struct _Connection {
     var client: _Side = _Side();
     var server: _Side = _Side();
+    var is_unix: bool; # so a write to a closed end fails at once
     var parked: _Parked = _new_parked();
 
     side(accepted: bool): _Side { return accepted ? server : client; }
@@ -41,6 +42,7 @@ struct _Connection {
 struct _Endpoint {
     var connection: __cell<_Connection>;
     var accepted: bool;
+    var datagrams: bool; # it is a UDP socket, with only a local address
     var local: SocketAddress;
     var peer: SocketAddress;
 
@@ -132,7 +134,7 @@ struct _Writing {
 
     perform(cell: __cell<_Connection>, both: _Connection): (long, bool, _Letter) {
         var (own, other) = (both.side(accepted), both.side(!accepted));
-        if (own.broken || other.ended && !other.closed) { return (own.failure(_BROKEN_PIPE), false, __null); }
+        if (own.broken || other.ended && (!other.closed || both.is_unix)) { return (own.failure(_BROKEN_PIPE), false, __null); }
         var sent = _text_before(bytes, _CONNECTION_CAPACITY - __text_size(other.unread));
         # The first write to a closed end succeeds, and draws the reset.
         if (other.closed) { own.broken = true; } else { other.unread = __text_concat(other.unread, sent); }
@@ -182,6 +184,7 @@ _tells_clients_apart(): bool {
 struct _Network {
     var listeners: _Listener[] = Array<_Listener>(); # in order of port
     var clients: u16[] = Array<u16>();               # their ports, in order
+    var mailboxes: _Mailbox[];                       # null until there is one
     var parked: _Parked = _new_parked();
 
     # Of the listener that gets the connections to an address, or else the count.
@@ -261,11 +264,17 @@ _network_unlisten(address: SocketAddress) {
     for (var pending in gone.backlog) { pending.hang_up(true); }
 }
 
+_new_connection(address: SocketAddress): _Connection {
+    var made = _Connection();
+    if (__uses("_listen_at")) { made.is_unix = _stands_for_path(address); }
+    return made;
+}
+
 _network_connect(address: SocketAddress): (long, _Endpoint) {
     var made = _Endpoint();
     if (!_is_local(address._address)) { return (_UNREACHABLE, made); }
     var own = address._address._unmapped()._v6 ? IpAddress.loopback_v6() : _in_family(IpAddress.loopback_v4(), address.is_v6());
-    made.connection = __cell_new(_Connection());
+    made.connection = __cell_new(_new_connection(address));
     made.local._address = own;
     made.peer = address._address.is_unspecified() ? SocketAddress(own, address._port) : address;
     var port: long = 0;

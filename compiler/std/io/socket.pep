@@ -15,6 +15,12 @@ struct _SocketState {
     close(): long {
         if (!open) { return 0; }
         if (!__simulated()) { return __socket_close(handle); }
+        if (__uses("UdpSocket.bind")) {
+            if (endpoint.datagrams) {
+                _network_unbind(endpoint.local);
+                return 0;
+            }
+        }
         if (endpoint.connection === __null) { _network_unlisten(endpoint.local); } else { endpoint.hang_up(false); }
         return 0;
     }
@@ -66,12 +72,13 @@ struct _Socket {
 
     construct(state: _SocketState) { this.state = state; }
 
-    connect(address: SocketAddress, milliseconds: ulong): long {
+    # A real socket goes to the packed path instead, if there is one.
+    connect(address: SocketAddress, milliseconds: ulong, path: __text): long {
         var status: long = 0;
         if (__simulated()) {
             (status, state) = _simulated_socket(_network_connect(address));
         } else {
-            (status, state) = _real_socket(__socket_connect(address._packed()));
+            (status, state) = _real_socket(__socket_connect(__text_size(path) > 0 ? path : address._packed()));
         }
         # The system never answers a connect at once, so a task always parks.
         if (__uses("run_with")) {
@@ -133,6 +140,14 @@ struct _Socket {
     set_no_delay(enabled: bool): long {
         if (!state.open) { return _BAD_HANDLE; }
         return __simulated() ? 0 : __socket_no_delay(state.handle, enabled);
+    }
+
+    set_timeouts(reading: ulong, writing: ulong): IoResult<void> {
+        if (!state.open) { return _io_failure<void>(_BAD_HANDLE); }
+        _check_timeout(reading.max(writing))?;
+        state.read_timeout = reading;
+        state.write_timeout = writing;
+        return IoResult<void>.Ok;
     }
 
     # Leaves this socket closed.

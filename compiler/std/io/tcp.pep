@@ -133,8 +133,8 @@ export struct TcpStream {
     shutdown_write(): IoResult<void> { return _io_done(_socket.shut_down()); }
     set_no_delay(enabled: bool): IoResult<void> { return _io_done(_socket.set_no_delay(enabled)); }
 
-    set_read_timeout(milliseconds: ulong): IoResult<void> { return _set_timeouts(milliseconds, write_timeout()); }
-    set_write_timeout(milliseconds: ulong): IoResult<void> { return _set_timeouts(read_timeout(), milliseconds); }
+    set_read_timeout(milliseconds: ulong): IoResult<void> { return _socket.set_timeouts(milliseconds, write_timeout()); }
+    set_write_timeout(milliseconds: ulong): IoResult<void> { return _socket.set_timeouts(read_timeout(), milliseconds); }
     read_timeout(): ulong { return _socket.state.read_timeout; }
     write_timeout(): ulong { return _socket.state.write_timeout; }
 
@@ -153,20 +153,12 @@ export struct TcpStream {
 
     static _connect(address: SocketAddress, milliseconds: ulong): IoResult<TcpStream> {
         var stream = TcpStream();
-        var status = stream._socket.connect(address, milliseconds);
+        var status = stream._socket.connect(address, milliseconds, "");
         if (status < 0) { return _address_failure<TcpStream>(status, address); }
         return IoResult<TcpStream>.Ok(stream);
     }
 
     _address(peer: bool): IoResult<SocketAddress> { return _socket.state.address(peer); }
-
-    _set_timeouts(reading: ulong, writing: ulong): IoResult<void> {
-        if (!is_open()) { return _io_failure<void>(_BAD_HANDLE); }
-        _check_timeout(reading.max(writing))?;
-        _socket.state.read_timeout = reading;
-        _socket.state.write_timeout = writing;
-        return IoResult<void>.Ok;
-    }
 }
 
 export extend TcpStream with Reader, Writer;

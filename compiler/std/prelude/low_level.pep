@@ -19,7 +19,11 @@ export _pep_hex_digit(c: int): int { return (c as byte) == c && _digit(c) < 16 ?
 export _pep_live_allocs(): long { return 0; }
 
 export _pep_malloc(size: ulong): __ptr<void> { return _allocate(size, 0); }
-export _pep_realloc(p: __ptr<void>, prev_size: ulong, new_size: ulong): __ptr<void> { return _reallocate(p, new_size, 0); }
+export _pep_realloc(p: __ptr<void>, prev_size: ulong, new_size: ulong): __ptr<void> {
+    var moved = _reallocate(p, new_size, 0);
+    if (moved._is_real() && new_size > prev_size) { moved._put(moved._offset + prev_size, _filled(new_size - prev_size, 0)); }
+    return moved;
+}
 export _pep_free(p: __ptr<void>) { _release(p); }
 
 export _pep_c_strlen(s: __ptr<char>): ulong { return __text_size(s._c_text()); }

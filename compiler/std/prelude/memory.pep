@@ -5,10 +5,15 @@ trait _Memory {
     load(at: ulong, width: ulong): ulong; # of up to 8 bytes, the lowest first
     store(at: ulong, width: ulong, bits: ulong);
     is(other: _Memory): bool;
+    address(): long; # for C, in a run that can call it
 }
 
 [__Assumes("no pointer into a String or an Array is used after that is destroyed")]
 _borrowed() {}
+
+# Go frees an object after its last use, while C may still have its address. The target
+# of a Weak is counted, and so its last use is where Pepper releases it.
+_hold_until_released<T>(object: T) { Weak<T>(object); }
 
 # A String's bytes, and a zero.
 struct _Characters {
@@ -39,6 +44,16 @@ struct _Characters {
     is(other: _Memory): bool {
         if (other is _Characters(theirs)) { return theirs.string === string; }
         return false;
+    }
+
+    address(): long {
+        if (__uses("__foreign")) {
+            _hold_until_released(string);
+            string._text = __foreign_lend(string._text);
+            return __foreign_lent(string._text);
+        } else {
+            return 0;
+        }
     }
 }
 
@@ -92,6 +107,17 @@ struct _Elements<T> {
     is(other: _Memory): bool {
         if (other is _Elements<T>(theirs)) { return theirs.array === array; }
         return false;
+    }
+
+    address(): long {
+        if (__uses("__foreign")) {
+            if (__is_scalar<T>()) {
+                _hold_until_released(array);
+                return __foreign_address(array._items);
+            }
+        }
+        __unmodelled("C is given an Array whose elements are not numbers");
+        return 0;
     }
 }
 
@@ -268,6 +294,7 @@ struct _Allocation {
     }
 
     is(other: _Memory): bool { return other === this; }
+    address(): long { return 0; } # a run that can call C has none of these
 }
 
 extend _Allocation with _Memory;
@@ -276,9 +303,20 @@ _copy_cells(target: _Cells, to: ulong, source: _Cells, start: ulong, count: ulon
     for (var i in 0..count) { target.set(to + i, source.cells[start + i], source.box(start + i)); }
 }
 
-_allocate(size: ulong, cell: u16): __ptr<void> { return _pointer_to<void>(_Allocation(size, cell)); }
+_allocate(size: ulong, cell: u16): __ptr<void> {
+    if (__uses("__foreign")) {
+        if (!__simulated()) { return _call_libc("calloc", size, 1); }
+    }
+    return _pointer_to<void>(_Allocation(size, cell));
+}
 
 _release(pointer: __ptr<void>) {
+    if (__uses("__foreign")) {
+        if (pointer._is_real()) {
+            _call_libc("free", pointer._offset);
+            return;
+        }
+    }
     if (pointer) { _owned(pointer).free(); }
 }
 
@@ -292,6 +330,9 @@ _owned(pointer: __ptr<void>): _Allocation {
 }
 
 _reallocate(old: __ptr<void>, size: ulong, cell: u16): __ptr<void> {
+    if (__uses("__foreign")) {
+        if (old._is_real()) { return _call_libc("realloc", old._offset, size); }
+    }
     var moved = _allocate(size, cell);
     if (old) { _move_bytes(moved, old, size.min(_owned(old).size)); }
     _release(old);

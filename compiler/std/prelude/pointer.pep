@@ -24,6 +24,9 @@ export struct __ptr<T> {
         if (__is_scalar<T>()) {
             return _from_bits<T>(_load(at, sizeof<T>()));
         } else {
+            if (__is_pointer<T>()) {
+                if (_is_real()) { return __pointer_at<void>(_load(at, 8)); }
+            }
             return _take(at, _stride<T>()).value<T>();
         }
     }
@@ -36,6 +39,12 @@ export struct __ptr<T> {
         if (__is_scalar<T>()) {
             _store(at, sizeof<T>(), _to_bits(value));
         } else {
+            if (__is_pointer<T>()) {
+                if (_is_real()) {
+                    _store(at, 8, value._address());
+                    return value;
+                }
+            }
             _put(at, _boxed(value));
         }
         return value;
@@ -53,7 +62,13 @@ export struct __ptr<T> {
     ++() { _offset += _stride<T>(); }
     --() { _offset -= _stride<T>(); }
 
-    ==(other: __ptr<void>): bool { return _offset == other._offset && _beside(other); }
+    ==(other: __ptr<void>): bool {
+        if (__uses("__foreign")) {
+            if (!__simulated() && _is_address() != other._is_address() && this && other) { return _address() == other._address(); }
+        }
+        return _offset == other._offset && _beside(other);
+    }
+
     ==(address: long): bool { return _is_address() && _offset == address; }
     !!(): bool { return !_is_address() || _offset != 0; }
 
@@ -65,7 +80,15 @@ export struct __ptr<T> {
         return _memory === other._memory && _is_literal == other._is_literal && __text_equal(_literal, other._literal);
     }
 
+    # Whether it is an address that C may know.
+    _is_real(): bool {
+        if (__uses("__foreign")) { return _is_address() && !__simulated(); } else { return false; }
+    }
+
     _address(): long {
+        if (__uses("__foreign")) {
+            if (!__simulated() && !_is_address()) { return _offset + (_is_literal ? __foreign_literal(_literal) : _memory.address()); }
+        }
         if (!_is_address()) { __unmodelled("the program takes the address of memory as a number, which differs from run to run"); }
         return _offset;
     }
@@ -74,6 +97,7 @@ export struct __ptr<T> {
     _span(at: long, size: ulong): ulong {
         if (_is_address()) {
             if (_offset == 0 || at >= 0 && at < 4096) { __fail("access through a null pointer"); }
+            if (_is_real()) { return at; }
             __unmodelled("the program uses memory at an address that it made from a number");
         }
         var extent = _is_literal ? __text_size(_literal) + 1 : _memory.extent();
@@ -85,12 +109,21 @@ export struct __ptr<T> {
 
     _load(at: long, width: ulong): ulong {
         var start = _span(at, width);
+        if (__uses("__foreign")) {
+            if (_is_address()) { return __foreign_load(at, width); }
+        }
         return _is_literal ? _load_text(_literal, start, width) : _memory.load(start, width);
     }
 
     _store(at: long, width: ulong, bits: ulong) {
         var start = _span(at, width);
         if (_is_literal) { __fail("write through a pointer to a string literal"); }
+        if (__uses("__foreign")) {
+            if (_is_address()) {
+                __foreign_store(at, width, bits);
+                return;
+            }
+        }
         _memory.store(start, width, bits);
     }
 
@@ -117,6 +150,9 @@ export struct __ptr<T> {
         if (size == 0) { return ""; }
         var start = _span(_offset, size);
         if (_memory is _Elements<byte>(own)) { return __text_of_bytes(own.array._items, start, start + size); }
+        if (__uses("__foreign")) {
+            if (_is_address()) { return __foreign_text(start, size); }
+        }
         var whole = _literal;
         if (_memory is _Characters(own)) { whole = own.string._text; }
         if (start + size <= __text_size(whole)) { return __text_slice(whole, start, start + size); }
@@ -166,7 +202,12 @@ __cast_pointer<T, F>(from: __ptr<F>): __ptr<T> {
 }
 
 # Equal pointers have equal offsets, and nothing else of theirs has a lasting identity.
-__hash_pointer<T>(pointer: __ptr<T>): u64 { return hash(pointer._offset); }
+__hash_pointer<T>(pointer: __ptr<T>): u64 {
+    if (__uses("__foreign")) {
+        if (!__simulated()) { return hash(pointer._address()); }
+    }
+    return hash(pointer._offset);
+}
 
 # String(pointer), String(pointer, size) and String(pointer, size, length).
 __string_at(text: __ptr<char>): String { return text ? __string(_frozen(text._c_text())) : String(); }

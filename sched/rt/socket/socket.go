@@ -20,7 +20,7 @@ const longestWait = 24 * time.Hour
 
 // Listen returns a socket that listens at an address.
 func Listen(address []byte) int64 {
-	return open(address, func(fd int, local syscall.Sockaddr) error {
+	return open(address, syscall.SOCK_STREAM, func(fd int, local syscall.Sockaddr) error {
 		// A server can then start again while its old connections linger.
 		err := syscall.SetsockoptInt(fd, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1)
 		if err == nil {
@@ -35,7 +35,7 @@ func Listen(address []byte) int64 {
 
 // Connect returns a socket whose connection to an address is under way.
 func Connect(address []byte) int64 {
-	return open(address, func(fd int, peer syscall.Sockaddr) error {
+	return open(address, syscall.SOCK_STREAM, func(fd int, peer syscall.Sockaddr) error {
 		if err := syscall.Connect(fd, peer); err != syscall.EINPROGRESS && err != syscall.EINTR {
 			return err
 		}
@@ -43,9 +43,9 @@ func Connect(address []byte) int64 {
 	})
 }
 
-func open(address []byte, start func(int, syscall.Sockaddr) error) int64 {
+func open(address []byte, kind int, start func(int, syscall.Sockaddr) error) int64 {
 	family, sockaddr := unpack(address)
-	fd, err := syscall.Socket(family, syscall.SOCK_STREAM, 0)
+	fd, err := syscall.Socket(family, kind, 0)
 	if err != nil {
 		return errno.Of(err)
 	}
@@ -54,6 +54,7 @@ func open(address []byte, start func(int, syscall.Sockaddr) error) int64 {
 
 // adopt makes a new descriptor a socket of ours, or closes it.
 func adopt(fd int, start func() error, peer []byte) int64 {
+	syscall.CloseOnExec(fd)
 	err := syscall.SetNonblock(fd, true)
 	if err == nil {
 		err = start()
@@ -160,6 +161,9 @@ type pollRequest struct {
 }
 
 func unpack(address []byte) (family int, sockaddr syscall.Sockaddr) {
+	if len(address) > 18 {
+		return syscall.AF_UNIX, &syscall.SockaddrUnix{Name: string(address[:len(address)-18])}
+	}
 	ip, port := address[:len(address)-2], int(binary.BigEndian.Uint16(address[len(address)-2:]))
 	if len(ip) == 4 {
 		return syscall.AF_INET, &syscall.SockaddrInet4{Addr: [4]byte(ip), Port: port}

@@ -1,0 +1,25 @@
+import io;
+import os;
+import process;
+
+main() {
+    var script = "printf '%s,' \"$A\" \"$(pwd)\"; printf oops >&2; exit 3";
+    var out = process.Command("sh").arguments(["-c", script]).environment("A", "b c").working_directory(io.Path("/")).run().value();
+    print($"{out.stdout} {out.stderr} {out.status}"); # out: b c,/, oops exit code 3
+
+    var cat = process.Command("cat").stdin(process.Stream.Pipe).stdout(process.Stream.Pipe).spawn().value();
+    cat.stdin().write_all("piped");
+    print(cat.try_wait().value().is_empty()); # out: true
+    cat.stdin().close();
+    print($"{cat.stdout().read_string().value()} {cat.wait().value().success()}"); # out: piped true
+
+    var sleeper = process.Command("sleep").argument("60").spawn().value();
+    sleeper.kill();
+    print(sleeper.wait().value()); # out: signal 9
+    print(process.Command("no-such-program").run().error().is_not_found()); # out: true
+
+    var stop = process.signals([process.Signal.Terminate]);
+    process.Command("sh").arguments(["-c", $"kill {process.id()}"]).run();
+    print(stop.receive().value() == process.Signal.Terminate); # out: true
+    print($"{os.page_size() >= 4096} {os.hostname().is_empty}"); # out: true false
+}

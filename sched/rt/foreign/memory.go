@@ -1,0 +1,87 @@
+// Package foreign lets built programs call C. Each function is the intrinsic of that name,
+// after Foreign, in package ir. It needs cgo, and only programs that can reach a C function
+// which the library does not model import it.
+//
+// C is handed addresses in Go's heap, which does not move. The library keeps each such
+// object alive for as long as Pepper would.
+package foreign
+
+import (
+	"bytes"
+	"encoding/binary"
+	"sync"
+	"unsafe"
+
+	"pepcheck/sched/prim"
+)
+
+func memory(address int64, size uint64) []byte {
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size)
+}
+
+// Load reads up to 8 bytes, the lowest first.
+func Load(address int64, width uint64) uint64 {
+	var word [8]byte
+	copy(word[:], memory(address, width))
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// Store writes up to 8 bytes, the lowest first.
+func Store(address int64, width, bits uint64) {
+	var word [8]byte
+	binary.LittleEndian.PutUint64(word[:], bits)
+	copy(memory(address, width), word[:])
+}
+
+// Text copies bytes out of memory.
+func Text(address int64, size uint64) []byte { return prim.Text(string(memory(address, size))) }
+
+// escapes is never set. What may be stored in escaped cannot live on a stack, which moves.
+var (
+	escapes bool
+	escaped unsafe.Pointer
+)
+
+// Address returns where a buffer's items are.
+func Address[T any](items []T) int64 {
+	start := unsafe.Pointer(unsafe.SliceData(items))
+	if escapes {
+		escaped = start
+	}
+	return int64(uintptr(start))
+}
+
+// Texts share their bytes, so C gets a copy with a zero after it. The copy lies in the
+// text's spare room, where it lasts until the text is freed or appended to, and a seal follows.
+const seal = "\x00\xffpep\xfeC\xfd"
+
+func hasCopy(text []byte) bool {
+	return cap(text) == 2*len(text)+len(seal) && bytes.HasSuffix(text[:cap(text)], []byte(seal))
+}
+
+// Lend returns a text that has a copy for C, and is what C has left in the copy if it had one.
+func Lend(text []byte) []byte {
+	size := len(text)
+	if hasCopy(text) {
+		if bytes.Equal(text, text[size:2*size]) {
+			return text
+		}
+		text = text[size : 2*size]
+	}
+	both := make([]byte, 0, 2*size+len(seal))
+	return append(append(append(both, text...), text...), seal...)[:size]
+}
+
+// Lent returns the address of the copy that Lend has made.
+func Lent(text []byte) int64 { return Address(text) + int64(len(text)) }
+
+var literals sync.Map
+
+// Literal returns the address of a copy of text that lasts for ever.
+func Literal(text []byte) int64 {
+	kept, ok := literals.Load(string(text))
+	if !ok {
+		kept, _ = literals.LoadOrStore(string(text), append(bytes.Clone(text), 0))
+	}
+	return Address(kept.([]byte))
+}
