@@ -43,6 +43,7 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	add(p.Uses(ir.CPUs), "logical_cpus() is %d", config.CPUs)
 	add(p.Uses(ir.ArgumentSize), "the arguments are %q", config.Args)
 	add(p.Uses(ir.Now), "the clock starts at 0, and moves only with sleeps, timeouts and a nanosecond for each reading")
+	list = append(list, p.Source.Assumptions...)
 	list = append(list, drawAssumptions(p)...)
 	return append(list, outsideAssumptions(p, config)...)
 }

@@ -31,6 +31,7 @@ func (e *ToolchainError) Error() string {
 type toolchain struct {
 	path     string
 	identity string // changes when Go is upgraded, or set to use other instructions
+	cgo      bool   // the program calls C
 }
 
 func findToolchain() (*toolchain, error) {
@@ -46,7 +47,7 @@ func findToolchain() (*toolchain, error) {
 	for _, name := range []string{"GOROOT", "GOEXPERIMENT", "GO386", "GOAMD64", "GOARM", "GOARM64", "GOMIPS", "GOPPC64", "GORISCV64"} {
 		identity += " " + os.Getenv(name)
 	}
-	return &toolchain{path, identity}, nil
+	return &toolchain{path: path, identity: identity}, nil
 }
 
 // run runs a go command that is sealed off from the network, from workspaces and
@@ -54,8 +55,12 @@ func findToolchain() (*toolchain, error) {
 func (t *toolchain) run(ctx context.Context, dir string, target Target, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, t.path, args...)
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cgo := "0"
+	if t.cgo {
+		cgo = "1"
+	}
 	cmd.Env = append(cmd.Environ(),
-		"GOOS="+target.OS, "GOARCH="+target.Arch, "CGO_ENABLED=0",
+		"GOOS="+target.OS, "GOARCH="+target.Arch, "CGO_ENABLED="+cgo,
 		"GOTOOLCHAIN=local", "GOPROXY=off", "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-mod=mod",
 		"GOGC=400") // the compiler and linker are short-lived, and spend a third of their time collecting
 	output, err := cmd.CombinedOutput()
@@ -74,6 +79,9 @@ var modeFlags = [...][]string{
 func (t *toolchain) compile(ctx context.Context, dir, output string, options Options) error {
 	if options.Target.Arch == "wasm" {
 		return &TargetError{options.Target}
+	}
+	if err := t.prepareForC(ctx, dir, options.Target); err != nil {
+		return err
 	}
 	args := slices.Concat([]string{"build", "-buildvcs=false", "-o", output}, modeFlags[options.Mode], []string{"main.go"})
 	complaint, err := t.run(ctx, dir, options.Target, args...)

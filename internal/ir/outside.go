@@ -100,7 +100,7 @@ func outsideSignature(op Intrinsic) string {
 	case SocketWait:
 		return "lbub"
 	}
-	return ""
+	return systemSignatures[op]
 }
 
 // IsOutside reports whether op is about the process, files or sockets.

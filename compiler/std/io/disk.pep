@@ -6,6 +6,7 @@
 struct _Contents {
     var bytes: __text;
     var discards: bool; # it is /dev/null
+    var is_folder: bool;
 
     construct(bytes: __text) { this.bytes = bytes; }
 }
@@ -24,6 +25,11 @@ struct _Disk {
 
     var opened: _OpenFile[] = Array<_OpenFile>(); # by handle, from _FIRST_FILE; never ends in null
     var input_position: ulong;
+    var has_folders: bool; # one has been made or removed
+
+    construct() {
+        if (__uses("Directory.temp")) { link_folder(_SIMULATED_TEMP._text); }
+    }
 
     # Where the path is, or belongs.
     index(path: __text): (ulong, bool) {
@@ -41,21 +47,21 @@ struct _Disk {
     kind(path: __text): long {
         if (__text_size(path) == 0) { return _NOT_FOUND; }
         var (at, known) = index(path);
-        if (!known) { return __given_kind(path); }
-        return files[at] === __null ? _NOT_FOUND : 0;
+        if (!known) { return real_kind(path); }
+        return files[at] === __null ? _NOT_FOUND : files[at].is_folder ? _IS_A_FOLDER : 0;
     }
 
     # As kind, for a path as the program spells it. One whose folder is not there
     # has the error of the first part that cannot be gone through.
     status(spelt: __text): long {
-        var path = __given_path(spelt);
+        var path = locate(spelt);
         if (__text_size(path) > 0) { return kind(path); }
         var rest = spelt;
         while (__text_size(path) == 0) {
             var slash = __text_find_last(rest, "/");
             if (slash <= 0) { return _NOT_FOUND; }
             rest = _text_before(rest, slash);
-            path = __given_path(rest);
+            path = locate(rest);
         }
         var found = kind(path);
         if (found == 0) { return _NOT_A_FOLDER; }
@@ -79,14 +85,14 @@ struct _Disk {
             paths.remove_at(at);
             files.remove_at(at);
         }
-        if (contents !== __null || __given_kind(path) != _NOT_FOUND) {
+        if (contents !== __null || real_kind(path) != _NOT_FOUND) {
             paths.insert(at, path);
             files.insert(at, contents);
         }
     }
 
     open(spelt: __text, flags: int): long {
-        var path = __given_path(spelt);
+        var path = locate(spelt);
         var found = status(spelt);
         if (__text_size(path) == 0) { return found; }
         var file = _OpenFile();
@@ -148,7 +154,8 @@ struct _Disk {
             all = __text_concat(__text_concat(_text_before(all, start), bytes), _text_after(all, end.min(__text_size(all))));
         }
         target.contents.bytes = all;
-        # Where an appender last wrote matters only if it reads too.
+        # Where an appender last wrote matters only if it reads or seeks.
+        if (__uses("File._seek")) { target.position = end; }
         if (target.flags != (_WRITES | _APPENDS)) { target.position = end; }
         return __text_size(bytes);
     }
@@ -159,7 +166,7 @@ struct _Disk {
     }
 
     rename(old_spelt: __text, new_spelt: __text): long {
-        var (old, renamed) = (__given_path(old_spelt), __given_path(new_spelt));
+        var (old, renamed) = (locate(old_spelt), locate(new_spelt));
         var (source, target) = (status(old_spelt), status(new_spelt));
         if (__text_size(old) == 0) { return source; }
         if (__text_size(renamed) == 0) { return target; }
@@ -173,7 +180,7 @@ struct _Disk {
     }
 
     remove(spelt: __text): long {
-        var path = __given_path(spelt);
+        var path = locate(spelt);
         var found = status(spelt);
         if (__text_size(path) == 0 || found != 0 && found != _DENIED) { return found; }
         link(path, __null);
@@ -192,7 +199,7 @@ _done_with<T>(subject: __text, result: T): T {
     return result;
 }
 
-_disk_exists(path: __text): bool { return _is_present(_done_with(path, __enter(_disk).kind(__given_path(path)))); }
+_disk_exists(path: __text): bool { return _is_present(_done_with(path, __enter(_disk).status(path))); }
 _disk_open(path: __text, flags: int): long { return _done_with(path, __enter(_disk).open(path, flags)); }
 _disk_write(handle: long, bytes: __text): long { return _done_with(bytes, __enter(_disk).write(handle, bytes)); }
 _disk_remove(path: __text): long { return _done_with(path, __enter(_disk).remove(path)); }

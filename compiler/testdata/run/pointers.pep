@@ -36,11 +36,9 @@ extern int strcmp(char* a, char* b);
 extern char* strstr(char* s, char* part);
 extern void* gmtime_r(long* time, void* parts);
 [Link(name = "strlen")] extern ulong size_of_text(char* s);
-extern int printf(char* format, ...);
 
 [Value] struct Pair { var left: int; var name: String; }
 
-never() { printf("%d %s", 1, "x"); }
 
 main() {
     var owner = Handle<__ptr<void>>(malloc(4), (p) => { free(p); print("freed"); });

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"pepcheck/sched/rt/errno"
@@ -80,8 +81,9 @@ func kind(path string) int64 {
 	return errno.Of(file.Close())
 }
 
-// File returns the contents of a file whose Kind is 0. An error is no result for
-// the program: the run cannot stand for a real one, and must stop.
+// File returns the contents of a file whose Kind is 0, or for a path that ends in a
+// slash, what List does. An error is no result for the program: the run cannot stand
+// for a real one, and must stop.
 func (d *Disk) File(path string) ([]byte, error) {
 	c := d.contents.get(path, func(path string) contents {
 		bytes, err := load(path)
@@ -93,6 +95,9 @@ func (d *Disk) File(path string) ([]byte, error) {
 func load(path string) ([]byte, error) {
 	if path == os.DevNull {
 		return nil, nil
+	}
+	if strings.HasSuffix(path, "/") {
+		return List(path)
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("the program opens %q, which is not a regular file", path)

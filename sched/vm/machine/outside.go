@@ -23,6 +23,11 @@ func outsideBuiltin(op ir.Intrinsic) builtinFunc {
 		}
 	case ir.ProcessID:
 		return func(*Machine, []word) word { return given.ProcessID }
+	case ir.Unmodelled:
+		return func(m *Machine, a []word) word {
+			m.Limit(string(m.Text(a[0])))
+			return 0
+		}
 	case ir.GivenInput:
 		return func(m *Machine, a []word) word {
 			part := given.Input(m.Options.Config.Stdin, a[0], a[1])
