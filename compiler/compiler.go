@@ -36,7 +36,8 @@ type Unit struct {
 	// those whose warnings are silenced.
 	Suspects []source.Span
 
-	AsksChecker bool // the build option PEPCHECK has a say in the program
+	AsksChecker bool          // the build option PEPCHECK has a say in the program
+	Runtime     *load.Runtime // the installed library, if a module came from there
 
 	program *types.Program
 }
@@ -94,7 +95,7 @@ func checkLoaded(loaded *load.Program, diagnostics []source.Diagnostic) (*Unit, 
 		return nil, diagnostics
 	}
 	diagnostics = append(diagnostics, locks.Warnings...)
-	unit := &Unit{Files: program.Files, Suspects: locks.Suspects, AsksChecker: loaded.AsksChecker, program: program}
+	unit := &Unit{Files: program.Files, Suspects: locks.Suspects, AsksChecker: loaded.AsksChecker, Runtime: loaded.Runtime, program: program}
 	for _, test := range program.Tests {
 		unit.Tests = append(unit.Tests, Test{test.Func.Name, test.Func.Span, test.ShouldPanic, test.PanicText, test.Func})
 	}

@@ -7,10 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"pepcheck/compiler/load"
 )
 
 // FindFiles replaces each folder among paths with the Pepper files under it, leaving
-// out hidden ones. Any other path is left for Check to judge.
+// out hidden ones and vendored packages. Any other path is left for Check to judge.
 func FindFiles(paths []string) ([]string, error) {
 	var files []string
 	for _, root := range paths {
@@ -43,7 +45,7 @@ func filesUnder(root string) (files []string, err error) {
 			switch path, hidden := filepath.Join(top, name), name != "." && strings.HasPrefix(filepath.Base(name), "."); {
 			case err != nil:
 				return fmt.Errorf("in %s: %w", top, err)
-			case entry.IsDir() && (hidden || seen[filepath.Join(real, name)]):
+			case entry.IsDir() && (hidden || seen[filepath.Join(real, name)] || name != "." && load.IsVendored(path)):
 				return fs.SkipDir
 			case entry.IsDir():
 				seen[filepath.Join(real, name)] = true

@@ -1,6 +1,10 @@
 package main
 
 import (
+	"path/filepath"
+	"strconv"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"pepcheck/compiler"
@@ -23,6 +27,24 @@ func newCompileFlags(cmd *cobra.Command) *compileFlags {
 	cmd.Flags().StringArrayVarP(&c.options.Include, "include", "I", nil, "also look for modules in `DIR` (repeatable)")
 	_ = cmd.MarkFlagDirname("include")
 	pairsFlag(cmd, &c.options.Defines, "define", "D", "1", "set a build option; NAME alone sets it to 1 (repeatable)")
+	cmd.Flags().Func("runtime", "compile the official library's modules from `DIR` (default: as the official tools find it)", func(folder string) error {
+		absolute, err := filepath.Abs(folder)
+		c.options.Runtime = folder
+		c.define(load.RuntimeOption, absolute)
+		return err
+	})
+	_ = cmd.MarkFlagDirname("runtime")
+	cmd.Flags().Func("features", "turn on the project's features in `LIST`, with commas between (repeatable)", func(list string) error {
+		c.define(load.FeaturesOption, strings.TrimPrefix(c.options.Defines[load.FeaturesOption]+","+list, ","))
+		return nil
+	})
+	cmd.Flags().BoolFunc("no-default-features", "leave the project's 'default' feature off", func(text string) error {
+		off, err := strconv.ParseBool(text)
+		if delete(c.options.Defines, load.NoDefaultFeaturesOption); off {
+			c.define(load.NoDefaultFeaturesOption, "1")
+		}
+		return err
+	})
 	cmd.Flags().BoolVar(&c.denyWarnings, "deny-warnings", false, "treat warnings as errors")
 	return c
 }
@@ -48,6 +70,9 @@ func (c *compileFlags) compileUnit(path string) (*compiler.Unit, *ir.Program, []
 	}
 	if !unit.AsksChecker {
 		delete(c.options.Defines, load.CheckerOption) // a schedule need not record it
+	}
+	if delete(c.options.Defines, load.RuntimeOption); unit.Runtime != nil {
+		c.define(load.RuntimeOption, unit.Runtime.Record())
 	}
 	program, more := unit.Main()
 	return unit, program, append(diagnostics, more...)

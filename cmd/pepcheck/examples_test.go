@@ -100,9 +100,13 @@ func TestExamplesTestsPass(t *testing.T) {
 }
 
 func TestManualNamesEveryFlag(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/cli.md")
-	if err != nil {
-		t.Fatal(err)
+	var manual []byte
+	for _, page := range []string{"cli.md", "projects.md"} {
+		text, err := os.ReadFile("../../docs/" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual = append(manual, text...)
 	}
 	for _, cmd := range []*cobra.Command{newCheckCommand(), newExploreCommand(), newTestCommand(), newReplayCommand()} {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {

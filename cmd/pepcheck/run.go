@@ -19,6 +19,7 @@ another scheduler, as for a built program.`,
 		Example: `  pepcheck run bank.pep
   pepcheck run server.pep -- --port 8080
   pepcheck run pipeline.pep --history calls.jsonl
+  pepcheck run tests/database_test.pep --test .
   PEP_SCHED=random:7 pepcheck run bank.pep`,
 		Args:              programAndArguments,
 		ValidArgsFunction: pepperFiles,
@@ -26,13 +27,19 @@ another scheduler, as for a built program.`,
 	flags := newCompileFlags(cmd)
 	var record string
 	outputFlag(cmd, &record, "history", "record every channel call in FILE, for 'pepcheck linearize'; fastest if it ends in .pephist")
+	tests := cmd.Flags().String("test", "", "in place of main, run once each [Test] function whose name matches `REGEXP`")
+	cmd.MarkFlagsMutuallyExclusive("test", "history")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		scheduler := os.Getenv("PEP_SCHED")
+		options := native.Options{Mode: native.Quick, ThreadsOnly: scheduler == "" || scheduler == "os"}
+		if cmd.Flags().Changed("test") {
+			return flags.runTests(cmd, args[0], *tests, options)
+		}
 		program, err := flags.compileOrComplain(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		scheduler := os.Getenv("PEP_SCHED")
-		binary, err := flags.build(cmd, program, native.Options{Mode: native.Quick, ThreadsOnly: scheduler == "" || scheduler == "os"})
+		binary, err := flags.build(cmd, program, options)
 		if err != nil {
 			return err
 		}

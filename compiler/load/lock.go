@@ -128,3 +128,9 @@ func majorOf(versions string) string {
 	}
 	return ""
 }
+
+// IsVendored reports whether a folder is a copy of a package that a project keeps.
+func IsVendored(folder string) bool {
+	_, err := os.Stat(place{path: folder}.join(checksumFile).path)
+	return err == nil
+}

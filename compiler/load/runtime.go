@@ -30,6 +30,13 @@ func (r *Runtime) String() string {
 	return "the library of Pepper " + r.Version
 }
 
+// RuntimeOption is the build option in which a schedule keeps the Record of its library.
+// That library is preferred if this machine has it.
+const RuntimeOption = "pep.runtime"
+
+// Record returns the version of the toolchain, or else the folder.
+func (r *Runtime) Record() string { return cmp.Or(r.Version, Identity(r.Folder)) }
+
 // officialModules are the modules that a toolchain is known to have.
 var officialModules = strings.Fields(`archive base64 cli compress debug digest http json log regex serialize time toml uuid`)
 
@@ -57,6 +64,13 @@ func (l *loader) installed() *installation {
 // findRuntime follows the official compiler: a folder that is named outright, or one
 // near the working folder, or one near the compiler that 'pepper build' would run.
 func (l *loader) findRuntime() (folder, problem string) {
+	recorded := l.options[RuntimeOption]
+	if semver.IsValid("v" + recorded) {
+		recorded = filepath.Join(pepperHome(), "toolchains", recorded, "runtime")
+	}
+	if l.config.Runtime == "" && isFolder(recorded) {
+		return recorded, ""
+	}
 	for _, named := range [][2]string{{"--runtime", l.config.Runtime}, {"PEPPER_RUNTIME", os.Getenv("PEPPER_RUNTIME")}} {
 		switch by, folder := named[0], named[1]; {
 		case folder != "" && isFolder(folder):

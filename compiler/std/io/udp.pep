@@ -90,7 +90,10 @@ struct _Receiving {
 
     construct(address: SocketAddress) { this.address = address; }
 
-    is_ready(network: _Network): bool { return !network.mailbox(address).waiting.is_empty; }
+    is_ready(network: _Network): bool {
+        var box = network.mailbox(address);
+        return box !== __null && !box.waiting.is_empty;
+    }
 
     perform(cell: __cell<_Network>, network: _Network): (long, _Datagram, _Letter) {
         return (0, network.mailbox(address).waiting.remove_at(0), __null);
