@@ -52,7 +52,7 @@ type log struct{ strings.Builder }
 
 // add writes a call, whose other fields are given as a format.
 func (l *log) add(client int, op string, call, end int, fields string, value int) {
-	fmt.Fprintf(l, `{"object": "x", "client": %d, "op": %q, "call": %d, "return": %d, %s}`+"\n", client, op, call, end, fmt.Sprintf(fields, value))
+	fmt.Fprintf(&l.Builder, `{"object": "x", "client": %d, "op": %q, "call": %d, "return": %d, %s}`+"\n", client, op, call, end, fmt.Sprintf(fields, value))
 }
 
 const argument, result = `"args": [%d]`, `"result": %d`
@@ -60,7 +60,7 @@ const argument, result = `"args": [%d]`, `"result": %d`
 func history(name, unit, model string, write func(l *log, calls int)) scaling.Workload {
 	generate := func(calls int) string {
 		var l log
-		fmt.Fprintf(&l, `{"object": "x", "model": %q}`+"\n", model)
+		fmt.Fprintf(&l.Builder, `{"object": "x", "model": %q}`+"\n", model)
 		write(&l, calls)
 		return l.String()
 	}
