@@ -30,7 +30,7 @@ export struct Directory {
     }
 
     static create_all(path: Path, mode: Mode = 511): IoResult<void> {
-        if (path.is_empty() || path.is_directory()) { return IoResult<void>.Ok; }
+        if (path.is_empty || path.is_directory()) { return IoResult<void>.Ok; }
         if (path.parent() is Value(parent)) { create_all(parent)?; }
         var made = create(path, mode);
         return made.is_err() && !path.is_directory() ? made : IoResult<void>.Ok;

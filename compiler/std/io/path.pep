@@ -7,10 +7,11 @@ export struct Path {
     [Implicit]
     construct(text: String = "") { _name._text = _frozen(text._text); }
 
+    var is_empty: bool { get { return __text_size(_name._text) == 0; } }
+
     static separator(): String { return "/"; }
 
     to_string(): String { return __string(_name._text); }
-    is_empty(): bool { return __text_size(_name._text) == 0; }
     is_absolute(): bool { return to_string().starts_with("/"); }
     is_relative(): bool { return !is_absolute(); }
     has_root_or_prefix(): bool { return is_absolute(); }
@@ -79,7 +80,7 @@ export struct Path {
                 kept.append(part);
             }
         }
-        var clean = Path(kept.is_empty && !is_empty() ? "." : "");
+        var clean = Path(kept.is_empty && !is_empty ? "." : "");
         for (var part in kept) { clean = clean.join(part); }
         return clean;
     }
