@@ -49,7 +49,7 @@ func (f *function) argumentNames(fn *types.Func, args []types.Expr) func(param i
 // labelResult names the kernel objects that a call of fn has made, in the user's code
 // or the installed library.
 func (f *function) labelResult(fn *types.Func, result ir.Operand) {
-	modelled := f.library && !(f.at.IsValid() && f.at.File.Installed)
+	modelled := f.library && (!f.at.IsValid() || !f.at.File.Installed)
 	if modelled || !fn.Library || result == nil || !f.funcFacts[fn].makesKernelObject.holds {
 		return
 	}

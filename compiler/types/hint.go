@@ -38,13 +38,10 @@ func (c *checker) memberNames(t *Type) []string {
 }
 
 func (b *body) noMember(t *Type, name syntax.Ident) Expr {
-	switch {
-	case t.Kind == opaque:
+	if t.Kind == opaque {
 		b.misuse(name.At, "no member named '%s' in '%s'", name.Text, t).note(t.Span, "'%s' offers only what its constraints declare", t)
-	default:
-		if r := b.errorf(name.At, "no member named '%s' in '%s'", name.Text, t); r != nil && !b.explainHidden(r, t, name.Text) && !b.explainIndirect(r, t, name.Text) {
-			r.suggest(name.At, name.Text, b.memberNames(t))
-		}
+	} else if r := b.errorf(name.At, "no member named '%s' in '%s'", name.Text, t); r != nil && !b.explainHidden(r, t, name.Text) && !b.explainIndirect(r, t, name.Text) {
+		r.suggest(name.At, name.Text, b.memberNames(t))
 	}
 	return bad(name.At)
 }

@@ -34,6 +34,13 @@ struct _Characters {
     load(at: ulong, width: ulong): ulong { return _load_text(string._text, at, width); }
 
     store(at: ulong, width: ulong, bits: ulong) {
+        if (__uses("__foreign")) {
+            if (!__simulated()) {
+                __foreign_store(address() + (at as long), width, bits);
+                address();
+                return;
+            }
+        }
         var bytes = string.bytes();
         bytes.append(0);
         for (var i in 0..width) { bytes[at + i] = bits >> (8 * i); }

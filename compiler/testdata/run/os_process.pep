@@ -13,3 +13,12 @@ main() {
     print(now.unix_seconds() >= 1577836800);                       # out: true
     print(now.unix_milliseconds() / 1000 == now.unix_seconds() && now.unix_nanoseconds() / 1000000 == now.unix_milliseconds()); # out: true
 }
+---
+import [Duration, SystemTime] from os;
+
+main() {
+    var (before, after) = (SystemTime.from_unix_nanoseconds(-1), SystemTime.from_unix_seconds(2));
+    print($"{before.unix_seconds()} {before.unix_milliseconds()} {before < after} {before.duration_since(after).is_empty()}"); # out: -1 -1 true true
+    var span = after.duration_since(before).value();
+    print($"{span.nanoseconds()} {before + span == after} {after - span == before} {before.elapsed().is_value()}"); # out: 2000000001 true true true
+}

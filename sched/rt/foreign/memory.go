@@ -9,6 +9,7 @@ package foreign
 import (
 	"bytes"
 	"encoding/binary"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -36,44 +37,43 @@ func Store(address int64, width, bits uint64) {
 // Text copies bytes out of memory.
 func Text(address int64, size uint64) []byte { return prim.Text(string(memory(address, size))) }
 
-// escapes is never set. What may be stored in escaped cannot live on a stack, which moves.
-var (
-	escapes bool
-	escaped unsafe.Pointer
-)
+// sink is always nil. What may be stored through it cannot live on a stack, which moves.
+var sink *unsafe.Pointer
 
 // Address returns where a buffer's items are.
 func Address[T any](items []T) int64 {
 	start := unsafe.Pointer(unsafe.SliceData(items))
-	if escapes {
-		escaped = start
+	if sink != nil {
+		*sink = start
 	}
 	return int64(uintptr(start))
 }
 
-// Texts share their bytes, so C gets a copy with a zero after it. The copy lies in the
-// text's spare room, where it lasts until the text is freed or appended to, and a seal follows.
-const seal = "\x00\xffpep\xfeC\xfd"
-
-func hasCopy(text []byte) bool {
-	return cap(text) == 2*len(text)+len(seal) && bytes.HasSuffix(text[:cap(text)], []byte(seal))
-}
+// Texts share their bytes, so C gets a copy with a zero after it. The text's spare room
+// holds the copy's address and then a seal, which last until the text is appended to.
+const (
+	seal    = "\x00\xffpep\xfeC\xfd"
+	trailer = 8 + len(seal)
+)
 
 // Lend returns a text that has a copy for C, and is what C has left in the copy if it had one.
 func Lend(text []byte) []byte {
 	size := len(text)
-	if hasCopy(text) {
-		if bytes.Equal(text, text[size:2*size]) {
-			return text
-		}
-		text = text[size : 2*size]
+	var lent []byte
+	if cap(text) != size+trailer || !bytes.HasSuffix(text[:cap(text)], []byte(seal)) {
+		lent = append(append(make([]byte, 0, size+1), text...), 0)
+	} else if lent = memory(Lent(text), uint64(size)+1); bytes.Equal(text, lent[:size]) {
+		return text
 	}
-	both := make([]byte, 0, 2*size+len(seal))
-	return append(append(append(both, text...), text...), seal...)[:size]
+	own := append(make([]byte, 0, size+trailer), lent[:size]...)
+	own = append(binary.LittleEndian.AppendUint64(own, uint64(Address(lent))), seal...)
+	runtime.AddCleanup(&own[0], func([]byte) {}, lent) // which keeps the copy for as long as the text
+	runtime.KeepAlive(text)
+	return own[:size]
 }
 
 // Lent returns the address of the copy that Lend has made.
-func Lent(text []byte) int64 { return Address(text) + int64(len(text)) }
+func Lent(text []byte) int64 { return int64(binary.LittleEndian.Uint64(text[len(text):cap(text)])) }
 
 var literals sync.Map
 

@@ -38,5 +38,11 @@ main(args: String[]) {
 
     var list = "a,b";
     print($"{String(strtok(list.c_str(), ","))} {list.bytes()[1]}"); # out: a 0
+    # C keeps a pointer into a String that Pepper does not mention again.
+    var kept = "first second".upper();
+    strtok(kept.c_str(), " ");
+    var churn: ulong = 0;
+    for (var i in 0..2000000) { churn += "x".repeat(20 + i % 16).size; }
+    print($"{String(strtok(__null, " "))} {churn > 0}"); # out: SECOND true
     print($"{close(-1)} {__errno_location()[0]} {hypotf(3, 4)} {ldexp(1.5, 2)}"); # out: -1 9 5.0 6.0
 }
