@@ -72,7 +72,7 @@ const (
 	Now     // reads the virtual clock, then moves it on by a nanosecond
 	Release // drops a counted reference to a Shared object; releases, and the last one acquires
 	Upgrade // synchronises nothing
-	Tick    // IdleClock: enabled when only spurious wakeups are, and a timer is awaited; moves time to the first such
+	Tick    // moves time on; see Clock for its choices
 )
 
 var opNames = [...]string{
@@ -116,16 +116,6 @@ const (
 	Sequential     Memory = "sc"
 )
 
-// Clock says when timers fire. Virtual time starts at 0, and a timer that fires
-// moves it up to that timer's deadline.
-type Clock string
-
-// The clocks.
-const (
-	AnyClock  Clock = "any"  // a timer can fire whenever it is awaited
-	IdleClock Clock = "idle" // a timer fires when Tick has used up its time
-)
-
 // Config is all that a run depends on besides its program and its steps.
 type Config struct {
 	Memory  Memory            `json:"memory"`
@@ -143,8 +133,12 @@ type Config struct {
 	Faults    Faults `json:"faults,omitempty"`
 	MaxFaults int    `json:"max_faults,omitempty"`
 
+	// LongStalls allows stalls beyond Clock, which is a duration. After one, a failure in test
+	// code, or a hang in which only test code waits, just ends the run.
+	LongStalls bool `json:"long_stalls,omitempty"`
+
 	// FixedDraws makes no choice of random numbers, identity hashes, the order of hash
-	// collections or whether a panic hook runs. It is what a schedule of format 1 means.
+	// collections or whether a panic hook runs, and has no stalls before readings. It is what a schedule of format 1 means.
 	FixedDraws bool `json:"-"`
 
 	// Patience, unless 0, is how long the checker follows a thread's local code, in

@@ -47,7 +47,7 @@ func newSearchFlags(cmd *cobra.Command) *searchFlags {
 	choiceFlag(cmd, &o.Strategy, "strategy", "how to search", explore.Auto, explore.States, explore.DPOR, explore.Sample)
 	choiceFlag(cmd, &o.Config.Memory, "memory", "atomics are release/acquire, as in Pepper, or sequentially consistent",
 		sched.ReleaseAcquire, sched.Sequential)
-	choiceFlag(cmd, &o.Config.Clock, "clock", "timers fire at any moment, or only when no thread can run", sched.AnyClock, sched.IdleClock)
+	clockFlag(cmd, &o.Config, defaultClock(cmd))
 	flags.BoolVar(&s.spurious, "spurious", true, "a wait on a condition may end for no reason, as in Pepper")
 	durationFlag(cmd, &o.Time, "time", time.Minute, "stop as inconclusive after this long")
 	sizeFlag(cmd, &o.MaxMemory, "max-memory", minMemory, "stop as inconclusive at this much memory (default half of what is available)")

@@ -29,11 +29,16 @@ import (
 	"pepcheck/explore/internal/steps"
 	"pepcheck/explore/internal/witness"
 	"pepcheck/explore/search"
+	"pepcheck/internal/ir"
+	"pepcheck/sched"
 )
 
 // Search returns the search. It gives up with ErrUnsuited on what it cannot decide without stored states.
 func Search(options search.Options) search.Func {
 	return func(ctx context.Context, task *search.Task) error {
+		if m := task.Program; m.ReadsClock || task.Config.Clock != sched.AnyClock && task.Config.Clock != sched.IdleClock && m.Uses(ir.TimerNew) {
+			return ErrUnsuited // a stall conflicts with every step that meets the time
+		}
 		width := 8
 		return attempt.Run(ctx, task, options, true, func(a *attempt.Attempt) error {
 			for ; ; width += 8 {

@@ -99,6 +99,9 @@ func (s *walk) reportTrap(trap []*state) error {
 			}
 		}
 	}
+	if s.world.Overstalled() && s.task.Program.OnlyTestCode(spinning) {
+		return nil
+	}
 	if !s.task.Config.Endless {
 		return s.report(search.Key(sched.Livelock, spinning...), sched.Livelock, trap[0], tour(trap[0], shown)...)
 	}
@@ -113,7 +116,7 @@ func (s *walk) reportTrap(trap []*state) error {
 			stuck = append(stuck, t)
 		}
 	}
-	if stuck == nil {
+	if stuck == nil || s.world.Excuses(stuck) {
 		return nil
 	}
 	return s.report(judge.Key(s.world, sched.Deadlock, stuck...), sched.Deadlock, trap[0], tour(trap[0], shown)...)

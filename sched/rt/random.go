@@ -20,7 +20,8 @@ import (
 type random struct {
 	seed uint64
 	*rand.Rand
-	maxSteps int // 0 for no limit
+	maxSteps     int           // 0 for no limit
+	longestStall time.Duration // 0 unless the clock is a duration
 
 	// A thread that has stepped goes again with this chance. It varies with the
 	// seed, since some bugs need many switches and others a long head start.
@@ -32,6 +33,7 @@ type random struct {
 const (
 	spuriousChance = 1.0 / 32
 	staleChance    = 1.0 / 3
+	stallChance    = 1.0 / 16
 )
 
 // A run cannot tell a livelock from a long computation, so by default it gives up
@@ -50,18 +52,22 @@ func newRandom(argument string) *scheduler {
 	r := &random{seed: seed, Rand: rand.New(rand.NewPCG(seed, 0)), maxSteps: defaultMaxSteps}
 	for _, option := range parts[1:] {
 		key, value, _ := strings.Cut(option, "=")
+		clock, badClock := sched.ParseClock(value)
 		switch n, err := strconv.Atoi(value); {
 		case option == "memory=ra" || option == "memory=sc":
 			config.Memory = sched.Memory(value)
-		case option == "clock=any" || option == "clock=idle":
-			config.Clock = sched.Clock(value)
+		case key == "clock" && badClock == nil:
+			config.Clock = clock
 		case key == "cpus" && err == nil && n > 0 && n <= math.MaxUint16:
 			config.CPUs = n
 		case key == "steps" && err == nil && n >= 0:
 			r.maxSteps = n
 		default:
-			quit(statusUsage, "PEP_SCHED has the option %q; it takes memory=ra|sc, clock=any|idle, cpus=N and steps=N", option)
+			quit(statusUsage, "PEP_SCHED has the option %q; it takes memory=ra|sc, clock=any|idle|DURATION, cpus=N and steps=N", option)
 		}
+	}
+	if config.Clock != sched.AnyClock {
+		r.longestStall = config.Clock.Stall()
 	}
 	r.stickiness = []float64{0, 0.5, 0.8, 0.95}[r.IntN(4)]
 	return newScheduler(config, r)
@@ -70,6 +76,9 @@ func newRandom(argument string) *scheduler {
 func (r *random) advance(s *scheduler) {
 	if r.maxSteps != 0 && s.taken >= r.maxSteps {
 		s.conclude(outcome.Outcome{GaveUp: true}, statusInconclusive)
+	}
+	if r.stall(s) {
+		return
 	}
 	spurious := r.Float64() < spuriousChance
 	if r.last != nil && !r.last.Finished && r.Float64() < r.stickiness && r.try(s, r.last, spurious) {
@@ -86,6 +95,21 @@ func (r *random) advance(s *scheduler) {
 	if !s.tick() {
 		s.deadlock()
 	}
+}
+
+// stall now and then lets time run ahead under a clock that is a duration: to the first timer
+// that a thread awaits if the clock allows that, or else by any part of what it does.
+func (r *random) stall(s *scheduler) bool {
+	left := (r.longestStall - s.stalled).Milliseconds()
+	if left <= 0 || !s.usesTime || r.Float64() >= stallChance {
+		return false
+	}
+	span := 1 + r.Int64N(left)
+	if first := s.firstTimer(); first != nil && first.deadline > s.ticked {
+		span = min(left, time.Duration(first.deadline-s.ticked).Milliseconds())
+	}
+	s.pass(int32(span), uint64(span)*uint64(time.Millisecond))
+	return true
 }
 
 func (r *random) try(s *scheduler, a *actor, spurious bool) bool {

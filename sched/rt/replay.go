@@ -77,6 +77,10 @@ func (r *replay) advance(s *scheduler) {
 
 // take takes the step, or says why it cannot.
 func (r *replay) take(s *scheduler, step sched.Step) string {
+	if step.Op == sched.Tick && step.Choice != 0 {
+		s.pass(step.Choice, uint64(step.Span()))
+		return ""
+	}
 	if step.Op == sched.Tick {
 		if len(s.blocked()) != len(s.live) || !s.tick() {
 			return "time cannot pass, as a thread can go on or none awaits a timer"

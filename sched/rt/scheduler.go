@@ -29,8 +29,11 @@ type scheduler struct {
 	spareViews []ra.Holder
 	countViews map[*Count]lazyView
 
-	now    uint64 // the virtual clock
-	ticked uint64 // its reading after the last Tick; readings by Now alone fire no timer
+	now      uint64        // the virtual clock
+	readings uint64        // how much of that readings have added
+	ticked   uint64        // the rest of it, after the last Tick
+	stalled  time.Duration // since no thread could run
+	usesTime bool          // a timer has been made, or the clock read
 
 	taken   int // steps so far
 	steps   []sched.Step

@@ -8,7 +8,7 @@ import (
 
 // A Timer is a limit on waiting. It belongs to the thread that made it.
 type Timer struct {
-	deadline uint64 // on the clock that Now reads
+	deadline uint64 // on the clock that Now reads, without what readings have added to a virtual one
 	instant  bool   // it was made for 0 milliseconds
 	fired    bool   // in a step
 }
@@ -24,7 +24,8 @@ const longestTimer = uint64(forever / 2 / time.Millisecond)
 func (t *Thread) NewTimer(milliseconds uint64) *Timer {
 	timer := &Timer{deadline: min(milliseconds, longestTimer) * uint64(time.Millisecond), instant: milliseconds == 0}
 	if t.actor != nil {
-		timer.deadline += t.actor.now
+		timer.deadline += t.actor.now - t.actor.readings
+		t.actor.usesTime = true
 	} else {
 		timer.deadline += realNow()
 	}
@@ -34,7 +35,7 @@ func (t *Thread) NewTimer(milliseconds uint64) *Timer {
 // Fired reports whether the timer has fired.
 func (timer *Timer) Fired(t *Thread) bool {
 	if a := t.actor; a != nil {
-		return timer.fired || a.config.Clock == sched.IdleClock && a.canFire(timer)
+		return timer.fired || a.config.Clock != sched.AnyClock && a.canFire(timer)
 	}
 	return timer.Remaining() == 0
 }
@@ -76,7 +77,10 @@ func (t *Thread) Now(at *Site) uint64 {
 	}
 	a.begin(operation{Op: sched.Now, At: at})
 	now := a.now
-	a.now++
+	a.usesTime = true
+	if a.now++; !a.config.FixedDraws {
+		a.readings++
+	}
 	a.end()
 	return now
 }
@@ -87,7 +91,7 @@ func (s *scheduler) canFire(timer *Timer) bool {
 
 func (s *scheduler) fire(timer *Timer) {
 	timer.fired = true
-	s.now = max(s.now, timer.deadline)
+	s.now = max(s.now, timer.deadline+s.readings)
 }
 
 // firstTimer returns the awaited timer that is due first, or nil. It is right
@@ -107,8 +111,16 @@ func (s *scheduler) tick() bool {
 	if first == nil {
 		return false
 	}
-	s.now = max(first.deadline, s.now+1)
-	s.ticked = s.now
-	s.log(sched.Step{Thread: sched.NoThread, Op: sched.Tick}, &operation{})
+	now := s.now - s.readings
+	s.pass(0, max(first.deadline, now+1)-now)
 	return true
+}
+
+// pass takes a Tick step with this choice, which moves time on by some nanoseconds.
+func (s *scheduler) pass(choice int32, span uint64) {
+	s.now += span
+	if s.ticked, s.stalled = s.now-s.readings, s.stalled+time.Duration(span); choice <= 0 {
+		s.stalled = 0
+	}
+	s.log(sched.Step{Thread: sched.NoThread, Op: sched.Tick, Choice: choice}, &operation{})
 }

@@ -180,6 +180,8 @@ func (p *parser) setting() {
 		faults, err := sched.ParseFaults(p.word())
 		config.Faults, config.MaxFaults = faults, int(p.integer())
 		p.bad = p.bad || err != nil || faults == 0
+	case "long-stalls":
+		config.LongStalls = true
 	case "endless":
 		config.Endless = true
 	case "arg":
@@ -206,7 +208,7 @@ func (p *parser) step() {
 	step, hint, times := sched.Step{Thread: sched.ThreadID(p.integer())}, Hint{}, 1
 	op, known := sched.ParseOp(p.word())
 	step.Op = op
-	if p.rest != "" && '0' <= p.rest[0] && p.rest[0] <= '9' {
+	if p.rest != "" && ('0' <= p.rest[0] && p.rest[0] <= '9' || p.rest[0] == '-' && op == sched.Tick) {
 		step.Choice = p.integer()
 	}
 	if p.skip("@") {

@@ -200,12 +200,13 @@ func (s *Schedule) fault() string {
 	default:
 		return fmt.Sprintf("unknown kind of bug %q", s.Kind)
 	}
+	_, badClock := sched.ParseClock(string(s.Config.Clock))
 	switch c := s.Config; {
 	case s.Program == "":
 		return "the schedule names no program"
 	case c.Memory != sched.ReleaseAcquire && c.Memory != sched.Sequential:
 		return fmt.Sprintf("unknown memory model %q", c.Memory)
-	case c.Clock != sched.AnyClock && c.Clock != sched.IdleClock:
+	case badClock != nil:
 		return fmt.Sprintf("unknown clock %q", c.Clock)
 	case c.CPUs < 1:
 		return "the number of CPUs must be at least 1"
@@ -223,7 +224,7 @@ func (s *Schedule) fault() string {
 	threads := sched.Main + 1
 	for i, step := range s.Steps {
 		switch {
-		case step.Op > sched.Tick || step.Choice < 0 || len(s.Hints) != 0 && s.Hints[i].Line < 0:
+		case step.Op > sched.Tick || step.Choice < 0 && step.Op != sched.Tick || len(s.Hints) != 0 && s.Hints[i].Line < 0:
 			return fmt.Sprintf("step %d has no valid operation, choice or line", i+1)
 		case (step.Op == sched.Tick) != (step.Thread == sched.NoThread):
 			return fmt.Sprintf("step %d: tick steps, and no others, belong to thread %d", i+1, sched.NoThread)

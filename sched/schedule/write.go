@@ -67,6 +67,9 @@ func (s *Schedule) appendHead(b []byte) []byte {
 	if s.Config.Faults != 0 {
 		b = fmt.Appendf(b, "faults %s %d\n", s.Config.Faults, s.Config.MaxFaults)
 	}
+	if s.Config.LongStalls {
+		b = append(b, "long-stalls\n"...)
+	}
 	if s.Config.Endless {
 		b = append(b, "endless\n"...)
 	}

@@ -146,13 +146,10 @@ func (w *World) wholeSituation() sched.Situation {
 }
 
 // Moves appends every step that t can take, the least surprising first. For
-// sched.NoThread that is a Tick, if one is enabled.
+// sched.NoThread those are the Tick steps that a search should try, but for SpinTick.
 func (w *World) Moves(steps []sched.Step, t sched.ThreadID) []sched.Step {
 	if t == sched.NoThread {
-		if w.tickSpan() > 0 {
-			steps = append(steps, sched.Step{Thread: t, Op: sched.Tick})
-		}
-		return steps
+		return w.ticks(steps)
 	}
 	if w.ended || !w.focus(t) {
 		return steps
@@ -207,6 +204,9 @@ func (w *World) Allows(step sched.Step) bool {
 		}
 		return 0 <= step.Choice && int(step.Choice) < w.visible(w.m.Target()) && w.allowsAge(w.m.Target(), step.Choice)
 	}
+	if step.Op == sched.Tick {
+		return w.allowsTick(step)
+	}
 	var few [4]sched.Step
 	return slices.Contains(w.Moves(few[:0], step.Thread), step)
 }
@@ -214,22 +214,6 @@ func (w *World) Allows(step sched.Step) bool {
 // IsSpurious reports whether step is a wakeup that no one caused.
 func IsSpurious(step sched.Step) bool {
 	return (step.Op == sched.Wake || step.Op == sched.Rouse) && step.Choice == sched.Spurious
-}
-
-// tickSpan returns how far a Tick would move time; 0 if none is enabled.
-func (w *World) tickSpan() (span word) {
-	if !w.m.IdleClock() || w.ended {
-		return 0
-	}
-	for _, t := range w.ids {
-		if w.Ready(t) {
-			return 0
-		}
-		if timer := w.m.AwaitedTimer(); timer != 0 && (span == 0 || w.m.TimeLeft(timer) < span) {
-			span = w.m.TimeLeft(timer)
-		}
-	}
-	return span
 }
 
 // Step takes a step that is enabled.
@@ -244,11 +228,7 @@ func (w *World) Step(step sched.Step) (err error) {
 		w.ended = true
 	case sched.Spin:
 	case sched.Tick:
-		var now word
-		if w.m.ReadsClock {
-			now = w.m.Now()
-		}
-		w.m.PassTime(w.m.Heap, now, w.tickSpan())
+		w.takeTick(step.Choice)
 	default:
 		if w.m.Crowded() {
 			w.m.Host.Collect()
@@ -270,6 +250,7 @@ func (w *World) Step(step sched.Step) (err error) {
 			w.records, w.ids = slices.Delete(w.records, i, i+1), slices.Delete(w.ids, i, i+1)
 		}
 	}
+	w.endExcusedHang()
 	return nil
 }
 

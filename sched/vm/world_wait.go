@@ -23,7 +23,7 @@ func (w *World) ExitStatus(t sched.ThreadID) int {
 // Stalled reports whether the run has not ended and nothing but a spurious
 // wakeup can happen.
 func (w *World) Stalled() bool {
-	return !w.ended && !slices.ContainsFunc(w.ids, w.Ready) && w.tickSpan() == 0
+	return !w.ended && !slices.ContainsFunc(w.ids, w.Ready) && w.timeLeft() == 0
 }
 
 // WaitsFor returns the threads without which t cannot go on: the holders of the
@@ -56,6 +56,13 @@ func (w *World) waitsAmong(t sched.ThreadID, suspects func(object word) []sched.
 // WaitCycle returns threads that each wait for the next, and the last for the
 // first; nil if there are none. It may instead be their tasks that do.
 func (w *World) WaitCycle() []sched.ThreadID {
+	if cycle := w.waitCycle(); !w.Excuses(cycle) {
+		return cycle
+	}
+	return nil
+}
+
+func (w *World) waitCycle() []sched.ThreadID {
 	holders := map[word][]sched.ThreadID{}
 	for i, record := range w.records {
 		for held := range machine.Holds(w.m.Heap, record) {

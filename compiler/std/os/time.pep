@@ -54,11 +54,15 @@ export struct Duration {
 
 export extend Duration with Comparable, ToString;
 
+# A real clock has run since the boot. The checker knows an Instant by its being near this
+# number; in a schedule of format 1 the clock starts at 0.
+_origin(): ulong { return __simulated() && !__draws() ? 0 : 94608000000000000; }
+
 [Value]
 export struct Instant {
     var _since_start: Duration;
 
-    static now(): Instant { return Instant() + Duration.from_nanoseconds(__now()); }
+    static now(): Instant { return Instant() + Duration.from_nanoseconds(_origin() + __now()); }
 
     elapsed(): Duration { return now() - this; }
 

@@ -92,6 +92,7 @@ func (a *Attempt) start() (err error) {
 func (a *Attempt) NewExpander() *steps.Expander {
 	x := steps.New(a.space, steps.Settings{Monitor: a.Task.Monitor, SmallMemo: tuning.Pick(a.Options.Tuning.Hasty, 1<<13, 32)})
 	x.Stepper.Rules.Outputs = a.Task.Outcomes
+	x.NewScout = a.NewExpander
 	a.Reductions.Attach(x)
 	return x
 }

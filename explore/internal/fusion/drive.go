@@ -56,6 +56,9 @@ const (
 
 // Drive implements parts.Driver.
 func (d *driver) Drive(most int) (again int) {
+	if d.Booting && d.M.CountsStalls() && d.M.MetTimer {
+		return 0
+	}
 	d.progress = progress{held: d.held[:0]}
 	for o := &d.Out; d.M.Status() == mem.StatusRunning && !d.M.Trapped; o.Ops++ {
 		first := !d.Booting && o.Ops == 0
@@ -63,10 +66,21 @@ func (d *driver) Drive(most int) (again int) {
 		if !first && (o.Ops == most && o.Ops > 0 || !d.admits(kind) && (d.extend == nil || !d.extend(d.Stepper))) {
 			return 0
 		}
+		if d.M.ReadsClock && d.M.Pending() == sched.Now { // a stall can come only between steps
+			if leap := d.M.Leap(); first {
+				o.Leap = leap
+			} else if leap > 0 {
+				return 0
+			}
+		}
 		if d.M.MetClock = false; !d.takeNext() {
 			if first {
 				d.Block()
 			}
+			return 0
+		}
+		if d.M.MetClock && d.Booting && d.M.CountsStalls() {
+			o.Ops++
 			return 0
 		}
 		if d.M.MetClock && !d.Booting { // in local code, which made a non-mover of the operation

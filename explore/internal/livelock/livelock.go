@@ -86,7 +86,7 @@ func (f *Finder) Inspect(s *steps.State, routeHere func() (steps.Route, error)) 
 			threads = append(threads, slot)
 		}
 	}
-	if threads == nil {
+	if threads == nil || f.ExcusesHang(s, threads) {
 		return nil
 	}
 	// If s only leads to the states that repeat, the greatest of those has its own turn.
@@ -270,8 +270,12 @@ func (f *Finder) lasso(s *steps.State) (path steps.Route, cycle int) {
 	visited := map[string]int{}
 	for at, last := s.Clone(), parts.NoSlot; ; {
 		key := binary.LittleEndian.AppendUint32(nil, uint32(last))
-		for _, word := range slices.Concat(at.Parts, at.Memory) {
-			key = binary.LittleEndian.AppendUint32(key, word)
+		if f.Space.Program.ReadsClock { // so time never repeats, and no threads swap places
+			key = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(key, at.Hash[0]), at.Hash[1])
+		} else {
+			for _, word := range slices.Concat(at.Parts, at.Memory) {
+				key = binary.LittleEndian.AppendUint32(key, word)
+			}
 		}
 		if start, ok := visited[string(key)]; ok {
 			return path, len(path) - start

@@ -28,6 +28,8 @@ type Space struct {
 
 	slots bytecode.Table[SlotInfo] // grows under Program.naming
 
+	untimed sync.Map // by Hash, the first *Part, if the program reads the clock
+
 	numbering sync.Mutex
 	parts     bytecode.Table[*Part]
 	shards    [64]struct {
@@ -67,7 +69,8 @@ const (
 // A Part is the state of one thread, with all that it alone can reach, or of one
 // shared object. Its contents never change.
 type Part struct {
-	Hash [2]uint64 // of the image, which includes its slot or class
+	Hash [2]uint64 // of the image, which includes its slot or class, without its Times
+	key  [2]uint64 // of the whole image
 	ID   PartID
 
 	Status  Status
@@ -77,7 +80,9 @@ type Part struct {
 
 	HoldsWhileParked bool // one of its tasks holds a lock and is parked for one
 
-	Rank atomic.Int64 // is the search's to set; 0 until it does
+	Times *Times // nil unless the clock is an object
+	like  *Part  // whose rank it shares, if any
+	rank  atomic.Int64
 
 	Names []Name // the names it refers to that are not immortal, sorted
 	Slots []Slot // the slots among them
@@ -88,6 +93,14 @@ type Part struct {
 	relocs   []int32
 	hot      bool // see machine.hot
 	notified atomic.Pointer[Part]
+}
+
+// Rank is the search's to set; 0 until it does. Parts with one Hash have one rank.
+func (p *Part) Rank() *atomic.Int64 {
+	if p.like != nil {
+		return &p.like.rank
+	}
+	return &p.rank
 }
 
 // A Hold is a lock that a thread holds, or a mark that it has on a cell.
@@ -107,7 +120,7 @@ func (s *Stepper) Intern(image []word, relocs []int32) *Part {
 	sum := machine.HashWords(image)
 	hash := [2]uint64{sum.Lo, sum.Hi}
 	recent := &s.recent[hash[1]%uint64(len(s.recent))]
-	if *recent == nil || (*recent).Hash != hash {
+	if *recent == nil || (*recent).key != hash {
 		*recent = s.internShared(hash, image, relocs)
 	}
 	if !machine.EqualWords((*recent).Image, image) {
@@ -123,8 +136,9 @@ func (s *Stepper) internShared(hash [2]uint64, image []word, relocs []int32) *Pa
 	defer shard.Unlock()
 	part := shard.parts[hash]
 	if part == nil {
-		part = &Part{Hash: hash, Asleep: NoSlot, Joining: NoSlot, Image: slices.Clone(image), relocs: slices.Clone(relocs)}
+		part = &Part{Hash: hash, key: hash, Asleep: NoSlot, Joining: NoSlot, Image: slices.Clone(image), relocs: slices.Clone(relocs)}
 		s.summarise(part)
+		s.surveyTimes(part)
 		space.numbering.Lock()
 		part.ID = PartID(space.Parts())
 		space.parts.Add(part)
@@ -215,21 +229,6 @@ func (s *Stepper) Notified(thread *Part) *Part {
 		thread.notified.Store(woken)
 	}
 	return woken
-}
-
-// Later returns a thread, or the clock, as it is after a Tick from now.
-func (s *Stepper) Later(part *Part, now, span uint64) *Part {
-	image := slices.Clone(part.Image)
-	s.M.PassTime(image, now, span)
-	return s.Intern(image, part.relocs)
-}
-
-// ClockReading returns the time in a part, if that is the virtual clock.
-func (s *Stepper) ClockReading(part *Part) (now uint64, ok bool) {
-	if part.ID == 0 || part.Image[0] == word(OutputSlot) || s.M.Layouts[part.Image[1]&mem.LayoutMask].Shape != bytecode.ShapeClock {
-		return 0, false
-	}
-	return part.Image[1+mem.ClockNow], true
 }
 
 // Failure describes a thread that is Failing.

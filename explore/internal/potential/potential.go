@@ -30,10 +30,10 @@ func gradeOf(slot parts.Slot, part *parts.Part) grade {
 // Weight returns a part's weight. If it has none yet, that is the one wanted.
 func Weight(part *parts.Part, wanted int64) int64 {
 	// The lowest bit says that it has one.
-	if part.Rank.Load() == 0 && part.ID != 0 {
-		part.Rank.CompareAndSwap(0, wanted<<1|1)
+	if part.Rank().Load() == 0 && part.ID != 0 {
+		part.Rank().CompareAndSwap(0, wanted<<1|1)
 	}
-	return part.Rank.Load() >> 1
+	return part.Rank().Load() >> 1
 }
 
 // A Scale finds what one move adds to the potential.
@@ -51,7 +51,7 @@ type replacement struct {
 // Replace adds the change of one slot.
 func (s *Scale) Replace(slot parts.Slot, before, after *parts.Part) {
 	old := Weight(before, 0)
-	if after.Rank.Load() == 0 && after.ID != 0 {
+	if after.Rank().Load() == 0 && after.ID != 0 {
 		s.fresh = append(s.fresh, replacement{old, after, gradeOf(slot, after)})
 	} else {
 		s.rise += Weight(after, 0) - old

@@ -13,7 +13,8 @@
 //  4. stubborn leaves out moves of that quotient. It treats a class as one, so the set that it
 //     picks is stubborn in whichever member of the class the search happens to hold.
 //
-// projection changes no move. The guesses are checked together, by one induction: see package
+// timing merges states that differ only in times, in place of 3 and 4. projection changes no
+// move. The guesses are checked together, by one induction: see package
 // guess. Tests hold the searches to plain enumeration with each reduction off, and alone.
 package reductions
 
@@ -28,13 +29,15 @@ import (
 	"pepcheck/explore/internal/robustness"
 	"pepcheck/explore/internal/stubborn"
 	"pepcheck/explore/internal/symmetry"
+	"pepcheck/explore/internal/timing"
 	"pepcheck/explore/internal/tuning"
 	"pepcheck/explore/search"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 )
 
 // Names are the names by which tuning.Tuning knows the reductions.
-var Names = []string{"symmetry", "coherence", "dataflow", "tracking", "fusion", "retry", "stubborn", "projection"}
+var Names = []string{"symmetry", "coherence", "dataflow", "tracking", "fusion", "retry", "stubborn", "projection", "timing"}
 
 // A Set is the reductions of one search, with what they have learnt in all its attempts.
 type Set struct {
@@ -52,9 +55,11 @@ func New(space *parts.Space, task *search.Task, t tuning.Tuning, stateless bool)
 		}
 		return t.Of(name)
 	}
+	reads := task.Program.ReadsClock
+	stalls := task.Config.Clock != sched.AnyClock && task.Config.Clock != sched.IdleClock && task.Program.Uses(ir.TimerNew)
 	s, locksets := &Set{}, lockset.New()
 	threads := lifetimes.New(&s.Facts, space)
-	s.Symmetry = symmetry.New(space, threads, level("symmetry", !stateless && task.Monitor == nil))
+	s.Symmetry = symmetry.New(space, threads, level("symmetry", !stateless && task.Monitor == nil && !reads))
 	s.Memory = robustness.New(&s.Facts, locksets, threads, s.Symmetry, robustness.Options{
 		Sequential: task.Config.Memory == sched.Sequential, SelfChecked: stateless,
 		Coherence: t.Of("coherence"), Dataflow: t.Of("dataflow"), Tracking: t.Of("tracking"),
@@ -69,8 +74,9 @@ func New(space *parts.Space, task *search.Task, t tuning.Tuning, stateless bool)
 		s.Symmetry,
 		s.Memory,
 		fusion.New(space, locksets, s.Memory, fusing),
-		stubborn.New(&s.Facts, s.Symmetry.Class, level("stubborn", !stateless && !task.Outcomes && task.Monitor == nil)),
-		projection.New(t.Of("projection"), func() bool { return s.Memory.Tier() == robustness.Coherence }),
+		stubborn.New(&s.Facts, s.Symmetry.Class, level("stubborn", !stateless && !task.Outcomes && task.Monitor == nil && !reads)),
+		projection.New(level("projection", !reads && !stalls), func() bool { return s.Memory.Tier() == robustness.Coherence }),
+		timing.New(&s.Facts, task.Outcomes || t.Of("timing") == tuning.Off),
 	}
 	return s
 }

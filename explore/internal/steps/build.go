@@ -112,6 +112,7 @@ func (x *Expander) build(thread parts.Slot, step *Step) {
 	} else if o.Drops {
 		x.Sweep(nil)
 	}
+	x.hashTimes()
 	rises := x.rise() > 0 && !o.Spurious
 	x.Progress, x.Rises = x.Progress || !o.Spurious, x.Rises || rises
 	x.emit(thread, step, rises)
@@ -123,31 +124,6 @@ func (x *Expander) rise() int64 {
 		x.scale.Add(x.Memory.Weight(&x.Next) - x.Memory.Weight(x.From))
 	}
 	return x.scale.Settle()
-}
-
-// tick moves the idle clock on to the first timer that a thread waits for.
-func (x *Expander) tick() {
-	x.Next.CopyFrom(x.From)
-	var now uint64
-	clock := parts.NoSlot
-	for slot, id := range x.From.Parts {
-		if reading, ok := x.Stepper.ClockReading(x.Space.Part(id)); ok {
-			now, clock = reading, parts.Slot(slot)
-		}
-	}
-	for slot, id := range x.From.Parts {
-		if part := x.Space.Part(id); part.Status != parts.NotThread || parts.Slot(slot) == clock {
-			x.Put(parts.Slot(slot), x.Stepper.Later(part, now, x.timeLeft).ID)
-		}
-	}
-	if x.OnTick != nil {
-		x.OnTick()
-	}
-	if x.Memory != nil {
-		x.Memory.Tick()
-	}
-	x.Progress, x.Rises = true, x.rise() > 0
-	x.emit(parts.NoSlot, nil, false)
 }
 
 // emit adds the move to Next.
@@ -182,6 +158,7 @@ func (x *Expander) Boot() (first State, ops int, err error) {
 	if x.Memory != nil {
 		x.Memory.Boot(o)
 	}
+	x.hashTimes()
 	x.rise()
 	return x.Next, o.Ops, nil
 }

@@ -6,6 +6,8 @@ import (
 	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/internal/potential"
 	"pepcheck/explore/search"
+	"pepcheck/internal/ir"
+	"pepcheck/sched/vm/machine"
 )
 
 // Rough costs in nanoseconds, by which searches share the cores.
@@ -46,6 +48,11 @@ type Expander struct {
 	Work        int   // done since its owner last cleared this
 	HalvedMoves int64 // that came by way of Halves
 
+	timed    bool       // a Tick may be enabled
+	clock    parts.Slot // see clockOf
+	scout    *Expander  // see spinChoice
+	scouting bool       // this is one, and takes no ticks
+
 	memo
 	marked  []bool
 	pending []parts.PartID
@@ -71,7 +78,8 @@ type Survey struct {
 	MayCycle bool // a blocked thread or a task may be part of a cycle of waits
 	Blocked  []Blocked
 	Limit    error
-	timeLeft uint64
+	timeLeft uint64 // until the first timer that a thread awaits
+	leap     uint64 // the least of any step
 }
 
 // Blocked is a thread that cannot go on, and its attempt to.
@@ -91,6 +99,7 @@ func (s *Survey) BlockedThreads() (threads []parts.Slot) {
 // New returns an expander with no hooks, whose Stepper still needs a Driver.
 func New(space *parts.Space, settings Settings) *Expander {
 	x := &Expander{Settings: settings, Space: space, Stepper: space.NewStepper()}
+	x.timed = space.Program.ReadsClock || x.Stepper.M.IdleClock() && space.Program.Uses(ir.TimerNew)
 	x.edges, x.questions, x.sums = make([]edge, 256), make([]question, 1), map[sum]parts.PartID{}
 	return x
 }
@@ -126,6 +135,7 @@ func (x *Expander) Expand(s *State) {
 	if x.Monitor != nil && x.endsHistory() {
 		return
 	}
+	start := len(x.Moves)
 	if x.stamp++; x.stamp == 0 {
 		x.threads, x.rooted, x.stamp = nil, nil, 1
 	}
@@ -145,8 +155,8 @@ func (x *Expander) Expand(s *State) {
 			}
 		}
 	}
-	if !x.Progress && !x.Ending && x.timeLeft > 0 {
-		x.tick()
+	if x.timed {
+		x.passTime(start)
 	}
 }
 
@@ -280,6 +290,7 @@ func (x *Expander) take(thread parts.Slot, step *Step) {
 	if o.TimeLeft > 0 && (x.timeLeft == 0 || o.TimeLeft < x.timeLeft) {
 		x.timeLeft = o.TimeLeft
 	}
+	x.leap = machine.Sooner(x.leap, o.Leap)
 	waits := o.Blocked
 	for _, slot := range o.Joins {
 		if x.entry(s.At(slot)).status != parts.Finished {

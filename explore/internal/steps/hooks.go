@@ -14,6 +14,9 @@ type Hooks struct {
 	Pruner    Pruner    // nil if a search must take every move
 	Watchers  []Watcher // at most MostWatchers
 
+	Timekeeper Timekeeper
+	NewScout   func() *Expander // returns another with the same hooks
+
 	// Detaches says that a thread may have ended without being joined, so that no thread
 	// is ever known to be alone.
 	Detaches bool
@@ -21,7 +24,7 @@ type Hooks struct {
 	// Each of these, if set, is told of something that happens outside any thread's step.
 	OnDetach func(thread parts.Slot)          // a finished thread that nobody can join is dropped
 	OnNotify func(before, after parts.PartID) // a sleeping thread's part changes
-	OnTick   func()                           // the idle clock moves on
+	OnTick   func()                           // time moves on
 }
 
 // A Memory keeps what release/acquire needs in State.Memory. Its methods finish

@@ -56,7 +56,9 @@ func (x *Judge) Examine(routeHere func() (steps.Route, error)) (ends bool, err e
 				failure := x.Stepper.Failure(part)
 				bugs = append(bugs, Bug{Kind: failure.Kind, Key: search.Key(failure.Kind, failure.Span), Threads: []parts.Slot{slot}})
 			case parts.Exiting:
-				x.noteExit(part)
+				if !x.Overstalled(s) {
+					x.noteExit(part)
+				}
 			}
 		}
 	}
@@ -64,7 +66,7 @@ func (x *Judge) Examine(routeHere func() (steps.Route, error)) (ends bool, err e
 		excused, err := x.Excuses(s)
 		if ends = true; err != nil {
 			return true, err
-		} else if !excused {
+		} else if !excused && !x.ExcusesHang(s, stuck) {
 			bugs = append(bugs, x.BugAt(sched.Deadlock, s, stuck))
 		}
 	}

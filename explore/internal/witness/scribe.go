@@ -82,7 +82,7 @@ func (w *scribe) turn(at *steps.State, t steps.Turn) (*steps.State, error) {
 	m.Apply(next, at, w.Built)
 	switch {
 	case m.Thread < 0:
-		return next, w.step(sched.Step{Thread: sched.NoThread, Op: sched.Tick})
+		return next, w.step(sched.Step{Thread: sched.NoThread, Op: sched.Tick, Choice: int32(w.Branches[index].Choice)})
 	case m.Step == nil:
 		return next, w.step(sched.Step{Thread: w.ids[m.Thread], Op: sched.Spin})
 	}

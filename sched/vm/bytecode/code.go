@@ -41,6 +41,8 @@ type Program struct {
 	TimedWaits, ReadsClock bool
 	intrinsics             map[ir.Intrinsic]bool
 
+	test testBody
+
 	LeastStack atomic.Uint64
 
 	Naming sync.Mutex
@@ -165,6 +167,7 @@ const (
 	OpResume                     // a = fiber b has returned
 	OpSuspend                    // for good, if k
 	OpTrap                       // stops the machine; only in a copy of the code that a host has made
+	OpShift                      // an OpAddUlong or OpSubUlong that may be on an Instant
 	OpKernel                     // sched.Op k, variant l; see machine.perform
 )
 

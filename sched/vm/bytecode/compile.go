@@ -105,6 +105,9 @@ func Compile(program *ir.Program, variant Variant) (p *Program, err error) {
 	}
 	c.frames, c.Blind = make([]atomic.Pointer[FrameMap], len(c.Code)), make([]bool, len(c.Code))
 	c.TimedWaits, c.ReadsClock = c.Uses(ir.WaitUntil), c.Uses(ir.Now)
+	if c.ReadsClock {
+		c.markShifts()
+	}
 	return c.Program, nil
 }
 

@@ -157,7 +157,7 @@ func (c *compiler) makeOwnLayouts() {
 		Link:    c.newLayout(ShapeObject, mem.LinkMark+1, mem.LinkNext, mem.LinkObject, mem.LinkValue, mem.LinkFiber, mem.LinkPins),
 		Pages:   c.newLayout(ShapeArray, 1, 0),
 		Timer:   c.newLayout(ShapeTimer, mem.TimerDeadline+1),
-		Clock:   c.newLayout(ShapeClock, mem.ClockNow+1),
+		Clock:   c.newLayout(ShapeClock, mem.ClockStalled+1),
 		Fiber:   c.newLayout(ShapeObject, mem.FiberMarks+1, mem.FiberStack, mem.FiberName, mem.FiberAwaits),
 		Globals: c.newLayout(ShapeObject, GlobalsClock+1, GlobalsClock),
 		Thread: c.newLayout(ShapeThread, mem.ThreadLocals, mem.ThreadStack, mem.ThreadMessage, mem.ThreadHolds, mem.ThreadAsleep,

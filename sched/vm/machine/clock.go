@@ -2,33 +2,79 @@ package machine
 
 import (
 	"math"
+	"slices"
+	"time"
 
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm/bytecode"
 	"pepcheck/sched/vm/mem"
 )
 
 // A timer keeps only what the program can observe, so that states repeat: under
-// AnyClock whether it has fired, under IdleClock the time left, and its deadline
-// only if the program reads the clock.
+// AnyClock whether it has fired, under the others the time left, and its deadline
+// only if the program reads the clock. The clock is an object only if the program
+// reads it, or has timers and stalls that must be added up.
+
+// Millisecond is the unit in which time passes, in nanoseconds.
+const Millisecond = word(time.Millisecond)
 
 const (
-	nanosecondsPerMillisecond = 1_000_000
-	longestTimer              = math.MaxInt64 / 2 / nanosecondsPerMillisecond
+	longestTimer = math.MaxInt64 / 2 / Millisecond
+	longestStall = word(sched.LongestStall) / Millisecond
 )
 
-func (m *Machine) IdleClock() bool { return m.Options.Config.Clock == sched.IdleClock }
+// IdleClock reports whether timers wait for Tick steps, as they do under all clocks but AnyClock.
+func (m *Machine) IdleClock() bool { return m.Options.Config.Clock != sched.AnyClock }
 
+// CountsStalls reports whether the clock is a duration that the program can notice.
+func (m *Machine) CountsStalls() bool { return m.stall > 0 }
+
+// HasClock reports whether the clock is an object.
+func (m *Machine) HasClock() bool { return m.ReadsClock || m.CountsStalls() }
+
+// allowedStall returns the milliseconds for Machine.stall.
+func allowedStall(p *bytecode.Program, clock sched.Clock) word {
+	if clock == sched.AnyClock || !p.ReadsClock && !p.Uses(ir.TimerNew) {
+		return 0
+	}
+	return word(clock.Stall().Milliseconds())
+}
+
+// Clock returns the clock's object.
 func (m *Machine) Clock() word {
 	m.MetClock = true
 	return m.Object(m.Globals)[bytecode.GlobalsClock]
 }
 
-func (m *Machine) Now() word { return m.Object(m.Clock())[mem.ClockNow] }
+// TimeOn returns the time on a clock as timers see it, without what readings have added.
+func TimeOn(clock []word) word { return clock[mem.ClockNow] - clock[mem.ClockReadings] }
+
+// Reading returns the next reading of a clock.
+func Reading(clock []word) word { return clock[mem.ClockNow] }
+
+// Now returns the time as timers see it; 0 unless the program reads the clock.
+func (m *Machine) Now() word {
+	if !m.ReadsClock {
+		return 0
+	}
+	return TimeOn(m.Object(m.Clock()))
+}
+
+// read takes a reading. In a schedule of format 1, timers see the nanosecond that it adds.
+func (m *Machine) read() word {
+	at := m.Address(m.Clock())
+	clock := m.Heap[at:]
+	reading := clock[mem.ClockNow]
+	clock[mem.ClockNow]++
+	clock[mem.ClockReadings] += mem.Truth(!m.Options.Config.FixedDraws)
+	clock[mem.ClockLeapt], m.Latest = 0, Origin+reading
+	return reading
+}
 
 func (m *Machine) newTimer(milliseconds word) word {
-	m.MetTimer = m.MetTimer || m.IdleClock() || m.ReadsClock
-	span := min(milliseconds, longestTimer) * nanosecondsPerMillisecond
+	m.meetTimer()
+	span := min(milliseconds, longestTimer) * Millisecond
 	left, deadline := word(1), word(0)
 	if m.IdleClock() {
 		left = span
@@ -41,9 +87,15 @@ func (m *Machine) newTimer(milliseconds word) word {
 	return timer
 }
 
+// meetTimer notes that a timer is started or looked at, which does not commute with a stall.
+func (m *Machine) meetTimer() {
+	m.MetTimer = m.MetTimer || m.IdleClock() || m.ReadsClock
+	m.MetClock = m.MetClock || m.CountsStalls()
+}
+
 // timer returns the words of a timer, to be read.
 func (m *Machine) timer(ref word) []word {
-	m.MetTimer = m.MetTimer || m.IdleClock() || m.ReadsClock
+	m.meetTimer()
 	return m.Object(ref)
 }
 
@@ -55,12 +107,13 @@ func (m *Machine) fire(ref word) {
 	timer := m.Address(ref)
 	m.Heap[timer+mem.TimerLeft] = 0
 	if m.ReadsClock {
-		clock := m.Address(m.Clock())
-		m.Heap[clock+mem.ClockNow] = max(m.Heap[clock+mem.ClockNow], m.Heap[timer+mem.TimerDeadline])
+		at := m.Address(m.Clock())
+		clock := m.Heap[at:]
+		clock[mem.ClockNow] = max(clock[mem.ClockNow], m.Heap[timer+mem.TimerDeadline]+clock[mem.ClockReadings])
 	}
 }
 
-// dueAt orders the timers of the idle clock.
+// dueAt orders the timers that wait for Tick steps.
 func (m *Machine) dueAt(timer word) word {
 	if m.ReadsClock {
 		return m.timer(timer)[mem.TimerDeadline]
@@ -70,11 +123,8 @@ func (m *Machine) dueAt(timer word) word {
 
 // TimeLeft returns the nanoseconds until a timer that cannot fire yet can; at least 1.
 func (m *Machine) TimeLeft(timer word) word {
-	if m.ReadsClock {
-		now := m.Now()
-		return max(m.Object(timer)[mem.TimerDeadline], now+1) - now
-	}
-	return m.timer(timer)[mem.TimerLeft]
+	now := m.Now()
+	return max(m.dueAt(timer), now+1) - now
 }
 
 // AwaitedTimer returns the timer of a pending operation that is not enabled, or null.
@@ -90,17 +140,109 @@ func (m *Machine) AwaitedTimer() word {
 	return 0
 }
 
-// PassTime moves every timer and clock in a heap or image on from now.
-func (m *Machine) PassTime(heap []word, now, span word) {
+// Sooner returns the lesser of two times, where 0 is never.
+func Sooner(a, b word) word { return min(a-1, b-1) + 1 }
+
+// FirstDue returns when the first timer in a heap or image that cannot fire yet can, counted
+// from Now being 0; or 0 if it has none. A thread need not be waiting for it.
+func (m *Machine) FirstDue(heap []word) (due word) {
+	if m.CountsStalls() {
+		m.EachObject(heap, func(at int, l *bytecode.Layout) {
+			if l.Shape != bytecode.ShapeTimer || heap[at+mem.TimerLeft] == 0 {
+				return
+			} else if m.ReadsClock {
+				due = Sooner(due, heap[at+mem.TimerDeadline])
+			} else {
+				due = Sooner(due, heap[at+mem.TimerLeft])
+			}
+		})
+	}
+	return due
+}
+
+// Overstalled reports whether a run has had a longer stall than its clock allows; see sched.Config.LongStalls.
+func Overstalled(clock []word) bool { return clock[mem.ClockStalled] == overstalled }
+
+const overstalled = math.MaxUint64
+
+// AllowsStall reports whether a stall of some milliseconds can come next.
+func (m *Machine) AllowsStall(clock []word, span word) bool {
+	config := &m.Options.Config
+	return span <= longestStall && !config.FixedDraws &&
+		(!m.IdleClock() || m.CountsStalls() && (config.LongStalls || span <= m.stall-clock[mem.ClockStalled]))
+}
+
+// Stalls appends the stalls that a search should try, as the choices of Tick steps, given the
+// FirstDue of all threads and the least Leap of any. Each goes to one of those, or uses up
+// what the clock allows; longer ones are made of several.
+func (m *Machine) Stalls(choices []int32, clock []word, due, leap word) []int32 {
+	start := len(choices)
+	add := func(span word) {
+		if span > 0 && m.AllowsStall(clock, span) && !slices.Contains(choices[start:], int32(span)) {
+			choices = append(choices, int32(span))
+		}
+	}
+	if due > 0 {
+		due = (due - TimeOn(clock)) / Millisecond
+	}
+	add(due)
+	add(leap)
+	if left := m.stall - clock[mem.ClockStalled]; m.CountsStalls() && !Overstalled(clock) && (due > left || m.ReadsClock) {
+		add(left)
+	}
+	slices.Sort(choices[start:])
+	return choices
+}
+
+// SpinChoice returns the choice of the Tick by which time passes while threads spin, given
+// the nanoseconds until a timer is due and the least Leap; 0 if there is nothing to wait for.
+func SpinChoice(left, leap word) int32 {
+	if leap == keptLeap {
+		leap = 0
+	}
+	return -int32(min(Sooner(left/Millisecond, leap), longestStall))
+}
+
+// PassTime moves every timer and clock in a heap or image on from now, by a Tick with
+// this choice. Idle is the span of the choice 0.
+func (m *Machine) PassTime(heap []word, now word, choice int32, idle word) {
+	span := word(sched.Step{Choice: choice}.Span())
+	if choice == 0 {
+		span = idle
+	}
 	m.EachObject(heap, func(at int, l *bytecode.Layout) {
 		switch object := heap[at:]; {
 		case l.Shape == bytecode.ShapeClock:
-			object[mem.ClockNow] += span
-		case l.Shape != bytecode.ShapeTimer:
+			m.passOnClock(object, choice, span)
+		case l.Shape != bytecode.ShapeTimer || !m.IdleClock():
 		case !m.ReadsClock:
 			object[mem.TimerLeft] -= min(object[mem.TimerLeft], span)
 		case object[mem.TimerDeadline] <= now+span:
 			object[mem.TimerLeft] = 0
 		}
 	})
+}
+
+func (m *Machine) passOnClock(clock []word, choice int32, span word) {
+	if m.ReadsClock {
+		clock[mem.ClockNow] += span
+		clock[mem.ClockLeapt] |= mem.Truth(word(choice) == keptLeap)
+	}
+	switch stalled := &clock[mem.ClockStalled]; {
+	case !m.CountsStalls() || Overstalled(clock):
+	case choice <= 0:
+		*stalled = 0
+	case *stalled+word(choice) > m.stall:
+		*stalled = overstalled
+	default:
+		*stalled += word(choice)
+	}
+}
+
+// excusedByStall reports whether the running thread's failure is one of test code after a long stall.
+func (m *Machine) excusedByStall() bool {
+	if !m.Options.Config.LongStalls || !m.IsTestCode(m.UserSpan()) {
+		return false
+	}
+	return m.CountsStalls() && Overstalled(m.Object(m.Clock()))
 }

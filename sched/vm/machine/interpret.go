@@ -215,6 +215,14 @@ func (m *Machine) slow(in *bytecode.Instr, r []word) stop {
 			m.panicWith(failure)
 		}
 		r[in.A] = result
+	case bytecode.OpShift:
+		x, y := r[in.B], r[in.C]
+		result, failure := arithmetic(in, x, y)
+		if r[in.A] = result; failure != "" {
+			m.panicWith(failure)
+		} else if m.Needs != nil && m.Probe == 0 {
+			m.watchShift(in, x, y)
+		}
 	case bytecode.OpLoop:
 		m.poll()
 		m.PC = in.A - 1

@@ -199,9 +199,7 @@ func (m *Machine) perform(choice int32) {
 	case sched.Sleep:
 		m.fire(first)
 	case sched.Now:
-		clock := m.Address(m.Clock())
-		r[in.A] = m.Heap[clock+mem.ClockNow]
-		m.Heap[clock+mem.ClockNow]++
+		r[in.A] = m.read()
 	case sched.Release:
 		order := Release
 		if m.Object(first)[mem.Identity]&mem.LowHalf == 1 {

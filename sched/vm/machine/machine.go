@@ -42,6 +42,8 @@ type Options struct {
 type Host interface {
 	// Locate returns the heap offset of a named object that can change.
 	Locate(name word) word
+	// Lend is Locate for a look ahead, which changes nothing.
+	Lend(name word) Loan
 	// Synchronise passes views between the running thread and an object.
 	Synchronise(object word, order Order)
 	// Source returns the offset of the value that an atomic operation reads.
@@ -101,6 +103,11 @@ type Machine struct {
 	MetTimer   bool // since this was cleared, a timer was used that time moves on by itself
 	MetClock   bool // since this was cleared; local code can, by starting a timer
 
+	Needs     func(Need) // if set, is told which times the program tells apart
+	Latest    word       // since this was cleared, the latest reading as an Instant
+	stall     word       // the milliseconds that the clock allows; see CountsStalls
+	lookahead *lookahead
+
 	Fuel      int
 	Burnt     int // see passes
 	watchdog  Watchdog
@@ -133,7 +140,7 @@ func (m *Machine) Init(p *bytecode.Program, options Options, host Host) {
 		Program: p, Code: p.Code, Options: options, Host: host,
 		Heap: make([]word, 1, 1024), Stack: make([]word, 256), CollectAt: MinimumHeap, Fuel: PollInterval,
 	}
-	m.Copier.Machine = m
+	m.Copier.Machine, m.stall = m, allowedStall(p, options.Config.Clock)
 	for _, key := range p.Builtins {
 		m.routines = append(m.routines, routineFor(key))
 	}
@@ -143,7 +150,7 @@ func (m *Machine) Init(p *bytecode.Program, options Options, host Host) {
 func (m *Machine) Boot() {
 	m.Globals = m.Allocate(m.Own.Globals)
 	m.Heap[m.Globals] |= mem.FlagOpen
-	if m.ReadsClock {
+	if m.HasClock() {
 		clock := m.Allocate(m.Own.Clock)
 		m.Heap[m.Globals+bytecode.GlobalsClock] = clock
 	}
@@ -485,16 +492,22 @@ func (m *Machine) FailureOf(record []word) Failure {
 	return Failure{kind, string(m.Text(record[mem.ThreadMessage])), m.Sites[record[mem.ThreadSite]].Span}
 }
 
-// excuse turns the running thread's failure into an exit, if a test expects it.
+// excuse turns the running thread's failure into an exit, if a test expects it or a stall explains it.
 func (m *Machine) excuse() bool {
-	expected, record := m.Source.ExpectedPanic, m.Heap[m.Thread:]
-	if expected == nil || m.Probe != 0 || m.Status() != mem.StatusPanicked && m.Status() != mem.StatusAsserted {
+	if m.Probe != 0 || m.Status() != mem.StatusPanicked && m.Status() != mem.StatusAsserted {
 		return false
 	}
-	if message := string(m.Text(record[mem.ThreadMessage])); message == ir.NoPanic || !strings.Contains(message, *expected) {
+	expected, message := m.Source.ExpectedPanic, string(m.Text(m.Heap[m.Thread+mem.ThreadMessage]))
+	if (expected == nil || message == ir.NoPanic || !strings.Contains(message, *expected)) && !m.excusedByStall() {
 		return false
 	}
+	m.EndWell()
+	return true
+}
+
+// EndWell sends the running thread to code that exits with the status 0.
+func (m *Machine) EndWell() {
+	record := m.Heap[m.Thread:]
 	record[mem.ThreadStatus], record[mem.ThreadMessage], record[mem.ThreadSite] = mem.StatusRunning, 0, 0
 	m.PC, m.FP, m.Depth = m.ExitWell.Entry, 1, 0
-	return true
 }

@@ -62,10 +62,13 @@ const (
 	LockHeld   = 3
 	LockPins   = 4
 
-	TimerLeft     = 1 // nanoseconds under the idle clock, else 1; 0 once fired
+	TimerLeft     = 1 // nanoseconds where timers wait for ticks, else 1; 0 once fired
 	TimerDeadline = 2 // only if the program reads the clock
 
-	ClockNow = 1
+	ClockNow      = 1 // the next reading; it moves only if the program reads the clock
+	ClockReadings = 2 // the nanoseconds of that which readings have added
+	ClockLeapt    = 3 // since the last reading, there has been the stall for a time that is kept
+	ClockStalled  = 4 // milliseconds, since no thread could run
 
 	FiberStack  = 1 // null while it runs and when it is done
 	FiberName   = 2

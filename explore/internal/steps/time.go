@@ -1,0 +1,171 @@
+package steps
+
+import (
+	"slices"
+
+	"pepcheck/explore/internal/parts"
+	"pepcheck/internal/source"
+	"pepcheck/sched"
+	"pepcheck/sched/vm/machine"
+)
+
+// A Timekeeper is told of time, and says which states differ only in it.
+type Timekeeper interface {
+	// Stalling is called when a state has a Tick beside other moves.
+	Stalling()
+	// Hash returns what the times in a state add to its hash, if the program reads the clock.
+	Hash(s *State, clock *parts.Part) Fingerprint
+}
+
+// clockOf returns the clock's part in s, if it is an object.
+func (x *Expander) clockOf(s *State) *parts.Part {
+	if x.clock == 0 { // which is main's slot
+		x.clock = parts.Slot(slices.IndexFunc(s.Parts, func(id parts.PartID) bool {
+			times := x.Space.Part(id).Times
+			return times != nil && times.IsClock
+		}))
+	}
+	if x.clock == parts.NoSlot {
+		return nil
+	}
+	return x.Space.Part(s.Parts[x.clock])
+}
+
+// Overstalled is vm.World.Overstalled for a state.
+func (x *Expander) Overstalled(s *State) bool {
+	return x.Stepper.M.CountsStalls() && machine.Overstalled(x.clockOf(s).Clock())
+}
+
+// ExcusesHang is vm.World.Excuses for a state.
+func (x *Expander) ExcusesHang(s *State, threads []parts.Slot) bool {
+	if !x.Overstalled(s) {
+		return false
+	}
+	var places []source.Span
+	for _, slot := range threads {
+		if thread := x.Space.Part(s.Parts[slot]); thread.Status == parts.Running || thread.Status == parts.Spinning {
+			places = append(append(places, x.Stepper.Place(thread)), machine.ParkedAt(x.Stepper.Tasks(thread))...)
+		}
+	}
+	return x.Space.Program.OnlyTestCode(places)
+}
+
+// passTime adds the ticks from a state whose other moves begin at an index.
+func (x *Expander) passTime(start int) {
+	m := &x.Stepper.M
+	switch {
+	case x.scouting:
+	case x.Progress || x.Ending:
+		if !x.Rises && !x.Ending && m.IdleClock() && (x.timeLeft > 0 || m.ReadsClock) {
+			if choice := x.spinChoice(); choice != 0 {
+				x.Timekeeper.Stalling()
+				x.tick(choice)
+			}
+		}
+		if m.HasClock() {
+			x.stall()
+		}
+	case x.timeLeft > 0:
+		x.tick(0)
+	case x.Limit == nil && x.ExcusesHang(x.From, x.ThreadsOf(x.From)):
+		if x.Moves, x.Ending, x.MayCycle = x.Moves[:start], true, false; x.Explains {
+			x.Branches = x.Branches[:start]
+		}
+	}
+}
+
+func (x *Expander) stall() {
+	var due uint64
+	for _, slot := range x.ThreadsOf(x.From) {
+		if times := x.Part(slot).Times; times != nil {
+			due = machine.Sooner(due, times.FirstDue)
+		}
+	}
+	var few [3]int32
+	for _, choice := range x.Stepper.M.Stalls(few[:0], x.clockOf(x.From).Clock(), due, x.leap) {
+		x.Timekeeper.Stalling()
+		x.tick(choice)
+	}
+}
+
+// mostSpinStates is how many states threads may go round in, to count as spinning.
+const mostSpinStates = 64
+
+// spinChoice is vm.World.SpinTick for From; 0 if there is none. It is asked only of states that
+// no move rises from, and states that spin have one of those among them.
+func (x *Expander) spinChoice() int32 {
+	if x.scout == nil {
+		x.scout = x.NewScout()
+		x.scout.scouting = true
+	}
+	scout, states, leap := x.scout, []*State{x.From}, uint64(0)
+	defer func() { x.Work, scout.Work = x.Work+scout.Work, 0 }()
+	scout.Tidy()
+	var spin sched.Spinning
+	for open := []int{0}; len(open) > 0; {
+		from := open[len(open)-1]
+		open = open[:len(open)-1]
+		if scout.ExpandOnly(states[from]); scout.Ending || !scout.Progress || scout.Limit != nil || len(states) > mostSpinStates {
+			return 0
+		}
+		leap = machine.Sooner(leap, scout.leap)
+		for i := range scout.Moves {
+			if m := &scout.Moves[i]; !m.Spurious() {
+				to := slices.IndexFunc(states, func(s *State) bool { return s.Hash == m.Hash })
+				if to < 0 {
+					to, states = len(states), append(states, &State{})
+					open = append(open, to)
+					m.Apply(states[to], states[from], scout.Built)
+				}
+				spin.Add(from, to)
+			}
+		}
+	}
+	if !spin.AllReturn() {
+		return 0
+	}
+	return machine.SpinChoice(x.timeLeft, leap)
+}
+
+// tick adds the move of a Tick with this choice.
+func (x *Expander) tick(choice int32) {
+	x.Next.CopyFrom(x.From)
+	var now uint64
+	clock := x.clockOf(x.From)
+	if clock != nil {
+		now = machine.TimeOn(clock.Clock())
+	}
+	for slot, id := range x.From.Parts {
+		if part := x.Space.Part(id); part == clock || part.Status != parts.NotThread && (part.Times == nil || part.Times.FirstDue > 0 || x.Stepper.M.ReadsClock) {
+			x.Put(parts.Slot(slot), x.Stepper.Later(part, now, choice, x.timeLeft).ID)
+			x.Work += len(part.Image)
+		}
+	}
+	if x.OnTick != nil {
+		x.OnTick()
+	}
+	if x.Memory != nil {
+		x.Memory.Tick()
+	}
+	x.hashTimes()
+	x.Work += SlowWork
+	x.Progress, x.Rises = true, x.rise() > 0 || x.Rises
+	x.choice, x.woken = int(choice), x.woken[:0]
+	x.emit(parts.NoSlot, nil, false)
+	x.choice = 0
+}
+
+// hashTimes finishes the hash of Next, whose parts leave their times out of theirs.
+func (x *Expander) hashTimes() {
+	if !x.Stepper.M.ReadsClock {
+		return
+	}
+	next := &x.Next
+	if x.Memory == nil { // which would have started afresh
+		next.Hash = Fingerprint{}
+		for _, id := range next.Parts {
+			next.Hash = next.Hash.Plus(x.Space.Part(id).Hash)
+		}
+	}
+	next.Hash = next.Hash.Plus(x.Timekeeper.Hash(next, x.clockOf(next)))
+}

@@ -1,0 +1,71 @@
+package bytecode
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
+)
+
+// markShifts makes an OpShift of the arithmetic that all differences and offsets of Instants come down to.
+func (p *Program) markShifts() {
+	for pc := range p.Code {
+		in, f := &p.Code[pc], p.Sites[pc].Within
+		if (in.Op == OpAddUlong || in.Op == OpSubUlong) && f != nil && f.Library && (f.Name == "Duration.+" || f.Name == "Duration.-") {
+			in.Op = OpShift
+		}
+	}
+}
+
+// testBody is the text of the function that stands for main, closures included.
+type testBody struct {
+	once sync.Once
+	span source.Span
+}
+
+// IsTestCode reports whether a place is in a *_test.pep file, in a file under tests/, or
+// in the [Test] function that the program runs. It is for programs that run one.
+func (p *Program) IsTestCode(at source.Span) bool {
+	if !at.IsValid() || at.File.Library {
+		return false
+	}
+	folders := strings.Split(filepath.ToSlash(filepath.Dir(at.File.Path)), "/")
+	// A project that itself lies under tests/ has its own code in src/.
+	if i := slices.Index(folders, "tests"); strings.HasSuffix(at.File.Path, "_test.pep") || i >= 0 && !slices.Contains(folders[i:], "src") {
+		return true
+	}
+	p.test.once.Do(func() { p.test.add(p.Source.Main) })
+	body := p.test.span
+	return at.File == body.File && body.Start <= at.Start && at.Start < body.End
+}
+
+func (b *testBody) add(f *ir.Func) {
+	if !f.Library && !b.span.IsValid() {
+		b.span = f.Span
+	}
+	ir.Walk(f.Body, func(s ir.Stmt) {
+		switch s := s.(type) {
+		case *ir.Call:
+			if f.Library && !s.Func.Library { // the stub that runs a test with no result
+				b.add(s.Func)
+			}
+		case *ir.New:
+			// What lowering makes of a named function is the library's.
+			if closure := s.Dst.Type.Invoke; closure != nil && !closure.Library {
+				b.add(closure)
+			}
+		}
+		if at := s.Pos(); !f.Library && at.File == b.span.File && at.Start >= b.span.Start {
+			b.span.End = max(b.span.End, at.End)
+		}
+	})
+}
+
+// OnlyTestCode reports whether all of some places that are valid are in test code, and one is.
+func (p *Program) OnlyTestCode(places []source.Span) bool {
+	return slices.ContainsFunc(places, p.IsTestCode) &&
+		!slices.ContainsFunc(places, func(at source.Span) bool { return at.IsValid() && !p.IsTestCode(at) })
+}
