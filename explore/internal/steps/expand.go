@@ -166,8 +166,19 @@ func (x *Expander) ExpandOnly(s *State) {
 	x.Expand(s)
 }
 
-// ExpandThread is ExpandOnly for the moves of one thread.
+// ExpandThread is ExpandOnly for the moves of one thread, or for the ticks.
 func (x *Expander) ExpandThread(s *State, thread parts.Slot) {
+	if thread == parts.NoSlot {
+		x.ExpandOnly(s)
+		others := len(x.Moves) // ticks come last
+		for others > 0 && x.Moves[others-1].Thread == parts.NoSlot {
+			others--
+		}
+		if x.Moves = slices.Delete(x.Moves, 0, others); x.Explains {
+			x.Branches = slices.Delete(x.Branches, 0, others)
+		}
+		return
+	}
 	x.Forget()
 	x.begin(s)
 	if entry := x.entry(s.Parts[thread]); entry.status == parts.Running {
