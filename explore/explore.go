@@ -52,6 +52,9 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	stopProgress := reportProgress(task, started, options.Progress)
 	end := run(searching, task, options)
 	stopProgress()
+	if end.narrow != nil {
+		tasks = append(tasks, end.narrow)
+	}
 
 	report.Complete, report.Outcomes = end.err == nil, task.Endings()
 	report.Assumptions = append(assumptions(compiled, options), stackAssumptions(compiled)...)
@@ -68,8 +71,10 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 			})
 		}
 	}
-	if !report.Complete && !errors.Is(end.err, search.ErrStopped) {
+	settled := end.settles(options)
+	if !report.Complete && !settled && !errors.Is(end.err, search.ErrStopped) {
 		explainEnd(&report, end, options)
+		explainReach(&report, end, options)
 	}
 	end.summary.Growth = nil // which keeps all the search's parts in memory
 	report.Findings, err = findings(ctx, tasks, options)
@@ -84,6 +89,10 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 			report.Covered = append(report.Covered, coveredCalls(program.Log))
 		}
 		report.Unreached = unreached(variant.Coverage)
+	default:
+		if end.reach.record(&report); settled {
+			report.Verdict, report.Covered = result.Bounded, end.reach.covered(options)
+		}
 	}
 	if options.Shard.Count > 0 {
 		asShard(&report, end, options.Shard, compiled)

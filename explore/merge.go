@@ -188,6 +188,33 @@ func mergeReports(parts []Part, gaps []string) *result.Report {
 	} else if all.Complete && all.Verdict == result.Inconclusive {
 		all.Verdict, all.Covered = result.Verified, prover.Shard.Ranges
 	}
+	if slices.ContainsFunc(parts, func(p Part) bool { return p.shard().Bounded }) {
+		if all.Complete = false; all.Verdict == result.Verified {
+			all.Verdict = result.Bounded
+		}
+	}
+	if all.Verdict == result.Bounded || all.Verdict == result.Inconclusive {
+		commonReach(parts).record(all)
+	}
+	if all.Verdict == result.Bounded && all.Bound == nil {
+		all.Verdict, all.Covered, all.Reason = result.Inconclusive, nil, "the shards did not divide the work in the same way"
+	}
+	return all
+}
+
+// commonReach returns how far some sorted shards have got together.
+func commonReach(parts []Part) (all reach) {
+	all.deals = parts[0].shard().Deals
+	for i, p := range parts {
+		same, theirs := 0, p.shard().Deals
+		for same < min(len(all.deals), len(theirs)) && all.deals[same] == theirs[same] {
+			same++
+		}
+		if p.shard().Index != i || p.shard().Count != len(parts) {
+			same = 0
+		}
+		all.deals, all.samples = all.deals[:same], all.samples+p.Report.Samples
+	}
 	return all
 }
 

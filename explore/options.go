@@ -22,6 +22,9 @@ const (
 	States Strategy = "states"
 	DPOR   Strategy = "dpor"
 	Sample Strategy = "sample"
+
+	// Bounded is only reported. Options.Bound asks for it.
+	Bounded Strategy = "bounded"
 )
 
 // Options are the settings of one exploration.
@@ -36,6 +39,16 @@ type Options struct {
 	All       bool
 	Outcomes  bool
 	Coverage  bool // list what a proof never reaches
+
+	// Bound, if set, asks only for the runs with at most so many deviations.
+	Bound *int
+
+	// Settle lets the verdict be result.Bounded, if Auto finishes a bound of at least 1 and no proof.
+	Settle bool
+
+	// Work, unless it is 0, is a budget for Auto that is counted and not timed, so that the
+	// verdict is the same on any machine. A unit is about a nanosecond of one core.
+	Work int64
 
 	// Shard, unless it is zero, makes the report one for Merge.
 	Shard search.Shard

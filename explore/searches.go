@@ -22,6 +22,8 @@ type ending struct {
 	err      error // nil if it covered everything
 	summary  search.Summary
 	without  abstract.Proof
+	reach    reach
+	narrow   *search.Task // if a search with other settings found the bug
 }
 
 func (e *ending) stats(task *search.Task) result.Stats {
@@ -39,6 +41,9 @@ type contender struct {
 	search search.Func
 	turn   *search.Turn
 	crash  error
+
+	// lasts says that it may go on when the counted budget is spent.
+	lasts bool
 }
 
 // Under Auto the state search has this head start, in units of work, since it
@@ -51,17 +56,27 @@ const (
 	samplingPart  = 0.05
 )
 
+// highestBound is where the bounded search stops if it has not been given a bound.
+const highestBound = 100
+
 var errSettled = errors.New("another search reached the verdict")
 
 // runSearches runs the strategy's searches until one settles the matter or all have ended.
 func runSearches(ctx context.Context, task *search.Task, options Options) *ending {
 	jobs, cores := max(1, options.Jobs), search.NewCores()
 	room := newMemory(options.MaxMemory).room
+	book := newLedger(task, options)
+	if cores.Meter = book.charge; book.counted() { // one search runs at a time, so they take their turns in the same way on any machine
+		jobs = 1
+	}
 	var contenders []*contender
 	enter := func(strategy Strategy, turn *search.Turn) *contender {
 		c := &contender{ending: ending{strategy: strategy}, turn: turn}
 		contenders = append(contenders, c)
 		return c
+	}
+	if options.Bound != nil && task.Monitor == nil {
+		options.Strategy = Bounded
 	}
 	shards := map[Strategy]search.Shard{divided(ctx, task, options): options.Shard}
 	onAllCores := func(c *contender, strategy Strategy, weight float64) search.Options {
@@ -75,6 +90,9 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 	reduction := func(c *contender) search.Func { return dpor.Search(onAllCores(c, DPOR, reductionPart)) }
 
 	switch options.Strategy {
+	case Bounded:
+		c := enter(Bounded, cores.Queue(1, 0))
+		c.search = book.rising(*options.Bound, nil) // it has no rival for the other cores
 	case States:
 		c := enter(States, cores.Queue(1, 0))
 		c.search = stateSearch(c)
@@ -93,7 +111,7 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 	case Sample:
 		for job := range jobs {
 			c := enter(Sample, cores.Queue(1, 0))
-			c.search = sampling(c.turn, options.Shard, job, jobs, 1)
+			c.search = sampling(c.turn, book, options.Shard, job, jobs)
 		}
 	default:
 		c := enter(States, cores.Queue(1, 0))
@@ -103,9 +121,21 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 		c = enter(DPOR, cores.Queue(reductionPart, headStart))
 		c.search = late(reduction(c))
 		c = enter(Sample, cores.Queue(samplingPart, headStart))
-		c.search = late(sampling(c.turn, options.Shard, 0, 1, samplingPart))
+		c.search = late(sampling(c.turn, book, options.Shard, 0, 1))
+		c = enter(Bounded, cores.Queue(1, headStart))
+		turns := onAllCores(c, Bounded, 1).Turns
+		for _, turn := range turns {
+			turn.Weigh = book.boundedShare
+		}
+		c.search, c.lasts = late(book.rising(highestBound, turns)), true
+		if !task.All && !task.Outcomes {
+			c = enter(States, cores.Queue(1, 4*headStart))
+			c.search, c.turn.Weigh = late(book.tails(c.turn, room)), book.tailsShare
+		}
 	}
-	return race(ctx, task, cores, options, contenders)
+	end := race(ctx, task, cores, jobs, book, options, contenders)
+	end.reach, end.narrow = book.reached(), book.narrow.Load()
+	return end
 }
 
 // abstracting returns the state search on a program that keeps track of less.
@@ -127,9 +157,12 @@ func late(run search.Func) search.Func {
 	}
 }
 
-func race(ctx context.Context, task *search.Task, cores *search.Cores, options Options, contenders []*contender) *ending {
+func race(ctx context.Context, task *search.Task, cores *search.Cores, jobs int, book *ledger, options Options, contenders []*contender) *ending {
 	ctx, settle := context.WithCancelCause(ctx)
 	defer settle(nil)
+	budgeted, exhaust := context.WithCancelCause(ctx)
+	defer exhaust(nil)
+	book.exhaust = exhaust
 	first := contenders[0].strategy
 	var winner atomic.Pointer[contender]
 	var running sync.WaitGroup
@@ -145,6 +178,10 @@ func race(ctx context.Context, task *search.Task, cores *search.Cores, options O
 					settle(errSettled)
 				}
 			}()
+			ctx := ctx
+			if !c.lasts {
+				ctx = budgeted
+			}
 			if c.err = c.search(ctx, task); c.err == nil || errors.Is(c.err, search.ErrStopped) {
 				winner.CompareAndSwap(nil, c)
 				settle(errSettled)
@@ -153,7 +190,7 @@ func race(ctx context.Context, task *search.Task, cores *search.Cores, options O
 			}
 		})
 	}
-	defer cores.Start(max(1, options.Jobs), headStart)()
+	defer cores.Start(jobs, headStart)()
 	if await(&running, task, options) {
 		for _, c := range contenders {
 			if c.crash != nil {
@@ -170,27 +207,23 @@ func race(ctx context.Context, task *search.Task, cores *search.Cores, options O
 
 // isFinal reports whether what ended the state search would end the others too.
 func isFinal(err error) bool {
-	return !errors.Is(err, search.ErrMemory) && !errors.Is(err, parts.ErrDeep)
+	return !errors.Is(err, search.ErrMemory) && !errors.Is(err, parts.ErrDeep) && !errors.Is(err, errWork)
 }
 
 // sampling returns the search that samples one of several streams of schedules.
-// One whole run is worth much, as many bugs are in every run. After that its share
-// is small, and grows as a proof gets less likely.
-func sampling(turn *search.Turn, shard search.Shard, job, jobs int, weight float64) search.Func {
-	const steps, stepWork, passWork, patience, longRun = 64, 400, 30, 4000, 1 << 16
+// One whole run is worth much, as many bugs are in every run. After that it has its share.
+func sampling(turn *search.Turn, book *ledger, shard search.Shard, job, jobs int) search.Func {
+	const steps, stepWork, passWork, longRun = 64, 400, 30, 1 << 16
 	return func(ctx context.Context, task *search.Task) error {
 		sampler, err := sample.New(ctx, task, sample.Options{Part: shard.Index*jobs + job, Parts: max(1, shard.Count) * jobs})
 		for round := 0; err == nil; round++ {
-			switch {
-			case round < longRun && !sampler.SawEnd() && !task.Config.Endless:
+			if turn.Weigh = book.samplingShare; round < longRun && !sampler.SawEnd() && !task.Config.Endless {
+				turn.Weigh = nil
 				turn.SetWeight(1)
-			case round < patience:
-				turn.SetWeight(weight)
-			default:
-				turn.SetWeight(min(1, 4*weight))
 			}
-			before := sampler.Computed()
+			before, finished := sampler.Computed(), sampler.Finished()
 			err = sampler.Advance(steps)
+			book.samples.Add(sampler.Finished() - finished)
 			turn.Spend(steps*stepWork + (sampler.Computed()-before)*passWork)
 		}
 		return err

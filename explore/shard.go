@@ -48,9 +48,14 @@ func asShard(report *result.Report, end *ending, shard search.Shard, program *vm
 		}
 		report.Reason = fmt.Sprintf("shard %d of %d has %s; 'pepcheck merge' gives the verdict", s.Index, s.Count, done)
 	}
-	if report.Verdict == result.Verified {
+	if s.Bounded = errors.Is(end.err, errBound); s.Bounded {
+		s.Covered, s.Search, s.Partition = result.OwnPart, string(Bounded), end.reach.deals[len(end.reach.deals)-1]
+		report.Reason = fmt.Sprintf("shard %d of %d has covered its part; 'pepcheck merge' gives the verdict", s.Index, s.Count)
+	}
+	if report.Verdict == result.Verified || report.Verdict == result.Bounded {
 		report.Verdict = result.Inconclusive
 	}
+	s.Deals, report.Bound = end.reach.deals, nil
 	s.Ranges, report.Covered, report.Unreached = report.Covered, nil, nil
 	report.Shard, report.Complete = s, false
 }

@@ -91,8 +91,11 @@ func ReadShard(text []byte) (*result.Report, *result.Suite, error) {
 // restore undoes reportJSON, and checks what the views take for granted.
 func (j *jsonReport) restore(files sources) (result.Report, error) {
 	r := j.Report
-	if !slices.Contains([]result.Verdict{result.Verified, result.Bug, result.Inconclusive, result.Rejected}, r.Verdict) {
+	if !slices.Contains([]result.Verdict{result.Verified, result.Bounded, result.Bug, result.Inconclusive, result.Rejected}, r.Verdict) {
 		return r, fmt.Errorf("a search cannot have the verdict %q", r.Verdict)
+	}
+	if r.Bound == nil && r.Verdict == result.Bounded || r.Bound != nil && *r.Bound < 0 {
+		return r, errors.New("a bounded report must have a bound of at least 0")
 	}
 	r.Run, r.Files = nil, files.shownWith(&r)
 	for _, f := range r.Findings {

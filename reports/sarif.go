@@ -100,11 +100,12 @@ func sarifOf(s *result.Suite, version string) sarifLog {
 		for k := range r.Findings {
 			run.Results = append(run.Results, sarifFinding(r, &r.Findings[k], at))
 		}
-		if r.Verdict == result.Inconclusive { // without a result it would look like a proof
+		// Without a result these would look like proofs.
+		if level := map[result.Verdict]string{result.Inconclusive: "warning", result.Bounded: "note"}[r.Verdict]; level != "" {
 			_, detail := verdictLine(r)
 			run.Results = append(run.Results, sarifResult{
-				RuleID: string(r.Verdict), Level: "warning",
-				Message: sarifVerdict(r, t.Name+" is inconclusive: "+detail), Locations: []sarifLocation{{Physical: at}},
+				RuleID: string(r.Verdict), Level: level,
+				Message: sarifVerdict(r, t.Name+" is "+string(r.Verdict)+": "+detail), Locations: []sarifLocation{{Physical: at}},
 			})
 		}
 	}

@@ -294,9 +294,16 @@ func (p *printer) suite(s *result.Suite) {
 	p.diagnostics(s.Diagnostics)
 	p.paragraph()
 	shared := sharedAssumptions(s)
+	const widestName = 40 // that others are padded to
+	var statuses, names, answers int
+	for i := range s.Tests {
+		status, answer := testLine(&s.Tests[i].Report)
+		statuses, names, answers = max(statuses, len(status)), max(names, min(width(s.Tests[i].Name), widestName)), max(answers, width(answer))
+	}
 	for _, t := range testsOf(s) {
 		r, tone := &t.Report, toneOf(t.Report.Verdict)
-		p.line(plain.of("--- "), tone.style.of(tone.status), plain.of(fmt.Sprintf(": %s (%.2fs)", t.Name, r.Stats.Seconds)))
+		status, answer := testLine(r)
+		p.line(tone.style.of(padRight(status, statuses)), plain.of("  "+padRight(t.Name, names)+"  "+padRight(answer, answers)+"  "+duration(r.Stats.Seconds)))
 		p.indent, p.started = "    ", false
 		if tone.passes {
 			p.diagnostics(r.Diagnostics)

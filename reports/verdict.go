@@ -12,7 +12,7 @@ import (
 // A tone is how every view presents a verdict.
 type tone struct {
 	passes bool   // its exit status is 0
-	status string // as a test's
+	status string // as a suite's
 	style  style
 	class  string // on a page
 }
@@ -21,6 +21,8 @@ func toneOf(v result.Verdict) tone {
 	switch v {
 	case result.Verified, result.Clean:
 		return tone{true, "PASS", good, "good"}
+	case result.Bounded:
+		return tone{true, "PASS", good, "caution"}
 	case result.Inconclusive:
 		return tone{false, "INCONCLUSIVE", caution, "caution"}
 	}
@@ -45,16 +47,19 @@ func verdictLine(r *result.Report) (answer, detail string) {
 			return "verified", r.Reason
 		}
 		return "verified", "no deadlock or failure in any schedule of " + program
+	case result.Bounded:
+		return "bounded", "no deadlock or failure in " + withinBound(r) + " of " + program + "; this is not a proof"
 	case result.Bug:
 		if len(r.Findings) == 1 {
 			return kindName(r.Findings[0].Kind), r.Findings[0].Message
 		}
 		return count(len(r.Findings), "bug"), "found in " + program
 	case result.Inconclusive:
-		if r.Reason == "" {
-			return "inconclusive", "no bug found, and no proof"
+		detail = cmp.Or(r.Reason, "no bug found, and no proof")
+		if r.Bound != nil {
+			detail += "; no run with " + deviations(*r.Bound) + " fails"
 		}
-		return "inconclusive", r.Reason
+		return "inconclusive", detail
 	case result.Clean:
 		if r.Reason != "" {
 			return "clean", r.Reason
@@ -63,13 +68,52 @@ func verdictLine(r *result.Report) (answer, detail string) {
 	return string(r.Verdict), tally(r.Diagnostics)
 }
 
+func deviations(bound int) string {
+	if bound == 0 {
+		return "0 deviations"
+	}
+	return "up to " + count(bound, "deviation")
+}
+
+// withinBound names the runs that a bounded verdict is about.
+func withinBound(r *result.Report) string {
+	runs := "any run with " + deviations(*r.Bound)
+	if r.Samples > 0 {
+		runs += ", or in " + count(r.Samples, "sampled run") + ","
+	}
+	return runs
+}
+
+// testLine returns the two columns of a test's line that depend on its verdict.
+func testLine(r *result.Report) (status, answer string) {
+	var reach []string
+	if r.Bound != nil {
+		reach = append(reach, count(*r.Bound, "deviation"))
+	}
+	if r.Samples > 0 {
+		reach = append(reach, count(r.Samples, "sample"))
+	}
+	if answer = string(r.Verdict); r.Verdict == result.Bug {
+		answer, _ = verdictLine(r)
+	} else if reach != nil {
+		answer += ": " + strings.Join(reach, ", ")
+	}
+	switch {
+	case toneOf(r.Verdict).passes:
+		return "ok", answer
+	case r.Verdict == result.Inconclusive:
+		return "?", answer
+	}
+	return "FAIL", answer
+}
+
 func suiteSummary(s *result.Suite) string {
 	counts := map[result.Verdict]int{}
 	for i := range s.Tests {
 		counts[s.Tests[i].Report.Verdict]++
 	}
 	var parts []string
-	for _, v := range []result.Verdict{result.Verified, result.Bug, result.Inconclusive, result.Rejected} {
+	for _, v := range []result.Verdict{result.Verified, result.Bounded, result.Bug, result.Inconclusive, result.Rejected} {
 		if counts[v] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[v], strings.Replace(string(v), "bug", "failed", 1)))
 		}

@@ -128,7 +128,7 @@ func TestSuiteGivesItsVerdictsStatus(t *testing.T) {
 	if err := newOutput(cmd).showSuite(suite); !errors.Is(err, exitStatus(statusInconclusive)) {
 		t.Errorf("got %v", err)
 	}
-	if !strings.HasPrefix(stdout.String(), "--- PASS: small (0.00s)\n--- INCONCLUSIVE: large") {
+	if !strings.HasPrefix(stdout.String(), "ok  small  verified      1ms\n?   large  inconclusive") {
 		t.Errorf("got %s", &stdout)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"pepcheck/compiler"
 	"pepcheck/explore"
+	"pepcheck/explore/suite"
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 	"pepcheck/reports"
@@ -20,7 +21,8 @@ func newExploreCommand() *cobra.Command {
 		Long: `Explore runs a program under every schedule of its threads, and looks for
 deadlocks, livelocks, failed assertions and panics. The verdict is a bug, with a
 schedule that replays it; verified, which is a proof; or inconclusive, when a
-budget ran out or you pressed Ctrl-C.
+budget ran out or you pressed Ctrl-C. With --bound N it covers only the runs with
+up to N deviations from a fixed schedule, and the verdict is bounded.
 
 The program writes no real file and opens no real socket.`,
 		Example: `  pepcheck explore bank.pep
@@ -29,12 +31,13 @@ The program writes no real file and opens no real socket.`,
 		Args:              programAndArguments,
 		ValidArgsFunction: pepperFiles,
 	}
-	flags := newSearchFlags(cmd)
+	flags := newGoal(cmd)
 	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
 	shardFlag(cmd, &flags.search.Shard)
 	linearizable := cmd.Flags().String("linearizable", "", "also check that the calls on a type are linearizable: `TYPE[=MODEL]`")
 	cmd.MarkFlagsMutuallyExclusive("linearizable", "outcomes")
 	cmd.MarkFlagsMutuallyExclusive("linearizable", "shard")
+	cmd.MarkFlagsMutuallyExclusive("linearizable", "bound")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		flags.search.Started = time.Now()
 		ctx, stop := interruptible(cmd.Context())
@@ -55,13 +58,18 @@ The program writes no real file and opens no real socket.`,
 		} else if program == nil {
 			return out.showRejected(args[0], diagnostics)
 		}
-		report, err := flags.explore(ctx, subject{program: program, args: args[1:], suspects: unit.Suspects, linearizable: *linearizable})
+		settings, refused := suite.ReadSettings(unit.Files[0])
+		own, more := flags.with(cmd, settings.For(source.Span{}))
+		if refused = append(refused, more...); refused != nil {
+			return out.showRejected(args[0], append(diagnostics, refused...))
+		}
+		report, err := own.explore(ctx, subject{program: program, args: args[1:], suspects: unit.Suspects, linearizable: *linearizable})
 		if report.Verdict == "" {
 			return err
 		}
 		if report.Shard != nil {
 			report.Shard.Program = trace.SourceHash(program)
-			flags.describeShard(report.Shard, cmd, args[1:])
+			own.describeShard(report.Shard, cmd, args[1:])
 		}
 		report.Diagnostics = append(diagnostics, report.Diagnostics...)
 		return unsaved(err, out.show(&report))

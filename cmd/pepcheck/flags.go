@@ -58,6 +58,18 @@ func countFlag(cmd *cobra.Command, value *int, name string, initial, most int, u
 	}}, name, shorthand, usage)
 }
 
+// boundFlag adds --bound. Its value is nil until it is set.
+func boundFlag(cmd *cobra.Command, bound **int) {
+	const most = 1000
+	cmd.Flags().Var(&checkedFlag{"N", "", func(text string) error {
+		n, err := strconv.Atoi(text)
+		if *bound = &n; err != nil || n < 0 || n > most {
+			return fmt.Errorf("expected a number from 0 to %d", most)
+		}
+		return nil
+	}}, "bound", "cover every run with at most N deviations from a fixed schedule, and stop")
+}
+
 // durationFlag adds a flag that takes a positive duration.
 func durationFlag(cmd *cobra.Command, value *time.Duration, name string, initial time.Duration, usage string) {
 	*value = initial

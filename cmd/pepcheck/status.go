@@ -27,7 +27,7 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 // verdictStatus returns the error that gives a verdict's exit status, which is nil for 0.
 func verdictStatus(v result.Verdict) error {
 	switch v {
-	case result.Verified, result.Clean:
+	case result.Verified, result.Bounded, result.Clean:
 		return nil
 	case result.Bug:
 		return exitStatus(statusBug)

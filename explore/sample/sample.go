@@ -136,6 +136,14 @@ func (s *Sampler) Advance(steps int) error {
 // SawEnd reports whether a survey has got to the end of the program.
 func (s *Sampler) SawEnd() bool { return s.sawEnd }
 
+// Finished returns how many runs it has made, less the one under way.
+func (s *Sampler) Finished() int64 {
+	if s.running {
+		return s.runs - 1
+	}
+	return s.runs
+}
+
 // Computed is World.Computed, over all runs so far.
 func (s *Sampler) Computed() int { return s.world.Computed() }
 

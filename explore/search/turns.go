@@ -19,6 +19,9 @@ type Cores struct {
 	timed     bool
 	waiting   []*Turn
 	clock     float64 // the pass of the turn that last got a core
+
+	// Meter, if set, is told of all work, by the goroutine that did it while that has its core.
+	Meter func(work int)
 }
 
 // NewCores returns a scheduler that hands out no core before Start.
@@ -26,6 +29,10 @@ func NewCores() *Cores { return &Cores{} }
 
 // A Turn is one goroutine's claim to a core. The methods of a nil Turn do nothing.
 type Turn struct {
+	// Weigh, if set, gives the weight from the work that the turn has done so far.
+	Weigh func(done int64) float64
+
+	done    int64
 	cores   *Cores
 	granted chan struct{}
 	weight  float64
@@ -99,6 +106,9 @@ func (t *Turn) Spend(work int) {
 	if t == nil {
 		return
 	}
+	if t.cores.Meter != nil {
+		t.cores.Meter(work)
+	}
 	if t.spent += work; t.spent >= slice {
 		t.exchange(1, true)
 	}
@@ -119,6 +129,9 @@ func (t *Turn) exchange(returned int, again bool) {
 	c.mu.Lock()
 	if c.timed && returned > 0 {
 		t.spent = int(time.Since(t.since))
+	}
+	if t.done += int64(t.spent); t.Weigh != nil {
+		t.weight = t.Weigh(t.done)
 	}
 	t.pass += float64(t.spent) / t.weight
 	t.spent = 0

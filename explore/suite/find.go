@@ -56,10 +56,14 @@ func compile(files []string, options Options) (cases []Case, all []source.Diagno
 		if all = append(all, diagnostics...); source.HasErrors(diagnostics) {
 			continue
 		}
+		settings, misplaced := ReadSettings(unit.Files[0])
+		if all = append(all, misplaced...); misplaced != nil {
+			continue
+		}
 		for _, test := range unit.Tests {
 			// The tests of the files that it imports are theirs.
 			if test.Span.File == unit.Files[0] && (options.Match == nil || options.Match.MatchString(test.Name)) {
-				cases = append(cases, Case{test, unit})
+				cases = append(cases, Case{test, unit, settings.For(test.Span)})
 			}
 		}
 	}

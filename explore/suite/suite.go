@@ -43,7 +43,8 @@ type Options struct {
 // A Case is a [Test] function and the program that it is part of.
 type Case struct {
 	compiler.Test
-	Unit *compiler.Unit
+	Unit     *compiler.Unit
+	Settings Settings
 }
 
 // A Job is a test whose turn has come.

@@ -15,6 +15,7 @@ type Verdict string
 // The verdicts.
 const (
 	Verified     Verdict = "verified"
+	Bounded      Verdict = "bounded" // no proof, and no bug within Report.Bound
 	Bug          Verdict = "bug"
 	Inconclusive Verdict = "inconclusive"
 	Rejected     Verdict = "rejected"
@@ -26,7 +27,9 @@ type Report struct {
 	Program     string              `json:"program,omitempty"`
 	Verdict     Verdict             `json:"verdict"`
 	Complete    bool                `json:"complete"`
-	Reason      string              `json:"reason,omitempty"` // why it is inconclusive, or what a verdict other than a proof means
+	Bound       *int                `json:"bound,omitempty"`   // short of a proof: no run with up to so many deviations fails
+	Samples     int64               `json:"samples,omitempty"` // and nor did so many random ones
+	Reason      string              `json:"reason,omitempty"`  // why it is inconclusive, or what a verdict other than a proof means
 	Diagnostics []source.Diagnostic `json:"-"`
 	Findings    []Finding           `json:"findings"`
 	Outcomes    []Outcome           `json:"outcomes"`

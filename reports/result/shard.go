@@ -15,6 +15,11 @@ type Shard struct {
 	Search    string   `json:"search,omitempty"`    // that covered it
 	Partition string   `json:"partition,omitempty"` // a hash of how the work was cut up, if Covered is OwnPart
 	Ranges    []string `json:"ranges,omitempty"`    // Report.Covered, should all parts be complete
+
+	// Deals has a hash of how the work was cut up for each bound, from 0, of which it covered its part.
+	Deals []string `json:"deals,omitempty"`
+	// Bounded says that the last of those is the bound that was asked for, so Ranges are not a proof's.
+	Bounded bool `json:"bounded,omitempty"`
 }
 
 // An Input is what the program found at a real path.

@@ -24,7 +24,7 @@ type Test struct {
 
 // Worst returns the verdict of a whole whose parts have verdicts a and b.
 func Worst(a, b Verdict) Verdict {
-	for _, v := range []Verdict{Rejected, Bug, Inconclusive, Verified} {
+	for _, v := range []Verdict{Rejected, Bug, Inconclusive, Bounded, Verified} {
 		if a == v || b == v {
 			return v
 		}

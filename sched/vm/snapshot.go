@@ -25,6 +25,7 @@ type Snapshot struct {
 	stdout, stderr []byte
 	log            callLog
 	ended          bool
+	model          sched.Memory // see ForgetViews
 }
 
 // Snapshot saves the world, after putting it in canonical form. That merges some
@@ -40,6 +41,7 @@ func (w *World) Snapshot() *Snapshot {
 		ids: slices.Clone(w.ids), started: w.started,
 		objects: slices.Clone(w.objects), locations: w.locations, serials: w.serials,
 		stdout: slices.Clip(w.stdout), stderr: slices.Clip(w.stderr), log: w.log.fork(), ended: w.ended,
+		model: w.m.Options.Config.Memory,
 	}
 }
 
@@ -47,6 +49,7 @@ func (w *World) Snapshot() *Snapshot {
 func (w *World) Restore(s *Snapshot) {
 	w.m.Heap, w.records, w.m.Globals = append(w.m.Heap[:0], s.heap...), append(w.records[:0], s.records...), s.globals
 	w.memory.Decode(s.exact)
+	w.m.Options.Config.Memory = s.model
 	clear(w.deep)
 	w.ids, w.started = append(w.ids[:0], s.ids...), s.started
 	w.objects, w.locations, w.serials = append(w.objects[:0], s.objects...), s.locations, s.serials

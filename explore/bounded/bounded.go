@@ -1,0 +1,285 @@
+package bounded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"pepcheck/explore/search"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// Options are the settings of a bounded search. The zero value covers the default run, on one core.
+type Options struct {
+	Bound int // the highest to finish
+
+	Jobs  int
+	Turns []*search.Turn // the first is held throughout; jobs without one need no turn to run
+	Room  func(bytes uint64) bool
+	Shard search.Shard
+
+	// Progress, if set, is called after each round, by the goroutine that holds the first turn.
+	// An error ends the search.
+	Progress func(Progress) error
+}
+
+// Progress is how far a search has got.
+type Progress struct {
+	// Deals has an entry for each bound that is finished, from 0. Shards have together covered
+	// a bound if they agree up to its entry.
+	Deals []string
+
+	Schedule Schedule
+
+	Work      int64 // so far, in the units of search.Turn
+	Remaining int64 // a guess at the work that the next bound still needs; it tends to be low
+}
+
+// Bound returns the highest bound that is finished; -1 if there is none.
+func (p Progress) Bound() int { return len(p.Deals) - 1 }
+
+// Run covers every run up to options.Bound, and returns nil if it has. That is not what
+// a search.Func means by nil. Its errors are those of one, or ErrCircles.
+func Run(ctx context.Context, task *search.Task, options Options) error {
+	s := &levels{ctx: ctx, task: task, options: options, workers: make([]*worker, max(1, min(options.Jobs, roundPieces)))}
+	var err error
+	if s.guide, err = s.newWorker(); err != nil {
+		return err
+	}
+	s.start = s.guide.world.Snapshot()
+	if options.Shard.Count > 1 { // a run that needs it may fall to another shard
+		s.progress.Schedule = Sliced
+	}
+	for err = s.rise(); errors.Is(err, errUnfair); err = s.rise() {
+		s.progress.Schedule++
+		s.progress.Deals = nil
+	}
+	return err
+}
+
+// levels is the state of one search. Workers only read it, while a round lasts.
+type levels struct {
+	ctx     context.Context
+	task    *search.Task
+	options Options
+	start   *vm.Snapshot
+
+	guide   *worker // finds where pieces start, and writes bugs down
+	workers []*worker
+
+	judged, listed stateSet // by the two kinds of pass
+	longest        int      // steps of the default run
+	progress       Progress
+}
+
+// A branch is a deviation and the default steps after it. The default run has no parent.
+type branch struct {
+	parent *branch
+	at     int32      // how many of the parent's default steps come first
+	states int32      // that deviations can leave from; the first is the one after step
+	step   sched.Step // as a schedule has it
+}
+
+// A place is one of the states of a branch.
+type place struct {
+	*branch
+	offset int32
+}
+
+func (s *levels) rise() error {
+	s.judged, s.listed, s.longest = stateSet{}, stateSet{}, 0
+	var level []*branch // whose deviations make the next; nil stands for the start
+	deal := xxh3.New()
+	_, _ = fmt.Fprint(deal, s.progress.Schedule)
+	for bound := 0; ; bound++ {
+		if bound == 0 || len(level) > 0 {
+			if _, err := s.pass(level, true); err != nil {
+				return err
+			}
+		}
+		s.progress.Deals, s.progress.Remaining = append(s.progress.Deals, fmt.Sprintf("%016x", deal.Sum64())), 0
+		if err := s.report(); bound >= s.options.Bound {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if bound == 0 || len(level) > 0 {
+			var err error
+			if level, err = s.pass(level, false); err != nil {
+				return err
+			}
+		}
+		for _, b := range level {
+			_, _ = deal.Write([]byte{byte(b.at), byte(b.states), byte(b.states >> 8), byte(b.step.Thread), byte(b.step.Choice)})
+		}
+	}
+}
+
+const (
+	roundPieces = 16
+	pieceWork   = 1 << 20 // that a piece should take
+	dealtStates = 8       // in a row, that go to one shard; neighbours often lead to the same states
+)
+
+// A piece is some states to deviate from, and what came of that.
+type piece struct {
+	from     []place // nil for the default run
+	trail    trail   // that leads to the first
+	seen     stateSet
+	branches []*branch
+	sights   []sight
+	steps    int
+	work     int
+	err      error
+}
+
+// pass makes the level after parents, and either judges it or returns its branches.
+func (s *levels) pass(parents []*branch, judging bool) (level []*branch, err error) {
+	total := 0
+	for _, b := range parents {
+		total += int(b.states)
+	}
+	next, done, size, began := place{}, 0, 1, s.progress.Work
+	s.guide.trail = nil
+	for first := true; first || done < total; first = false {
+		var round []*piece
+		if total == 0 {
+			round = append(round, &piece{})
+		}
+		before, states := s.progress.Work, 0
+		for len(round) < roundPieces && done < total {
+			p := &piece{}
+			for ; len(p.from) < size && done < total; done++ {
+				for next.offset++; next.branch == nil || next.offset >= next.states; parents = parents[1:] {
+					next = place{parents[0], 0}
+				}
+				if !judging || s.options.Shard.Owns(done/dealtStates) {
+					p.from = append(p.from, next)
+				}
+			}
+			if len(p.from) > 0 {
+				if err := s.guide.seek(p.from[0]); err != nil {
+					return nil, err
+				}
+				p.trail, round, states = append(trail(nil), s.guide.trail...), append(round, p), states+len(p.from)
+			}
+		}
+		s.runRound(round, judging)
+		for _, p := range round {
+			if err := s.absorb(p, judging); err != nil {
+				return nil, err
+			}
+			level = append(level, p.branches...)
+		}
+		s.spend(s.guide.takeWork())
+		size = max(1, min(2*size, int(pieceWork*int64(states)/max(1, s.progress.Work-before))))
+		s.progress.Remaining = int64(float64(s.progress.Work-began) * float64(total-done) / float64(max(1, done)) / 2)
+		if done < total {
+			if err := s.report(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return level, nil
+}
+
+// runRound works on pieces, with as many cores as there are.
+func (s *levels) runRound(round []*piece, judging bool) {
+	var taken atomic.Int32
+	work := func(job int) {
+		for i := int(taken.Add(1)) - 1; i < len(round); i = int(taken.Add(1)) - 1 {
+			if s.workers[job] == nil {
+				if s.workers[job], round[i].err = s.newWorker(); round[i].err != nil {
+					return
+				}
+			}
+			s.workers[job].do(round[i], judging, false)
+		}
+	}
+	helpers := max(0, min(len(s.workers), len(round))-1)
+	var running sync.WaitGroup
+	crashes := make(chan error, helpers)
+	for job := 1; job <= helpers; job++ {
+		running.Go(func() {
+			s.turn(job).Take()
+			defer s.turn(job).Leave()
+			defer func() {
+				if crash := search.Crashed(recover()); crash != nil {
+					crashes <- crash
+				}
+			}()
+			work(job)
+		})
+	}
+	work(0)
+	if helpers > 0 && s.turn(1) != nil {
+		s.turn(0).Leave()
+		defer s.turn(0).Take()
+	}
+	if running.Wait(); len(crashes) > 0 {
+		panic(<-crashes)
+	}
+}
+
+func (s *levels) turn(job int) *search.Turn {
+	if job < len(s.options.Turns) {
+		return s.options.Turns[job]
+	}
+	return nil
+}
+
+// absorb takes in what a piece has found.
+func (s *levels) absorb(p *piece, judging bool) error {
+	if errors.Is(p.err, errLong) { // alone, it can share its core and be stopped
+		s.spend(p.work + s.guide.takeWork())
+		s.guide.do(p, judging, true)
+		s.guide.trail = nil
+	}
+	s.spend(p.work)
+	s.task.Transitions.Add(int64(p.steps))
+	if p.from == nil {
+		s.longest = p.steps
+	}
+	known := s.known(judging)
+	if bytes := known.growth(p.seen.count); bytes > 0 && s.options.Room != nil && !s.options.Room(bytes) {
+		return search.ErrMemory
+	}
+	s.task.States.Add(int64(known.addAll(&p.seen)))
+	for _, sight := range p.sights {
+		if err := s.examine(sight); err != nil {
+			return err
+		}
+	}
+	return p.err
+}
+
+func (s *levels) known(judging bool) *stateSet {
+	if judging {
+		return &s.judged
+	}
+	return &s.listed
+}
+
+func (s *levels) spend(work int) {
+	s.progress.Work += int64(work)
+	s.turn(0).Spend(work)
+}
+
+func (s *levels) report() error {
+	if s.options.Progress != nil {
+		if err := s.options.Progress(s.progress); err != nil {
+			return err
+		}
+	}
+	if s.ctx.Err() != nil {
+		return context.Cause(s.ctx)
+	} else if s.options.Room != nil && !s.options.Room(0) {
+		return search.ErrMemory
+	}
+	return nil
+}

@@ -1,0 +1,157 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"pepcheck/explore/bounded"
+	"pepcheck/explore/search"
+	"pepcheck/explore/states"
+	"pepcheck/sched"
+)
+
+// TestWork is the counted budget of a test; see Options.Work.
+const TestWork = 3_000_000_000
+
+// overdraft is how many times the counted budget it may take to finish a bound of 1,
+// without which there is no answer.
+const overdraft = 10
+
+var (
+	errWork   = errors.New("the budget of counted work ran out")
+	errNarrow = errors.New("the narrower search has nothing to say of the whole")
+)
+
+// A ledger is what the searches of one race know of the work done and of each other's
+// progress. From that it gives each its weight, where a worker of the state search has 1.
+type ledger struct {
+	task    *search.Task
+	options Options
+	budget  int64 // 0 if work is not counted
+	exhaust context.CancelCauseFunc
+
+	spent    atomic.Int64
+	samples  atomic.Int64
+	progress atomic.Pointer[bounded.Progress]
+	stopped  atomic.Pointer[error]       // see reach
+	narrow   atomic.Pointer[search.Task] // once that has a bug
+}
+
+func newLedger(task *search.Task, options Options) *ledger {
+	l := &ledger{task: task, options: options}
+	if options.Strategy == Auto && options.Bound == nil {
+		l.budget = options.Work
+	}
+	l.progress.Store(&bounded.Progress{})
+	return l
+}
+
+func (l *ledger) counted() bool { return l.budget > 0 }
+
+func (l *ledger) charge(work int) {
+	if l.spent.Add(int64(work)) > l.budget && l.counted() {
+		l.exhaust(errWork)
+	}
+}
+
+func (l *ledger) reached() reach {
+	r := reach{deals: l.progress.Load().Deals, samples: l.samples.Load()}
+	if stopped := l.stopped.Load(); stopped != nil {
+		r.stopped = *stopped
+	}
+	return r
+}
+
+// proofIsFar reports whether the searches that prove have had a good try, and are too slow to cover much.
+func (l *ledger) proofIsFar() bool {
+	const goodTry, slowState = 500_000_000, 5000
+	spent := l.spent.Load()
+	return spent > goodTry && spent > slowState*l.task.States.Load()
+}
+
+// samplingShare is small while a proof is likely, unless the samples are part of the answer.
+func (l *ledger) samplingShare(done int64) float64 {
+	const patience = 100_000_000
+	switch {
+	case l.proofIsFar():
+		return 1
+	case l.options.Settle:
+		return 0.5
+	case done < patience:
+		return samplingPart
+	}
+	return 4 * samplingPart
+}
+
+// tailsShare fades, as most of what that search finds it finds early.
+func (l *ledger) tailsShare(done int64) float64 {
+	const early = 1_000_000_000
+	switch {
+	case done > early:
+		return 0.05
+	case l.options.Settle:
+		return 0.5
+	}
+	return 0.3
+}
+
+// boundedShare is large where an answer needs the next bound, or there is enough left to finish it.
+func (l *ledger) boundedShare(int64) float64 {
+	p, left := l.progress.Load(), int64(l.options.timeLeft())
+	if l.counted() {
+		left = l.budget - l.spent.Load()
+	}
+	switch {
+	case l.options.Settle && p.Bound() < 1:
+		return 4
+	case l.options.Settle && p.Remaining < left/2:
+		return 2
+	case !l.options.Settle && l.proofIsFar() && p.Remaining < left/8:
+		return 1
+	case p.Bound() < 1:
+		return 0.25
+	}
+	return 0.05
+}
+
+// rising returns the bounded search as one of a race, which it never wins but by a bug.
+func (l *ledger) rising(bound int, turns []*search.Turn) search.Func {
+	progress := func(p bounded.Progress) error {
+		l.progress.Store(&p)
+		if spent := l.spent.Load(); l.counted() && spent > l.budget && (p.Bound() >= 1 || spent > overdraft*l.budget) {
+			return errWork
+		}
+		return nil
+	}
+	return func(ctx context.Context, task *search.Task) error {
+		err := bounded.Run(ctx, task, bounded.Options{
+			Bound: bound, Jobs: l.options.Jobs, Turns: turns, Room: newMemory(l.options.MaxMemory).room, Shard: l.options.Shard, Progress: progress,
+		})
+		if err == nil {
+			return errBound
+		} else if ctx.Err() == nil && isFinal(err) {
+			l.stopped.Store(&err)
+		}
+		return err
+	}
+}
+
+// tails returns the search of the ends of runs, in the smallest space that is part of the task's:
+// with no stale read, spurious wakeup or stall. A failure or deadlock there is one in the whole. A
+// livelock need not be, as what was left out may be the way out of it.
+func (l *ledger) tails(turn *search.Turn, room func(uint64) bool) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
+		narrow := &search.Task{Program: task.Program, Config: task.Config, Seed: task.Seed, MaxHeap: task.MaxHeap, Claim: task.Claim}
+		narrow.Config.Memory, narrow.Config.NoSpurious = sched.Sequential, true
+		if task.Config.Clock != sched.AnyClock || task.Program.ReadsClock { // else which timers have fired is less to know than when they will
+			narrow.Config.Clock = sched.IdleClock
+		}
+		err := states.Tails(search.Options{Turns: []*search.Turn{turn}, Room: room, Shard: l.options.Shard})(ctx, narrow)
+		if !errors.Is(err, search.ErrStopped) || narrow.Run(narrow.Keys()[0]).Cycle > 0 {
+			return errNarrow
+		}
+		l.narrow.Store(narrow)
+		return err
+	}
+}
