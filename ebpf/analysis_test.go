@@ -19,9 +19,10 @@ func TestProbeKnowsTheHeader(t *testing.T) {
 	equal(t, "constants", []probe.BpfHeaderLayout{
 		probe.BpfHeaderLayoutHEADER_MAGIC, probe.BpfHeaderLayoutHEADER_JOIN, probe.BpfHeaderLayoutHEADER_SLEEP,
 		probe.BpfHeaderLayoutHEADER_SELECT, probe.BpfHeaderLayoutHEADER_TASK_WAITED,
+		probe.BpfHeaderLayoutHEADER_FINAL_SUM, probe.BpfHeaderLayoutHEADER_SUM_SIZE,
 	}, []probe.BpfHeaderLayout{
 		probe.BpfHeaderLayout(header.Magic), probe.BpfHeaderLayout(header.Join), probe.BpfHeaderLayout(header.Sleep),
-		probe.BpfHeaderLayout(header.Select), header.TaskWaited,
+		probe.BpfHeaderLayout(header.Select), taskWaited, header.FinalSum, header.SumSize,
 	})
 }
 
@@ -32,7 +33,10 @@ func TestHistogramAgainstSorting(t *testing.T) {
 		waits := make([]time.Duration, 1+random.IntN(300))
 		for i := range waits {
 			waits[i] = time.Duration(math.Exp2(5 + 35*random.Float64()))
-			h[sort.Search(len(h), func(b int) bool { return probe.BucketStart(b+1) > uint64(waits[i]) })]++
+			bucket := sort.Search(len(h), func(b int) bool { return probe.BucketStart(b+1) > uint64(waits[i]) })
+			if h[bucket]++; header.Bucket(uint64(waits[i])) != bucket {
+				t.Fatalf("a built program would not put %v in bucket %d", waits[i], bucket)
+			}
 		}
 		slices.Sort(waits)
 		for _, fraction := range []float64{0.5, 0.9, 0.99} {

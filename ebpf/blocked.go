@@ -21,6 +21,9 @@ import (
 type wait struct {
 	result.Blocked
 	self     party
+	kind     header.Kind
+	object   uint64 // the address of its header, if it has one
+	thread   party  // that sleeps, which is self unless a task makes a blocking call; 0 for a parked task
 	timed    bool
 	inherits bool           // it is for a priority-inheriting lock
 	holder   func() party   // reads whom it waits for
@@ -52,6 +55,13 @@ type census struct {
 	descriptors map[uint64]party // see threadDescribedAt
 	waits       []*wait
 	waitOf      map[party]*wait
+
+	// These are empty unless the program has a header.Registry.
+	members          []*member
+	memberOf         map[party]*member
+	turns, lastTurns map[party]turn
+	parks, lastParks map[uint64]park
+	settled          map[party]bool // see hasSettled
 }
 
 type thread struct {
@@ -61,16 +71,19 @@ type thread struct {
 
 func (t *tracer) takeCensus(m *image) *census {
 	c := &census{kernel: t.kernel, image: m, began: t.began, threads: map[party]thread{}, waitOf: map[party]*wait{}}
+	c.turns, c.lastTurns, c.parks, c.lastParks, c.settled = map[party]turn{}, t.turns, map[uint64]park{}, t.parks, map[party]bool{}
 	m.objects = nil
+	c.readMembers()
 	for _, found := range t.process.Threads() {
 		if name, inner := found.Identity(); inner != 0 {
 			c.threads[party(inner)] = thread{found, name}
-			c.add(c.threadWait(party(inner)))
+			c.add(c.onBehalf(c.threadWait(party(inner))))
 		}
 	}
-	for _, w := range m.taskWaits() {
+	for _, w := range m.rollWaits() {
 		c.add(w)
 	}
+	c.addTasks()
 	return c
 }
 
@@ -88,17 +101,36 @@ func (c *census) name(p party) (name string, tid int) {
 	return c.threads[p].name, c.threads[p].ID
 }
 
-// blocked lists the waits under way, contention first and then the longest.
-func (c *census) blocked() []*wait {
+// blocked lists the waits under way, those that most likely tell of trouble first, and
+// then the longest. Who only sleeps is left out, unless others wait for them.
+func (c *census) blocked() []result.Blocked {
+	wanted := map[party]bool{}
 	for _, w := range c.waits {
+		holder := w.holder()
+		wanted[holder] = wanted[holder] || !w.Idle
 		w.Thread, w.TID = c.name(w.self)
-		if w.Holder, w.HolderTID = c.name(w.holder()); w.Holder == "" {
+		if w.Holder, w.HolderTID = c.name(holder); w.Holder == "" {
 			w.HeldAt = nil
 		}
+		if task := c.memberOf[w.self]; task != nil && task.thread != 0 {
+			w.Worker, w.WorkerTID = c.name(task.thread)
+		}
 	}
-	slices.SortStableFunc(c.waits, func(a, b *wait) int { return cmp.Or(falseFirst(a.Idle, b.Idle), cmp.Compare(b.For, a.For)) })
-	return c.waits
+	slices.SortStableFunc(c.waits, func(a, b *wait) int {
+		return cmp.Or(falseFirst(!wanted[a.self], !wanted[b.self]), falseFirst(a.Idle, b.Idle), falseFirst(!a.Full, !b.Full),
+			falseFirst(a.isRest(), b.isRest()), cmp.Compare(b.For, a.For), cmp.Compare(a.self, b.self))
+	})
+	blocked := []result.Blocked{}
+	for _, w := range c.waits {
+		if w.kind != header.Sleep || wanted[w.self] {
+			blocked = append(blocked, w.Blocked)
+		}
+	}
+	return blocked
 }
+
+// isRest reports whether a wait is of a sort that a server without work is full of.
+func (w *wait) isRest() bool { return w.kind == header.Socket || w.Lock == libraryLock }
 
 // threadWait returns nil unless a thread sleeps in a futex wait that we report.
 func (c *census) threadWait(self party) *wait {
@@ -116,22 +148,26 @@ func (c *census) threadWait(self party) *wait {
 	if !futex.waits() || c.goFutex.Has(call.PC) {
 		return nil
 	}
-	w := &wait{self: self, timed: call.Args[3] != 0, inherits: futex.inherits(), lasts: func() bool {
+	w := &wait{self: self, thread: self, timed: call.Args[3] != 0, inherits: futex.inherits(), lasts: func() bool {
 		again, _ := thread.Call()
 		return again == call && c.waitingSince(uint32(self)) == seen
 	}}
 	w.For, w.Longer = now()-cmp.Or(since, c.began), since == 0
-	stack := symbols.Registers{PC: call.PC, SP: call.SP} // /proc does not give the others
-	addresses, _ := c.Unwind(stack, c.image, nil)
-	w.Frames = c.frames(addresses)
+	w.Frames = c.frames(c.threadStack(call))
 	if !c.readHeader(w, word) {
-		c.readForeign(w, word, futex, stack)
+		c.readForeign(w, word, futex, symbols.Registers{PC: call.PC, SP: call.SP})
 	}
 	// A thread that has moved on meanwhile gave us a stack that never was.
-	if w.Kind == header.Sleep.String() || !w.lasts() {
+	if !w.lasts() {
 		return nil
 	}
 	return w
+}
+
+// threadStack unwinds a thread that sleeps in a call, from the two registers that /proc gives.
+func (m *image) threadStack(call procfs.Call) []uint64 {
+	addresses, _ := m.Unwind(symbols.Registers{PC: call.PC, SP: call.SP}, m, nil)
+	return addresses
 }
 
 // readHeader fills in what a wait is for from the header of a word, if it has one.
@@ -140,9 +176,13 @@ func (m *image) readHeader(w *wait, word uint64) bool {
 	if h.uint32(header.MagicOffset) != header.Magic {
 		return false
 	}
-	w.HeldAt = m.site(h.uint64(header.HolderSiteOffset))
-	id := m.identifyPepper(header.Kind(h.uint32(header.KindOffset)), h.uint64(header.LabelOffset))
-	w.on(id, func() party { return party(m.read(word, header.Size).uint32(header.HolderOffset)) })
+	kind := header.Kind(h.uint32(header.KindOffset))
+	w.object, w.Full, w.HeldAt = word, kind == header.Room, m.site(h.uint64(header.HolderSiteOffset))
+	holder := func() party { return party(m.read(word, header.Size).uint32(header.HolderOffset)) }
+	if w.Full {
+		holder = nobody
+	}
+	w.on(m.identifyPepper(kind, h.uint64(header.LabelOffset)), holder)
 	return true
 }
 
@@ -160,5 +200,5 @@ func (c *census) readForeign(w *wait, word uint64, call futexCall, stack symbols
 }
 
 func (w *wait) on(lock identity, holder func() party) {
-	w.Lock, w.Kind, w.Idle, w.holder = lock.name, lock.kind.String(), idle(lock.kind), holder
+	w.Lock, w.kind, w.Kind, w.Idle, w.holder = lock.name, lock.kind, lock.kind.String(), idle(lock.kind), holder
 }

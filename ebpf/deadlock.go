@@ -19,6 +19,20 @@ type node struct {
 	successors, predecessors int
 }
 
+// deadlocks returns the cycles, or if there are none, the standstill of the whole program.
+func (c *census) deadlocks() []result.Deadlock {
+	if cycles := deadlocksAmong(c.waits); len(cycles) > 0 {
+		return cycles
+	}
+	waits := c.standstill()
+	if len(waits) == 0 {
+		return nil
+	}
+	d := deadlockOf(waits)
+	d.Total = true
+	return []result.Deadlock{d}
+}
+
 // deadlocksAmong returns the sets of waits that keep each other from ending.
 //
 // The process runs on while we read it, so the edges are from different moments.
@@ -70,6 +84,9 @@ func waitForGraph(waits []*wait) (nodes []*node) {
 	for _, w := range waits {
 		nodeOf[w.self] = &node{wait: w}
 		nodes = append(nodes, nodeOf[w.self])
+		if w.thread != 0 {
+			nodeOf[w.thread] = nodeOf[w.self]
+		}
 	}
 	for _, n := range slices.Clone(nodes) {
 		w := n.wait

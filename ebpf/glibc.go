@@ -92,7 +92,7 @@ func (c *census) hasGivenUp(word uint64, call futexCall, stack symbols.Registers
 		return false
 	}
 	// The word is below the return address into its caller, so the stack up to it does not lead there.
-	addresses, _ := c.Unwind(stack, excerpt{stack.SP, c.read(stack.SP, int(word-stack.SP))}, nil)
+	addresses, _ := c.Unwind(stack, c.stackFrom(stack.SP, int(word-stack.SP)), nil)
 	return len(addresses) <= own
 }
 

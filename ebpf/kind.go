@@ -28,8 +28,10 @@ func idle(kind header.Kind) bool {
 // libraryLock is the name of what Pepper's library waits on for itself.
 const libraryLock = "(library)"
 
-// threadCalls names the kinds of words that belong to a thread.
-var threadCalls = map[header.Kind]string{header.Join: "Thread.join", header.Sleep: "Thread.sleep", header.Select: "Select"}
+// threadCalls names the kinds of waits that are for no object.
+var threadCalls = map[header.Kind]string{
+	header.Join: "Thread.join", header.Sleep: "Thread.sleep", header.Select: "Select", header.Task: "Task.join", header.Pool: "run_blocking",
+}
 
 // identifyPepper names a word that has a header. Only the library's own objects
 // have no label.
@@ -37,8 +39,13 @@ func (m *image) identifyPepper(kind header.Kind, label uint64) identity {
 	if call, found := threadCalls[kind]; found {
 		return identity{name: call, kind: kind}
 	}
+	if kind == header.Room {
+		kind = header.Channel
+	}
 	name, site := m.label(label)
-	if site == nil {
+	if site == nil && kind == header.Socket {
+		return identity{name: "(socket)", kind: kind}
+	} else if site == nil {
 		return identity{name: libraryLock, kind: kind}
 	}
 	return identity{name, kind, *site}

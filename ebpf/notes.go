@@ -3,6 +3,7 @@
 package ebpf
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,25 +22,30 @@ const (
 		"so their waits and deadlocks are invisible here. Use tokio-console."
 	officialTasksNote = "This program has tasks of the official Pepper runtime, which wait without a futex call, " +
 		"so their waits and deadlocks are invisible here. Build it with pepcheck build."
+	releasedTasksNote = "An older pepcheck built this program, so of its tasks' waits only those for a Mutex or an RwLock are visible. Build it again."
+	scheduledNote     = "The program runs under the deterministic scheduler, whose waits are invisible here. Run it without PEP_SCHED."
+	unwatchedNote     = "The finished waits of tasks are missing, because the tracer may not call process_vm_writev on this process."
 )
 
-// invisible returns a note if the program has waits that cannot be seen.
-func (m *image) invisible() string {
-	has := func(parts ...string) bool {
-		return slices.ContainsFunc(m.ProgramSymbols(), func(s symbols.Symbol) bool {
-			return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s.Name, part) })
-		})
+// noteInvisible says so if the program has waits that cannot be seen.
+func (t *tracer) noteInvisible(m *image) {
+	has := func(part string) bool {
+		return slices.ContainsFunc(m.ProgramSymbols(), func(s symbols.Symbol) bool { return strings.Contains(s.Name, part) })
 	}
-	switch {
-	case m.noted || m.ProgramSymbols() == nil && m.goFutex.Size == 0:
-		return ""
-	case m.goFutex.Size > 0 && m.GoFunction(marks.CallFunction).Size == 0:
-		return goNote
-	case has("5tokio7runtime"):
-		return tokioNote
-	case m.Official() && has("_async_fiber_main"):
-		return officialTasksNote
+	if m.noted || !m.HasFiles() {
+		return
 	}
 	m.noted = true
-	return ""
+	switch isGo := m.goFutex.Size > 0; {
+	case isGo && m.GoFunction(marks.CallFunction).Size == 0:
+		t.notes[goNote] = true
+	case isGo && cmp.Or(t.process.Getenv("PEP_SCHED"), "os") != "os":
+		t.notes[scheduledNote] = true
+	case isGo && m.registry == 0 && m.GoFunction(releasedTaskWait).Size > 0:
+		t.notes[releasedTasksNote] = true
+	case has("5tokio7runtime"):
+		t.notes[tokioNote] = true
+	case m.Official() && has("_async_fiber_main"):
+		t.notes[officialTasksNote] = true
+	}
 }

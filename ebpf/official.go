@@ -4,7 +4,6 @@ package ebpf
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 
 	"pepcheck/ebpf/official"
@@ -66,9 +65,6 @@ func (c *census) officialHolder(word uint64, lock officialLock, sp uint64) func(
 	if idle(lock.kind) {
 		return nobody
 	}
-	bytes, stack := make([]byte, 2<<10), make([]uint64, 256)
-	_, _ = c.ReadAt(bytes, int64(sp)) // the stack may end sooner
-	_, _ = binary.Decode(bytes, binary.NativeEndian, stack)
-	object, _ := c.heap().Find(word, lock.call.Primitive, stack)
+	object, _ := c.heap().Find(word, lock.call.Primitive, record(c.stackFrom(sp, 2<<10).bytes).uint64s())
 	return func() party { return c.threadDescribedAt(c.pointer(object.Holder)) }
 }

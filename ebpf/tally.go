@@ -28,23 +28,32 @@ type tally struct {
 
 type stackShares map[string]*result.Stack
 
-// tally turns the kernel's sums into the locks of a report.
+// tally turns the kernel's sums, and the program's own, into the locks of a report.
 func (t *tracer) tally(s sums) []result.Lock {
 	parties := map[probe.BpfLock][]probe.BpfParty{}
 	for party := range s.parties {
 		parties[party.Lock] = append(parties[party.Lock], party)
 	}
 	tallies := map[identity]*tally{}
+	tallyOf := func(id identity) *tally {
+		if tallies[id] == nil {
+			tallies[id] = newTally(id)
+		}
+		return tallies[id]
+	}
+	for _, m := range t.programs() {
+		for _, sum := range m.taskSums {
+			if stats := sum.sinceStart(); stats.Waits > 0 {
+				tallyOf(sum.lock).addTasks(sum, stats)
+			}
+		}
+	}
 	for key, stats := range s.locks {
 		m := t.image(key.Epoch)
 		if m.goFutex.Has(stats.Pc) { // from before we knew to ignore it
 			continue
 		}
-		id := t.identify(key, stats, parties[key])
-		if tallies[id] == nil {
-			tallies[id] = newTally(id)
-		}
-		lock := tallies[id]
+		lock := tallyOf(t.identify(key, stats, parties[key]))
 		lock.add(stats)
 		for _, party := range parties[key] {
 			share := result.Share{Waits: s.parties[party].Waits, Total: time.Duration(s.parties[party].TotalNs)}
@@ -127,6 +136,15 @@ func (t *tally) add(stats *probe.BpfStats) {
 	for i, waits := range stats.Buckets {
 		t.histogram[i] += waits
 		t.Waits += waits
+	}
+}
+
+func (t *tally) addTasks(sum *taskSum, stats *probe.BpfStats) {
+	share := result.Share{Waits: stats.Waits, Total: time.Duration(stats.TotalNs)}
+	t.add(stats)
+	t.stacks.add(sum.stack, share)
+	if sum.heldAt != nil {
+		t.holders[*sum.heldAt] = plus(t.holders[*sum.heldAt], share)
 	}
 }
 

@@ -24,6 +24,8 @@ type tracer struct {
 	images []*image          // by epoch
 	stacks map[uint64]*stack // by id; no more than the kernel's table holds
 
+	turns     map[party]turn  // of each worker, at the last look
+	parks     map[uint64]park // by the address of a task, at the last look
 	deadlocks []result.Deadlock
 	doubted   bool // the last look found fewer
 	notes     map[string]bool
@@ -72,16 +74,20 @@ func (t *tracer) watch(ctx context.Context, interval time.Duration, observe func
 		if observe != nil {
 			observe(report)
 		}
-		if ctx.Err() != nil { // the report may have used up the interruption
-			continue
-		}
-		if err := t.receive(interval, t.learn); err != nil {
-			return nil, err
+		// The report may have used up the interruption.
+		for next := now() + interval; ctx.Err() == nil && now() < next; {
+			if err := t.receive(min(next-now(), sumInterval), t.learn); err != nil {
+				return nil, err
+			}
+			t.watchTasks(t.images[len(t.images)-1])
 		}
 	}
 }
 
 func (t *tracer) close() (err error) {
+	for _, m := range t.programs() {
+		t.unwatchTasks(m)
+	}
 	if t.kernel != nil {
 		err = t.kernel.close()
 	}
@@ -113,31 +119,29 @@ func (t *tracer) report() (*result.Contention, error) {
 		return nil, err
 	}
 	image := t.image(epoch)
-	waits := t.takeCensus(image).blocked()
-	deadlocks := deadlocksAmong(waits)
-	r := &result.Contention{PID: t.process.PID, Seconds: seconds, Exited: exited, Blocked: []result.Blocked{}}
+	census := t.takeCensus(image)
+	stalls, waits := census.stalls(), census.blocked()
+	deadlocks := census.deadlocks()
+	t.turns, t.parks = census.turns, census.parks
+	r := &result.Contention{PID: t.process.PID, Seconds: seconds, Exited: exited, Stalls: stalls, Blocked: waits}
 	// Ctrl-C kills a deadlocked command too, which must not erase its deadlock. So one
 	// is dropped only when a second look finds the process alive without it.
 	if t.doubted = len(deadlocks) < len(t.deadlocks) && (!t.doubted || r.Exited); !t.doubted {
 		t.deadlocks = deadlocks
-	}
-	for _, w := range waits {
-		r.Blocked = append(r.Blocked, w.Blocked)
 	}
 	t.name = cmp.Or(t.process.Name(), t.name)
 	r.Command, r.Locks, r.Deadlocks = t.name, t.tally(sums), append([]result.Deadlock{}, t.deadlocks...)
 	if r.Losses, err = t.losses(); err != nil {
 		return nil, err
 	}
+	r.Losses = append(r.Losses, t.taskLosses()...)
 	for _, loss := range r.Losses {
 		r.Lost += loss.Events
 	}
 	if len(t.process.Main().Children()) > 0 {
 		t.notes[childrenNote] = true
 	}
-	if note := image.invisible(); note != "" {
-		t.notes[note] = true
-	}
+	t.noteInvisible(image)
 	r.Notes = append([]string{}, slices.Sorted(maps.Keys(t.notes))...)
 	return r, nil
 }

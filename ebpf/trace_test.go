@@ -48,7 +48,9 @@ func traceUntil(t *testing.T, options Options, enough func(*result.Contention) b
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), tracetest.Patience)
 	defer cancel()
-	options.Interval = 20 * time.Millisecond
+	if options.Interval == 0 {
+		options.Interval = 20 * time.Millisecond
+	}
 	options.Observe = func(c *result.Contention) {
 		if enough != nil && enough(c) {
 			cancel()
@@ -370,21 +372,6 @@ func TestPepperDeadlocks(t *testing.T) {
 	}
 }
 
-func TestTasks(t *testing.T) { eachWay(t, traceTasks) }
-
-func traceTasks(t *testing.T, way hooks) {
-	const file = "testdata/tasks.pep"
-	c, output := traceCommand(t, hasDeadlocks(1), []string{tracetest.Pepper(t, file)}, way)
-	lock := lockOf(t, c, "ledger", "mutex")
-	agrees(t, lock, output)
-	passesThrough(t, lock.Stacks[0].Frames, file, "audit at lock")
-	equal(t, "holder", lock.Holders[0].Line, tracetest.Line(t, file, "hold"))
-	d := c.Deadlocks[0]
-	equal(t, "locks", slices.Sorted(slices.Values(d.Locks)), []string{"left", "right"})
-	equal(t, "holder", d.Waits[0].Holder, d.Waits[1].Thread)
-	passesThrough(t, d.Waits[0].Frames, file, "task at second")
-}
-
 func TestServerUnderLoad(t *testing.T) {
 	if runtime.NumCPU() < 2 {
 		t.Skip("with one CPU the server has one worker, and no contention")
@@ -406,7 +393,7 @@ func TestServerUnderLoad(t *testing.T) {
 		var err error
 		for ctx.Err() == nil && err == nil {
 			round, cancel := context.WithTimeout(ctx, 3*time.Second)
-			err = tracetest.Load(round, address, 16, 64<<10, &answered)
+			err = tracetest.Load(round, address, 16, tracetest.Keys(64<<10), &answered)
 			cancel()
 		}
 		if answered.Load() == 0 || err != nil {

@@ -42,6 +42,10 @@ func (p *printer) contention(c *result.Contention) {
 	for _, lock := range first(contended, shownDetails) {
 		p.lockDetails(&lock)
 	}
+	p.notes(c)
+}
+
+func (p *printer) notes(c *result.Contention) {
 	for _, note := range c.Notes {
 		p.paragraph()
 		p.wrapped(hint.of("note: "), note)
@@ -54,16 +58,9 @@ func (p *printer) overview(c *result.Contention) {
 	for _, loss := range c.Losses {
 		p.line(caution.of("lost "+count(int64(loss.Events), "event")+": "), plain.of(loss.Cause))
 	}
-	for _, d := range c.Deadlocks {
-		p.paragraph()
-		p.line(bad.of("deadlock: "), strong.of(DeadlockSummary(d)))
-		for _, w := range d.Waits {
-			p.line(plain.of("  " + threadName(w.Thread, w.TID) + " waits for " + w.Lock + heldBy(w)))
-			p.frames(spaces(6), w.Frames, false)
-		}
-	}
+	p.hangs(c)
 	contended, idle := splitIdle(c.Locks)
-	if p.paragraph(); len(contended) == 0 {
+	if p.paragraph(); len(contended) == 0 && len(c.Deadlocks) == 0 {
 		p.line(plain.of("No wait for a lock ended while it was traced."))
 	}
 	p.lockTable("CONTENDED", contended)
@@ -77,37 +74,6 @@ func traced(c *result.Contention) string {
 		text += " until it exited"
 	}
 	return text
-}
-
-// DeadlockSummary says in one line who waits for what. It is not yet safe to print.
-func DeadlockSummary(d result.Deadlock) string {
-	if len(d.Waits) == 1 {
-		return threadName(d.Waits[0].Thread, d.Waits[0].TID) + " waits for itself, on " + d.Locks[0]
-	}
-	var threads []string
-	for _, w := range d.Waits {
-		threads = append(threads, threadName(w.Thread, w.TID))
-	}
-	return series(threads) + " wait for each other, on " + series(d.Locks)
-}
-
-func threadName(name string, tid int) string {
-	if tid == 0 {
-		return name
-	}
-	return fmt.Sprintf("%s (%d)", name, tid)
-}
-
-func heldBy(w result.Blocked) string {
-	switch {
-	case w.Holder == "":
-		return ""
-	case w.Kind == "join":
-		return " of " + threadName(w.Holder, w.HolderTID)
-	case w.HeldAt != nil:
-		return ", held by " + threadName(w.Holder, w.HolderTID) + " since " + place(*w.HeldAt)
-	}
-	return ", held by " + threadName(w.Holder, w.HolderTID)
 }
 
 func splitIdle(locks []result.Lock) (contended, idle []result.Lock) {
@@ -140,24 +106,6 @@ func (p *printer) lockTable(heading string, locks []result.Lock) {
 		})
 	}
 	p.grid("llrrrrrrrl", rows, len(locks))
-}
-
-func (p *printer) blockedTable(blocked []result.Blocked) {
-	rows := [][]string{{"BLOCKED NOW", "FOR", "ON", "KIND", "HOLDER", "AT"}}
-	for _, w := range first(blocked, shownBlocked) {
-		since, holder, at := brief(w.For), "", ""
-		if w.Longer {
-			since = "> " + since
-		}
-		if w.Holder != "" {
-			holder = threadName(w.Holder, w.HolderTID)
-		}
-		if len(w.Frames) > 0 {
-			at = frameText(w.Frames[max(0, slices.IndexFunc(w.Frames, func(f result.Frame) bool { return f.Line > 0 }))])
-		}
-		rows = append(rows, []string{threadName(w.Thread, w.TID), since, clip(w.Lock, nameWidth), w.Kind, holder, at})
-	}
-	p.grid("lrllll", rows, len(blocked))
 }
 
 // grid prints a heading and rows, of which there are total in all. Each column is

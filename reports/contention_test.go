@@ -77,6 +77,47 @@ func TestContentionViews(t *testing.T) {
 	}
 }
 
+// hungServer returns a trace with a deadlock through a full channel, and a stalled worker.
+func hungServer() *result.Contention {
+	in := func(function string, line int) []result.Frame {
+		return []result.Frame{{Function: function, Location: result.Location{File: "jobs.pep", Line: line}}}
+	}
+	waits := []result.Blocked{{Thread: "task 9", Lock: "ready", Kind: "channel", Idle: true, Full: true, For: time.Second, Frames: in("submit", 7)}}
+	for _, task := range []string{"task 3", "task 4"} {
+		waits = append(waits, result.Blocked{Thread: task, Lock: "table", Kind: "mutex", For: time.Second, Holder: "task 9", Frames: in("work", 20)})
+	}
+	join := result.Blocked{Thread: "task 2", Lock: "Task.join", Kind: "join", Idle: true, Holder: "task 9", StalledBy: "task 5", Frames: in("main", 30)}
+	return &result.Contention{
+		PID: 7, Command: "jobs", Seconds: 2, Blocked: waits,
+		Deadlocks: []result.Deadlock{
+			{Locks: []string{"ready", "table", "table"}, Waits: waits},
+			{Locks: []string{"Task.join"}, Waits: []result.Blocked{join}, Total: true},
+		},
+		Stalls: []result.Stall{{Worker: "async worker", TID: 8, Task: "task 5", Call: "write", For: time.Second, Stalled: 2, Frames: in("log", 40)}},
+	}
+}
+
+func TestHangsComeFirst(t *testing.T) {
+	golden(t, "hangs", view(t, contentionAs(Text), hungServer()))
+	if start := strings.Fields(view(t, contentionAs(JSON), hungServer()))[:5]; start[3] != `"deadlocks":` {
+		t.Errorf("the JSON begins %q", start)
+	}
+	b := browser{t, startBrowser(t)}
+	b.serve(func(w io.Writer) error { return WriteContentionHTML(w, hungServer()) }, "light")
+	b.is("document.querySelector('h1 + h2').textContent", "Deadlock: task 9, task 3 and task 4 wait for each other, on ready and table")
+	b.shows("h2 + pre", "task 9 waits for room in ready")
+}
+
+func TestHoldersStandInForWakers(t *testing.T) {
+	lock := bankContention("accounts", "audit").Locks[0]
+	for _, want := range []string{"pay bank.pep:12", "held since bank.pep:11"} {
+		if got := frameText(keepers(&lock)[0].Frames[0]); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		lock.Wakers = nil
+	}
+}
+
 const unrulyName = "a\x1b[2J\n;\"\\\xff</script><b>"
 
 func TestTargetsNamesStayText(t *testing.T) {

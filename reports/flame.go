@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"pepcheck/reports/result"
 )
@@ -53,8 +54,15 @@ func WriteFolded(w io.Writer, c *result.Contention) error {
 type (
 	flamePage struct {
 		Title  string   `json:"title"`
+		Hangs  []hang   `json:"hangs"`
 		Graphs []*flame `json:"graphs"`
 		Text   string   `json:"text"`
+	}
+	// A hang is a deadlock or a stalled worker, with which the page begins.
+	hang struct {
+		Kind    string `json:"kind"`
+		Summary string `json:"summary"`
+		Detail  string `json:"detail"`
 	}
 	// A flame is a box of a flame graph, with those below it.
 	flame struct {
@@ -96,20 +104,43 @@ func (f *flame) add(path []string, share result.Share) {
 	f.byName[path[0]].add(path[1:], share)
 }
 
-// WriteContentionHTML writes a trace as one page that needs no network: flame
-// graphs, and the text.
+// keepers returns the stacks that ended the waits for a lock. Of the waits of tasks only
+// the place is known where the holder had locked, which then stands in for them all.
+func keepers(lock *result.Lock) (stacks []result.Stack) {
+	var woken, held time.Duration
+	for _, waker := range lock.Wakers {
+		woken += waker.Total
+	}
+	for _, holder := range lock.Holders {
+		held += holder.Total
+		stacks = append(stacks, result.Stack{Share: holder.Share, Frames: []result.Frame{{Function: "held since", Location: holder.Location}}})
+	}
+	if 2*woken >= held {
+		return lock.Wakers
+	}
+	return stacks
+}
+
+// WriteContentionHTML writes a trace as one page that needs no network: what hangs,
+// flame graphs, and the text.
 func WriteContentionHTML(w io.Writer, c *result.Contention) error {
 	contended, idle := splitIdle(c.Locks)
 	waiters := func(l *result.Lock) []result.Stack { return l.Stacks }
 	graphs := []*flame{
 		newFlame("Who waited for a lock", contended, waiters),
-		newFlame("Who kept them waiting", contended, func(l *result.Lock) []result.Stack { return l.Wakers }),
+		newFlame("Who kept them waiting", contended, keepers),
 		newFlame("Who was idle", idle, waiters),
 	}
 	page := flamePage{
 		Title:  Visible(traced(c)),
 		Graphs: slices.DeleteFunc(graphs, func(f *flame) bool { return f.Total == 0 }),
 		Text:   asText(func(p *printer) { p.contention(c) }),
+	}
+	for _, d := range c.Deadlocks {
+		page.Hangs = append(page.Hangs, hang{"Deadlock", Visible(DeadlockSummary(d)), asText(func(p *printer) { p.deadlockedWaits(d) })})
+	}
+	for _, s := range c.Stalls {
+		page.Hangs = append(page.Hangs, hang{"Stalled", Visible(stallSummary(s)), asText(func(p *printer) { p.frames("", s.Frames, false) })})
 	}
 	return writePage(w, page.Title, page.Text, flameScript, page)
 }

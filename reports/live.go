@@ -27,6 +27,7 @@ func (l *Live) Update(c *result.Contention, rows int, opts Options) {
 	var text strings.Builder
 	p := newPrinter(&text, opts)
 	p.overview(c)
+	p.notes(c)
 	_ = p.flush() // a Builder does not fail
 	// The cursor can only go back over lines that neither wrapped nor scrolled away.
 	lines := first(strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n"), max(rows-1, 1))

@@ -54,8 +54,10 @@ func WriteMetrics(w io.Writer, c *result.Contention) error {
 	for _, idle := range []bool{false, true} {
 		sample("", `class="`+waitClass(idle)+`"`, blocked[idle])
 	}
-	family("deadlocks", "gauge", "Cycles of threads and tasks that wait for each other.")
+	family("deadlocks", "gauge", "Sets of threads and tasks that keep each other waiting for good.")
 	sample("", "", float64(len(c.Deadlocks)))
+	family("stalled_workers", "gauge", "Workers that one task has kept for long.")
+	sample("", "", float64(len(c.Stalls)))
 	family("lost_events_total", "counter", "Events that the tracer had no room for.")
 	sample("", "", float64(c.Lost))
 	return out.Flush()

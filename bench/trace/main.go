@@ -6,6 +6,7 @@
 //	go run ./bench/trace               the first two of these, briefly
 //	go run ./bench/trace -calls 9      the cost of each kind of call, as the median of so many runs
 //	go run ./bench/trace -server 3m    the example server's loss of throughput, measured for so long
+//	go run ./bench/trace -tasks 2m     the same for a job server made of tasks, and its loss with no tracer
 //	go run ./bench/trace -memory 10m   the tracer's memory over so long a trace
 package main
 
@@ -14,12 +15,15 @@ import (
 	"fmt"
 	"log"
 	"time"
+
+	"pepcheck/ebpf/tracetest"
 )
 
 func main() {
 	log.SetFlags(0)
 	runs := flag.Int("calls", 0, "time each kind of call in this many runs")
 	serverTime := flag.Duration("server", 0, "measure the server's throughput for this long")
+	tasksTime := flag.Duration("tasks", 0, "measure the job server's throughput for this long")
 	window := flag.Duration("window", 300*time.Millisecond, "how long the server is traced at a time")
 	control := flag.Bool("control", false, "trace an idle built program in place of the server, to check that no loss is found then")
 	memoryTime := flag.Duration("memory", 0, "watch the tracer's memory for this long")
@@ -33,7 +37,7 @@ func main() {
 	case *target != 0:
 		serveTrace(*target)
 		return
-	case *runs <= 0 && *serverTime <= 0 && *memoryTime <= 0:
+	case *runs <= 0 && *serverTime <= 0 && *tasksTime <= 0 && *memoryTime <= 0:
 		*runs, *serverTime = 5, 30*time.Second
 	}
 	for _, part := range []struct {
@@ -41,7 +45,8 @@ func main() {
 		measure func() error
 	}{
 		{*runs > 0, func() error { return calls(*runs) }},
-		{*serverTime > 0, func() error { return server(*serverTime, *window, *control) }},
+		{*serverTime > 0, func() error { return server(tracetest.Server, tracetest.Keys(keySize), *serverTime, *window, *control) }},
+		{*tasksTime > 0, func() error { return tasks(*tasksTime, *window, *control) }},
 		{*memoryTime > 0, func() error { return memory(*memoryTime) }},
 	} {
 		if !part.wanted {

@@ -20,6 +20,7 @@ import (
 	"pepcheck/compiler"
 	"pepcheck/compiler/native"
 	"pepcheck/ebpf"
+	"pepcheck/internal/ir"
 	"pepcheck/reports/result"
 )
 
@@ -28,10 +29,16 @@ func self(args ...string) *exec.Cmd { return exec.Command("/proc/self/exe", args
 
 // pepper returns the command that runs a Pepper program, as `pepcheck build` makes it.
 func pepper(file string, args ...string) (*exec.Cmd, error) {
+	return pepperWith(func(*ir.Program) {}, file, args...)
+}
+
+// pepperWith is pepper with a change to the program.
+func pepperWith(change func(*ir.Program), file string, args ...string) (*exec.Cmd, error) {
 	program, diagnostics := compiler.Compile(file, compiler.Options{})
 	if program == nil {
 		return nil, fmt.Errorf("%s: %s", file, diagnostics[0].Message)
 	}
+	change(program)
 	binary, err := native.Build(context.Background(), program, native.Options{Mode: native.Release})
 	if err != nil {
 		return nil, err

@@ -40,9 +40,9 @@ func newTraceCommand() *cobra.Command {
 		Use:   "trace {--pid N | -- COMMAND...}",
 		Short: "Measure lock contention and find deadlocks in a live process",
 		Long: `Trace shows which locks a Linux process waits for, for how long, from where and
-because of whom, and which of its threads are deadlocked. The process needs no
-restart or rebuild, and may be written in Pepper, C, C++ or Rust. Tracing uses
-eBPF, and so needs root.
+because of whom, and which of its threads and tasks are deadlocked. The process
+needs no restart or rebuild, and may be written in Pepper, C, C++ or Rust.
+Tracing uses eBPF, and so needs root.
 
 It ends when the process does, after --duration, or on Ctrl-C. The exit status is
 1 if there was a deadlock.`,

@@ -200,6 +200,8 @@ func (f *function) special(s *ir.Builtin) {
 		}
 	case ir.RecordCall, ir.RecordReturn:
 		f.record(s)
+	case ir.Trace:
+		f.trace(s)
 	case ir.FiberAwaits:
 		if s.Args[1].OperandType().Kind == ir.Cell {
 			f.effect("%s", f.expand("$0.Awaits(@, (*rt.Cell)(unsafe.Pointer($1)), $2)", s.Args))
@@ -264,10 +266,10 @@ func (f *function) nullable(operand ir.Operand) string {
 	return fmt.Sprintf("rt.Keep[any](%[1]s, %[1]s != nil)", f.variable(operand))
 }
 
-// The kind of wait that a tracer sees, by the library type that makes the cell.
+// The kind of wait that a tracer sees, by the library type or function that makes the cell.
 var cellKinds = map[string]string{
 	"Channel": "Channel", "RwLock": "RwLock", "Semaphore": "Semaphore", "Barrier": "Barrier",
-	"Latch": "Latch", "Once": "Once", "Lazy": "Once", "Mutex": "Mutex", "Condition": "Condition",
+	"Latch": "Latch", "Once": "Once", "Lazy": "Once", "Mutex": "Mutex", "Condition": "Condition", "_real_socket": "Socket",
 }
 
 // cellKind returns the entry of cellKinds for the function's type, or "".

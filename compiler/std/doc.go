@@ -58,7 +58,8 @@
 //
 // async/kernel.pep names the roles, orders and marks that actions pass to the kernel.
 // Where the official runtime appears to mishandle a call, the library does the right
-// thing and tells the checker, by __hazard or __observe.
+// thing and tells the checker, by __hazard or __observe. Before a task parks, __trace
+// tells a tracer what __fiber_awaits does not.
 //
 // # Support functions
 //

@@ -11,7 +11,8 @@
 #define CHUNKS 64
 #define MAX_SAMPLES 32  // copies of the stack for one place where unwinding stopped
 
-// These follow package header, to which a test holds them.
+// These follow package header, to which a test holds them. Only programs from the
+// first release make the call HEADER_TASK_WAITED.
 enum header_layout {
 	HEADER_MAGIC = 0x50455001,
 	HEADER_JOIN = 4,

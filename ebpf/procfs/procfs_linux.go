@@ -62,6 +62,13 @@ func field(status, name string) string {
 // Name returns the short name of the program.
 func (p *Process) Name() string { return strings.TrimSuffix(p.read("comm"), "\n") }
 
+// Getenv returns a variable of the environment that the program started with, or "".
+func (p *Process) Getenv(name string) string {
+	_, rest, _ := strings.Cut("\x00"+p.read("environ"), "\x00"+name+"=")
+	value, _, _ := strings.Cut(rest, "\x00")
+	return value
+}
+
 // Exited reports whether every thread has ended.
 func (p *Process) Exited() bool {
 	status := p.read("status")
@@ -118,6 +125,15 @@ func (p *Process) Executable() string { return p.path("exe") }
 
 // Memory opens the memory of the process, which is good until its next exec.
 func (p *Process) Memory() (*os.File, error) { return os.Open(p.path("mem")) }
+
+// Write changes the memory of the process. Unlike the file that Memory opens, it needs
+// no permission beyond that to read.
+func (p *Process) Write(address uint64, data []byte) error {
+	local := unix.Iovec{Base: &data[0]}
+	local.SetLen(len(data))
+	_, err := unix.ProcessVMWritev(p.PID, []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(data)}}, 0)
+	return err
+}
 
 // Readable returns why the memory cannot be read, if it cannot. What the threads
 // sleep in takes the same permission.
@@ -203,10 +219,11 @@ func (t Thread) Identity() (name string, inner uint32) {
 	return field(status, "Name"), uint32(id)
 }
 
-// Switches returns a text that changes whenever the thread has left a CPU.
-func (t Thread) Switches() string {
+// Switches returns a text that changes whenever the thread has left a CPU, and whether it
+// sleeps. One that is stopped does not, although it may show the call that it was in.
+func (t Thread) Switches() (count string, sleeps bool) {
 	status := t.read("status")
-	return field(status, "voluntary_ctxt_switches") + " " + field(status, "nonvoluntary_ctxt_switches")
+	return field(status, "voluntary_ctxt_switches") + " " + field(status, "nonvoluntary_ctxt_switches"), strings.HasPrefix(field(status, "State"), "S")
 }
 
 // SleepsIn returns the kernel function that the thread sleeps in, or "0" if that is not told.

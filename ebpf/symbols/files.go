@@ -3,6 +3,9 @@ package symbols
 import (
 	"debug/elf"
 	"slices"
+	"strings"
+
+	"pepcheck/compiler/gogen/mangle"
 )
 
 // Without returns a space that shares the files of s, except those with an address
@@ -51,3 +54,20 @@ func (s *Space) ModuleVariables() (variables []Symbol) {
 	}
 	return variables
 }
+
+// Origin returns the symbol of the outermost function of the user's in a stack of a program
+// that we built, or "". Unlike their names in Frames, those of two closures differ.
+func (s *Space) Origin(addresses []uint64) string {
+	for _, address := range slices.Backward(addresses) {
+		if o, linked := s.find(address - 1); o != nil {
+			frame, _ := o.goFrame(linked)
+			if _, inLibrary := mangle.SourcePath(frame.File); !inLibrary && strings.HasSuffix(frame.File, ".pep") {
+				return frame.Function
+			}
+		}
+	}
+	return ""
+}
+
+// HasFiles reports whether any has been added.
+func (s *Space) HasFiles() bool { return len(s.objects) > 0 }

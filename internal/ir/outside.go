@@ -97,11 +97,13 @@ func outsideSignature(op Intrinsic) string {
 		return "lbT-"
 	case PollerRing, PollerClose:
 		return "l-"
+	case Trace:
+		return "t?i-"
 	case SocketWait:
 		return "lbub"
 	}
 	return systemSignatures[op]
 }
 
-// IsOutside reports whether op is about the process, files or sockets.
+// IsOutside reports whether op is about the process, files, sockets or a tracer.
 func (op Intrinsic) IsOutside() bool { return outsideSignature(op) != "" }

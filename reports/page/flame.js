@@ -1,4 +1,4 @@
-// The page of a trace: flame graphs with the outermost call on top, and the text.
+// The page of a trace: what hangs, flame graphs with the outermost call on top, and the text.
 
 function append(parent, tag, className, text) {
   const element = parent.appendChild(document.createElement(tag));
@@ -42,6 +42,12 @@ function flameGraph(root) {
 
 const trace = JSON.parse(document.getElementById("data").textContent);
 append(document.body, "h1", "", trace.title);
+for (const hang of trace.hangs ?? []) {
+  const heading = append(document.body, "h2", "");
+  append(heading, "span", hang.kind === "Deadlock" ? "bad" : "caution", `${hang.kind}: `);
+  heading.append(hang.summary);
+  if (hang.detail) append(document.body, "pre", "", hang.detail);
+}
 trace.graphs.forEach(flameGraph);
 append(document.body, "h2", "", "Report");
 append(document.body, "pre", "whole", trace.text);

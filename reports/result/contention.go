@@ -4,22 +4,25 @@ import "time"
 
 // A Contention is the result of trace: what a live process waited for.
 type Contention struct {
+	// What most needs attention comes first, also in JSON.
+	Deadlocks []Deadlock `json:"deadlocks"`
+	Stalls    []Stall    `json:"stalls"`
+
 	PID     int     `json:"pid"`
 	Command string  `json:"command"`
 	Seconds float64 `json:"seconds"`
 	Exited  bool    `json:"exited"` // the process ended while it was traced
 
 	// Locks has the contended locks and then the idle ones, each by total time.
-	Locks     []Lock     `json:"locks"`
-	Blocked   []Blocked  `json:"blocked"`
-	Deadlocks []Deadlock `json:"deadlocks"`
+	Locks   []Lock    `json:"locks"`
+	Blocked []Blocked `json:"blocked"`
 
 	Lost   uint64   `json:"lost"` // the sum of Losses
 	Losses []Loss   `json:"losses"`
 	Notes  []string `json:"notes"` // what limits this report, each with its remedy
 }
 
-// A Lock is anything that threads sleep on. In a Pepper program it is all the
+// A Lock is anything that threads or tasks wait for. In a Pepper program it is all the
 // objects made at one place, which is its Location.
 type Lock struct {
 	Name string `json:"name"`
@@ -82,9 +85,13 @@ type Holder struct {
 // Blocked is a thread or task that is waiting now.
 type Blocked struct {
 	Thread    string        `json:"thread"`
-	TID       int           `json:"tid,omitempty"` // a task has none
+	TID       int           `json:"tid,omitempty"`    // a task has none
+	Worker    string        `json:"worker,omitempty"` // the thread of a task
+	WorkerTID int           `json:"worker_tid,omitempty"`
+	StalledBy string        `json:"stalled_by,omitempty"` // the task whose blocking call keeps that worker
 	Lock      string        `json:"lock"`
 	Kind      string        `json:"kind"`
+	Full      bool          `json:"full,omitempty"` // it waits to send on a channel
 	Idle      bool          `json:"idle"`
 	For       time.Duration `json:"for_ns"`
 	Longer    bool          `json:"before_trace"` // it was waiting already, so For is a lower bound
@@ -94,10 +101,23 @@ type Blocked struct {
 	Frames    []Frame       `json:"frames"`
 }
 
-// A Deadlock is a cycle of waits: each for the next, and the last for the first.
+// A Deadlock is waits that keep each other from ending. In a simple cycle each is for
+// the next, and the last for the first.
 type Deadlock struct {
-	Locks []string  `json:"locks"`
+	Locks []string  `json:"locks"` // one for each wait
 	Waits []Blocked `json:"waits"`
+	Total bool      `json:"total"` // no cycle is known, but nothing in the program can run again
+}
+
+// A Stall is a worker that one task has kept for long, by a blocking call or by computing.
+type Stall struct {
+	Worker  string        `json:"worker"`
+	TID     int           `json:"tid"`
+	Task    string        `json:"task"`
+	Call    string        `json:"call"`   // a lock's name or a system call; "" if it is running
+	For     time.Duration `json:"for_ns"` // at least
+	Stalled int           `json:"stalled_tasks"`
+	Frames  []Frame       `json:"frames"`
 }
 
 // A Loss counts the events that a full table or buffer could not take.

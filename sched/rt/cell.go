@@ -37,6 +37,9 @@ const (
 func (c *Cell) Init(kind header.Kind) {
 	describe(&c.guard.Header, header.Guard, nil)
 	describe(&c.queues[0].Header, kind, nil)
+	if kind == header.Channel {
+		kind = header.Room
+	}
 	describe(&c.queues[1].Header, kind, nil)
 }
 

@@ -11,7 +11,7 @@ type Fiber struct {
 	name   string
 	resume func() (struct{}, bool)
 	yield  func(struct{}) bool
-	parked header.Parked
+	own    *Thread
 	actor  *actor // nil on OS threads
 	shelf  shelf
 
@@ -26,11 +26,12 @@ func (t *Thread) NewFiber(at *Site, name []byte, function Body) *Fiber {
 	f.noteTurn(true)
 	own := &Thread{Locals: t.Locals, token: newToken(), actor: t.actor, carrier: t.carrier, fiber: f}
 	f.token = own.token
-	own.tid = own.token | header.TaskBit
+	f.own, own.tid = own, own.token|header.TaskBit
+	own.enrolFiber()
 	// A fiber that never finishes is not stopped: that would run Pepper code.
 	f.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
 		f.yield = yield
-		own.run(func(t *Thread) { function.Invoke(t, at, 1) })
+		own.traced(func(t *Thread) { function.Invoke(t, at, 1) })
 	})
 	return f
 }
@@ -40,7 +41,9 @@ func (f *Fiber) Resume() bool {
 	f.noteTurn(false)
 	f.awaits.Marks = 0
 	f.shelf.restore()
+	f.own.beginTurn()
 	_, suspended := f.resume()
+	f.own.endTurn()
 	if f.actor == nil {
 		f.shelf.store(f.token)
 	}
@@ -60,10 +63,4 @@ func (f *Fiber) noteTurn(waits bool) {
 }
 
 // Suspend returns from the Resume that is running fiber t.
-func (t *Thread) Suspend() {
-	if t.fiber.parked.Header != nil && t.actor == nil {
-		t.suspendForLock()
-		return
-	}
-	t.fiber.yield(struct{}{})
-}
+func (t *Thread) Suspend() { t.park() }

@@ -34,17 +34,17 @@ func futexWait(h *header.Header, expected uint32, limit time.Duration) {
 }
 
 // futexWake wakes up to n sleepers, oldest first.
-func futexWake(h *header.Header, n int32) { promptFutex(h, futexWakePrivate, uintptr(n), nil) }
-
-// taskWaited tells a tracer, if there is one, of a task's finished wait.
-func taskWaited(h *header.Header, waited time.Duration, heldAt *Site) {
-	promptFutex(h, header.TaskWaited, uintptr(waited), heldAt)
+func futexWake(h *header.Header, n int32) {
+	promptFutex(unsafe.Pointer(h), futexWakePrivate, uintptr(n))
 }
 
+// finalSum shows a sum to a tracer's probe.
+func finalSum(sum *header.Sum) { promptFutex(unsafe.Pointer(sum), header.FinalSum, 0) }
+
 // promptFutex makes a futex call that never sleeps.
-func promptFutex(h *header.Header, op, value uintptr, at *Site) {
-	marks.Call(uintptr(unsafe.Pointer(h)), op, value, uintptr(unsafe.Pointer(at)))
-	_, _, _ = syscall.RawSyscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(h)), op, value, uintptr(unsafe.Pointer(at)), 0, 0)
+func promptFutex(word unsafe.Pointer, op, value uintptr) {
+	marks.Call(uintptr(word), op, value, 0)
+	_, _, _ = syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(word), op, value)
 }
 
 func threadID() uint32 { return uint32(syscall.Gettid()) }

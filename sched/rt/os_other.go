@@ -16,7 +16,7 @@ func futexWait(h *header.Header, expected uint32, limit time.Duration) {
 
 func futexWake(h *header.Header, n int32) { parking.Wake(&h.Word, int(n)) }
 
-func taskWaited(*header.Header, time.Duration, *Site) {}
+func finalSum(*header.Sum) {}
 
 func catchExhaustion() {}
 

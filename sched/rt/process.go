@@ -62,6 +62,7 @@ func (t *Thread) fail(kind sched.Kind, p Panic) {
 	ending.Lock()
 	p.print()
 	onFailure()
+	handOverSums()
 	os.Exit(prim.PanicStatus)
 }
 
@@ -81,6 +82,7 @@ func (t *Thread) Exit(at *Site, status int32) {
 		a.exited(status)
 	}
 	ending.Lock()
+	handOverSums()
 	os.Exit(int(status))
 }
 

@@ -89,6 +89,8 @@ func Main(p *Program) {
 	case setting == "" || setting == "os":
 		t := newThread("main", nil)
 		t.tid = threadID()
+		t.party.ID = t.tid
+		t.party.enrol()
 		t.run(runMain)
 	case p.ThreadsOnly:
 		quit(statusUsage, "PEP_SCHED is %q, but this executable runs only on OS threads", setting)

@@ -24,6 +24,7 @@ type Thread struct {
 	fiber  *Fiber // nil if this is the thread itself
 	copies copies
 	call   history.Call
+	party  party
 }
 
 // A carrier is the part of a thread that its fibers share.
@@ -33,6 +34,8 @@ type carrier struct {
 	writer history.Writer
 
 	// These serve OS threads only.
+	host     *party        // of the thread itself
+	ledger   *ledger       // nil until a tracer has watched one of its tasks
 	ended    header.Header // its Word turns 1
 	nap      header.Header // its Word never changes
 	selects  queue
@@ -53,6 +56,7 @@ func newToken() uint32 {
 
 func newThread(name string, at *Site) *Thread {
 	t := &Thread{token: newToken(), carrier: &carrier{label: Label{Name: name}}}
+	t.host = &t.party
 	if at != nil {
 		t.label.Site = *at
 	}
@@ -95,15 +99,18 @@ func (t *Thread) Spawn(at *Site, name []byte, function Body) *Thread {
 		return child
 	}
 	processors.add()
+	child.party.enrol()
 	go func() {
 		runtime.LockOSThread() // never unlocked, so the OS thread ends with the goroutine
 		child.tid = threadID()
-		child.ended.Holder = child.tid
+		child.ended.Holder, child.party.ID = child.tid, child.tid
 		nameThread(child.label.Name)
 		child.run(body)
 		processors.remove()
 		child.ended.Word.Store(1)
 		futexWake(&child.ended, everyone)
+		child.closeLedger()
+		child.party.leave() // last, or a tracer could find every other thread asleep for good
 	}()
 	return child
 }

@@ -111,7 +111,7 @@ func nameAttached(threads []Thread) {
 // waitNames are the calls that sleep on each kind of header.
 var waitNames = map[header.Kind]string{
 	header.Mutex: "lock", header.Join: "join", header.Sleep: "sleep", header.Semaphore: "acquire",
-	header.Once: "call", header.RwLock: "read", header.Channel: "receive",
+	header.Once: "call", header.RwLock: "read", header.Channel: "receive", header.Room: "send",
 }
 
 // attachedStatuses reads who waits for whom from the headers that threads sleep
@@ -127,8 +127,8 @@ func attachedStatuses(threads []Thread) []Status {
 	holders := make([][]int, len(threads))
 	for i := range statuses {
 		h := threads[i].stack.Futex
-		if threads[i].stack.Suspended {
-			h = threads[i].stack.Thread.Field("fiber", "parked", "Header").Deref()
+		if stack := threads[i].stack; stack.Suspended && stack.Thread.Field("party", "Party", "Kind").Uint() != 0 {
+			h = stack.Thread.Field("party", "Party", "Object").Deref()
 		}
 		if uint32(h.Field("Magic").Uint()) == header.Magic {
 			holders[i] = describeWait(statuses, i, h)
@@ -164,7 +164,7 @@ func describeWait(statuses []Status, waiter int, h target.Memory) (holders []int
 		blockers = ir.MarkShared
 	case kind == header.RwLock && secondQueue(h):
 		w.Op, blockers = "write", ir.MarkShared|ir.MarkExclusive
-	case kind == header.Channel && secondQueue(h):
+	case kind == header.Channel && secondQueue(h): // in a program of the first release
 		w.Op = "send"
 	}
 	for i := range statuses {

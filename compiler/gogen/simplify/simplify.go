@@ -133,7 +133,7 @@ func isPure(op ir.Intrinsic) bool {
 // lets no other thread's changes be seen.
 func leavesMemory(op ir.Intrinsic) bool {
 	switch op {
-	case ir.LockNew, ir.LockHeld, ir.LockValue, ir.CellNew, ir.AtomicNew, ir.Signal, ir.Note, ir.RecordCall, ir.RecordReturn,
+	case ir.LockNew, ir.LockHeld, ir.LockValue, ir.CellNew, ir.AtomicNew, ir.Signal, ir.Note, ir.RecordCall, ir.RecordReturn, ir.Trace,
 		ir.CopyBegin, ir.CopyEnd, ir.Simulated, ir.AnyClock:
 		return true
 	}

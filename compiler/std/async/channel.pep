@@ -242,6 +242,7 @@ export struct Channel<T> {
     # Gives the oldest value, or else an empty parcel and whether the channel is closed.
     # A wait with a null timer has no limit.
     _take(wait: bool, timer: __timer, gives_up: bool = false): (_Parcel<T>, bool) {
+        __trace("receives", _cell, 0);
         _calling();
         var parcel = __default<_Parcel<T>>();
         var closed = false;

@@ -153,7 +153,9 @@ _post_stop(cell: __cell<_Hub>) {
 _perform(cell: __cell<_Hub>, job: _Job): _Letter {
     var body = job.body;
     job.body = __null;
+    __trace("performs", job, 0);
     var delivery = body(job);
+    __trace("performs", __default<_Job>(), 0);
     var letter = _Letter(cell, job.owner, _Subject.Finish, job.stand_in);
     letter.delivery = delivery;
     return letter;

@@ -3,6 +3,9 @@
 # A task leaves a letter to itself in the cell, and keeps a ticket with that
 # letter's number. Whoever signals the cell takes the letter out and delivers it.
 
+# Tells a tracer of a built program what the caller does; see ir.Doing.
+[__Intrinsic] __trace<T>(doing: __text, object: T, queue: int) {}
+
 enum _Waited { Ready, Cancelled, TimedOut }
 
 # The letters of the tasks in one queue, oldest first. Any can leave at once.
@@ -137,6 +140,7 @@ _park_in_queue<S>(cell: __cell<S>, queue: int, holders: int, patience: _Patience
     var ticket = _enlist(cell, queue, ready);
     if (ticket === __null) { return waited; }
     while (waited == _Waited.Ready) {
+        __trace("queues", cell, queue);
         patience.park(cell, holders);
         if (ticket.called) { return waited; }
         waited = patience.check();
@@ -198,7 +202,11 @@ struct _Patience {
         var task = _worker.current;
         var timed = limit !== __null;
         if (restless || timed && __any_clock()) { _worker.alarms.restless.append(task); }
-        if (timed && !__any_clock()) { _worker.alarms.set(task, limit.earliest()); }
+        if (timed && !__any_clock()) {
+            var timer = limit.earliest();
+            _worker.alarms.set(task, timer);
+            __trace("limits", timer, 0);
+        }
         task.parked = true;
         __fiber_awaits(task.fiber, awaited, holders | _PARKED);
         __fiber_suspend();

@@ -225,6 +225,7 @@ export struct Select<E> {
         }
         var waited = _Waited.Ready;
         while (waits) {
+            __trace("selects", _no_cell(), 0);
             _arms[_closed.find(false).value()].park(patience);
             for (var ticket in tickets) { waits = waits && (ticket === __null || !ticket.called); }
             if (waits) { waited = patience.check(); }

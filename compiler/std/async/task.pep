@@ -68,6 +68,13 @@ _outlive(other: _Task, interruptible: bool): _Waited {
             if (other.joiners.is_empty) { other.joiners = __null; }
             return waited;
         }
+        if (other.job === __null) {
+            __trace("joins", other.fiber, 0);
+        } else if (interruptible) {
+            __trace("joins", other.job, 0);
+        } else {
+            __trace("lends", other.job, 0);
+        }
         patience.park(other.fiber, _JOINING);
     }
     return _Waited.Ready;
@@ -83,6 +90,7 @@ _job_for<T: Shared>(task: Task<T>, body: shared () => T): _Job {
     var job = _Job();
     job.owner = _worker.index;
     job.stand_in = task._core.number;
+    if (!__simulated()) { task._core.job = job; }
     job.body = __once<shared (_Job) => _Delivery>((self: _Job) => { return _delivery_of<T>(body()); });
     return job;
 }
@@ -170,5 +178,6 @@ _sleep_in_task(milliseconds: ulong) {
     }
     patience.asleep = __timer_new(milliseconds);
     patience.limit = _Limit(patience.asleep, milliseconds, patience.limit);
+    __trace("naps", patience.asleep, 0);
     patience.park(patience.asleep, 0);
 }

@@ -36,6 +36,7 @@ struct _Task {
     var number: ulong;
     var fiber: __fiber;   # null in a stand-in for a job, and once finished
     var handle: _AnyTask; # of a stand-in, until the result is in it
+    var job: _Job;        # of a stand-in on OS threads, for a tracer
     var switch: __cell<_Switch>;
     var joiners: _Task[];
     var locals: _Locals;

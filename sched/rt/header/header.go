@@ -63,7 +63,7 @@ type Kind uint32
 const (
 	Mutex     Kind = 1 + iota // a Mutex to be unlocked
 	Condition                 // a notification
-	Channel                   // a value in a Channel, or room for one
+	Channel                   // a value in a Channel; in the first release, also room for one
 	Join                      // a thread to end
 	Sleep                     // time to pass
 	RwLock                    // its turn to read or write
@@ -74,11 +74,16 @@ const (
 	Select                    // any of several channels; the word belongs to the thread
 	Guard                     // the short inner lock of a Channel, RwLock and the like
 	Queue                     // a change in some other object of the library
+
+	Room   // room in a Channel, as against a value in it
+	Socket // a socket to become ready; this and the next two are only for tasks
+	Task   // another task to end
+	Pool   // a call of run_blocking to return
 )
 
 var kindNames = [...]string{
 	"unknown", "mutex", "condition", "channel", "join", "sleep", "rwlock",
-	"semaphore", "barrier", "latch", "once", "select", "guard", "queue",
+	"semaphore", "barrier", "latch", "once", "select", "guard", "queue", "channel", "socket", "join", "join",
 }
 
 func (k Kind) String() string {

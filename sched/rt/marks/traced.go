@@ -5,3 +5,8 @@ package marks
 func call(word, op, value, extra uintptr)
 
 func returned(errno uintptr)
+
+func goroutine() uintptr
+
+//go:noescape
+func callers(frames *[64]uintptr) int

@@ -47,7 +47,7 @@ func (c *compiler) builtin(s *ir.Builtin) {
 		if c.Variant.Rehearsal { // otherwise only OS threads need it
 			c.callBuiltin(Builtin{Op: s.Op}, nil, args)
 		}
-	case ir.Unpeek, ir.RecordCall, ir.RecordReturn: // only OS threads need these
+	case ir.Unpeek, ir.RecordCall, ir.RecordReturn, ir.Trace: // only OS threads need these
 	case ir.BufferSize:
 		c.field(s.Dst, args[0], mem.BufferLength)
 	case ir.AtomicNew:
