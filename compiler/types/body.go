@@ -126,9 +126,6 @@ func (b *body) declare(l *Local) {
 	b.declared = append(b.declared, l)
 }
 
-// spendOnExit accounts for a jump, at which lowering may release each local in scope.
-func (b *body) spendOnExit(at source.Span) { b.spend(releaseWork*len(b.declared), at) }
-
 func (b *body) add(s Stmt) { b.code = append(b.code, s) }
 
 // bad stands for an expression whose error has been reported.

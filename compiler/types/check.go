@@ -19,7 +19,6 @@ const (
 	instanceWork = 40 // what one specialisation or closure counts for
 	defaultWork  = 8  // likewise, one use of a default argument
 	overloadWork = 4  // likewise, each further overload at one call
-	releaseWork  = 4  // likewise, one local at one jump
 	maxErrors    = 100
 )
 
@@ -180,7 +179,7 @@ func (c *checker) nested(at source.Span, o *origin, run func()) {
 // spend reports whether the check may go on after this much more work.
 func (c *checker) spend(work int, at source.Span) bool {
 	if c.work -= work; c.work < 0 {
-		c.halt(at, "the program is too large after specialising its generics and expanding its calls and jumps")
+		c.halt(at, "the program is too large after specialising its generics and expanding its calls")
 	}
 	return !c.halted
 }

@@ -167,7 +167,6 @@ func (b *body) try(x *syntax.Try) Expr {
 	case !result.is(t.Name):
 		b.errorf(mark, "'?' on '%s' cannot return from a function that returns '%s'", t, result)
 	default:
-		b.spendOnExit(x.At)
 		held := hold(&b.code, e)
 		failed := b.findCase(t, failure)
 		var payload []Expr

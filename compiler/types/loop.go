@@ -28,7 +28,6 @@ func (b *body) loopBody(w *While, label syntax.Ident, s *syntax.Block) *Block {
 }
 
 func (b *body) branch(s *syntax.Branch) {
-	b.spendOnExit(s.At)
 	for i := len(b.loops) - 1; i >= 0; i-- {
 		switch l := b.loops[i]; {
 		case s.Label.Text != "" && s.Label.Text != l.label:

@@ -143,7 +143,6 @@ func TestWholeProgramErrors(t *testing.T) {
 		{repeat(2000, "type T%d = T%d;") + "type T2000 = int;", "aliased or inferred types"},
 		{repeat(60, "[Value] struct V%[2]d { var a: V%[1]d; var b: V%[1]d; }") + "[Value] struct V0 {}", "more than 4096 fields inline"},
 		{repeat(60, "f%d(a: int = f%d() + f%[2]d()): int {}") + "f60(): int {} main() { f0(); }", "too large"},
-		{"f(stop: bool) {" + repeat(3000, "var s%[1]d = String(); if (stop) { return; }") + "}", "too large"},
 		{"h<T>(g: (int) => T, z: int): int {} h<T>(g: (long) => T, z: String): int {} main() {" +
 			strings.Repeat("h((a) => ", 50) + "1" + strings.Repeat(", 1)", 50) + "; }", "too large"},
 	} {
@@ -160,6 +159,7 @@ func TestLongProgramsStayWithinLimits(t *testing.T) {
 		repeat(n, "f%d() { f%d(); }\n") + fmt.Sprintf("f%d() {} main() {}", n),
 		"enum E {" + repeat(n, "C%[1]d,") + "} main() { match (E.C0) {" + repeat(n, "C%[1]d => {}") + "} }",
 		"main() { var v0 = 0;" + repeat(n, "var v%[2]d = v%[1]d;") + "}",
+		"f(stop: bool) {" + repeat(n, "var s%[1]d = String(); if (stop) { return; }") + "}",
 	} {
 		verify(t, mustCheck(t, text, false))
 	}

@@ -138,7 +138,6 @@ func (b *body) bind(binder *syntax.Binder, value Expr, isConst bool) {
 
 func (b *body) returnStmt(s *syntax.Return) {
 	f := b.fn
-	b.spendOnExit(s.At)
 	if s.Value == nil {
 		switch {
 		case f.Result == basic[Void]:
