@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pepcheck/compiler/internal/tree"
 	"pepcheck/compiler/types"
 )
 
@@ -41,41 +42,35 @@ func (w *walker) local(v *types.Local) *cell {
 
 func (w *walker) block(b *types.Block) {
 	if b != nil {
-		w.stmts(b.Stmts)
+		w.visit(b)
 	}
 }
 
-func (w *walker) stmts(list []types.Stmt) {
-	for _, s := range list {
-		switch s := s.(type) {
-		case *types.Block:
-			w.block(s)
-		case *types.Let:
-			w.flow(w.named(s.Local.Name, s.Value), w.local(s.Local))
-		case *types.Eval:
-			w.eval(s.X)
-		case *types.If:
-			w.eval(s.Cond)
-			w.block(s.Then)
-			w.block(s.Else)
-		case *types.While:
-			inLoop := w.inLoop
-			w.inLoop = true
-			w.eval(s.Cond)
-			w.block(s.Body)
-			w.inLoop = inLoop
-		case *types.Return:
-			w.flow(w.eval(s.Value), w.frame.result)
-		case *types.Match:
-			w.arms(s.Subject, s.Arms, nil)
-		case *types.With:
-			w.flow(w.eval(s.Init), w.local(s.Scope))
-			w.flow(w.eval(s.Enter), w.local(s.Bound))
-			w.held = &scope{w.local(s.Scope), w.held}
-			w.block(s.Body)
-			w.held = w.held.outer
-			w.block(s.Else)
-		}
+// visit reads a node whose value, if it has one, goes nowhere.
+func (w *walker) visit(n tree.Node) {
+	switch s := n.(type) {
+	case *types.Let:
+		w.flow(w.named(s.Local.Name, s.Value), w.local(s.Local))
+	case *types.While:
+		inLoop := w.inLoop
+		w.inLoop = true
+		tree.Children(s, w.visit)
+		w.inLoop = inLoop
+	case *types.Return:
+		w.flow(w.eval(s.Value), w.frame.result)
+	case *types.Match:
+		w.arms(s.Subject, s.Arms, nil)
+	case *types.With:
+		w.flow(w.eval(s.Init), w.local(s.Scope))
+		w.flow(w.eval(s.Enter), w.local(s.Bound))
+		w.held = &scope{w.local(s.Scope), w.held}
+		w.block(s.Body)
+		w.held = w.held.outer
+		w.block(s.Else)
+	case types.Expr:
+		w.eval(s)
+	default:
+		tree.Children(s, w.visit)
 	}
 }
 
@@ -172,11 +167,6 @@ func (w *walker) eval(x types.Expr) *cell {
 			_, c = w.make(x.X.Type())
 		}
 		return c
-	case *types.Unary:
-		w.eval(x.X)
-	case *types.Binary:
-		w.eval(x.X)
-		w.eval(x.Y)
 	case *types.Cond:
 		result := w.cellFor(x.T)
 		w.eval(x.If)
@@ -192,12 +182,16 @@ func (w *walker) eval(x types.Expr) *cell {
 		}
 		return value
 	case *types.Seq:
-		w.stmts(x.Stmts)
+		for _, s := range x.Stmts {
+			w.visit(s)
+		}
 		return w.eval(x.Value)
 	case *types.Is:
 		w.bind(x.Pattern, w.eval(x.X), x.X.Type())
 	case *types.MatchExpr:
 		return w.arms(x.Subject, x.Arms, w.cellFor(x.T))
+	default:
+		tree.Children(x, w.visit)
 	}
 	return nil
 }
