@@ -1,8 +1,6 @@
 # The disk of a simulated run: what the program has changed, laid over the real
 # files, which it can only read. Each call is one action on one cell.
 
-[__Intrinsic] __given_input(start: ulong, max: ulong): __text {}
-
 struct _Contents {
     var bytes: __text;
     var discards: bool; # it is /dev/null

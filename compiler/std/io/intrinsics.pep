@@ -2,7 +2,7 @@
 
 [__Intrinsic] __temp_folder(): __text {}
 
-[__Intrinsic] __given_input(): __text {}
+[__Intrinsic] __given_input(start: ulong, max: ulong): __text {}
 [__Intrinsic] __given_path(path: __text): __text {}
 [__Intrinsic] __given_kind(path: __text): long {}
 [__Intrinsic] __given_file(path: __text): __text {}
