@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 )
 
 // countingPrelude gives each object a flag that shows use after its death, and a

@@ -3,7 +3,7 @@ package compiler_test
 import (
 	"testing"
 
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 )
 
 func TestSharedCleanupsRunInOrder(t *testing.T) {

@@ -3,7 +3,7 @@ package compiler_test
 import (
 	"testing"
 
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 )
 
 // Package native runs what is generated. These tests are of its form.

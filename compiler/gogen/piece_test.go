@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"pepcheck/compiler"
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 )
 
 // longest returns the most statements that a function of a Go file has outside its function literals.

@@ -3,7 +3,7 @@ package lower_test
 import (
 	"testing"
 
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 	"pepcheck/internal/ir"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 	"pepcheck/internal/ir"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 	"pepcheck/explore/gen"
 	"pepcheck/sched"
 	"pepcheck/sched/prim"

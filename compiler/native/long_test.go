@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 )
 
 // Every kind of jump has to leave the pieces that a long function is cut into.

@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 )
 
 // TestSystem runs the programs that only OS threads can: those with C calls and child processes.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"pepcheck/compiler/runtest"
+	"pepcheck/compiler/internal/runtest"
 	"pepcheck/explore"
 	"pepcheck/internal/ir"
 	"pepcheck/reports/result"
