@@ -86,13 +86,15 @@ func covered(end *ending, options Options) []string {
 	return append(list, "deadlocks, livelocks, failed assertions and panics")
 }
 
-func unreached(coverage *vm.Coverage) (places []result.Location) {
+func marks(coverage *vm.Coverage) (list []result.Mark) {
 	if coverage != nil {
-		for _, at := range coverage.Unreached() {
-			places = append(places, result.Location{File: at.Path, Line: at.Line, Column: at.Column})
+		for stretch := range coverage.All {
+			for _, span := range stretch.Spans {
+				list = append(list, result.Mark{Span: span, Entry: stretch.Entry, Ran: stretch.Ran.Load()})
+			}
 		}
 	}
-	return places
+	return list
 }
 
 // explainEnd says why a search is incomplete, and what might help.

@@ -88,7 +88,6 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 		if program.Log != nil {
 			report.Covered = append(report.Covered, coveredCalls(program.Log))
 		}
-		report.Unreached = unreached(variant.Coverage)
 	default:
 		if end.reach.record(&report); settled {
 			report.Verdict, report.Covered = result.Bounded, end.reach.covered(options)
@@ -97,7 +96,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	if options.Shard.Count > 0 {
 		asShard(&report, end, options.Shard, compiled)
 	}
-	report.Stats = end.stats(task)
+	report.Marks, report.Stats = marks(variant.Coverage), end.stats(task)
 	report.Stats.Seconds = time.Since(started).Seconds()
 	return report, err
 }

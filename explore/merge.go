@@ -167,7 +167,7 @@ func mergeReports(parts []Part, gaps []string) *result.Report {
 		all.Verdict = result.Worst(all.Verdict, r.Verdict)
 		all.Diagnostics, all.Files = append(all.Diagnostics, r.Diagnostics...), append(all.Files, r.Files...)
 		all.Findings, all.Outcomes = append(all.Findings, r.Findings...), append(all.Outcomes, r.Outcomes...)
-		all.Assumptions = append(all.Assumptions, r.Assumptions...)
+		all.Assumptions, all.Coverage = append(all.Assumptions, r.Assumptions...), all.Coverage.Add(r.Coverage)
 		if r.Shard.Covered == result.Unfinished && all.Advice == nil {
 			all.Growth, all.Advice = r.Growth, r.Advice
 		}
@@ -244,6 +244,7 @@ func mergeSuites(parts []Part, gaps []string) *result.Suite {
 	rounds := 0
 	for _, p := range parts {
 		all.Diagnostics, all.Seconds = append(all.Diagnostics, p.Suite.Diagnostics...), max(all.Seconds, p.Suite.Seconds)
+		all.Coverage = all.Coverage.Add(p.Suite.Coverage)
 		if rounds = max(rounds, len(p.Suite.Tests)); p.Suite.Verdict == result.Rejected {
 			all.Verdict = result.Rejected
 		}

@@ -38,7 +38,7 @@ type Options struct {
 	Seed      uint64
 	All       bool
 	Outcomes  bool
-	Coverage  bool // list what a proof never reaches
+	Coverage  bool // give the report its Marks
 
 	// Bound, if set, asks only for the runs with at most so many deviations.
 	Bound *int

@@ -56,7 +56,7 @@ func asShard(report *result.Report, end *ending, shard search.Shard, program *vm
 		report.Verdict = result.Inconclusive
 	}
 	s.Deals, report.Bound = end.reach.deals, nil
-	s.Ranges, report.Covered, report.Unreached = report.Covered, nil, nil
+	s.Ranges, report.Covered = report.Covered, nil
 	report.Shard, report.Complete = s, false
 }
 

@@ -155,7 +155,7 @@ func proofReport() *result.Report {
 	r.Verdict, r.Complete, r.Stats.Collision = result.Verified, true, 1e-12
 	r.Covered = []string{"every schedule of 3 threads"}
 	r.Assumptions = []string{"logical_cpus() is 2"}
-	r.Unreached = []result.Location{at(6), at(4), at(5), at(14), at(5)}
+	r.Coverage = result.Coverage{{File: at(1).File, Lines: []result.LineCoverage{{Line: 4}, {Line: 5}, {Line: 6}, {Line: 9, Reached: true}, {Line: 14}}}}
 	r.Outcomes = []result.Outcome{{Stdout: "a\nb\n"}, {Exit: 3}}
 	return r
 }

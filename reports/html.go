@@ -161,10 +161,13 @@ func pageTestOf(t *result.Test) pageTest {
 	for _, s := range grounds(r) {
 		page.Lists = append(page.Lists, section{s.Heading, allVisible(s.Items)})
 	}
+	if items := gaps(r.Coverage); items != nil {
+		page.Lists = append(page.Lists, section{"No schedule reaches", allVisible(items)})
+	}
 	for _, o := range r.Outcomes {
 		page.Outcomes = append(page.Outcomes, pageOutcome{o.Exit, visibleBlock(o.Stdout)})
 	}
-	for _, at := range r.Unreached {
+	for _, at := range r.Coverage.Unreached() {
 		page.Unreached = append(page.Unreached, pagePlaceOf(at))
 	}
 	for _, f := range runsOf(r) {

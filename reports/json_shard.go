@@ -77,7 +77,7 @@ func ReadShard(text []byte) (*result.Report, *result.Suite, error) {
 	if err != nil || j.Tests == nil {
 		return &whole, nil, err
 	}
-	suite := &result.Suite{Verdict: j.Verdict, Diagnostics: whole.Diagnostics, Seconds: j.Seconds, Shard: j.Shard}
+	suite := &result.Suite{Verdict: j.Verdict, Diagnostics: whole.Diagnostics, Coverage: whole.Coverage, Seconds: j.Seconds, Shard: j.Shard}
 	for _, t := range j.Tests {
 		report, err := t.restore(files)
 		if err != nil {

@@ -73,10 +73,11 @@ func AsSuite(r *result.Report) *result.Suite {
 		name = "pepcheck"
 	}
 	return &result.Suite{
-		Single:  true,
-		Verdict: r.Verdict,
-		Seconds: r.Stats.Seconds,
-		Tests:   []result.Test{{Name: name, Location: result.Location{File: r.Program}, Report: *r}},
+		Single:   true,
+		Verdict:  r.Verdict,
+		Coverage: r.Coverage,
+		Seconds:  r.Stats.Seconds,
+		Tests:    []result.Test{{Name: name, Location: result.Location{File: r.Program}, Report: *r}},
 	}
 }
 

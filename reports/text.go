@@ -3,7 +3,6 @@ package reports
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"pepcheck/internal/source"
@@ -26,6 +25,9 @@ func (p *printer) report(r *result.Report) {
 		p.wrapped(toneOf(r.Verdict).style.of(answer+": "), detail)
 	}
 	p.details(r)
+	if r.Verdict != result.Bug { // at which a search stops, so its gaps say little
+		p.coverage(r.Coverage)
+	}
 	if hidden := len(r.Diagnostics) - len(shown); hidden > 0 {
 		p.line(faint.of("'pepcheck check' shows " + count(hidden, "static lock warning") + "."))
 	}
@@ -53,7 +55,7 @@ func (p *printer) details(r *result.Report) {
 	if r.Verdict == result.Bug {
 		p.paragraph()
 		if work := effort(r.Stats); work != "" && !p.opts.Replay {
-			p.line(faint.of("Searched " + work + "."))
+			p.line(faint.of("Searched " + strings.Join(nonEmpty(work, coverageTotals(r.Coverage)), ", and reached ") + "."))
 		}
 		if r.Reason != "" {
 			p.wrapped(hint.of("note: "), r.Reason)
@@ -100,9 +102,6 @@ func grounds(r *result.Report) []section {
 		add("No bug found in", covered)
 	}
 	add("Assumed", assumptions(r))
-	if r.Verdict == result.Verified {
-		add("No schedule reaches", lineRanges(r.Unreached))
-	}
 	if r.Verdict == result.Inconclusive {
 		growth := make([]string, len(r.Growth))
 		for i, g := range r.Growth {
@@ -250,40 +249,6 @@ func (p *printer) outcomes(r *result.Report) {
 	}
 }
 
-// lineRanges writes locations as "a.pep: lines 3, 7-9", one item for each file.
-func lineRanges(locations []result.Location) []string {
-	var files []string
-	lines := map[string][]int{}
-	for _, at := range locations {
-		if lines[at.File] == nil {
-			files = append(files, at.File)
-		}
-		lines[at.File] = append(lines[at.File], at.Line)
-	}
-	items := make([]string, len(files))
-	for i, file := range files {
-		numbers := slices.Compact(slices.Sorted(slices.Values(lines[file])))
-		noun := " lines "
-		if len(numbers) == 1 {
-			noun = " line "
-		}
-		var ranges []string
-		for len(numbers) > 0 {
-			n := 1
-			for n < len(numbers) && numbers[n] == numbers[0]+n {
-				n++
-			}
-			text := strconv.Itoa(numbers[0])
-			if n > 1 {
-				text += "-" + strconv.Itoa(numbers[n-1])
-			}
-			ranges, numbers = append(ranges, text), numbers[n:]
-		}
-		items[i] = file + noun + strings.Join(ranges, ", ")
-	}
-	return items
-}
-
 // suite prints a line for each test, and the details of those that did not pass. What
 // all that passed have assumed is said once.
 func (p *printer) suite(s *result.Suite) {
@@ -319,6 +284,10 @@ func (p *printer) suite(s *result.Suite) {
 	}
 	if len(shared) > 0 {
 		p.section(section{"Assumed by each test that passed", shared})
+		p.paragraph()
+	}
+	if s.Coverage != nil {
+		p.coverage(s.Coverage)
 		p.paragraph()
 	}
 	tone := toneOf(s.Verdict)

@@ -32,7 +32,7 @@ The program writes no real file and opens no real socket.`,
 		ValidArgsFunction: pepperFiles,
 	}
 	flags := newGoal(cmd)
-	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
+	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews().withCoverage()
 	shardFlag(cmd, &flags.search.Shard)
 	linearizable := cmd.Flags().String("linearizable", "", "also check that the calls on a type are linearizable: `TYPE[=MODEL]`")
 	cmd.MarkFlagsMutuallyExclusive("linearizable", "outcomes")
@@ -45,7 +45,7 @@ The program writes no real file and opens no real socket.`,
 		if err := flags.prepare(cmd); err != nil {
 			return err
 		}
-		flags.search.Coverage = out.html != ""
+		flags.search.Coverage = true
 		var unit *compiler.Unit
 		var program *ir.Program
 		var diagnostics []source.Diagnostic

@@ -15,7 +15,7 @@ import (
 // outputKinds says what each flag that names a file to write puts there.
 var outputKinds = map[string]outfile.Kind{
 	"html": outfile.Page, "timeline": outfile.Timeline, "pprof": outfile.Profile, "folded": outfile.Folded,
-	"history": outfile.History, "output": outfile.Executable, "emit-go": outfile.Go,
+	"history": outfile.History, "output": outfile.Executable, "emit-go": outfile.Go, "coverage": outfile.LCOV,
 }
 
 // inputFlags are the flags that name a file to read.

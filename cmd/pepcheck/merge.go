@@ -26,7 +26,7 @@ Reports of different programs or flags are rejected.`,
   pepcheck merge 0.json 1.json`,
 		Args: someArguments("report"),
 	}
-	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
+	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews().withCoverage()
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		var parts []explore.Part
 		for _, path := range paths {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"pepcheck/compiler/cover"
 	"pepcheck/internal/outfile"
 	"pepcheck/internal/source"
 	"pepcheck/reports"
@@ -25,6 +26,7 @@ type output struct {
 	format   reports.Format
 	html     string
 	timeline string
+	lcov     string
 	replay   bool // show every step with its source line
 }
 
@@ -42,9 +44,17 @@ func (o *output) withViews() *output {
 	return o
 }
 
+// withCoverage adds the flag that writes what the runs have reached to a file.
+func (o *output) withCoverage() *output {
+	outputFlag(o.cmd, &o.lcov, "coverage", "also write the lines, branches and functions that the runs reached to FILE, as LCOV")
+	return o
+}
+
 // show prints a report and writes its views. It returns what the command should:
 // the verdict's exit status, or why something could not be written.
 func (o *output) show(r *result.Report) error {
+	r.Coverage = r.Coverage.Add(cover.Of(r))
+	r.Unreached = r.Coverage.Unreached()
 	return o.emit(reports.AsSuite(r), func(w io.Writer, opts reports.Options) error {
 		return reports.Write(w, o.format, r, opts)
 	})
@@ -57,6 +67,11 @@ func (o *output) showRejected(program string, diagnostics []source.Diagnostic) e
 
 // showSuite is show for the results of tests.
 func (o *output) showSuite(s *result.Suite) error {
+	tests := make([]*result.Report, len(s.Tests))
+	for i := range tests {
+		tests[i] = &s.Tests[i].Report
+	}
+	s.Coverage = s.Coverage.Add(cover.Of(tests...))
 	return o.emit(s, func(w io.Writer, opts reports.Options) error {
 		return reports.WriteSuite(w, o.format, s, opts)
 	})
@@ -78,6 +93,9 @@ func (o *output) emit(s *result.Suite, write func(io.Writer, reports.Options) er
 	err := o.print(write)
 	if o.html != "" {
 		err = errors.Join(err, outfile.Write(o.html, outfile.Page, func(w io.Writer) error { return reports.WriteHTML(w, s) }))
+	}
+	if o.lcov != "" {
+		err = errors.Join(err, outfile.Write(o.lcov, outfile.LCOV, func(w io.Writer) error { return reports.WriteLCOV(w, s.Coverage) }))
 	}
 	if o.timeline != "" {
 		err = errors.Join(err, outfile.Write(o.timeline, outfile.Timeline, func(w io.Writer) error { return reports.WriteTimeline(w, s) }))

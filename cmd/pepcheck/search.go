@@ -7,14 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"pepcheck/compiler"
 	"pepcheck/explore"
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
@@ -135,13 +133,6 @@ func (s *searchFlags) explore(ctx context.Context, sub subject) (result.Report, 
 
 	report, err := explore.Explore(ctx, sub.program, o)
 	report.Program, report.Files = path, sub.program.Files
-	if o.Coverage && report.Verdict == result.Verified {
-		for _, at := range compiler.Unused(sub.program) {
-			report.Unreached = append(report.Unreached, result.Location{File: at.Path, Line: at.Line, Column: at.Column})
-		}
-		slices.SortFunc(report.Unreached, result.Location.Compare)
-		report.Unreached = slices.Compact(report.Unreached)
-	}
 	if source.HasErrors(s.judge(report.Diagnostics)) && report.Verdict != result.Bug {
 		report.Verdict = result.Rejected
 	}

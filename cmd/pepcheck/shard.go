@@ -88,7 +88,7 @@ func newShard(index, count int) (search.Shard, error) {
 // every flag that is not known to leave the work as it is, and what the program read of
 // its environment and input.
 func (s *searchFlags) describeShard(shard *result.Shard, cmd *cobra.Command, args []string) {
-	free := []string{"shard", "time", "max-memory", "jobs", "seed", "include", "out", "format", "html", "timeline", "help", "env", "stdin"}
+	free := []string{"shard", "time", "max-memory", "jobs", "seed", "include", "out", "format", "html", "coverage", "timeline", "help", "env", "stdin"}
 	flags := map[string]string{"pepcheck's version": version(), "the arguments": fmt.Sprintf("%q", args)}
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		if !slices.Contains(free, f.Name) {

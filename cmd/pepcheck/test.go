@@ -34,7 +34,7 @@ A [ShouldPanic] test must panic in every schedule.`,
 		ValidArgsFunction: pepperFiles,
 	}
 	flags := newGoal(cmd)
-	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews()
+	out := newOutput(cmd, reports.SARIF, reports.JUnit).withViews().withCoverage()
 	pattern := cmd.Flags().String("run", "", "explore only the tests whose names match `REGEXP`")
 	var options suite.Options
 	shardFlag(cmd, &options.Shard)
@@ -50,6 +50,7 @@ A [ShouldPanic] test must panic in every schedule.`,
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}
+		flags.search.Coverage = true
 		options.Compile, options.Judge = flags.options, flags.judge
 		options.Jobs, options.MaxMemory = flags.search.Jobs, flags.search.MaxMemory
 		options.Explore = func(ctx context.Context, job suite.Job) (result.Report, error) {

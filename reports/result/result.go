@@ -34,11 +34,13 @@ type Report struct {
 	Findings    []Finding           `json:"findings"`
 	Outcomes    []Outcome           `json:"outcomes"`
 	Assumptions []string            `json:"assumptions"`
-	Covered     []string            `json:"covered,omitempty"` // what a proof ranges over
-	Growth      []Growth            `json:"growth,omitempty"`  // largest first
-	Advice      []string            `json:"advice,omitempty"`  // what to try next
-	Unreached   []Location          `json:"unreached,omitempty"`
-	Run         *Run                `json:"run,omitempty"` // a replay that showed no bug
+	Covered     []string            `json:"covered,omitempty"`   // what a proof ranges over
+	Growth      []Growth            `json:"growth,omitempty"`    // largest first
+	Advice      []string            `json:"advice,omitempty"`    // what to try next
+	Coverage    Coverage            `json:"coverage,omitempty"`  // not of a test: its suite has the sum
+	Unreached   []Location          `json:"unreached,omitempty"` // its gaps
+	Marks       []Mark              `json:"-"`                   // what that is made from
+	Run         *Run                `json:"run,omitempty"`       // a replay that showed no bug
 	Stats       Stats               `json:"stats"`
 	Shard       *Shard              `json:"shard,omitempty"`
 	Files       []*source.File      `json:"-"` // the user's sources, for showing lines

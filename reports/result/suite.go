@@ -7,7 +7,8 @@ type Suite struct {
 	Verdict     Verdict
 	Diagnostics []source.Diagnostic // those that belong to no one test, such as compile errors
 	Tests       []Test
-	Reason      string // why the tests are not all that the verdict needs
+	Coverage    Coverage // of all the tests
+	Reason      string   // why the tests are not all that the verdict needs
 	Shard       *Shard
 	Seconds     float64
 

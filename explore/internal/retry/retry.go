@@ -63,12 +63,12 @@ func pastLoad(s *parts.Stepper) (image []word, result int32) {
 		return nil, 0
 	}
 	loaded := s.M.Code[s.M.PC].A
-	result, s.M.PC = loaded, s.M.PC+1
+	result, s.M.PC = loaded, s.M.PastCover(s.M.PC+1)
 	if in := s.M.Code[s.M.PC]; in.Op == bytecode.OpMove && in.B == loaded {
-		result, s.M.PC = in.A, s.M.PC+1
+		result, s.M.PC = in.A, s.M.PastCover(s.M.PC+1)
 	}
 	if in := s.M.Code[s.M.PC]; in.Op == bytecode.OpLoop || in.Op == bytecode.OpJump {
-		s.M.PC = in.A
+		s.M.PC = s.M.PastCover(in.A)
 	}
 	frame := s.M.FrameAt(s.M.PC)
 	if loaded != result && (slices.Contains(frame.Scalars, loaded) || slices.Contains(frame.Refs, loaded)) {

@@ -29,6 +29,7 @@ type Program struct {
 	Labels    []Label    // 0 is no label
 	Noted     []*ir.Type // the types of Note's operands
 	Builtins  []Builtin
+	Stretches []*Stretch // what each OpCover records
 
 	flattened      map[*ir.Type][]bool
 	globalOffsets  []int32
@@ -161,6 +162,7 @@ const (
 	OpReturn                     // the c registers from b, to the start of the frame
 	OpFail                       // with text b and status k
 	OpBuiltin                    // a = builtins[c](registers from b)
+	OpCover                      // stretches[c] has run
 	OpAwait                      // on the marks c of cell b
 	OpAwaitUntil                 // a = false, or awaits timer c
 	OpLeave                      // cell b with order c
@@ -203,16 +205,12 @@ const (
 // A Builtin says what an OpBuiltin does.
 type Builtin struct {
 	Op     ir.Intrinsic
-	Name   string       // of the Math function, the hazard's shape or the observed event
-	Detail int          // index of the label, or of Note's type
-	Ran    *atomic.Bool // what CoverIntrinsic sets
+	Name   string // of the Math function, the hazard's shape or the observed event
+	Detail int    // index of the label, or of Note's type
 }
 
 // LabelIntrinsic does what an ir.Label says.
 const LabelIntrinsic ir.Intrinsic = "label"
-
-// CoverIntrinsic records that some of the user's code has run.
-const CoverIntrinsic ir.Intrinsic = "cover"
 
 // SmallestStack returns the fewest bytes of stack that any run has asked for, or 0.
 func (p *Program) SmallestStack() uint64 { return p.LeastStack.Load() }

@@ -190,9 +190,7 @@ func (c *compiler) compileFunction(f *Function) {
 		f.Registers = append(f.Registers, c.scope.bindings[local.ID].base)
 	}
 	c.allocate(len(c.words(f.Source.Result))) // the result must fit in the frame
-	if IsClosure(f.Source) {
-		c.cover(f.Source.Span, true)
-	}
+	c.coverEntry()
 	c.clearKept()
 	c.body(f.Source.Body)
 	c.emit(Instr{Op: OpReturn}, 0) // a target for jumps past the last statement
@@ -290,10 +288,12 @@ func (c *compiler) at(span source.Span) {
 }
 
 func (c *compiler) body(body []ir.Stmt) {
-	for i := 0; i < len(body); i++ {
+	for i, covered := 0, 0; i < len(body); i++ {
 		top := c.top
 		c.at(body[i].Pos())
-		c.cover(body[i].Pos(), false)
+		if i >= covered {
+			covered = i + c.coverStretch(body[i:])
+		}
 		switch {
 		case c.uncounted(body[i]):
 		case i+1 < len(body) && c.comparisonAndBranch(body[i], body[i+1]):
@@ -511,6 +511,7 @@ func (c *compiler) inline(s *ir.Call, this storage) {
 	for _, local := range s.Func.Locals[len(s.Func.Params):] {
 		c.bind(local)
 	}
+	c.coverEntry()
 	c.body(s.Func.Body)
 	c.land(inner.returns...)
 	c.scope = inner.outer

@@ -1,74 +1,119 @@
 package bytecode
 
 import (
-	"cmp"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
+	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 )
 
-// Coverage records which lines and closures of the user's code have run, in any
-// machine of the programs compiled with it. A search looks a little way ahead of
-// what happens, so it can only err towards "has run".
+// Coverage records what has run of the user's code, in any machine of the programs
+// compiled with it. A search looks a little way ahead of what happens, so it can only
+// err towards "has run".
+//
+// One OpCover stands for a stretch: the statements of one line that follow each other
+// without a branch. It has no registers, so it is no part of any state.
 type Coverage struct {
-	mu  sync.Mutex
-	ran map[source.Position]*atomic.Bool // a line has column 0
+	mu        sync.Mutex
+	stretches map[stretchStart]*Stretch
 }
 
-// cover emits an instruction that records reaching a line, or exactly this place.
-func (c *compiler) cover(span source.Span, exactly bool) {
+// A stretchStart is a statement, or the entry of a function.
+type stretchStart struct {
+	statement ir.Stmt
+	function  *ir.Func
+}
+
+// A Stretch is some code that runs if the start of it does.
+type Stretch struct {
+	Ran   atomic.Bool
+	Entry bool          // it is the entry of the function at Spans[0]
+	Spans []source.Span // of its statements
+}
+
+// covers reports whether code at span, in the current scope, is to be recorded.
+func (c *compiler) covers(span source.Span) bool {
+	return c.Variant.Coverage != nil && !c.scope.source.Library && span.IsValid() && !span.File.Library
+}
+
+// coverEntry records that the function of the current scope is called.
+func (c *compiler) coverEntry() {
+	if f := c.scope.source; c.covers(f.Span) {
+		c.cover(stretchStart{function: f}, []source.Span{f.Span})
+	}
+}
+
+// coverStretch records that the first statements of a body are reached, and returns how many.
+func (c *compiler) coverStretch(body []ir.Stmt) int {
+	first := body[0].Pos()
+	if !c.covers(first) {
+		return 1
+	}
+	var spans []source.Span
+	line := first.Position().Line
+	for _, s := range body {
+		if span := s.Pos(); span.File != first.File || span.Position().Line != line {
+			break
+		}
+		if spans = append(spans, s.Pos()); branches(s) {
+			break
+		}
+	}
+	c.cover(stretchStart{statement: body[0]}, spans)
+	return len(spans)
+}
+
+// branches reports whether the statement after s may be passed over.
+func branches(s ir.Stmt) bool {
+	switch s.(type) {
+	case *ir.If, *ir.Block, *ir.Break, *ir.Continue, *ir.Return, *ir.Fail:
+		return true
+	}
+	return false
+}
+
+func (c *compiler) cover(start stretchStart, spans []source.Span) {
 	coverage := c.Variant.Coverage
-	if coverage == nil || c.scope.source.Library || !span.IsValid() || span.File.Library {
-		return
-	}
-	at := span.Position()
-	if strings.TrimSpace(span.File.Line(at.Line)) == "}" {
-		return // only the clean-up of a block
-	}
-	if !exactly {
-		at.Column = 0
-	}
 	coverage.mu.Lock()
 	defer coverage.mu.Unlock()
-	ran := coverage.ran[at]
-	if ran == nil {
-		if coverage.ran == nil {
-			coverage.ran = map[source.Position]*atomic.Bool{}
-		}
-		ran = &atomic.Bool{}
-		coverage.ran[at] = ran
+	if coverage.stretches == nil {
+		coverage.stretches = map[stretchStart]*Stretch{}
 	}
-	scratch := c.allocate(1)
-	c.emit(Instr{Op: OpBuiltin, A: scratch, B: scratch, C: c.builtinFor(Builtin{Op: CoverIntrinsic, Ran: ran})}, 0)
+	if coverage.stretches[start] == nil { // a function may be inlined many times
+		coverage.stretches[start] = &Stretch{Entry: start.function != nil, Spans: spans}
+	}
+	c.emit(Instr{Op: OpCover, C: int32(len(c.Stretches))}, 0)
+	c.Stretches = append(c.Stretches, coverage.stretches[start])
+}
+
+// PastCover returns the first instruction from pc on that is the program's own. Code
+// that matches sequences of instructions needs it, to do the same with coverage as without.
+func (p *Program) PastCover(pc int32) int32 {
+	for p.Code[pc].Op == OpCover {
+		pc++
+	}
+	return pc
 }
 
 // Include takes what has run in another compilation of the same program as having run.
 func (c *Coverage) Include(other *Coverage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for at, ran := range other.ran {
-		if own := c.ran[at]; own != nil && ran.Load() {
-			own.Store(true)
+	for start, stretch := range other.stretches {
+		if own := c.stretches[start]; own != nil && stretch.Ran.Load() {
+			own.Ran.Store(true)
 		}
 	}
 }
 
-// Unreached returns the lines that have not run, and the closures that have not
-// on lines that have, in order.
-func (c *Coverage) Unreached() (places []source.Position) {
+// All yields each stretch, in no order.
+func (c *Coverage) All(yield func(*Stretch) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for at, ran := range c.ran {
-		line := c.ran[source.Position{Path: at.Path, Line: at.Line}]
-		if !ran.Load() && (at.Column == 0 || line == nil || line.Load()) {
-			places = append(places, at)
+	for _, stretch := range c.stretches {
+		if !yield(stretch) {
+			return
 		}
 	}
-	slices.SortFunc(places, func(a, b source.Position) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
-	})
-	return places
 }

@@ -32,13 +32,6 @@ func routineFor(key bytecode.Builtin) routine {
 			}
 			return 0
 		}}
-	case bytecode.CoverIntrinsic:
-		return routine{run: func(m *Machine, _ []word) word {
-			if !m.Trial && !key.Ran.Load() {
-				key.Ran.Store(true)
-			}
-			return 0
-		}}
 	case bytecode.LabelIntrinsic:
 		return routine{changes: true, run: func(m *Machine, a []word) word {
 			if mem.InHeap(a[0]) && m.LayoutAt(a[0]) == m.Own.Fiber {

@@ -125,6 +125,10 @@ func (m *Machine) run() stop {
 				if r[in.B] == 0 {
 					pc = in.A - 1
 				}
+			case bytecode.OpCover:
+				if !m.Stretches[in.C].Ran.Load() {
+					break fast
+				}
 			case bytecode.OpJump:
 				pc = in.A - 1
 			case bytecode.OpLoop:
@@ -274,6 +278,10 @@ func (m *Machine) slow(in *bytecode.Instr, r []word) stop {
 			return stopProbed
 		}
 		m.end(word(in.K), r[in.B])
+	case bytecode.OpCover:
+		if !m.Trial {
+			m.Stretches[in.C].Ran.Store(true)
+		}
 	case bytecode.OpBuiltin:
 		builtin := &m.routines[in.C]
 		if builtin.changes && m.Probe != 0 {
