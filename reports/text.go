@@ -120,6 +120,9 @@ func (p *printer) finding(f *result.Finding) {
 		p.wrapped(label, line)
 		label = plain.of(spaces(width(label.text)))
 	}
+	for _, fault := range f.Faults {
+		p.wrapped(hint.of("  needs: "), fault)
+	}
 	if f.File != "" && (f.Kind != sched.Deadlock || len(f.Waits) == 0) {
 		p.line(plain.of("  at " + place(f.Location)))
 		p.sourceLine("  ", f.Location)
@@ -138,7 +141,7 @@ func (p *printer) finding(f *result.Finding) {
 		p.output(f.Output, maxOutputLines)
 	}
 	p.paragraph()
-	for _, need := range f.Needs {
+	for _, need := range f.Needs[min(len(f.Faults), len(f.Needs)):] {
 		p.wrapped(hint.of("note: "), need)
 	}
 	if f.Schedule != "" && !p.opts.Replay {

@@ -34,6 +34,8 @@ func phraseIO(e *entry, step sched.Step, op vm.Operation, event vm.Event) (shown
 			s.Value = event.Value
 		} else if event.Value != "nothing" {
 			s.Result = event.Value
+		} else if writes {
+			return false, true // it sent nothing, and is made again
 		}
 		if event.TimedOut {
 			s.Result, s.Remark = "", remarkTimeout

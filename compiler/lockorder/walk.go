@@ -293,6 +293,8 @@ func (w *walker) call(x *types.Call) *cell {
 // is not followed if its result is not tracked either.
 func (w *walker) isSealed(f *types.Func, args []*cell) bool {
 	switch {
+	case f.Attributes.Has("__Sealed"):
+		return true
 	case !f.Library || anyTracked(args) || slices.ContainsFunc(f.TypeArgs, mentionsUser):
 		return false
 	case ofSynchroniser(f): // which calls no method of what it holds

@@ -10,6 +10,7 @@ import (
 
 	"pepcheck/compiler/std"
 	"pepcheck/internal/ir"
+	"pepcheck/sched"
 	"pepcheck/sched/rt/history"
 	"pepcheck/sched/vm/machine"
 )
@@ -17,6 +18,10 @@ import (
 func TestKernelNumbersAreThoseOfGo(t *testing.T) {
 	want := map[string]int{
 		"TRIES": int(ir.Tries), "TAKES": int(ir.Takes), "GIVES": int(ir.Gives), "PUTS": int(ir.Puts), "GETS": int(ir.Gets), "LOOKS": int(ir.Looks),
+		"SPENDS": int(ir.Spends),
+
+		"NET": int(sched.NetFaults), "PARTITION": int(sched.PartitionFaults), "DISK": int(sched.DiskFaults), "CANCEL": int(sched.CancelFaults),
+		"ANY_FAULT": int(sched.NetFaults | sched.PartitionFaults | sched.DiskFaults | sched.CancelFaults),
 
 		"RELAXED": 0, "ACQUIRE": int(machine.Acquire), "RELEASE": int(machine.Release), "ACQUIRE_RELEASE": int(machine.Acquire | machine.Release),
 

@@ -68,6 +68,7 @@ type Finding struct {
 	Omitted   int      `json:"omitted,omitempty"`    // how many steps of a very long run come before those
 	Cycle     int      `json:"cycle,omitempty"`      // how many of the last steps repeat for ever
 	Waits     []Wait   `json:"waits,omitempty"`      // the threads that cannot go on
+	Faults    []string `json:"faults,omitempty"`     // sentences: the injected faults that it needs, which Needs begins with too
 	Needs     []string `json:"needs,omitempty"`      // sentences: the stale read, spurious wakeup or timeout it rests on
 	NeedSteps []int    `json:"need_steps,omitempty"` // for each of the first Needs, the step that it is about, from 1; 0 if that is not listed
 	Output    string   `json:"output,omitempty"`

@@ -27,6 +27,10 @@ type random struct {
 	// seed, since some bugs need many switches and others a long head start.
 	stickiness float64
 	last       *actor
+
+	// Of the calls that can have a fault, one in so many does, while any is left. That
+	// varies with the seed too, so that some come early and some late.
+	faultOneIn int
 }
 
 // The chances of what real machines seldom do.
@@ -40,19 +44,20 @@ const (
 // after this many steps, which take some seconds.
 const defaultMaxSteps = 10_000_000
 
-// newRandom takes "SEED", perhaps followed by ",memory=sc", ",clock=idle", ",cpus=N"
-// or ",steps=N".
+// newRandom takes "SEED", perhaps followed by ",memory=sc", ",clock=idle", ",cpus=N",
+// ",faults=net+disk", ",max-faults=N" or ",steps=N".
 func newRandom(argument string) *scheduler {
 	parts := strings.Split(argument, ",")
 	seed, err := strconv.ParseUint(parts[0], 10, 64)
 	if err != nil {
 		quit(statusUsage, "the seed in PEP_SCHED is %q, and must be a whole number, as in random:1", parts[0])
 	}
-	config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2, Args: os.Args}
+	config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2, MaxFaults: 1, Args: os.Args}
 	r := &random{seed: seed, Rand: rand.New(rand.NewPCG(seed, 0)), maxSteps: defaultMaxSteps}
 	for _, option := range parts[1:] {
 		key, value, _ := strings.Cut(option, "=")
 		clock, badClock := sched.ParseClock(value)
+		faults, faultsErr := sched.ParseFaults(strings.ReplaceAll(value, "+", ","))
 		switch n, err := strconv.Atoi(value); {
 		case option == "memory=ra" || option == "memory=sc":
 			config.Memory = sched.Memory(value)
@@ -60,16 +65,23 @@ func newRandom(argument string) *scheduler {
 			config.Clock = clock
 		case key == "cpus" && err == nil && n > 0 && n <= math.MaxUint16:
 			config.CPUs = n
+		case key == "faults" && faultsErr == nil:
+			config.Faults = faults
+		case key == "max-faults" && err == nil && n > 0 && n <= sched.MostFaults:
+			config.MaxFaults = n
 		case key == "steps" && err == nil && n >= 0:
 			r.maxSteps = n
 		default:
-			quit(statusUsage, "PEP_SCHED has the option %q; it takes memory=ra|sc, clock=any|idle|DURATION, cpus=N and steps=N", option)
+			quit(statusUsage, "PEP_SCHED has the option %q; it takes memory=ra|sc, clock=any|idle|DURATION, cpus=N, faults=net+partition+disk+cancel, max-faults=N and steps=N", option)
 		}
 	}
 	if config.Clock != sched.AnyClock {
 		r.longestStall = config.Clock.Stall()
 	}
 	r.stickiness = []float64{0, 0.5, 0.8, 0.95}[r.IntN(4)]
+	if config.Faults != 0 {
+		r.faultOneIn = 2 << r.IntN(8)
+	}
 	return newScheduler(config, r)
 }
 
@@ -117,6 +129,9 @@ func (r *random) try(s *scheduler, a *actor, spurious bool) bool {
 		if a.Pending.location != nil && r.Float64() >= staleChance {
 			choices = choices[:1]
 		}
+		if a.Pending.fault {
+			choices = r.faultChoices(choices)
+		}
 		if r.last = a; s.attempt(a, choices[r.IntN(len(choices))]) {
 			return true
 		}
@@ -125,6 +140,14 @@ func (r *random) try(s *scheduler, a *actor, spurious bool) bool {
 		s.deadlock()
 	}
 	return false
+}
+
+// faultChoices leaves no fault, or else all real ones: the last answer spends one on nothing.
+func (r *random) faultChoices(choices []int32) []int32 {
+	if r.IntN(r.faultOneIn) != 0 {
+		return choices[:1]
+	}
+	return choices[1 : len(choices)-1]
 }
 
 // Only the checker can tell endless local code from a long computation.

@@ -96,6 +96,7 @@ type operation struct {
 	timer     *Timer     // Sleep, Rouse, and an Action that was refused
 	refusal   refusal    // Action
 	options   int32      // Choose
+	fault     bool       // Choose: any answer but 0 is a fault
 	message   string     // Fail
 	location  *location  // the atomic operations
 	access    access

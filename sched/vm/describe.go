@@ -33,6 +33,9 @@ type Event struct {
 	TimedOut bool
 	GaveUp   string // "Cancelled" or "TimedOut" in the last try of a task whose wait ended so
 
+	Fault  string // the library's name for the fault that it injected
+	Victim int    // the number in the name of the task that this cancelled
+
 	State  string // what its object holds afterwards, if that can be shown
 	Growth int    // the change in a channel's length, or in a semaphore's or latch's count
 	Closed bool   // its object is a closed channel
@@ -70,6 +73,10 @@ func (w *World) Trace() {
 	w.m.Noting = func(t *ir.Type, value []word) {
 		if text := w.m.Format(t, value, machine.FormatDepth); t.Library && t.Name == "_Waited" {
 			w.tracer.event.GaveUp = strings.TrimPrefix(text, "Ready")
+		} else if t.Library && t.Name == "_Fault" {
+			w.tracer.event.Fault = text
+		} else if t.Library && t.Name == "_Victim" {
+			w.tracer.event.Victim = int(value[0])
 		} else {
 			w.tracer.event.Value = text
 		}

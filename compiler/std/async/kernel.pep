@@ -8,6 +8,14 @@ const _GIVES = 2;
 const _PUTS = 3;
 const _GETS = 4;
 const _LOOKS = 5;
+const _SPENDS = 6;
+
+# Classes of fault; see package sched.
+const _NET = 1;
+const _PARTITION = 2;
+const _DISK = 4;
+const _CANCEL = 8;
+const _ANY_FAULT = 15;
 
 # Orders, for __leave.
 const _RELAXED = 0;

@@ -101,6 +101,10 @@ func (d *driver) classifyShared(op sched.Op, object, second word) mover {
 		}
 	case op == sched.Action && d.gated:
 		return opensStep
+	case op == sched.Action && d.M.Code[d.M.PC].L == bytecode.ActionWithRole && ir.Role(second) == ir.Spends:
+		// A run in which one finds no fault left is like the run in which that fault was
+		// not chosen. In all other runs each gets its fault, in whatever order they come.
+		return bothMover
 	case (op == sched.Unlock || d.hasRole(ir.Gives)) && !known.tried:
 		return leftMover
 	case (op == sched.NotifyOne || op == sched.NotifyAll) && d.M.FindHold(second, mem.MarkLock) != 0:
