@@ -220,6 +220,9 @@ func TestPage(t *testing.T) {
 		b.is("document.documentElement.scrollWidth", "390")
 		b.fits(".lanes, .step.odd, .step.fail")
 	})
+	page("warnings on a phone", AsSuite(warned(deadlockReport())), "light", func(b browser) {
+		b.is("[...new Set([...document.querySelectorAll('.message')].map(n => n.getBoundingClientRect().right > innerWidth))]", "false")
+	})
 	page("proof", AsSuite(warned(proofReport())), "light", func(b browser) {
 		b.shows("body > div", "logical_cpus() is 2")
 		b.lists(".source .chosen span", "4", "5", "6", "14")

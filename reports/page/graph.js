@@ -97,7 +97,8 @@ function drawEdge({ from, to }, edges) {
   let start, end;
   if (from === to || (dx === 0 && Math.abs(from.row - to.row) > 1)) {
     const inner = (node, offset) => ({ x: node.x - Math.sign(node.x) * (node.width / 2 + 2), y: node.y + offset });
-    [start, end] = [inner(from, 8), inner(to, -8)];
+    const corner = (node) => Math.sign(dy) * (node.height / 2 - 3); // clear of the edges that cross between the columns
+    [start, end] = from === to ? [inner(from, 8), inner(to, -8)] : [inner(from, corner(from)), inner(to, -corner(to))];
     control = { x: start.x - Math.sign(from.x) * 70, y: control.y };
   } else {
     [start, end] = [aside(border(from, to)), aside(border(to, from))];

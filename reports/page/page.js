@@ -81,7 +81,9 @@ function list(heading, items) {
 // Errors are the answer, and warnings come after it.
 function withDiagnostics({ verdict, diagnostics }, body) {
   if (!diagnostics) return body;
-  const text = el("pre", "diagnostics", diagnostics);
+  // Messages wrap. Quoted source does not, or its marks would point at the wrong place.
+  const text = el("pre", "diagnostics");
+  for (const line of diagnostics.split(/^/m)) text.append(el("span", /^ +\d* \|/.test(line) ? "" : "message", line));
   return verdict === "rejected" ? [text, ...body] : [...body, el("h2", "", "Warnings"), text];
 }
 

@@ -194,6 +194,7 @@ class Timeline {
     this.laneOf = threads.length > 0 && lane >= Math.max(name, 80) ? new Map(threads.map((thread, k) => [thread, k])) : undefined;
     this.lane = Math.floor(this.laneOf ? lane : Math.min(name, room * 0.4));
     this.lanes.style.setProperty("--lane", `${this.lane}px`);
+    this.lanes.style.setProperty("--lanes", `${this.lane * threads.length}px`);
     this.lanes.style.setProperty("--gutter", `${this.gutter}px`);
     this.headings = new Map(threads.map((thread, k) => [thread, cell("", run.threads[thread], this.gutter + k * this.lane, this.lane)]));
     const heading = this.rows.length > 0 ? "thread" : "No step matches";
