@@ -43,6 +43,7 @@ export interface Report {
   diagnostics: Diagnostic[];
   findings: Finding[];
   assumptions: string[];
+  covered?: string[];
   advice?: string[];
   stats: { seconds: number };
 }
@@ -90,6 +91,7 @@ export function headline(report: Report): string {
 export function account(report: Report): string[] {
   const details = [
     ...report.findings.flatMap((finding) => finding.needs ?? []),
+    ...(report.covered ?? []).map((covered) => `covered: ${covered}`),
     ...report.assumptions.map((assumption) => `assuming: ${assumption}`),
     ...(report.advice ?? []),
   ];

@@ -14,6 +14,9 @@ export function testID(file: vscode.Uri, name: string): string {
   return `${file.fsPath}#${name}`;
 }
 
+/** The description of a test that has none. The editor would take undefined as no change. */
+export const noVerdict = "";
+
 interface Test {
   item: vscode.TestItem;
   file: vscode.Uri;
@@ -44,7 +47,7 @@ export class Run {
   async perform(): Promise<void> {
     try {
       for (const { item } of this.tests) {
-        item.description = undefined;
+        item.description = noVerdict;
         this.run.enqueued(item);
       }
       for (const batch of this.batches()) {

@@ -5,7 +5,7 @@ import { ask, complain } from "./binary";
 import { Coverage } from "./coverage";
 import { Places } from "./places";
 import type { Problems } from "./problems";
-import { Run, testID } from "./run";
+import { noVerdict, Run, testID } from "./run";
 
 export class Tests implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("pepcheck", "pepcheck");
@@ -63,7 +63,7 @@ export class Tests implements vscode.Disposable {
 
   private withdraw(): void {
     this.controller.invalidateTestResults();
-    this.controller.items.forEach((file) => file.children.forEach((test) => (test.description = undefined)));
+    this.controller.items.forEach((file) => file.children.forEach((test) => (test.description = noVerdict)));
   }
 
   dispose(): void {

@@ -39,8 +39,8 @@ void describe("in an editor", { skip: reason }, () => {
   const debugBar = (): Locator => editor.page.locator(".debug-toolbar");
 
   async function act(row: string, action: string): Promise<void> {
-    await editor.row(row).hover();
-    await button(new RegExp(`^${action}( \\(|$)`), editor.row(row)).click();
+    await editor.test(row).hover();
+    await button(new RegExp(`^${action}( \\(|$)`), editor.test(row)).click();
   }
 
   async function stopDebugging(): Promise<void> {
@@ -69,22 +69,26 @@ void describe("in an editor", { skip: reason }, () => {
     await editor.row(/nobody/).waitFor({ state: "hidden" });
   });
 
-  step("proved and failed tests are told apart", async () => {
+  step("proved, bounded and failed tests are told apart", async () => {
     await editor.command("Focus on Test Explorer View");
-    await editor.row("counter_test.pep").locator(".monaco-tl-twistie").click();
+    await editor.test("counter_test.pep").locator(".monaco-tl-twistie").click();
     await act("counter_test.pep", "Run Test");
     await editor
-      .row(/counts_both.*proved/)
+      .test(/counts_some.*bounded \(1\)/)
       .locator(".codicon-testing-passed-icon")
       .waitFor();
     await editor
-      .row(/loses_an_update.*assertion/)
+      .test(/counts_both.*proved/)
+      .locator(".codicon-testing-passed-icon")
+      .waitFor();
+    await editor
+      .test(/loses_an_update.*assertion/)
       .locator(".codicon-testing-failed-icon")
       .waitFor();
   });
 
   step("a failing test leads to its page", async () => {
-    await editor.row("loses_an_update").dblclick();
+    await editor.test("loses_an_update").dblclick();
     await editor.link("Show the steps").waitFor();
     await editor.photograph("failure");
     await editor.link("Show the steps").click();
@@ -96,7 +100,7 @@ void describe("in an editor", { skip: reason }, () => {
   });
 
   step("a failing test leads to the debugger's variables, and back in time", async () => {
-    await editor.row("loses_an_update").dblclick();
+    await editor.test("loses_an_update").dblclick();
     await editor.link("Debug the failure").click();
     await editor.row(/^total\s*=\s*1$/).waitFor();
     await editor.row(/^expected\s*=\s*2$/).waitFor();
@@ -114,7 +118,7 @@ void describe("in an editor", { skip: reason }, () => {
 
   step("a test that passes stops at a breakpoint", async () => {
     await editor.command("Focus on Test Explorer View");
-    await editor.row("counts_both").dblclick();
+    await editor.test("counts_both").dblclick();
     await editor.page.locator(".view-line", { hasText: /if\s\(sum/ }).click();
     await editor.page.keyboard.press("F9");
     await act("counts_both", "Debug Test");
@@ -138,7 +142,7 @@ void describe("in an editor", { skip: reason }, () => {
     await editor.command("View: Close Editor");
     await editor.command("Focus on Problems View");
     await editor.row(/spender holds savings/).waitFor();
-    await editor.row("deadlock: saver").click();
+    await editor.row("deadlock: saver").dblclick(); // the editor renews its links only with the focus
     await editor.link("Debug the failure").click();
     await editor.row(/^amount\s*=\s*10$/).waitFor();
     await editor.photograph("deadlock in the debugger");
@@ -161,6 +165,16 @@ void describe("in an editor", { skip: reason }, () => {
     } finally {
       program.kill("SIGKILL");
     }
+  });
+
+  step("a change withdraws verdicts, and an error fails the file's tests", async () => {
+    await editor.command("Focus on Test Explorer View");
+    await editor.test(/counts_both.*proved/).waitFor();
+    editor.write("broken_test.pep", "[Test] calls_nobody() { nobody(); }");
+    await editor.test("broken_test.pep").waitFor();
+    await editor.test(/counts_both.*proved/).waitFor({ state: "hidden" });
+    await act("broken_test.pep", "Run Test");
+    await editor.test("broken_test.pep").locator(".codicon-testing-error-icon").waitFor();
   });
 
   step("what is missing is named", async () => {

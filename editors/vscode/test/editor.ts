@@ -45,6 +45,7 @@ const quietSettings = {
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
 };
 
 export class Editor {
@@ -138,6 +139,11 @@ export class Editor {
   /** Finds a row of any tree or list. */
   row(text: string | RegExp): Locator {
     return this.page.locator(".monaco-list-row:visible", { hasText: text }).first();
+  }
+
+  /** Finds a row of the Testing view, whose names other views repeat. */
+  test(text: string | RegExp): Locator {
+    return this.page.locator(".test-explorer .monaco-list-row", { hasText: text }).first();
   }
 
   /** Finds a link above a line of code. */

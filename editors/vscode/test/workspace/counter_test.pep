@@ -28,3 +28,22 @@ counts_both() {
     }
     assert(sum == 2, "both are counted");
 }
+
+count_for_a_while() {
+    for (var i in 0..8) {
+        count_in_two_steps();
+    }
+}
+
+# pepcheck: --bound 1
+[Test]
+counts_some() {
+    var threads = async.Thread[]();
+    for (var i in 0..4) {
+        threads.append(async.Thread.spawn(count_for_a_while));
+    }
+    for (var thread in threads) {
+        thread.join();
+    }
+    assert(hits.load() > 0, "something is counted");
+}
