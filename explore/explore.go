@@ -10,13 +10,10 @@ import (
 	"pepcheck/explore/search"
 	"pepcheck/internal/crash"
 	"pepcheck/internal/ir"
-	"pepcheck/internal/source"
 	"pepcheck/reports/result"
 	"pepcheck/sched/vm"
 	"pepcheck/sched/vm/bytecode"
 )
-
-const leftWaiting = "left-waiting"
 
 // Explore searches the program's schedules until it has a verdict, a budget runs
 // out or ctx ends. An error from options.Save is returned beside the full report.
@@ -37,6 +34,9 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 		Program: compiled, Config: options.Config, All: options.All, Outcomes: options.Outcomes,
 		Seed: options.Seed, MaxHeap: options.MaxMemory / 8 / uint64(max(1, options.Jobs)), Suspects: options.Suspects,
 	}
+	if program.ExpectedPanic == nil && program.Log == nil {
+		task.Warnings = &search.Warnings{}
+	}
 
 	searching, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
@@ -52,6 +52,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	stopProgress := reportProgress(task, started, options.Progress)
 	end := run(searching, task, options)
 	stopProgress()
+	alsoCovered := lookFurther(ctx, task, end, options)
 	if end.narrow != nil {
 		tasks = append(tasks, end.narrow)
 	}
@@ -63,14 +64,8 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	}
 	hazard.Rehearse(ctx, task)
 	report.Diagnostics = hazard.Warnings(compiled.Hazards.List())
-	for _, place := range task.Waiting() {
-		if !place.Ignores(leftWaiting) && program.ExpectedPanic == nil {
-			report.Diagnostics = append(report.Diagnostics, source.Diagnostic{
-				Severity: source.Warning, Code: leftWaiting, Span: place,
-				Message: "a thread can still be waiting here when main returns",
-			})
-		}
-	}
+	shown, unsaved := warnings(task, options)
+	report.Diagnostics = append(report.Diagnostics, shown...)
 	settled := end.settles(options)
 	if !report.Complete && !settled && !errors.Is(end.err, search.ErrStopped) {
 		explainEnd(&report, end, options)
@@ -84,7 +79,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	case err != nil:
 		report.Complete, report.Reason = false, err.Error()
 	case report.Complete:
-		report.Verdict, report.Covered = result.Verified, covered(end, options)
+		report.Verdict, report.Covered = result.Verified, append(covered(end, options), alsoCovered...)
 		if program.Log != nil {
 			report.Covered = append(report.Covered, coveredCalls(program.Log))
 		}
@@ -98,7 +93,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	}
 	report.Marks, report.Stats = marks(variant.Coverage), end.stats(task)
 	report.Stats.Seconds = time.Since(started).Seconds()
-	return report, err
+	return report, errors.Join(err, unsaved)
 }
 
 // reportProgress calls show until the function that it returns is called.

@@ -32,6 +32,9 @@ func (p *printer) diagnostics(list []source.Diagnostic) {
 		for _, note := range d.Notes {
 			p.located(note.Span, hint.of("note:"), plain.of(note.Message), "")
 		}
+		if d.Schedule != "" {
+			p.line(strong.of("Replay it: "), plain.of(replayCommand(d.Schedule)))
+		}
 	}
 }
 

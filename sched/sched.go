@@ -137,6 +137,10 @@ type Config struct {
 	// code, or a hang in which only test code waits, just ends the run.
 	LongStalls bool `json:"long_stalls,omitempty"`
 
+	// These only leave runs out of a search, so a schedule has neither. With NoTimeouts, sleeps end
+	// but no wait times out. With Linger, the state search stalls only once main is about to exit.
+	NoTimeouts, Linger bool `json:"-"`
+
 	// FixedDraws makes no choice of random numbers, identity hashes, the order of hash
 	// collections or whether a panic hook runs, and has no stalls before readings. It is what a schedule of format 1 means.
 	FixedDraws bool `json:"-"`

@@ -269,6 +269,9 @@ func (f *follower) conclude(ctx context.Context, program *vm.Program) (*Replayed
 		r.Log = append(r.Log, line.Text)
 	}
 	kind, doubt := f.schedule.Kind, ""
+	if kind.IsWarning() && !r.Diverged && (f.found == nil || f.taken > 0) { // its cycle is no trap
+		return r, f.concludeWarning(ctx, program, r)
+	}
 
 	// The search that found the cycle showed it to be a trap only in the old program.
 	if f.found != nil && f.taken > 0 && f.edited {

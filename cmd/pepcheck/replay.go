@@ -11,6 +11,7 @@ import (
 	"pepcheck/compiler/native"
 	"pepcheck/explore"
 	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/schedule"
@@ -71,6 +72,9 @@ func (r *replayCommand) run(path string) error {
 	}
 	for i := range report.Findings {
 		report.Findings[i].Schedule = path
+	}
+	if source.HasErrors(r.flags.judge(report.Diagnostics)) && report.Verdict != result.Bug {
+		report.Verdict = result.Rejected
 	}
 	report.Stats.Seconds = time.Since(began).Seconds()
 	return r.out.show(report)

@@ -105,7 +105,12 @@ func (o Options) proves(ctx context.Context, task *search.Task, variant vm.Varia
 	}
 	program.Disk = task.Program.Disk // a proof assumes what any of its runs has read
 	loose := &search.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap, Claim: task.Claim}
-	if o.Search(ctx, loose, mostStates) != nil || len(loose.Waiting()) > 0 || !task.Program.Hazards.Covers(&program.Hazards) {
+	if task.Warnings != nil {
+		loose.Warnings = &search.Warnings{}
+	}
+	if o.Search(ctx, loose, mostStates) != nil || !task.Program.Hazards.Covers(&program.Hazards) {
+		return false
+	} else if task.Warnings != nil && !task.Warnings.Absorb(loose.Warnings) {
 		return false
 	}
 	if coverage != nil {

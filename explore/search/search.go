@@ -11,7 +11,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -39,6 +38,7 @@ type Task struct {
 	Overdue  func()             // likewise
 	Suspects []source.Span      // lock acquisitions worth aiming at
 	Monitor  Monitor            // judges the calls that the program logs; only for states.Search, and not with Outcomes
+	Warnings *Warnings          // nil if none are wanted
 
 	// Searches add to these as they go.
 	States, Transitions, Executions atomic.Int64
@@ -50,7 +50,6 @@ type Task struct {
 	bugs     map[string]sched.Run
 	order    []string
 	outcomes map[result.Outcome]bool
-	waiting  map[source.Span]bool
 }
 
 // A Monitor judges histories. It is safe for concurrent use. Where stale reads
@@ -166,23 +165,4 @@ func (t *Task) Endings() []result.Outcome {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.SortedFunc(maps.Keys(t.outcomes), result.Outcome.Compare)
-}
-
-// LeftWaiting records that a thread can be blocked at this place when main returns.
-func (t *Task) LeftWaiting(place source.Span) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.waiting == nil {
-		t.waiting = map[source.Span]bool{}
-	}
-	t.waiting[place] = true
-}
-
-// Waiting returns the places recorded by LeftWaiting, in source order.
-func (t *Task) Waiting() []source.Span {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.SortedFunc(maps.Keys(t.waiting), func(a, b source.Span) int {
-		return cmp.Or(cmp.Compare(a.Position().Path, b.Position().Path), cmp.Compare(a.Start, b.Start))
-	})
 }

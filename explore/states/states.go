@@ -42,6 +42,8 @@ type breadth struct {
 	chunkWords int // of states, before a worker shares them
 	batchMoves int // that are looked up together
 
+	waits bool // warnings are wanted, and the program waits on a Condition
+
 	forgotten int64 // states that all shards expanded, and that are no longer in visited
 }
 
@@ -53,6 +55,8 @@ type worker struct {
 	auditor   audit.Auditor
 	turn      *search.Turn
 	livelocks *livelock.Finder
+	aftermath *livelock.Finder
+	rounds    rounds
 	dividing  bool // it is in the levels that all shards expand
 	leads     bool // it started the search
 
@@ -63,6 +67,7 @@ type worker struct {
 	transitions int64
 	unreported  [2]int64 // states and transitions
 	touched     uint64
+	earned      int64 // the transitions that have earned credit for warnings
 }
 
 type expanded struct {
@@ -72,7 +77,7 @@ type expanded struct {
 }
 
 func breadthFirst(a *attempt.Attempt) error {
-	b := &breadth{Attempt: a}
+	b := &breadth{Attempt: a, waits: a.Task.Warnings != nil && a.Task.WaitsOnCondition()}
 	b.chunkWords, b.batchMoves = tuning.Pick(a.Options.Tuning.Hasty, usualChunk, 8), tuning.Pick(a.Options.Tuning.Hasty, 192, 4)
 	b.visited.room, b.frontier.changed.L = a.Options.Room, &b.frontier.mu
 	b.visited.ended = func() error { return context.Cause(a.Ctx) }
@@ -124,6 +129,9 @@ func breadthFirst(a *attempt.Attempt) error {
 		panic(<-crashes)
 	}
 
+	if b.waits && b.frontier.err == nil && mayGoRound(workers) {
+		a.Task.Warnings.MayCycle.Store(true)
+	}
 	summary := a.Options.Summary
 	*summary = search.Summary{States: b.forgotten + b.visited.size.Load()}
 	for _, w := range workers {
@@ -197,6 +205,7 @@ func (w *worker) report() {
 	w.shared.Task.States.Add(w.unreported[0])
 	w.shared.Task.Transitions.Add(w.unreported[1])
 	w.transitions += w.unreported[1]
+	w.earn()
 	w.turn.Spend(w.Work + steps.MoveWork*int(w.unreported[1]))
 	w.unreported, w.Work = [2]int64{}, 0
 }
@@ -216,6 +225,11 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 			}
 			if !w.Rises || w.Remarkable() {
 				if err := w.examine(e); err != nil {
+					return err
+				}
+			}
+			if w.shared.Task.Warnings != nil {
+				if err := w.watch(e, w.Moves[start:]); err != nil {
 					return err
 				}
 			}
@@ -248,17 +262,23 @@ func (w *worker) examine(e *expanded) error {
 			return err
 		}
 	}
-	if w.livelocks == nil {
-		w.livelocks = livelock.New(w.shared.Attempt, func() {
-			w.turn.Spend(w.livelocks.Work)
-			w.livelocks.Work = 0
+	return w.look(&w.livelocks, livelock.New, e)
+}
+
+// look has a finder, which is made at its first use, look for a way out of a state.
+func (w *worker) look(finder **livelock.Finder, create func(*attempt.Attempt, func()) *livelock.Finder, e *expanded) error {
+	if *finder == nil {
+		*finder = create(w.shared.Attempt, func() {
+			w.turn.Spend((*finder).Work)
+			(*finder).Work = 0
 		})
 	}
-	err := w.livelocks.Inspect(&e.State, routeHere)
-	if w.Work, w.livelocks.Work = w.Work+w.livelocks.Work, 0; err != nil {
+	f := *finder
+	err := f.Inspect(&e.State, func() (steps.Route, error) { return w.shared.routeTo(e.number) })
+	if w.Work, f.Work = w.Work+f.Work, 0; err != nil {
 		return err
 	}
-	return w.queueWayOut(e.number)
+	return w.queueWayOut(f, e.number)
 }
 
 // insertBatch queues the successors that are new.
@@ -363,8 +383,8 @@ func (b *breadth) routeTo(number uint32) (path steps.Route, err error) {
 }
 
 // queueWayOut adds the state that the look for livelock has just climbed to, as the moves to it may be pruned.
-func (w *worker) queueWayOut(number uint32) error {
-	higher, moves := w.livelocks.WayOut()
+func (w *worker) queueWayOut(f *livelock.Finder, number uint32) error {
+	higher, moves := f.WayOut()
 	if higher == nil || !w.prunes() {
 		return nil
 	}

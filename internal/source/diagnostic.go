@@ -22,6 +22,7 @@ type Diagnostic struct {
 	Message  string // starts in lower case, with names in single quotes
 	Fix      string // suggested replacement for Span, if any
 	Notes    []Note
+	Schedule string // the file with a run that shows it, if a search found it
 }
 
 // A Note adds context to a diagnostic.

@@ -197,6 +197,7 @@ func (s *Schedule) Validate() error {
 func (s *Schedule) fault() string {
 	switch s.Kind {
 	case "", sched.Deadlock, sched.Livelock, sched.Assertion, sched.Panic, sched.NotLinearizable:
+	case sched.LeftWaiting, sched.MissedWakeup, sched.Starvation, sched.StatusVaries:
 	default:
 		return fmt.Sprintf("unknown kind of bug %q", s.Kind)
 	}

@@ -43,14 +43,9 @@ func Deadlocked(w *vm.World) []sched.ThreadID {
 	return nil
 }
 
-// Exit records what the pending Exit of t would leave behind.
+// Exit records the outcome of the pending Exit of t.
 func Exit(task *search.Task, w *vm.World, t sched.ThreadID) {
 	if task.Outcomes {
 		task.Ended(result.Outcome{Stdout: string(w.Stdout()), Exit: w.ExitStatus(t)})
-	}
-	for _, other := range w.Threads() {
-		if !w.Ready(other) && !w.Idle(other) {
-			task.LeftWaiting(w.Describe(other).Span)
-		}
 	}
 }

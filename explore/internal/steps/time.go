@@ -62,7 +62,7 @@ func (x *Expander) passTime(start int) {
 				x.tick(choice)
 			}
 		}
-		if m.HasClock() {
+		if m.HasClock() && (!m.Options.Config.Linger || x.Part(parts.MainSlot).Status == parts.Exiting) {
 			x.stall()
 		}
 	case x.timeLeft > 0:

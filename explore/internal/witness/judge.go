@@ -18,13 +18,13 @@ type Judge struct {
 	*steps.Expander
 	Attempt *attempt.Attempt
 
-	waits       waitGraph
-	leftWaiting map[parts.PartID]bool
+	waits waitGraph
+	seen  sightings
 }
 
 // New returns a judge of the states of x.
 func New(a *attempt.Attempt, x *steps.Expander) *Judge {
-	return &Judge{Expander: x, Attempt: a, leftWaiting: map[parts.PartID]bool{}}
+	return &Judge{Expander: x, Attempt: a}
 }
 
 // A Bug is what is wrong with a state.
@@ -58,6 +58,9 @@ func (x *Judge) Examine(routeHere func() (steps.Route, error)) (ends bool, err e
 			case parts.Exiting:
 				if !x.Overstalled(s) {
 					x.noteExit(part)
+				}
+				if err := x.warnAtExit(slot, routeHere); err != nil {
+					return true, err
 				}
 			}
 		}
@@ -113,12 +116,5 @@ func (x *Judge) noteExit(thread *parts.Part) {
 	task := x.Attempt.Task
 	if task.Outcomes {
 		task.Ended(result.Outcome{Stdout: x.Stepper.Output(x.Part(parts.OutputSlot)), Exit: x.Stepper.ExitStatus(thread)})
-	}
-	for _, b := range x.Blocked {
-		if waiter := x.Part(b.Thread); b.Step.TimeLeft == 0 && !x.leftWaiting[waiter.ID] {
-			if x.leftWaiting[waiter.ID] = true; !x.Stepper.Idle(waiter) {
-				task.LeftWaiting(x.Stepper.Place(waiter))
-			}
-		}
 	}
 }

@@ -292,7 +292,7 @@ func (m *Machine) slow(in *bytecode.Instr, r []word) stop {
 		m.awaited = awaited{cell: r[in.B], marks: r[in.C]}
 		return stopAwaited
 	case bytecode.OpAwaitUntil:
-		if m.awaited = (awaited{cell: r[in.B], timer: r[in.C]}); !m.canFire(r[in.C]) {
+		if m.awaited = (awaited{cell: r[in.B], timer: r[in.C]}); !m.canTimeOut(r[in.C]) {
 			return stopAwaited
 		}
 		if m.TimedOut = true; m.Probe != 0 {

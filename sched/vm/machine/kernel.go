@@ -95,11 +95,17 @@ func (m *Machine) Situation() (s sched.Situation) {
 		s.Asleep, s.Held = m.Asleep(), m.IsHeld(second)
 	case sched.Rouse:
 		s.Asleep = m.Asleep()
-		s.Due = s.Asleep && m.canFire(second)
+		s.Due = s.Asleep && m.canTimeOut(second)
 	case sched.Sleep:
-		s.Due = m.canFire(first)
+		if s.Due = m.canFire(first); m.Options.Config.NoTimeouts && m.Sites[m.PC].Within.Short == "_time_out" { // of a task
+			s.Due = false
+		}
 	}
 	return s
+}
+
+func (m *Machine) canTimeOut(timer word) bool {
+	return !m.Options.Config.NoTimeouts && m.canFire(timer)
 }
 
 // GuardHolds reports whether the pending action can go on, without taking it.

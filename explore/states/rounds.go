@@ -1,0 +1,126 @@
+package states
+
+import (
+	"slices"
+
+	"pepcheck/explore/internal/graph"
+	"pepcheck/explore/internal/parts"
+	"pepcheck/explore/internal/steps"
+	"pepcheck/internal/ir"
+)
+
+// rounds tells whether a waiter could be overtaken for ever, so that most proofs need no search for
+// starvation. That takes a cycle of states in which something shared changes, and every reduction
+// keeps the moves of such a cycle. A move replaces a few parts, and in a cycle each of those comes
+// back. So a move is in no cycle if one of its replacements is in no cycle of replacements, and to
+// strike out such moves again and again leaves all that are.
+type rounds struct {
+	falls   bool // some move does not rise, as one in each cycle must
+	known   map[uint64]struct{}
+	swaps   []swap
+	ends    []int // in swaps, of each distinct move
+	scratch []swap
+	recent  *[1 << 12]uint64
+}
+
+type swap struct{ before, after parts.PartID }
+
+// mostKnown is how many distinct moves make rounds give up, and take a cycle to be there.
+const mostKnown = 1 << 17
+
+func (r *rounds) see(x *steps.Expander, moves []steps.Move) {
+	if r.known == nil {
+		r.known, r.recent = map[uint64]struct{}{}, new([1 << 12]uint64)
+	}
+	for i := 0; i < len(moves) && len(r.ends) < mostKnown; i++ {
+		m, swaps := &moves[i], r.scratch[:0]
+		switch {
+		case m.Built < 0:
+			swaps = append(swaps, swap{x.From.Parts[m.Thread], m.Part})
+			for _, c := range m.Step.Changes {
+				swaps = append(swaps, swap{x.From.At(c.Slot), c.Part})
+			}
+		case m.Spurious() || m.Step != nil && len(m.Step.Detail.Passes) > 0: // no real cycle counts a pass
+			continue
+		default:
+			next := m.State(x.Built)
+			for slot := range parts.Slot(max(len(next.Parts), len(x.From.Parts))) {
+				if s := (swap{x.From.At(slot), next.At(slot)}); s.before != s.after || slot == m.Thread {
+					swaps = append(swaps, s)
+				}
+			}
+		}
+		r.falls, r.scratch = r.falls || !m.Rises, swaps
+		r.add(swaps)
+	}
+}
+
+func (r *rounds) add(swaps []swap) {
+	var key uint64
+	for _, s := range swaps {
+		key = (key ^ key>>29 ^ uint64(s.before)<<32 ^ uint64(s.after)) * 0x9e3779b97f4a7c15
+	}
+	if recent := &r.recent[key>>52]; *recent != key {
+		if _, known := r.known[key]; !known {
+			r.known[key], r.swaps = struct{}{}, append(r.swaps, swaps...)
+			r.ends = append(r.ends, len(r.swaps))
+		}
+		*recent = key
+	}
+}
+
+// mayGoRound reports whether what all workers have seen allows such a cycle.
+func mayGoRound(workers []*worker) bool {
+	if slices.ContainsFunc(workers, func(w *worker) bool { return len(w.rounds.ends) >= mostKnown }) {
+		return true
+	} else if !slices.ContainsFunc(workers, func(w *worker) bool { return w.rounds.falls }) {
+		return false
+	}
+	// Parts that differ only in their times have one hash, and are one node.
+	space, nodes := workers[0].Space, map[[2]uint64]parts.PartID{}
+	var moves [][]swap
+	for _, w := range workers {
+		for i := range w.rounds.swaps {
+			for _, id := range [...]*parts.PartID{&w.rounds.swaps[i].before, &w.rounds.swaps[i].after} {
+				node, known := nodes[space.Part(*id).Hash]
+				if !known {
+					node = parts.PartID(len(nodes))
+					nodes[space.Part(*id).Hash] = node
+				}
+				*id = node
+			}
+		}
+		start := 0
+		for _, end := range w.rounds.ends {
+			moves, start = append(moves, w.rounds.swaps[start:end]), end
+		}
+	}
+	const mostRounds = 16 // of striking out; to stop early only leaves more
+	for round, before := 0, -1; round < mostRounds && len(moves) != before; round++ {
+		before, moves = len(moves), inCycles(moves, len(nodes))
+	}
+	tasks := space.Program.Uses(ir.FiberResume) // share the part of their worker
+	return slices.ContainsFunc(moves, func(swaps []swap) bool { return len(swaps) > 1 || tasks })
+}
+
+// inCycles returns the moves all of whose replacements are in cycles.
+func inCycles(moves [][]swap, nodes int) [][]swap {
+	next, component := make([][]int, nodes), make([]int, nodes)
+	var sources []int
+	for _, swaps := range moves {
+		for _, s := range swaps {
+			if next[s.before] == nil {
+				sources = append(sources, int(s.before))
+			}
+			next[s.before] = append(next[s.before], int(s.after))
+		}
+	}
+	for i, members := range graph.Components(sources, func(node int) []int { return next[node] }) {
+		for _, node := range members {
+			component[node] = i + 1
+		}
+	}
+	return slices.DeleteFunc(moves, func(swaps []swap) bool {
+		return slices.ContainsFunc(swaps, func(s swap) bool { return component[s.before] != component[s.after] })
+	})
+}
