@@ -35,22 +35,30 @@ func findings(ctx context.Context, tasks []*search.Task, options Options) (found
 				break
 			}
 			run := task.Run(key)
-			shrinking, cancel := context.WithTimeout(ctx, options.timeLeft()-owed)
-			if owed -= timeFor(run); len(run.Steps) <= 8*options.stepsThatFit() {
-				run = trace.Shrink(shrinking, task.Program, machine, run)
+			plain, cancel := context.WithTimeout(ctx, options.timeLeft()-owed)
+			owed -= timeFor(run)
+			tell := func(run sched.Run, config sched.Config) (told telling, err error) {
+				if machine.Config = config; len(run.Steps) <= 8*options.stepsThatFit() {
+					run = trace.Shrink(plain, task.Program, machine, run)
+				}
+				listed := min(trace.MostListed, options.stepsThatFit()/max(1, bugs), int(min(options.timeLeft()-owed, time.Hour)/stepTime))
+				finding, err := trace.ExplainLast(max(listed, fewestListed), task.Program, machine, run)
+				return telling{run, config, finding}, err
 			}
-			cancel()
-			listed := min(trace.MostListed, options.stepsThatFit()/max(1, bugs), int(min(options.timeLeft()-owed, time.Hour)/stepTime))
-			finding, err := trace.ExplainLast(max(listed, fewestListed), task.Program, machine, run)
-			if err != nil {
+			told, err := tell(run, task.Config)
+			if err == nil && task.Program.Source.Log == nil && !seen[identify(told.finding)] {
+				told = teller{task, key, options, tell}.plainest(plain, told)
+			}
+			if cancel(); err != nil {
 				return found, err
 			}
+			finding := told.finding
 			if seen[identify(finding)] {
 				continue
 			}
 			seen[identify(finding)] = true
 			if options.Save != nil {
-				finding.Schedule, err = options.Save(run, task.Config)
+				finding.Schedule, err = options.Save(told.run, told.config)
 				failure = errors.Join(failure, err)
 			}
 			found = append(found, finding)

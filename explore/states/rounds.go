@@ -1,6 +1,7 @@
 package states
 
 import (
+	"cmp"
 	"slices"
 
 	"pepcheck/explore/internal/graph"
@@ -15,23 +16,19 @@ import (
 // back. So a move is in no cycle if one of its replacements is in no cycle of replacements, and to
 // strike out such moves again and again leaves all that are.
 type rounds struct {
-	falls   bool // some move does not rise, as one in each cycle must
-	known   map[uint64]struct{}
+	falls   bool     // some move does not rise, as one in each cycle must
+	known   []uint64 // a table of the hashes of moves
 	swaps   []swap
-	ends    []int // in swaps, of each distinct move
+	ends    []int32 // in swaps, of each move
 	scratch []swap
-	recent  *[1 << 12]uint64
 }
 
 type swap struct{ before, after parts.PartID }
 
-// mostKnown is how many distinct moves make rounds give up, and take a cycle to be there.
-const mostKnown = 1 << 17
+// mostKnown is how many moves make rounds give up, and take a cycle to be there.
+const mostKnown = 1 << 18
 
 func (r *rounds) see(x *steps.Expander, moves []steps.Move) {
-	if r.known == nil {
-		r.known, r.recent = map[uint64]struct{}{}, new([1 << 12]uint64)
-	}
 	for i := 0; i < len(moves) && len(r.ends) < mostKnown; i++ {
 		m, swaps := &moves[i], r.scratch[:0]
 		switch {
@@ -60,12 +57,25 @@ func (r *rounds) add(swaps []swap) {
 	for _, s := range swaps {
 		key = (key ^ key>>29 ^ uint64(s.before)<<32 ^ uint64(s.after)) * 0x9e3779b97f4a7c15
 	}
-	if recent := &r.recent[key>>52]; *recent != key {
-		if _, known := r.known[key]; !known {
-			r.known[key], r.swaps = struct{}{}, append(r.swaps, swaps...)
-			r.ends = append(r.ends, len(r.swaps))
+	if len(r.known) <= 2*len(r.ends) {
+		old := r.known
+		r.known = make([]uint64, max(1<<8, 4*len(old)))
+		for _, key := range old {
+			*r.place(key) = key
 		}
-		*recent = key
+	}
+	if known := r.place(key | 1); *known == 0 {
+		*known, r.swaps = key|1, append(r.swaps, swaps...)
+		r.ends = append(r.ends, int32(len(r.swaps)))
+	}
+}
+
+// place returns where a key is in known, or would be. A map would double what this costs a proof.
+func (r *rounds) place(key uint64) *uint64 {
+	for i := int(key >> 40); ; i++ {
+		if known := &r.known[i&(len(r.known)-1)]; *known == key || *known == 0 {
+			return known
+		}
 	}
 }
 
@@ -78,19 +88,25 @@ func mayGoRound(workers []*worker) bool {
 	}
 	// Parts that differ only in their times have one hash, and are one node.
 	space, nodes := workers[0].Space, map[[2]uint64]parts.PartID{}
+	var numbered []parts.PartID // by part: 1 + its node
+	number := func(id parts.PartID) parts.PartID {
+		if missing := int(id) + 1 - len(numbered); missing > 0 {
+			numbered = append(numbered, make([]parts.PartID, missing)...)
+		}
+		if numbered[id] == 0 {
+			hash := space.Part(id).Hash
+			numbered[id] = cmp.Or(nodes[hash], parts.PartID(len(nodes)+1))
+			nodes[hash] = numbered[id]
+		}
+		return numbered[id] - 1
+	}
 	var moves [][]swap
 	for _, w := range workers {
-		for i := range w.rounds.swaps {
-			for _, id := range [...]*parts.PartID{&w.rounds.swaps[i].before, &w.rounds.swaps[i].after} {
-				node, known := nodes[space.Part(*id).Hash]
-				if !known {
-					node = parts.PartID(len(nodes))
-					nodes[space.Part(*id).Hash] = node
-				}
-				*id = node
-			}
+		for i, s := range w.rounds.swaps {
+			w.rounds.swaps[i] = swap{number(s.before), number(s.after)}
 		}
-		start := 0
+		start := int32(0)
+		moves = slices.Grow(moves, len(w.rounds.ends))
 		for _, end := range w.rounds.ends {
 			moves, start = append(moves, w.rounds.swaps[start:end]), end
 		}
@@ -112,7 +128,9 @@ func inCycles(moves [][]swap, nodes int) [][]swap {
 			if next[s.before] == nil {
 				sources = append(sources, int(s.before))
 			}
-			next[s.before] = append(next[s.before], int(s.after))
+			if known := next[s.before]; !slices.Contains(known[max(0, len(known)-4):], int(s.after)) { // most repeat
+				next[s.before] = append(known, int(s.after))
+			}
 		}
 	}
 	for i, members := range graph.Components(sources, func(node int) []int { return next[node] }) {
