@@ -89,9 +89,9 @@ void describe("in an editor", { skip: reason }, () => {
 
   step("a failing test leads to its page", async () => {
     await editor.test("loses_an_update").dblclick();
-    await editor.link("Show the steps").waitFor();
+    await editor.link("Show the steps");
     await editor.photograph("failure");
-    await editor.link("Show the steps").click();
+    await editor.follow("Show the steps");
     await shownPage()
       .getByRole("heading", { name: /a hit was lost/ })
       .waitFor();
@@ -101,7 +101,7 @@ void describe("in an editor", { skip: reason }, () => {
 
   step("a failing test leads to the debugger's variables, and back in time", async () => {
     await editor.test("loses_an_update").dblclick();
-    await editor.link("Debug the failure").click();
+    await editor.follow("Debug the failure");
     await editor.row(/^total\s*=\s*1$/).waitFor();
     await editor.row(/^expected\s*=\s*2$/).waitFor();
     await editor.page.locator(".exception-widget", { hasText: "a hit was lost" }).waitFor();
@@ -127,10 +127,23 @@ void describe("in an editor", { skip: reason }, () => {
     await stopDebugging();
   });
 
+  step("coverage marks the lines that no run reached", async () => {
+    await editor.command("Focus on Test Explorer View");
+    await act("counts_both", "Run Test with Coverage");
+    await editor.row(/counter_test.pep.*%/).click();
+    const gutter = (kind: string, line: number): Locator =>
+      editor.page.locator(`.line-numbers.coverage-deco-${kind}`, { hasText: new RegExp(`^${line}$`) });
+    await editor.page.locator(".view-line", { hasText: /too\smany/ }).waitFor();
+    await gutter("miss", 27).waitFor();
+    await gutter("hit", 26).waitFor();
+    await editor.photograph("coverage");
+    await editor.command("Test: Clear Coverage");
+  });
+
   step("main is explored", async () => {
     await editor.open("bank.pep");
     await editor.page.keyboard.press("Control+End");
-    await editor.link("Explore").click();
+    await editor.follow("Explore");
     const verdict = notification(/bank.pep: deadlock: saver and spender wait for each other/);
     await verdict.waitFor();
     await editor.photograph("explore");
@@ -142,8 +155,8 @@ void describe("in an editor", { skip: reason }, () => {
     await editor.command("View: Close Editor");
     await editor.command("Focus on Problems View");
     await editor.row(/spender holds savings/).waitFor();
-    await editor.row("deadlock: saver").dblclick(); // the editor renews its links only with the focus
-    await editor.link("Debug the failure").click();
+    await editor.row("deadlock: saver").click();
+    await editor.follow("Debug the failure");
     await editor.row(/^amount\s*=\s*10$/).waitFor();
     await editor.photograph("deadlock in the debugger");
     await stopDebugging();
@@ -185,7 +198,7 @@ void describe("in an editor", { skip: reason }, () => {
     editor.configure({ "pepcheck.path": editor.pepcheckWithoutGo() });
     await editor.open("bank.pep");
     await editor.page.keyboard.press("Control+End");
-    await editor.link("Debug").click();
+    await editor.follow("Debug");
     await editor.page
       .getByText(/needs Go .* install it from/)
       .first()

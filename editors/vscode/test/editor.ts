@@ -146,9 +146,16 @@ export class Editor {
     return this.page.locator(".test-explorer .monaco-list-row", { hasText: text }).first();
   }
 
-  /** Finds a link above a line of code. */
-  link(title: string): Locator {
-    return this.page.locator(".codelens-decoration a:visible", { hasText: new RegExp(`^${title}$`) }).first();
+  /** Waits for a link above a line of code. The editor renews its links only while it has the focus. */
+  async link(title: string): Promise<Locator> {
+    const link = this.page.locator(".codelens-decoration a:visible", { hasText: new RegExp(`^${title}$`) }).first();
+    await this.command("Focus Active Editor Group");
+    await link.waitFor();
+    return link;
+  }
+
+  async follow(title: string): Promise<void> {
+    await (await this.link(title)).click();
   }
 
   async command(title: string): Promise<void> {
