@@ -88,6 +88,9 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 			report.Verdict, report.Covered = result.Bounded, end.reach.covered(options)
 		}
 	}
+	if report.Covered != nil {
+		report.Covered = append(report.Covered, coveredFaults(compiled, options.Config)...)
+	}
 	if options.Shard.Count > 0 {
 		asShard(&report, end, options.Shard, compiled)
 	}

@@ -28,7 +28,7 @@ const determined = `unmodelled text_size text_byte text_slice text_concat text_a
 	timer_before fiber_resume fiber_suspend fiber_awaits hazard observe`
 
 // modes lists those that only tell the library whether to take its simulated path.
-const modes = `any_clock simulated draws restless`
+const modes = `fault_limit any_clock simulated draws restless`
 
 // fixed gives, for each intrinsic that the checker answers by itself, a statement that uses
 // it and a part of the assumption that a report must then list.

@@ -34,11 +34,11 @@ func outsideAssumptions(p *vm.Program, config sched.Config) (list []string) {
 	read, tested := p.Disk.Consulted()
 	add(len(read) > 0, "these files hold what they hold now: %s", some(read))
 	add(len(tested) > 0, "these paths are present or absent as they are now: %s", some(tested))
-	add(p.Uses(ir.FileOpen), "no other process changes the program's files, and the disk neither fills up nor refuses a write")
+	add(p.Uses(ir.FileOpen), "no other process changes the program's files")
 
-	add(p.Uses(ir.SocketListen) || p.Uses(ir.SocketConnect), "only this program uses the network, whose connections deliver at once and hold 1 MiB each way")
+	add(usesSockets(p), "only this program uses the network, whose connections hold 1 MiB each way")
 	add(reaches(p.Source, "_short_read"), "a socket's read gives all that has arrived, one byte, or all but one")
-	return list
+	return append(list, faultAssumptions(p, config)...)
 }
 
 // some quotes the first few items, and counts the rest.

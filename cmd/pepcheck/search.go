@@ -47,6 +47,7 @@ func newSearchFlags(cmd *cobra.Command) *searchFlags {
 		sched.ReleaseAcquire, sched.Sequential)
 	clockFlag(cmd, &o.Config, defaultClock(cmd))
 	flags.BoolVar(&s.spurious, "spurious", true, "a wait on a condition may end for no reason, as in Pepper")
+	faultFlags(cmd, &o.Config)
 	durationFlag(cmd, &o.Time, "time", time.Minute, "stop as inconclusive after this long")
 	sizeFlag(cmd, &o.MaxMemory, "max-memory", minMemory, "stop as inconclusive at this much memory (default half of what is available)")
 	countFlag(cmd, &o.Jobs, "jobs,j", 0, maxJobs, "cores to search on (default all)")

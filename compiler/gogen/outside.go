@@ -15,6 +15,8 @@ import (
 // only then: what a program does not use costs it no time in the linker.
 var outsideTemplates = map[ir.Intrinsic]string{
 	ir.Simulated:       "_t.Simulated()",
+	ir.FaultLimit:      "_t.FaultLimit($0)",
+	ir.ChooseFault:     "_t.ChooseFault(@, $0)",
 	ir.Environment:     "_system.Environment(_t, $0)",
 	ir.ProcessID:       "_system.ProcessID(_t)",
 	ir.TempFolder:      "_system.TempFolder()",

@@ -24,6 +24,8 @@
 //     arguments are thread-safe; [__StructOnly("message")] on a generic struct,
 //     unless they are structs.
 //   - [__Fresh] makes a function's result a new value for the confinement rules.
+//   - [__Sealed] says that a function never calls the program's code, so that the
+//     search for lock orders need not follow it.
 //   - [__Adapter] says that a method keeps its arguments only in its result, so
 //     that a lock body may lend it a closure.
 //   - [__Exit] on a [Value] [Isolated] guard has its exit method called when the

@@ -63,6 +63,8 @@ func outsideSignature(op Intrinsic) string {
 	switch op {
 	case Simulated, Restless:
 		return "b"
+	case FaultLimit, ChooseFault:
+		return "ii"
 	case ProcessID:
 		return "i"
 	case WallClock, PollerNew:

@@ -45,6 +45,7 @@ struct _Task {
     var parked: bool;
     var tied: bool;    # it may run before the task ahead of it in the ready queue
     var stirred: bool; # it was restless, and woke by itself
+    var struck: bool;  # a fault has cancelled it
     var cancelled: bool;
     var finished: bool;
 
@@ -188,6 +189,7 @@ struct _Worker {
     # Runs tasks until the runtime has stopped and none is left here.
     work() {
         while (true) {
+            if (_may_fail(_CANCEL)) { _cancel_by_fault(this); }
             ring_alarms();
             if (dozer !== __null) { ready.push(dozer); }
             dozer = __null;
@@ -359,6 +361,7 @@ struct _Worker {
         var task = start(__once((self: _Task) => {
             var letter = _perform(_worker.hub, job);
             _release_task_locals();
+            if (self.struck) { letter.delivery = _as_cancelled(letter.delivery); }
             _worker.jobs--;
             if (!__simulated()) { _worker.hosted--; }
             _post(letter);

@@ -60,7 +60,7 @@ export struct File {
 
     static rename(from: Path, to: Path): IoResult<void> {
         var (old, renamed) = (from._name._text, to._name._text);
-        return _io_done(__simulated() ? _disk_rename(old, renamed) : __file_rename(old, renamed));
+        return _io_done(__simulated() ? _rename_or_fail(old, renamed) : __file_rename(old, renamed));
     }
 
     static remove(path: Path): IoResult<void> {
@@ -117,7 +117,7 @@ export struct File {
 
     write_all(text: String): IoResult<void> { return _io_done(_write(_frozen(text._text))); }
 
-    sync(): IoResult<void> { return _io_done(_handle < 0 || __simulated() ? _handle : __file_sync(_handle)); }
+    sync(): IoResult<void> { return _io_done(_handle < 0 ? _handle : __simulated() ? _sync_or_fail(_handle) : __file_sync(_handle)); }
 
     seek(position: SeekFrom): IoResult<Offset> {
         return match (position) { Start(offset) => _seek(offset, 0), Current(offset) => _seek(offset, 1), End(offset) => _seek(offset, 2) };
@@ -141,7 +141,7 @@ export struct File {
     }
 
     static _open(path: Path, flags: int): IoResult<File> {
-        var handle = __simulated() ? _disk_open(path._name._text, flags) : __file_open(path._name._text, flags);
+        var handle = __simulated() ? _open_or_fail(path._name._text, flags) : __file_open(path._name._text, flags);
         if (handle < 0) { return _io_failure<File>(handle); }
         return IoResult<File>.Ok(_of(handle));
     }
@@ -155,6 +155,7 @@ export struct File {
     _write(bytes: __text): long {
         var handle = _handle;
         if (handle < 0 || __text_size(bytes) == 0) { return handle.min(0); }
+        if (handle >= _FIRST_FILE && _may_fail(_DISK)) { return _write_or_fail(handle, bytes); }
         return _off_worker<long>(() => _write_file(handle, bytes));
     }
 

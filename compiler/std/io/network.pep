@@ -31,7 +31,16 @@ struct _Connection {
     var is_unix: bool; # so a write to a closed end fails at once
     var parked: _Parked = _new_parked();
 
+    # Only faults set these; see network_faults.pep.
+    var small: bool;
+    var silence: _Silence;
+
+    var capacity: ulong { get { return small ? _SMALL_CAPACITY : _CONNECTION_CAPACITY; } }
+
     side(accepted: bool): _Side { return accepted ? server : client; }
+
+    # Where what an end sends goes.
+    far_from(accepted: bool): _Side { return silence === __null ? side(!accepted) : silence.side(!accepted); }
 
     # Part of an action on the connection's own cell.
     tell(cell: __cell<_Connection>, accepted: bool): _Letter { return _signal(cell, parked, accepted as int, true); }
@@ -56,7 +65,7 @@ struct _Endpoint {
         {
             var both = __enter(connection);
             broken = both.side(accepted).broken;
-            both.side(!accepted).ended = true;
+            both.far_from(accepted).ended = true;
             woken = both.tell(connection, !accepted);
         }
         __leave(connection, 3);
@@ -70,8 +79,8 @@ struct _Endpoint {
         var woken: _Letter;
         {
             var both = __enter(connection);
-            var (own, other) = (both.side(accepted), both.side(!accepted));
-            last = other.closed;
+            var (own, other) = (both.side(accepted), both.far_from(accepted));
+            last = both.side(!accepted).closed;
             if (!last && !own.broken && (abort || __text_size(held) + __text_size(own.unread) > 0)) {
                 other.broken = true;
                 other.reset = !other.ended;
@@ -106,7 +115,7 @@ struct _Reading {
     perform(cell: __cell<_Connection>, both: _Connection): (long, __text, _Letter) {
         var own = both.side(accepted);
         var woken: _Letter;
-        if (__text_size(own.unread) == _CONNECTION_CAPACITY) { woken = both.tell(cell, !accepted); }
+        if (__text_size(own.unread) >= both.capacity) { woken = both.tell(cell, !accepted); }
         var bytes = _text_before(own.unread, max);
         own.unread = _text_after(own.unread, __text_size(bytes));
         return (eager || __text_size(bytes) > 0 ? 0 : own.failure(0), bytes, woken);
@@ -121,27 +130,32 @@ struct _Reading {
 struct _Writing {
     var accepted: bool;
     var bytes: __text;
+    var wary: bool; # it sends nothing, and gives 0, where small buffers would make a difference
 
-    construct(accepted: bool, bytes: __text) {
+    construct(accepted: bool, bytes: __text, wary: bool) {
+        this.wary = wary;
         this.accepted = accepted;
         this.bytes = bytes;
     }
 
     is_ready(both: _Connection): bool {
-        var other = both.side(!accepted);
-        return other.ended || __text_size(other.unread) < _CONNECTION_CAPACITY;
+        var other = both.far_from(accepted);
+        return other.ended || __text_size(other.unread) < both.capacity;
     }
 
     perform(cell: __cell<_Connection>, both: _Connection): (long, bool, _Letter) {
-        var (own, other) = (both.side(accepted), both.side(!accepted));
+        var (own, other) = (both.side(accepted), both.far_from(accepted));
         if (own.broken || other.ended && (!other.closed || both.is_unix)) { return (own.failure(_BROKEN_PIPE), false, __null); }
-        var sent = _text_before(bytes, _CONNECTION_CAPACITY - __text_size(other.unread));
+        if (wary && !both.small && __text_size(other.unread) + __text_size(bytes) > _SMALL_CAPACITY) { return (0, true, __null); }
+        var sent = _text_before(bytes, both.capacity - __text_size(other.unread));
         # The first write to a closed end succeeds, and draws the reset.
         if (other.closed) { own.broken = true; } else { other.unread = __text_concat(other.unread, sent); }
         return (__text_size(sent), false, both.tell(cell, !accepted));
     }
 
-    note(unused: bool) { __note(bytes); }
+    note(held_back: bool) {
+        if (held_back) { __note(_Ending.nothing); } else { __note(bytes); }
+    }
 }
 
 [Value]

@@ -21,6 +21,7 @@ struct _SocketState {
                 return 0;
             }
         }
+        if (_may_fail(_PARTITION)) { _fault_before_sending(endpoint); }
         if (endpoint.connection === __null) { _network_unlisten(endpoint.local); } else { endpoint.hang_up(false); }
         return 0;
     }
@@ -76,7 +77,8 @@ struct _Socket {
     connect(address: SocketAddress, milliseconds: ulong, path: __text): long {
         var status: long = 0;
         if (__simulated()) {
-            (status, state) = _simulated_socket(_network_connect(address));
+            if (_may_fail(_NET | _PARTITION)) { status = _connect_fault(address, milliseconds); }
+            if (status == 0) { (status, state) = _simulated_socket(_network_connect(address)); }
         } else {
             (status, state) = _real_socket(__socket_connect(__text_size(path) > 0 ? path : address._packed()));
         }
@@ -91,6 +93,7 @@ struct _Socket {
 
     accept(): (long, _SocketState) {
         if (!__simulated()) { return _real_socket(_until_done(false, 0, (handle) => __socket_accept(handle))); }
+        if (_may_fail(_NET) && state.open && _accept_fails(state.endpoint.local)) { return (_TOO_MANY_FILES, _SocketState()); }
         var accepted = (_WOULD_BLOCK as long, _Endpoint());
         while (accepted.0 == _WOULD_BLOCK && state.open) {
             accepted = _when_ready<_Endpoint>(_network, _Accepting(state.endpoint.local), __null);
@@ -112,29 +115,37 @@ struct _Socket {
         return there <= 0 ? there : _hand_over(buffer, _short_read(_text_before(state.endpoint.held, there)));
     }
 
-    write(bytes: __text): long {
+    # With whole, the caller goes on until all is sent.
+    write(bytes: __text, whole: bool = false): long {
         if (__text_size(bytes) == 0) { return state.open ? 0 : _BAD_HANDLE; }
         if (!__simulated()) { return _until_done(true, state.write_timeout, (handle) => __socket_write(handle, bytes)); }
+        return _may_fail(_NET | _PARTITION) ? _send_or_fail(this, bytes, whole) : send(bytes, false);
+    }
+
+    # A write on a simulated connection; see _Writing for wary.
+    send(bytes: __text, wary: bool): long {
         var timer = _timer_for(state.write_timeout);
         var status: long = _WOULD_BLOCK;
         while (status == _WOULD_BLOCK && state.open) {
-            status = _when_ready<bool>(state.endpoint.connection, _Writing(state.endpoint.accepted, bytes), timer).0;
+            status = _when_ready<bool>(state.endpoint.connection, _Writing(state.endpoint.accepted, bytes, wary), timer).0;
         }
         return _unless_closed(status);
     }
 
     write_all(bytes: __text): long {
-        var status = write(bytes);
+        var status = write(bytes, true);
         while (status >= 0 && status < __text_size(bytes)) {
             bytes = _text_after(bytes, status);
-            status = write(bytes);
+            status = write(bytes, true);
         }
         return status;
     }
 
     shut_down(): long {
         if (!state.open) { return _BAD_HANDLE; }
-        return __simulated() ? state.endpoint.shut_down() : __socket_shutdown(state.handle);
+        if (!__simulated()) { return __socket_shutdown(state.handle); }
+        if (_may_fail(_PARTITION)) { _fault_before_sending(state.endpoint); }
+        return state.endpoint.shut_down();
     }
 
     set_no_delay(enabled: bool): long {
@@ -214,7 +225,8 @@ struct _Socket {
         var waited = _Waited.Ready;
         if (__uses("run_with")) {
             parked++;
-            waited = _park_until(cell, queue, 0, timer, true, ready);
+            var reset = _may_fail(_NET) && _reset_while_parked(state.endpoint, timer);
+            if (!reset) { waited = _park_until(cell, queue, 0, timer, true, ready); }
             parked--;
             # Unlike a channel's wait, a socket's fails even if the socket is ready by now.
             if (waited == _Waited.Ready) { waited = _Patience(timer, true).check(); }
@@ -224,6 +236,7 @@ struct _Socket {
 
     # Moves what has arrived into held, and says how much of that a read can give.
     _gather(max: ulong): long {
+        if (_may_fail(_NET) && max > 0) { _fault_before_read(state.endpoint); }
         var timer = _timer_for(state.read_timeout);
         while (state.open) {
             var held = __text_size(state.endpoint.held);

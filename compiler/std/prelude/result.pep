@@ -19,6 +19,9 @@ export enum Result<TValue, TError = Error> {
     is_err(): bool { return this is Err; }
 
     value(): TValue {
+        if (__uses("_record_error")) {
+            if (this is Err(cause)) { _unless_injected(cause); }
+        }
         if (this is Err) { __fail("Result.value on an Err value"); }
         if (__is_void<TValue>()) {
             return;
@@ -72,6 +75,12 @@ export extend Optional<T: Comparable> with Comparable {
         if (this.is_value() && other.is_value()) { return this.value().compare(other.value()); }
         return (this.is_value() as int) - (other.is_value() as int);
     }
+}
+
+# Fails in other words if the error comes from an injected fault, so that a search can excuse
+# a test that unwraps it. Modules async and io have _is_injected.
+_unless_injected<E>(error: E) {
+    if (_is_injected(error)) { __fail("Result.value on an Err value, which a fault caused"); }
 }
 
 _some<T>(value: T): Optional<T> { return Optional<T>.Value(value); }

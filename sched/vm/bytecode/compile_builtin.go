@@ -22,7 +22,7 @@ var kernelOps = map[ir.Intrinsic]kernelOp{
 	ir.NotifyOne: {op: sched.NotifyOne}, ir.NotifyAll: {op: sched.NotifyAll},
 	ir.Enter: {op: sched.Action}, ir.Watch: {sched.Action, ActionWatch},
 	ir.Spawn: {op: sched.Spawn}, ir.Join: {op: sched.Join}, ir.Exit: {op: sched.Exit}, ir.Print: {op: sched.Print},
-	ir.Choose: {op: sched.Choose}, ir.Sleep: {op: sched.Sleep}, ir.Now: {op: sched.Now},
+	ir.Choose: {op: sched.Choose}, ir.ChooseFault: {sched.Choose, ChooseFault}, ir.Sleep: {op: sched.Sleep}, ir.Now: {op: sched.Now},
 }
 
 // destination returns the registers for a builtin's result, which may be unwanted.

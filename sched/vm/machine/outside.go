@@ -2,6 +2,7 @@ package machine
 
 import (
 	"pepcheck/internal/ir"
+	"pepcheck/sched"
 	"pepcheck/sched/prim"
 	"pepcheck/sched/rt/given"
 	"pepcheck/sched/vm/bytecode"
@@ -21,6 +22,8 @@ func outsideBuiltin(op ir.Intrinsic) builtinFunc {
 			m.Disk.Reads.Environment(prefix)
 			return m.freshText(given.Environment(m.Options.Config.Env, prefix))
 		}
+	case ir.FaultLimit:
+		return func(m *Machine, a []word) word { return word(m.Options.Config.FaultLimit(sched.Faults(a[0]))) }
 	case ir.ProcessID:
 		return func(*Machine, []word) word { return given.ProcessID }
 	case ir.Unmodelled:
