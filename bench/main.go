@@ -19,6 +19,7 @@ import (
 	"pepcheck/bench/native"
 	"pepcheck/bench/peers"
 	"pepcheck/bench/shards"
+	"pepcheck/bench/trace"
 )
 
 var subcommands = []struct {
@@ -32,6 +33,7 @@ var subcommands = []struct {
 	{"native", "built programs beside the same ones in Go or C", native.Run},
 	{"echo", "an echo server beside the same one in Go", echo.Run},
 	{"shards", "how a search divides among shards", shards.Run},
+	{"trace", "what tracing costs; it needs root", trace.Run},
 }
 
 func main() {

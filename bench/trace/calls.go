@@ -1,6 +1,6 @@
 //go:build linux
 
-package main
+package trace
 
 import (
 	"bufio"
@@ -11,11 +11,12 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
 	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"pepcheck/bench/internal/harness"
 )
 
 const futexWait, futexWake = 128, 129
@@ -78,7 +79,7 @@ func perCall(pid, calls int, run func(calls int)) float64 {
 		run(calls)
 		batches[i] = float64(cpuTime(pid)-began) / float64(calls)
 	}
-	return median(batches)
+	return harness.Median(batches)
 }
 
 // serveTimings answers each line of input with the nanoseconds of CPU time per call of each workload.
@@ -95,7 +96,7 @@ func serveTimings() {
 	}
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+func medianCell(values []float64) string { return fmt.Sprintf("%.0f", harness.Median(values)) }
 
 const handover = "ebpf/testdata/handover.pep"
 
@@ -150,17 +151,16 @@ func calls(runs int) error {
 			}
 		}
 	}
-	fmt.Println("| Nanoseconds for | No tracer | A third process traced | The other program traced | The built program traced |\n|---|--:|--:|--:|--:|")
+	harness.Header(1, "Nanoseconds for", "No tracer", "A third process traced", "The other program traced", "The built program traced")
 	for row, columns := range timings {
+		cells := []string{"built program: a wait and its wake"}
 		if row < len(workloads) {
-			fmt.Printf("| other program: %s |", workloads[row].title)
-		} else {
-			fmt.Print("| built program: a wait and its wake |")
+			cells[0] = "other program: " + workloads[row].title
 		}
 		for _, column := range columns {
-			fmt.Printf(" %.0f |", median(column))
+			cells = append(cells, medianCell(column))
 		}
-		fmt.Println()
+		harness.Row(cells...)
 	}
 	return nil
 }

@@ -1,6 +1,6 @@
 //go:build linux
 
-package main
+package trace
 
 import (
 	"bufio"
@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"pepcheck/compiler"
+	"pepcheck/bench/internal/harness"
 	"pepcheck/compiler/native"
 	"pepcheck/ebpf"
 	"pepcheck/internal/ir"
@@ -25,7 +25,9 @@ import (
 )
 
 // self returns the command that runs this program in another role.
-func self(args ...string) *exec.Cmd { return exec.Command("/proc/self/exe", args...) }
+func self(args ...string) *exec.Cmd {
+	return exec.Command("/proc/self/exe", append([]string{"trace"}, args...)...)
+}
 
 // pepper returns the command that runs a Pepper program, as `pepcheck build` makes it.
 func pepper(file string, args ...string) (*exec.Cmd, error) {
@@ -34,9 +36,13 @@ func pepper(file string, args ...string) (*exec.Cmd, error) {
 
 // pepperWith is pepper with a change to the program.
 func pepperWith(change func(*ir.Program), file string, args ...string) (*exec.Cmd, error) {
-	program, diagnostics := compiler.Compile(file, compiler.Options{})
-	if program == nil {
-		return nil, fmt.Errorf("%s: %s", file, diagnostics[0].Message)
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	program, err := harness.Compile(file, string(text))
+	if err != nil {
+		return nil, err
 	}
 	change(program)
 	binary, err := native.Build(context.Background(), program, native.Options{Mode: native.Release})

@@ -1,6 +1,6 @@
 //go:build linux
 
-package main
+package trace
 
 import (
 	"context"
@@ -9,10 +9,10 @@ import (
 	"math"
 	"os/exec"
 	"runtime"
-	"slices"
 	"sync/atomic"
 	"time"
 
+	"pepcheck/bench/internal/harness"
 	"pepcheck/ebpf/tracetest"
 )
 
@@ -129,7 +129,7 @@ func (c *comparisons) add(before, during, after pace) {
 func (c *comparisons) tooFew() bool { return len(c.byWall.changes) < fewestSamples }
 
 func (c *comparisons) print(title, around, during string) {
-	fmt.Printf("| %s | %s | %s | Loss | 95%% interval | Windows |\n|---|--:|--:|--:|--:|--:|\n", title, around, during)
+	harness.Header(1, title, around, during, "Loss", "95% interval", "Windows")
 	c.byWall.print("Requests a second")
 	c.byCPU.print("Requests a second of the server's CPU time")
 }
@@ -142,25 +142,9 @@ func (c *comparison) add(before, during, after float64) {
 }
 
 func (c *comparison) print(name string) {
-	loss := func(change float64) float64 { return 100 * (1 - math.Exp(change)) }
-	low, middle, high := centre(c.changes)
-	fmt.Printf("| %s | %.0f | %.0f | %.1f%% | %.1f%% to %.1f%% | %d |\n",
-		name, median(c.untraced), median(c.traced), loss(middle), loss(high), loss(low), len(c.changes))
+	loss := func(change float64) string { return fmt.Sprintf("%.1f%%", 100*(1-math.Exp(change))) }
+	low, middle, high := harness.Centre(c.changes)
+	harness.Row(name, medianCell(c.untraced), medianCell(c.traced), loss(middle), loss(high)+" to "+loss(low), fmt.Sprint(len(c.changes)))
 }
 
 const fewestSamples = 10
-
-// centre returns the Hodges-Lehmann estimate of where samples lie, between the ends of its
-// 95% confidence interval. It is nearly as sharp as the mean, and a stall hardly moves it.
-func centre(samples []float64) (low, middle, high float64) {
-	var means []float64
-	for i, a := range samples {
-		for _, b := range samples[i:] {
-			means = append(means, (a+b)/2)
-		}
-	}
-	slices.Sort(means)
-	n := float64(len(samples))
-	outside := int(n*(n+1)/4 - 1.96*math.Sqrt(n*(n+1)*(2*n+1)/24)) // by Wilcoxon's signed ranks
-	return means[outside], median(means), means[len(means)-1-outside]
-}

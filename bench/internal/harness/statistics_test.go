@@ -1,6 +1,4 @@
-//go:build linux
-
-package main
+package harness
 
 import (
 	"math/rand/v2"
@@ -15,7 +13,7 @@ func TestIntervalHoldsTheTruthNineteenTimesInTwenty(t *testing.T) {
 		for i := range samples {
 			samples[i] = truth + random.NormFloat64()/random.NormFloat64() // with wild outliers
 		}
-		if low, _, high := centre(samples); low <= truth && truth <= high {
+		if low, _, high := Centre(samples); low <= truth && truth <= high {
 			held++
 		}
 	}
