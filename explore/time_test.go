@@ -1,0 +1,90 @@
+package explore_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pepcheck/explore/gen"
+	"pepcheck/explore/internal/tuning"
+	"pepcheck/explore/plain"
+	"pepcheck/explore/search"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// TestGeneratedTime holds the times that the searches pick, and the states that they merge,
+// to an enumeration in which a millisecond can pass before any step.
+func TestGeneratedTime(t *testing.T) {
+	clocks := []sched.Clock{sched.AnyClock, sched.IdleClock, "1ms", "2ms", "3ms", "5ms"}
+	varied := 0
+	for seed := *firstSeed; seed < *firstSeed+*programs/8; seed++ {
+		var before []string
+		for _, clock := range clocks {
+			p := gen.NewTimed(seed, clock)
+			p.Name = "timed.pep"
+			s := compile(t, p)
+			want := everyMillisecond(t, s)
+			for name, run := range map[string]search.Func{"states": tuned(tuning.Tuning{AuditAll: true}), "plain": plain.Search} {
+				got, err := s.search(run, allBugs)
+				if diff := cmp.Diff(want, got.Bugs); err != nil || diff != "" {
+					t.Errorf("seed %d, clock %s, %s: %v (-enumeration +got):\n%s\n%s", seed, clock, name, err, diff, p.Source)
+					break
+				}
+			}
+			if before != nil && !slices.Equal(before, want) {
+				varied++
+			}
+			before = want
+		}
+	}
+	if t.Logf("the clock made a difference %d times", varied); varied < int(*programs/16) {
+		t.Error("that is too few")
+	}
+}
+
+// everyMillisecond returns the keys of a program's failures. It knows nothing of which times matter.
+func everyMillisecond(t *testing.T, s subject) (keys []string) {
+	const mostUnderAny = 10 // stalls in one run, which is more than the programs can tell apart
+	w, err := vm.NewWorld(s.program, (&search.Task{Config: s.config}).Options(context.Background()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	type state struct {
+		*vm.Snapshot
+		stalls int
+	}
+	fewest := map[string]int{}
+	for queue := []state{{w.Snapshot(), 0}}; len(queue) > 0; queue = queue[1:] {
+		w.Restore(queue[0].Snapshot)
+		var moves []sched.Step
+		for _, thread := range w.Threads() {
+			moves = w.Moves(moves, thread)
+		}
+		tick := sched.Step{Thread: sched.NoThread, Op: sched.Tick, Choice: int32(min(1, len(moves)))}
+		if w.Allows(tick) && queue[0].stalls < mostUnderAny {
+			moves = append(moves, tick)
+		}
+		for _, step := range moves {
+			w.Restore(queue[0].Snapshot)
+			if step.Op == sched.Fail {
+				failure := w.Failure(step.Thread)
+				keys = append(keys, search.Key(failure.Kind, failure.Span))
+			}
+			if err := w.Step(step); err != nil {
+				t.Fatal(err)
+			}
+			next := state{w.Snapshot(), queue[0].stalls}
+			if step.IsStall() && s.config.Clock == sched.AnyClock {
+				next.stalls++
+			}
+			if known, seen := fewest[next.Key()]; !seen || next.stalls < known {
+				fewest[next.Key()], queue = next.stalls, append(queue, next)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
