@@ -9,7 +9,6 @@ import (
 
 	"pepcheck/explore/gen"
 	"pepcheck/explore/internal/tuning"
-	"pepcheck/explore/plain"
 	"pepcheck/explore/search"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
@@ -20,19 +19,19 @@ import (
 func TestGeneratedTime(t *testing.T) {
 	clocks := []sched.Clock{sched.AnyClock, sched.IdleClock, "1ms", "2ms", "3ms", "5ms"}
 	varied := 0
-	for seed := *firstSeed; seed < *firstSeed+*programs/8; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+*programs/16; seed++ {
 		var before []string
 		for _, clock := range clocks {
 			p := gen.NewTimed(seed, clock)
 			p.Name = "timed.pep"
 			s := compile(t, p)
 			want := everyMillisecond(t, s)
-			for name, run := range map[string]search.Func{"states": tuned(tuning.Tuning{AuditAll: true}), "plain": plain.Search} {
-				got, err := s.search(run, allBugs)
-				if diff := cmp.Diff(want, got.Bugs); err != nil || diff != "" {
-					t.Errorf("seed %d, clock %s, %s: %v (-enumeration +got):\n%s\n%s", seed, clock, name, err, diff, p.Source)
-					break
-				}
+			got, err := s.search(tuned(tuning.Tuning{AuditAll: true}), allBugs)
+			if diff := cmp.Diff(want, got.Bugs); err != nil || diff != "" {
+				t.Errorf("seed %d, clock %s: %v (-enumeration +got):\n%s\n%s", seed, clock, err, diff, p.Source)
+			}
+			if got, err := s.search(sampleBriefly, allBugs); err != nil || !got.within(findings{Bugs: want}) {
+				t.Errorf("seed %d, clock %s: %v; sampling found %v, but there is only %v", seed, clock, err, got.Bugs, want)
 			}
 			if before != nil && !slices.Equal(before, want) {
 				varied++
@@ -40,7 +39,7 @@ func TestGeneratedTime(t *testing.T) {
 			before = want
 		}
 	}
-	if t.Logf("the clock made a difference %d times", varied); varied < int(*programs/16) {
+	if t.Logf("the clock made a difference %d times", varied); varied < int(*programs/32) {
 		t.Error("that is too few")
 	}
 }

@@ -29,16 +29,11 @@ import (
 	"pepcheck/explore/internal/steps"
 	"pepcheck/explore/internal/witness"
 	"pepcheck/explore/search"
-	"pepcheck/internal/ir"
-	"pepcheck/sched"
 )
 
 // Search returns the search. It gives up with ErrUnsuited on what it cannot decide without stored states.
 func Search(options search.Options) search.Func {
 	return func(ctx context.Context, task *search.Task) error {
-		if m := task.Program; m.ReadsClock || task.Config.Clock != sched.AnyClock && task.Config.Clock != sched.IdleClock && m.Uses(ir.TimerNew) {
-			return ErrUnsuited // a stall conflicts with every step that meets the time
-		}
 		width := 8
 		return attempt.Run(ctx, task, options, true, func(a *attempt.Attempt) error {
 			for ; ; width += 8 {
@@ -183,6 +178,9 @@ func (r *worker) movesOf(s *steps.State, thread int, spun uint64) []steps.Move {
 
 // arrive picks the first thread to try from a new state, or ends the execution.
 func (r *worker) arrive() error {
+	if r.MayStall(&r.frames[r.depth].State) { // which conflicts with every step that meets the time
+		return ErrUnsuited
+	}
 	f := &r.frames[r.depth]
 	f.backtrack, f.tried, f.moves, f.branch = 0, 0, f.moves[:0], 0
 	threads := len(r.ThreadsOf(&f.State))

@@ -35,13 +35,12 @@ func (w *World) ticks(steps []sched.Step) []sched.Step {
 	if !w.m.HasClock() || w.m.IdleClock() && !w.m.CountsStalls() {
 		return steps
 	}
-	var due word
+	prospects := machine.Prospects{Leap: w.leap()}
 	if w.m.CountsStalls() {
-		due = w.m.FirstDue(w.live())
+		prospects.Due = w.m.AppendDue(nil, w.live())
 	}
-	leap := w.leap()
-	var few [3]int32
-	for _, choice := range w.m.Stalls(few[:0], w.clock(), due, leap) {
+	var few [4]int32
+	for _, choice := range w.m.Stalls(few[:0], w.clock(), prospects) {
 		steps = append(steps, tick(choice))
 	}
 	return steps

@@ -16,6 +16,7 @@ type Outcome struct {
 	Limit    *bytecode.Limit // the step could not be completed
 	Spurious bool            // it begins with a spurious wakeup
 	Leap     uint64          // it begins with a reading of the clock, which has this machine.Leap
+	Starts   uint64          // it starts a timer of so many milliseconds, under a clock that counts stalls
 	Work     int             // roughly how many nanoseconds it took
 	Ops      int             // the kernel operations in it
 

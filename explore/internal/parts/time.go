@@ -11,7 +11,7 @@ import (
 // Times are the points in time that a part holds. Only a program whose clock is an object has any.
 type Times struct {
 	IsClock   bool
-	FirstDue  word   // see machine.FirstDue
+	Due       []word // see machine.AppendDue
 	Instants  []word // its own in the order of its image, then those of the constant objects that it names
 	Deadlines []word // of its timers, likewise
 }
@@ -25,7 +25,7 @@ func (s *Stepper) surveyTimes(part *Part) {
 	if !s.M.HasClock() || part.Image[0] == word(OutputSlot) {
 		return
 	}
-	times := &Times{FirstDue: s.M.FirstDue(part.Image), IsClock: s.M.Layouts[part.Image[1]&mem.LayoutMask].Shape == bytecode.ShapeClock}
+	times := &Times{Due: s.M.AppendDue(nil, part.Image), IsClock: s.M.Layouts[part.Image[1]&mem.LayoutMask].Shape == bytecode.ShapeClock}
 	if part.Times = times; !s.M.ReadsClock {
 		return
 	}

@@ -223,7 +223,7 @@ func (x *Expander) leafOf(o *parts.Outcome) Step {
 		x.changes = append(x.changes, Change{c.Slot, c.Part.ID})
 	}
 	leaf.Changes = x.changes[start:]
-	leaf.simple = x.Memory == nil && !x.Space.Program.ReadsClock && !o.Spurious && (!o.Drops || x.KeepSlots) && onlyReplaces(o)
+	leaf.simple = x.Memory == nil && !x.Space.Program.ReadsClock && o.Starts == 0 && !o.Spurious && (!o.Drops || x.KeepSlots) && onlyReplaces(o)
 	return leaf
 }
 

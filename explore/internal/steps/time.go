@@ -63,7 +63,7 @@ func (x *Expander) passTime(start int) {
 			}
 		}
 		if m.HasClock() && (!m.Options.Config.Linger || x.Part(parts.MainSlot).Status == parts.Exiting) {
-			x.stall()
+			x.stall(start)
 		}
 	case x.timeLeft > 0:
 		x.tick(0)
@@ -74,18 +74,36 @@ func (x *Expander) passTime(start int) {
 	}
 }
 
-func (x *Expander) stall() {
-	var due uint64
-	for _, slot := range x.ThreadsOf(x.From) {
-		if times := x.Part(slot).Times; times != nil {
-			due = machine.Sooner(due, times.FirstDue)
+func (x *Expander) stall(start int) {
+	p, m, clock := &x.prospects, &x.Stepper.M, x.clockOf(x.From).Clock()
+	p.Due, p.Leap, p.Starting = x.appendDue(p.Due[:0], x.From), x.leap, p.Starting[:0]
+	for _, move := range x.Moves[start:] {
+		if move.Built >= 0 && move.Step != nil && move.Step.Detail.Starts > 0 {
+			p.Starting = append(p.Starting, move.Step.Detail.Starts)
 		}
 	}
-	var few [3]int32
-	for _, choice := range x.Stepper.M.Stalls(few[:0], x.clockOf(x.From).Clock(), due, x.leap) {
-		x.Timekeeper.Stalling()
-		x.tick(choice)
+	var few [8]int32
+	for _, choice := range m.Stalls(few[:0], clock, *p) {
+		if x.Timekeeper.Stalling(); x.ShortStalls && m.IsLong(clock, choice) {
+			x.LeftOutStalls = true
+		} else {
+			x.tick(choice)
+		}
 	}
+}
+
+func (x *Expander) appendDue(due []uint64, s *State) []uint64 {
+	for _, slot := range x.ThreadsOf(s) {
+		if times := x.Space.Part(s.Parts[slot]).Times; times != nil {
+			due = append(due, times.Due...)
+		}
+	}
+	return due
+}
+
+// MayStall reports whether a stall could make a difference in s.
+func (x *Expander) MayStall(s *State) bool {
+	return x.Stepper.M.HasClock() && (x.Stepper.M.ReadsClock || len(x.appendDue(x.prospects.Due[:0], s)) > 0)
 }
 
 // mostSpinStates is how many states threads may go round in, to count as spinning.
@@ -136,7 +154,7 @@ func (x *Expander) tick(choice int32) {
 		now = machine.TimeOn(clock.Clock())
 	}
 	for slot, id := range x.From.Parts {
-		if part := x.Space.Part(id); part == clock || part.Status != parts.NotThread && (part.Times == nil || part.Times.FirstDue > 0 || x.Stepper.M.ReadsClock) {
+		if part := x.Space.Part(id); part == clock || part.Status != parts.NotThread && (part.Times == nil || len(part.Times.Due) > 0 || x.Stepper.M.ReadsClock) {
 			x.Put(parts.Slot(slot), x.Stepper.Later(part, now, choice, x.timeLeft).ID)
 			x.Work += len(part.Image)
 		}

@@ -79,6 +79,9 @@ func (m *Machine) newTimer(milliseconds word) word {
 	if m.IdleClock() {
 		left = span
 	}
+	if m.CountsStalls() {
+		m.Started = Sooner(m.Started, span/Millisecond)
+	}
 	if m.ReadsClock {
 		deadline = m.Now() + span
 	}
@@ -143,17 +146,17 @@ func (m *Machine) AwaitedTimer() word {
 // Sooner returns the lesser of two times, where 0 is never.
 func Sooner(a, b word) word { return min(a-1, b-1) + 1 }
 
-// FirstDue returns when the first timer in a heap or image that cannot fire yet can, counted
-// from Now being 0; or 0 if it has none. A thread need not be waiting for it.
-func (m *Machine) FirstDue(heap []word) (due word) {
+// AppendDue appends when each timer in a heap or image that cannot fire yet can, counted from
+// Now being 0, if the clock counts stalls. A thread need not be waiting for it.
+func (m *Machine) AppendDue(due, heap []word) []word {
 	if m.CountsStalls() {
 		m.EachObject(heap, func(at int, l *bytecode.Layout) {
 			if l.Shape != bytecode.ShapeTimer || heap[at+mem.TimerLeft] == 0 {
 				return
 			} else if m.ReadsClock {
-				due = Sooner(due, heap[at+mem.TimerDeadline])
+				due = append(due, heap[at+mem.TimerDeadline])
 			} else {
-				due = Sooner(due, heap[at+mem.TimerLeft])
+				due = append(due, heap[at+mem.TimerLeft])
 			}
 		})
 	}
@@ -172,26 +175,51 @@ func (m *Machine) AllowsStall(clock []word, span word) bool {
 		(!m.IdleClock() || m.CountsStalls() && (config.LongStalls || span <= m.stall-clock[mem.ClockStalled]))
 }
 
-// Stalls appends the stalls that a search should try, as the choices of Tick steps, given the
-// FirstDue of all threads and the least Leap of any. Each goes to one of those, or uses up
-// what the clock allows; longer ones are made of several.
-func (m *Machine) Stalls(choices []int32, clock []word, due, leap word) []int32 {
+// Prospects are the times that matter in a state.
+type Prospects struct {
+	Due      []word // see AppendDue
+	Leap     word   // the least of any thread
+	Starting []word // the milliseconds of the timers that threads' next steps start, if they are known
+}
+
+// Stalls appends the stalls that a search should try, as the choices of Tick steps, shortest
+// first. One goes to the next deadline, leaps, uses up what the clock allows, or has a timer start
+// so late that it is due with another. Longer ones are made of several, but a long stall to any
+// deadline is one step.
+func (m *Machine) Stalls(choices []int32, clock []word, p Prospects) []int32 {
 	start := len(choices)
 	add := func(span word) {
 		if span > 0 && m.AllowsStall(clock, span) && !slices.Contains(choices[start:], int32(span)) {
 			choices = append(choices, int32(span))
 		}
 	}
-	if due > 0 {
-		due = (due - TimeOn(clock)) / Millisecond
+	var left, first word
+	if m.CountsStalls() && !Overstalled(clock) {
+		left = m.stall - clock[mem.ClockStalled]
 	}
-	add(due)
-	add(leap)
-	if left := m.stall - clock[mem.ClockStalled]; m.CountsStalls() && !Overstalled(clock) && (due > left || m.ReadsClock) {
+	for _, due := range p.Due {
+		due = (due - TimeOn(clock)) / Millisecond
+		if first = Sooner(first, due); due > left && !Overstalled(clock) {
+			add(due)
+		}
+		for _, span := range p.Starting {
+			if span < due && due-span <= left {
+				add(due - span)
+			}
+		}
+	}
+	add(first)
+	add(p.Leap)
+	if first > left || m.ReadsClock {
 		add(left)
 	}
 	slices.Sort(choices[start:])
 	return choices
+}
+
+// IsLong reports whether a stall goes beyond what the clock allows.
+func (m *Machine) IsLong(clock []word, choice int32) bool {
+	return m.CountsStalls() && (Overstalled(clock) || word(choice) > m.stall-clock[mem.ClockStalled])
 }
 
 // SpinChoice returns the choice of the Tick by which time passes while threads spin, given
