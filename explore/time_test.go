@@ -2,7 +2,11 @@ package explore_test
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -10,6 +14,7 @@ import (
 	"pepcheck/explore/gen"
 	"pepcheck/explore/internal/tuning"
 	"pepcheck/explore/search"
+	"pepcheck/explore/states"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -86,4 +91,37 @@ func everyMillisecond(t *testing.T, s subject) (keys []string) {
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
+}
+
+// TestClocks checks the programs in testdata/time, whose first line gives the kind of bug that
+// each has under some clocks. Most have no end of exact states, so plain enumeration cannot.
+func TestClocks(t *testing.T) {
+	const mostStates = 1 << 15
+	paths, err := filepath.Glob("testdata/time/*.pep")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no programs (%v)", err)
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		line, _, _ := strings.Cut(strings.TrimPrefix(string(text), "# clocks:"), "\n")
+		for _, setting := range strings.Fields(line) {
+			clock, want, _ := strings.Cut(setting, "=")
+			t.Run(filepath.Base(path)+"/"+clock, func(t *testing.T) {
+				s := compile(t, gen.Program{Name: path, Source: string(text), Config: sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.Clock(clock), CPUs: 2}})
+				found, err := s.search(func(ctx context.Context, task *search.Task) error {
+					few := func(uint64) bool { return task.States.Load() < mostStates }
+					return states.Search(search.Options{Room: few, Tuning: tuning.Tuning{AuditAll: true}})(ctx, task)
+				}, firstBug)
+				if got := strings.Fields(append(found.Bugs, "none")[0])[0]; got != want || err != nil && !errors.Is(err, search.ErrStopped) {
+					t.Errorf("found %s (%v), want %s", got, err, want)
+				}
+				if found, err := s.search(sampleBriefly, allBugs); err != nil || want == "none" && found.Bugs != nil {
+					t.Errorf("sampling found %v (%v)", found.Bugs, err)
+				}
+			})
+		}
+	}
 }

@@ -94,8 +94,11 @@ func extend(ctx context.Context, program *vm.Program, options vm.Options, steps 
 
 		// Brent's method finds a circle that is not too long.
 		if turn++; turn <= maxCircle && !w.Ended() {
-			now := w.Fingerprint()
-			yields = yields || turn > 1 && now == state
+			now := w.UntimedFingerprint()
+			circles := turn > 1 && now == state
+			if yields = yields || circles; circles || step.Op == sched.Spin {
+				passTime(w, &run)
+			}
 			if turn&(turn-1) == 0 {
 				state = now
 			}
@@ -105,6 +108,13 @@ func extend(ctx context.Context, program *vm.Program, options vm.Options, steps 
 		}
 	}
 	return run, context.Cause(ctx)
+}
+
+// passTime adds the step by which time passes, if all threads that can run only spin.
+func passTime(w *vm.World, run *sched.Run) {
+	if tick, ok := w.SpinTick(); ok && w.Step(tick) == nil {
+		run.Steps = append(run.Steps, tick)
+	}
 }
 
 // A turn is searched for circles in its first maxCircle steps, and ends after maxTurn.

@@ -37,10 +37,10 @@ func (m move) odd() bool {
 }
 
 // A cost orders runs: the lower one is easier to understand.
-type cost struct{ oddities, switches, steps int }
+type cost struct{ oddities, stalled, switches, steps int }
 
 func (c cost) below(d cost) bool {
-	return slices.Compare([]int{c.oddities, c.switches, c.steps}, []int{d.oddities, d.switches, d.steps}) < 0
+	return slices.Compare([]int{c.oddities, c.stalled, c.switches, c.steps}, []int{d.oddities, d.stalled, d.switches, d.steps}) < 0
 }
 
 // An attempt is a run in the making.
@@ -109,6 +109,9 @@ func (p *player) take(step sched.Step) {
 	if m.odd() || step.Op == sched.Action && p.world.TimedOut() {
 		p.cost.oddities++
 	}
+	if step.IsStall() {
+		p.cost.stalled += int(step.Choice)
+	}
 	if last := len(p.moves) - 1; last >= 0 && p.moves[last].actor != m.actor {
 		p.cost.switches++
 	}
@@ -149,7 +152,7 @@ func (p *player) try(m move) bool {
 		if wish.Op == m.op && m.op <= sched.CompareExchange && m.choice > 0 {
 			wish = p.scratch[len(p.scratch)-1]
 		}
-		if vm.IsSpurious(wish) {
+		if vm.IsSpurious(wish) || wish.IsStall() {
 			return false
 		}
 	}

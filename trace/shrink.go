@@ -25,8 +25,8 @@ const (
 )
 
 // Shrink returns a run with the same bug as run that is as easy to follow as it
-// can find: with the fewest stale reads, spurious wakeups and timeouts, then the
-// fewest context switches, then the fewest steps. Unless ctx ends first, the
+// can find: with the fewest stale reads, spurious wakeups and timeouts, then the least
+// stalling, the fewest context switches, then the fewest steps. Unless ctx ends first, the
 // result depends only on the arguments. If run is no witness, it is returned.
 //
 // The method is that of Jalbert and Sen, "A trace simplification technique for
@@ -40,9 +40,10 @@ func Shrink(ctx context.Context, program *vm.Program, options vm.Options, run sc
 	if err != nil {
 		return run
 	}
-	for before := (cost{math.MaxInt, 0, 0}); s.best.cost.below(before) && s.going(); {
+	for before := (cost{oddities: math.MaxInt}); s.best.cost.below(before) && s.going(); {
 		before = s.best.cost
 		s.dropOddities()
+		s.dropStalls()
 		s.dropActors()
 		s.groupWindows()
 		s.joinStretches()

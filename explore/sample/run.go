@@ -28,6 +28,8 @@ type run struct {
 type mood struct {
 	staleOneIn int  // atomic operations, use a write other than the newest; 0 for never
 	wakeups    int  // spurious ones still to come, at most
+	stalls     int  // likewise
+	stallOneIn int  // steps, try one
 	lateExit   bool // the other threads go on after main could have returned
 	lateTimers bool // sleeps and timed waits end only when nothing else can happen
 	aimed      bool // threads stop before a suspect lock, while others can catch up
@@ -90,6 +92,9 @@ func (s *Sampler) begin() {
 	*r = run{
 		world: s.world, random: s.random, mood: drawMood(s.random), limit: s.nextLimit(), exiting: -1,
 		steps: r.steps[:0], threads: r.threads[:0], moves: r.moves,
+	}
+	if s.world.CanStall() {
+		r.mood.stalls, r.mood.stallOneIn = [...]int{0, 1, 2, 6}[s.random.IntN(4)], 4<<s.random.IntN(8)
 	}
 	r.policy = s.nextPolicy(r.limit)
 	if survey, ok := r.policy.(*survey); ok {
@@ -157,8 +162,12 @@ func (s *Sampler) step() error {
 	if sleeper, wakeup, ok := r.spuriousWakeup(); ok {
 		return s.take(sleeper, wakeup)
 	}
-	if t == nil {
-		if tick := w.Moves(r.moves[:0], sched.NoThread); len(tick) > 0 {
+	if stall, ok := r.stall(t); ok {
+		r.steps = append(r.steps, stall)
+		return w.Step(stall)
+	}
+	if t == nil || t.op == sched.Spin {
+		if tick := w.Moves(r.moves[:0], sched.NoThread); len(tick) > 0 && !tick[0].IsStall() {
 			r.steps = append(r.steps, tick[0])
 			return w.Step(tick[0])
 		}
@@ -199,6 +208,22 @@ func (r *run) spuriousWakeup() (*thread, sched.Step, bool) {
 		}
 	}
 	return nil, sched.Step{}, false
+}
+
+// stall now and then returns one, before a step of t. A reading is where most of them tell.
+func (r *run) stall(t *thread) (sched.Step, bool) {
+	if t == nil || r.mood.stalls == 0 {
+		return sched.Step{}, false
+	}
+	const readings = 4
+	if oneIn := r.mood.stallOneIn; r.random.IntN(oneIn) > 0 && (t.op != sched.Now || r.random.IntN(oneIn) >= readings) {
+		return sched.Step{}, false
+	}
+	if r.moves = r.world.Moves(r.moves[:0], sched.NoThread); len(r.moves) == 0 {
+		return sched.Step{}, false
+	}
+	r.mood.stalls--
+	return r.moves[r.random.IntN(len(r.moves))], true
 }
 
 // move returns one of the steps of a ready thread, but no spurious wakeup.
@@ -273,6 +298,9 @@ func (s *Sampler) end(t *thread) error {
 		return s.report(search.Key(failure.Kind, failure.Span), sched.Run{Kind: failure.Kind})
 	case !s.task.Config.Endless && s.task.Config.Patience == 0: // every thread that can move spins for ever
 		spinners := slices.DeleteFunc(slices.Clone(w.Threads()), func(t sched.ThreadID) bool { return !w.Ready(t) })
+		if w.Excuses(spinners) {
+			return nil
+		}
 		return s.report(judge.Key(w, sched.Livelock, spinners...), sched.Run{Kind: sched.Livelock, Cycle: 1})
 	}
 	return nil

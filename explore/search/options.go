@@ -18,6 +18,9 @@ type Options struct {
 	// Shard, if there are several, lets the search cover only a part; see Summary.Partition.
 	Shard Shard
 
+	// ShortStalls leaves out the stalls that only sched.Config.LongStalls allows.
+	ShortStalls bool
+
 	// Summary, if set, is filled in when the search ends.
 	Summary *Summary
 
@@ -35,6 +38,11 @@ type Summary struct {
 	Views     bool    // stale reads were enumerated, as they could not be ruled out
 	Growth    func() []parts.Growth
 	Weight    float64 // the share of the cores that DPOR last thought it was worth
+
+	// LeftOutStalls says that Options.ShortStalls made a difference. Whoever then searches
+	// the others sets StallBound to the most deviations that it covered.
+	LeftOutStalls bool
+	StallBound    int
 
 	// Partition is empty unless the search covered only its shard's part. The parts of
 	// all the shards cover every behaviour if they have the same Partition.

@@ -32,7 +32,7 @@ func (w *World) ticks(steps []sched.Step) []sched.Step {
 		}
 		return steps
 	}
-	if !w.m.HasClock() || w.m.IdleClock() && !w.m.CountsStalls() {
+	if !w.CanStall() {
 		return steps
 	}
 	prospects := machine.Prospects{Leap: w.leap()}
@@ -45,6 +45,9 @@ func (w *World) ticks(steps []sched.Step) []sched.Step {
 	}
 	return steps
 }
+
+// CanStall reports whether the program can ever take a Tick that is a stall.
+func (w *World) CanStall() bool { return w.m.CountsStalls() || w.m.ReadsClock && !w.m.IdleClock() }
 
 // live returns a copy of the heap without garbage, until the copier is next used.
 func (w *World) live() []word {

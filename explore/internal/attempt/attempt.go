@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pepcheck/explore/internal/parts"
@@ -27,10 +28,11 @@ type Attempt struct {
 	First      steps.State
 	BootOps    int // the kernel operations before the first state
 
-	space     *parts.Space
-	stateless bool
-	startedAt time.Time
-	endedAt   func() time.Time // when Ctx was first seen to have ended
+	space         *parts.Space
+	stateless     bool
+	leftOutStalls atomic.Bool
+	startedAt     time.Time
+	endedAt       func() time.Time // when Ctx was first seen to have ended
 
 	firstDeal string // sums up how the shards divided the work, once they have
 	partition string // the same, if this attempt keeps to its part
@@ -75,6 +77,7 @@ func Run(ctx context.Context, task *search.Task, options search.Options, statele
 func (a *Attempt) summarise() {
 	s := a.Options.Summary
 	s.Growth, s.Partition, s.Dealt = a.space.Growth, a.partition, a.firstDeal != ""
+	s.LeftOutStalls = a.leftOutStalls.Load()
 	s.Views, s.Symmetric = a.Reductions.Memory.Tier() == robustness.Views, a.Reductions.Symmetry.Merges()
 }
 
@@ -92,6 +95,9 @@ func (a *Attempt) start() (err error) {
 func (a *Attempt) NewExpander() *steps.Expander {
 	x := steps.New(a.space, steps.Settings{Monitor: a.Task.Monitor, SmallMemo: tuning.Pick(a.Options.Tuning.Hasty, 1<<13, 32)})
 	x.Stepper.Rules.Outputs = a.Task.Outcomes
+	if a.Options.ShortStalls {
+		x.LeavesOutStall = func() { a.leftOutStalls.Store(true) }
+	}
 	x.NewScout = a.NewExpander
 	a.Reductions.Attach(x)
 	return x

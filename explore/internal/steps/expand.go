@@ -42,12 +42,11 @@ type Expander struct {
 	woken  []parts.Slot
 	scale  potential.Scale
 
-	ThreadSlots   []parts.Slot // the slots for threads, of all states so far
-	knownSlots    int
-	stamp         uint32
-	Work          int   // done since its owner last cleared this
-	LeftOutStalls bool  // ShortStalls has made a difference
-	HalvedMoves   int64 // that came by way of Halves
+	ThreadSlots []parts.Slot // the slots for threads, of all states so far
+	knownSlots  int
+	stamp       uint32
+	Work        int   // done since its owner last cleared this
+	HalvedMoves int64 // that came by way of Halves
 
 	timed    bool       // a Tick may be enabled
 	clock    parts.Slot // see clockOf
@@ -66,7 +65,6 @@ type Settings struct {
 	Monitor   search.Monitor // judges the calls that the program logs; see calls.go
 	SmallMemo int            // steps, at which a memo that mostly misses is emptied
 
-	ShortStalls bool // stalls that go beyond the clock are left out
 	KeepDetails bool // every step needs its Outcome
 	KeepSlots   bool // unreachable objects stay
 	KeepTwins   bool // threads with equal parts are each expanded

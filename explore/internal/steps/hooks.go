@@ -17,6 +17,9 @@ type Hooks struct {
 	Timekeeper Timekeeper
 	NewScout   func() *Expander // returns another with the same hooks
 
+	// LeavesOutStall, if set, is called in place of taking a stall that goes beyond the clock.
+	LeavesOutStall func()
+
 	// Detaches says that a thread may have ended without being joined, so that no thread
 	// is ever known to be alone.
 	Detaches bool

@@ -84,8 +84,8 @@ func (x *Expander) stall(start int) {
 	}
 	var few [8]int32
 	for _, choice := range m.Stalls(few[:0], clock, *p) {
-		if x.Timekeeper.Stalling(); x.ShortStalls && m.IsLong(clock, choice) {
-			x.LeftOutStalls = true
+		if x.Timekeeper.Stalling(); x.LeavesOutStall != nil && m.IsLong(clock, choice) {
+			x.LeavesOutStall()
 		} else {
 			x.tick(choice)
 		}

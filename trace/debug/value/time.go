@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pepcheck/internal/ir"
+	"pepcheck/sched/vm/machine"
 )
 
 // timeOf reads a Duration, an Instant or a SystemTime.
@@ -13,6 +14,11 @@ func (p place) timeOf(name string) Value {
 	switch name {
 	case "Instant":
 		since := p.field("_since_start").timeOf("Duration")
+		if n := p.field("_since_start").field("_nanoseconds").Uint(); n >= machine.Origin {
+			since.text = durationText(n - machine.Origin) // since the program started
+		} else if machine.IsInstant(n) {
+			since.text = "-" + durationText(machine.Origin-n)
+		}
 		return Value{text: "Instant(" + since.text + ")", time: since.time}
 	case "SystemTime":
 		n := p.field("_nanoseconds").Int()
