@@ -110,7 +110,11 @@ func TestClocks(t *testing.T) {
 		for _, setting := range strings.Fields(line) {
 			clock, want, _ := strings.Cut(setting, "=")
 			t.Run(filepath.Base(path)+"/"+clock, func(t *testing.T) {
-				s := compile(t, gen.Program{Name: path, Source: string(text), Config: sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.Clock(clock), CPUs: 2}})
+				config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.Clock(clock), CPUs: 2}
+				if strings.Contains(string(text), "# memory: sc") {
+					config.Memory = sched.Sequential
+				}
+				s := compile(t, gen.Program{Name: path, Source: string(text), Config: config})
 				found, err := s.search(func(ctx context.Context, task *search.Task) error {
 					few := func(uint64) bool { return task.States.Load() < mostStates }
 					return states.Search(search.Options{Room: few, Tuning: tuning.Tuning{AuditAll: true}})(ctx, task)

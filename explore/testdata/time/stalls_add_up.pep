@@ -1,5 +1,6 @@
 # clocks: idle=none 59ms=none 60ms=assertion
 # Two sleeps end while the writer could have run all along.
+# memory: sc
 import async;
 
 const done = async.Atomic<bool>(false);

@@ -1,5 +1,6 @@
 # clocks: any=assertion idle=none 500ms=none
 # A thread that will spin later does not yet.
+# memory: sc
 import async;
 
 const begun = async.Atomic<bool>(false);
