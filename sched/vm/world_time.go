@@ -3,6 +3,7 @@ package vm
 import (
 	"slices"
 
+	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/vm/machine"
@@ -28,17 +29,14 @@ func (w *World) ticks(steps []sched.Step) []sched.Step {
 		if left := w.timeLeft(); left > 0 && !slices.ContainsFunc(w.ids, w.Ready) {
 			return append(steps, tick(0))
 		} else if left > 0 && !w.m.Options.Config.FixedDraws {
-			return append(steps, tick(machine.SpinChoice(left, 0)))
+			return append(steps, tick(machine.Prospects{Due: w.due()}.SpinChoice(w.m.Now())))
 		}
 		return steps
 	}
 	if !w.CanStall() {
 		return steps
 	}
-	prospects := machine.Prospects{Leap: w.leap()}
-	if w.m.CountsStalls() {
-		prospects.Due = w.m.AppendDue(nil, w.live())
-	}
+	prospects := machine.Prospects{Due: w.due(), Leap: w.leap()}
 	var few [4]int32
 	for _, choice := range w.m.Stalls(few[:0], w.clock(), prospects) {
 		steps = append(steps, tick(choice))
@@ -53,6 +51,14 @@ func (w *World) CanStall() bool { return w.m.CountsStalls() || w.m.ReadsClock &&
 func (w *World) live() []word {
 	w.Fingerprint()
 	return w.m.Copier.Out
+}
+
+// due is machine.AppendDue for all threads.
+func (w *World) due() []word {
+	if !w.m.IdleClock() || !w.m.Uses(ir.TimerNew) {
+		return nil
+	}
+	return w.m.AppendDue(nil, w.live())
 }
 
 // leap returns the least machine.Leap of the threads that are about to read the clock.
@@ -98,7 +104,7 @@ func (w *World) takeTick(choice int32) {
 }
 
 // mostSpinStates is how many states the threads of a World may go round in, to count as spinning.
-const mostSpinStates = 1 << 12
+const mostSpinStates = 1 << 15
 
 // SpinTick returns the Tick by which time passes if the threads that can run only spin: whatever
 // they do, they can come back to this state, and can neither end the run nor all come to wait.
@@ -107,19 +113,18 @@ func (w *World) SpinTick() (step sched.Step, ok bool) {
 	if w.ended || !w.m.IdleClock() || w.m.Options.Config.FixedDraws {
 		return step, false
 	}
-	left := w.timeLeft()
-	if left == 0 && !w.m.ReadsClock {
+	prospects := machine.Prospects{Due: w.due()}
+	if prospects.Due == nil && !w.m.ReadsClock {
 		return step, false
 	}
 	scout := w.fork()
 	states, index := []*Snapshot{scout.Snapshot()}, map[[16]byte]int{scout.UntimedFingerprint(): 0}
-	var leap word
 	var spin sched.Spinning
 	for open := []int{0}; len(open) > 0; {
 		from := open[len(open)-1]
 		open = open[:len(open)-1]
 		scout.Restore(states[from])
-		leap = machine.Sooner(leap, scout.leap())
+		prospects.Leap = machine.Sooner(prospects.Leap, scout.leap())
 		var moves []sched.Step
 		for _, t := range scout.ids {
 			moves = scout.Moves(moves, t)
@@ -139,7 +144,7 @@ func (w *World) SpinTick() (step sched.Step, ok bool) {
 			spin.Add(from, index[key])
 		}
 	}
-	step = tick(machine.SpinChoice(left, leap))
+	step = tick(prospects.SpinChoice(w.m.Now()))
 	return step, step.Choice != 0 && spin.AllReturn()
 }
 

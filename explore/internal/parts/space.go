@@ -80,7 +80,7 @@ type Part struct {
 
 	HoldsWhileParked bool // one of its tasks holds a lock and is parked for one
 
-	Times *Times // nil unless the clock is an object
+	Times *Times // nil in a program that takes no Tick
 	like  *Part  // whose rank it shares, if any
 	rank  atomic.Int64
 

@@ -8,7 +8,7 @@ import (
 	"pepcheck/sched/vm/mem"
 )
 
-// Times are the points in time that a part holds. Only a program whose clock is an object has any.
+// Times are the points in time that a part holds. They are kept only where a Tick may be enabled.
 type Times struct {
 	IsClock   bool
 	Due       []word // see machine.AppendDue
@@ -22,7 +22,7 @@ func (p *Part) Clock() []word { return p.Image[1:] }
 // surveyTimes fills in a new part's Times. If the program reads the clock, parts that
 // differ in nothing else get the same Hash and Rank.
 func (s *Stepper) surveyTimes(part *Part) {
-	if !s.M.HasClock() || part.Image[0] == word(OutputSlot) {
+	if !s.M.Ticks() || part.Image[0] == word(OutputSlot) {
 		return
 	}
 	times := &Times{Due: s.M.AppendDue(nil, part.Image), IsClock: s.M.Layouts[part.Image[1]&mem.LayoutMask].Shape == bytecode.ShapeClock}

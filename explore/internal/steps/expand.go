@@ -6,7 +6,6 @@ import (
 	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/internal/potential"
 	"pepcheck/explore/search"
-	"pepcheck/internal/ir"
 	"pepcheck/sched/vm/machine"
 )
 
@@ -101,7 +100,7 @@ func (s *Survey) BlockedThreads() (threads []parts.Slot) {
 // New returns an expander with no hooks, whose Stepper still needs a Driver.
 func New(space *parts.Space, settings Settings) *Expander {
 	x := &Expander{Settings: settings, Space: space, Stepper: space.NewStepper()}
-	x.timed = space.Program.ReadsClock || x.Stepper.M.IdleClock() && space.Program.Uses(ir.TimerNew)
+	x.timed = x.Stepper.M.Ticks()
 	x.edges, x.questions, x.sums = make([]edge, 256), make([]question, 1), map[sum]parts.PartID{}
 	return x
 }

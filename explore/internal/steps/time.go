@@ -31,6 +31,14 @@ func (x *Expander) clockOf(s *State) *parts.Part {
 	return x.Space.Part(s.Parts[x.clock])
 }
 
+// now returns the time in From, as timers see it.
+func (x *Expander) now() uint64 {
+	if clock := x.clockOf(x.From); clock != nil {
+		return machine.TimeOn(clock.Clock())
+	}
+	return 0
+}
+
 // Overstalled is vm.World.Overstalled for a state.
 func (x *Expander) Overstalled(s *State) bool {
 	return x.Stepper.M.CountsStalls() && machine.Overstalled(x.clockOf(s).Clock())
@@ -56,7 +64,7 @@ func (x *Expander) passTime(start int) {
 	switch {
 	case x.scouting:
 	case x.Progress || x.Ending:
-		if !x.Rises && !x.Ending && m.IdleClock() && (x.timeLeft > 0 || m.ReadsClock) {
+		if !x.Rises && !x.Ending && m.IdleClock() && (m.ReadsClock || x.TimerRuns(x.From)) {
 			if choice := x.spinChoice(); choice != 0 {
 				x.Timekeeper.Stalling()
 				x.tick(choice)
@@ -103,22 +111,27 @@ func (x *Expander) appendDue(due []uint64, s *State) []uint64 {
 
 // MayStall reports whether a stall could make a difference in s.
 func (x *Expander) MayStall(s *State) bool {
-	return x.Stepper.M.HasClock() && (x.Stepper.M.ReadsClock || len(x.appendDue(x.prospects.Due[:0], s)) > 0)
+	return x.Stepper.M.HasClock() && (x.Stepper.M.ReadsClock || x.TimerRuns(s))
 }
 
-// mostSpinStates is how many states threads may go round in, to count as spinning.
-const mostSpinStates = 64
+// TimerRuns reports whether some timer in s waits for a Tick.
+func (x *Expander) TimerRuns(s *State) bool { return len(x.appendDue(x.prospects.Due[:0], s)) > 0 }
 
-// spinChoice is vm.World.SpinTick for From; 0 if there is none. It is asked only of states that
-// no move rises from, and states that spin have one of those among them.
+// mostSpinStates is how many states threads may go round in, to count as spinning.
+const mostSpinStates = 1 << 10
+
+// spinChoice is vm.World.SpinTick for From; 0 if there is none. Of the states in which threads
+// spin, only those of the greatest potential get the Tick: they can be reached from the others,
+// and the look at any other state can stop at the first that is higher.
 func (x *Expander) spinChoice() int32 {
 	if x.scout == nil {
 		x.scout = x.NewScout()
 		x.scout.scouting = true
 	}
-	scout, states, leap := x.scout, []*State{x.From}, uint64(0)
+	scout, states, index := x.scout, []*State{x.From}, map[Fingerprint]int{x.From.Hash: 0}
 	defer func() { x.Work, scout.Work = x.Work+scout.Work, 0 }()
 	scout.Tidy()
+	level, prospects := x.Potential(x.From), machine.Prospects{Due: x.appendDue(nil, x.From)}
 	var spin sched.Spinning
 	for open := []int{0}; len(open) > 0; {
 		from := open[len(open)-1]
@@ -126,35 +139,34 @@ func (x *Expander) spinChoice() int32 {
 		if scout.ExpandOnly(states[from]); scout.Ending || !scout.Progress || scout.Limit != nil || len(states) > mostSpinStates {
 			return 0
 		}
-		leap = machine.Sooner(leap, scout.leap)
+		prospects.Leap = machine.Sooner(prospects.Leap, scout.leap)
 		for i := range scout.Moves {
-			if m := &scout.Moves[i]; !m.Spurious() {
-				to := slices.IndexFunc(states, func(s *State) bool { return s.Hash == m.Hash })
-				if to < 0 {
-					to, states = len(states), append(states, &State{})
-					open = append(open, to)
-					m.Apply(states[to], states[from], scout.Built)
-				}
-				spin.Add(from, to)
+			m := &scout.Moves[i]
+			if m.Spurious() {
+				continue
 			}
+			if _, known := index[m.Hash]; !known {
+				next := &State{}
+				if m.Apply(next, states[from], scout.Built); scout.Potential(next) > level {
+					return 0
+				}
+				index[m.Hash], open, states = len(states), append(open, len(states)), append(states, next)
+			}
+			spin.Add(from, index[m.Hash])
 		}
 	}
 	if !spin.AllReturn() {
 		return 0
 	}
-	return machine.SpinChoice(x.timeLeft, leap)
+	return prospects.SpinChoice(x.now())
 }
 
 // tick adds the move of a Tick with this choice.
 func (x *Expander) tick(choice int32) {
 	x.Next.CopyFrom(x.From)
-	var now uint64
-	clock := x.clockOf(x.From)
-	if clock != nil {
-		now = machine.TimeOn(clock.Clock())
-	}
+	clock, now := x.clockOf(x.From), x.now()
 	for slot, id := range x.From.Parts {
-		if part := x.Space.Part(id); part == clock || part.Status != parts.NotThread && (part.Times == nil || len(part.Times.Due) > 0 || x.Stepper.M.ReadsClock) {
+		if part := x.Space.Part(id); part == clock || part.Status != parts.NotThread && len(part.Times.Due) > 0 {
 			x.Put(parts.Slot(slot), x.Stepper.Later(part, now, choice, x.timeLeft).ID)
 			x.Work += len(part.Image)
 		}

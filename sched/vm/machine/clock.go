@@ -33,6 +33,9 @@ func (m *Machine) CountsStalls() bool { return m.stall > 0 }
 // HasClock reports whether the clock is an object.
 func (m *Machine) HasClock() bool { return m.ReadsClock || m.CountsStalls() }
 
+// Ticks reports whether the program can ever take a Tick step.
+func (m *Machine) Ticks() bool { return m.ReadsClock || m.IdleClock() && m.Uses(ir.TimerNew) }
+
 // allowedStall returns the milliseconds for Machine.stall.
 func allowedStall(p *bytecode.Program, clock sched.Clock) word {
 	if clock == sched.AnyClock || !p.ReadsClock && !p.Uses(ir.TimerNew) {
@@ -147,9 +150,9 @@ func (m *Machine) AwaitedTimer() word {
 func Sooner(a, b word) word { return min(a-1, b-1) + 1 }
 
 // AppendDue appends when each timer in a heap or image that cannot fire yet can, counted from
-// Now being 0, if the clock counts stalls. A thread need not be waiting for it.
+// Now being 0, unless the clock is AnyClock. A thread need not be waiting for it.
 func (m *Machine) AppendDue(due, heap []word) []word {
-	if m.CountsStalls() {
+	if m.IdleClock() {
 		m.EachObject(heap, func(at int, l *bytecode.Layout) {
 			if l.Shape != bytecode.ShapeTimer || heap[at+mem.TimerLeft] == 0 {
 				return
@@ -222,13 +225,17 @@ func (m *Machine) IsLong(clock []word, choice int32) bool {
 	return m.CountsStalls() && (Overstalled(clock) || word(choice) > m.stall-clock[mem.ClockStalled])
 }
 
-// SpinChoice returns the choice of the Tick by which time passes while threads spin, given
-// the nanoseconds until a timer is due and the least Leap; 0 if there is nothing to wait for.
-func SpinChoice(left, leap word) int32 {
-	if leap == keptLeap {
-		leap = 0
+// SpinChoice returns the choice of the Tick by which time passes from now while threads
+// spin; 0 if there is nothing to wait for.
+func (p Prospects) SpinChoice(now word) int32 {
+	var span word
+	if p.Leap != keptLeap {
+		span = p.Leap
 	}
-	return -int32(min(Sooner(left/Millisecond, leap), longestStall))
+	for _, due := range p.Due {
+		span = Sooner(span, (due-now)/Millisecond)
+	}
+	return -int32(min(span, longestStall))
 }
 
 // PassTime moves every timer and clock in a heap or image on from now, by a Tick with
