@@ -31,7 +31,7 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	}
 	add(config.Memory == sched.Sequential, "atomics are sequentially consistent, which Pepper's are not (--memory sc)")
 	add(config.NoSpurious, "no wait ends spuriously, though in Pepper one may (--spurious=false)")
-	add(config.Clock == sched.IdleClock && p.Uses(ir.TimerNew), "time passes only when no thread can run (--clock idle)")
+	list = append(list, timeAssumptions(p, config)...)
 	add(reaches(p.Source, "spawn_local") || reaches(p.Source, "_start_job"),
 		"if a shutdown wakes over 8 tasks of a worker, only the last 8 run in every order")
 	add(reaches(p.Source, "_await_handshake"), "a worker notices its sockets in the order in which they became ready")
@@ -42,7 +42,6 @@ func assumptions(p *vm.Program, options Options) (list []string) {
 	add(config.Endless, "the program is not meant to end (--endless)")
 	add(p.Uses(ir.CPUs), "logical_cpus() is %d", config.CPUs)
 	add(p.Uses(ir.ArgumentSize), "the arguments are %q", config.Args)
-	add(p.Uses(ir.Now), "the clock starts at 0, and moves only with sleeps, timeouts and a nanosecond for each reading")
 	list = append(list, p.Source.Assumptions...)
 	list = append(list, drawAssumptions(p)...)
 	return append(list, outsideAssumptions(p, config)...)
@@ -60,8 +59,8 @@ func covered(end *ending, options Options) []string {
 	if options.Config.NoSpurious {
 		list[0], joint = "every schedule", ", with"
 	}
-	if options.Config.Clock != sched.IdleClock {
-		list[0] += joint + " timeouts at any moment"
+	if stalls := coveredStalls(options.Config, end.summary); stalls != "" {
+		list[0] += joint + " " + stalls
 	}
 	switch {
 	case options.Config.Memory == sched.Sequential:

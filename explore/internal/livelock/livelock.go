@@ -14,6 +14,7 @@ package livelock
 
 import (
 	"encoding/binary"
+	"errors"
 	"slices"
 
 	"pepcheck/explore/internal/attempt"
@@ -34,6 +35,7 @@ type Finder struct {
 	via     []int  // the index of the move to each state, among its parent's
 	open    []int  // the states that have yet to be expanded
 	spend   func() // accounts for the work so far, and lets other searches have a turn
+	ticks   bool   // time passes in the closed set
 	climbed bool   // the last of states is higher than the first
 	seen    map[steps.Fingerprint]bool
 	escapes map[steps.Fingerprint]int64 // the highest potential known to be reachable
@@ -54,6 +56,8 @@ const (
 	mostRemembered   = 1 << 18
 )
 
+var errLongSpin = errors.New("threads spin through too many states to tell when time passes; --clock any has no such limit")
+
 // New returns a finder, which calls spend now and then during a long look.
 func New(a *attempt.Attempt, spend func()) *Finder {
 	f := &Finder{
@@ -73,7 +77,9 @@ func (f *Finder) Inspect(s *steps.State, routeHere func() (steps.Route, error)) 
 	if err := f.Attempt.Confirm(); err != nil {
 		return err
 	}
-	f.surveyClosed()
+	if f.surveyClosed(); !f.ticks && f.TimerRuns(s) {
+		return errLongSpin
+	}
 	kind, threads := sched.Livelock, []parts.Slot(nil)
 	if f.Attempt.Task.Config.Endless {
 		kind = sched.Deadlock
@@ -177,6 +183,7 @@ func (f *Finder) nextOpen(count int) (index int) {
 
 // surveyClosed notes what moves in a closed set of states.
 func (f *Finder) surveyClosed() {
+	f.ticks = false
 	clear(f.moved)
 	clear(f.resumed)
 	for i := range f.states {
@@ -212,7 +219,7 @@ func (f *Finder) has(hash steps.Fingerprint) bool {
 // noteMoved marks the thread that takes a move, and those that it brings nearer
 // to a step of their own, by a notification or by letting time pass.
 func (f *Finder) noteMoved(from *steps.State, m *steps.Move) {
-	if m.Thread >= 0 {
+	if f.ticks = f.ticks || m.Thread < 0; m.Thread >= 0 {
 		f.moved[from.Parts[m.Thread]] = true
 	}
 	if f.KeepDetails && m.Step != nil {
