@@ -20,10 +20,10 @@ func (p *Program) markShifts() {
 	}
 }
 
-// testBody is the text of the function that stands for main, closures included.
+// testBody holds the statements of the function that stands for main, and of its closures.
 type testBody struct {
-	once sync.Once
-	span source.Span
+	once   sync.Once
+	places map[source.Span]bool
 }
 
 // IsTestCode reports whether a place is in a *_test.pep file, in a file under tests/, or
@@ -37,29 +37,26 @@ func (p *Program) IsTestCode(at source.Span) bool {
 	if i := slices.Index(folders, "tests"); strings.HasSuffix(at.File.Path, "_test.pep") || i >= 0 && !slices.Contains(folders[i:], "src") {
 		return true
 	}
-	p.test.once.Do(func() { p.test.add(p.Source.Main) })
-	body := p.test.span
-	return at.File == body.File && body.Start <= at.Start && at.Start < body.End
+	p.test.once.Do(func() {
+		p.test.places = map[source.Span]bool{}
+		p.test.add(p.Source.Main)
+	})
+	return p.test.places[at]
 }
 
 func (b *testBody) add(f *ir.Func) {
-	if !f.Library && !b.span.IsValid() {
-		b.span = f.Span
-	}
 	ir.Walk(f.Body, func(s ir.Stmt) {
+		b.places[s.Pos()] = true
 		switch s := s.(type) {
 		case *ir.Call:
 			if f.Library && !s.Func.Library { // the stub that runs a test with no result
 				b.add(s.Func)
 			}
 		case *ir.New:
-			// What lowering makes of a named function is the library's.
+			// One that wraps a named function is the library's.
 			if closure := s.Dst.Type.Invoke; closure != nil && !closure.Library {
 				b.add(closure)
 			}
-		}
-		if at := s.Pos(); !f.Library && at.File == b.span.File && at.Start >= b.span.Start {
-			b.span.End = max(b.span.End, at.End)
 		}
 	})
 }
