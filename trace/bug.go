@@ -43,7 +43,7 @@ type witness struct {
 
 // beginCycle marks the state that the remaining steps should come back to.
 func (x *witness) beginCycle() {
-	x.inCycle, x.start = true, x.world.Fingerprint()
+	x.inCycle, x.start = true, x.world.UntimedFingerprint()
 	x.stuck = slices.DeleteFunc(slices.Clone(x.world.Threads()), x.world.Ready)
 	x.unrun = x.tasks()
 }
@@ -85,7 +85,7 @@ func (x *witness) bug() *bug {
 			found.tasks = x.tasksOf(found.threads)
 		}
 		return found
-	case w.Ended(), x.spurious, w.Fingerprint() != x.start:
+	case w.Ended(), x.spurious, w.UntimedFingerprint() != x.start:
 		return nil
 	case !x.endless:
 		return &bug{kind: sched.Livelock, threads: stuck, cycle: w.WaitCycle(), tasks: unrun}

@@ -33,7 +33,7 @@ func Capped(maxStates int) search.Func {
 		if err != nil {
 			return err
 		}
-		s := &walk{task: task, world: w, known: map[identity]*state{}}
+		s := &walk{task: task, world: w, known: map[identity]*state{}, spinTicks: true}
 		s.reach(nil)
 		for i := 0; i < len(s.states); i++ {
 			if ctx.Err() != nil {
@@ -55,6 +55,8 @@ type walk struct {
 	world  *vm.World
 	states []*state // in the order they were reached; the first is the start
 	known  map[identity]*state
+
+	spinTicks bool // it asks of each state, not only of a trap, whether time passes as threads spin
 }
 
 type identity struct{ key, stdout string }
@@ -67,7 +69,7 @@ type state struct {
 }
 
 // An edge is a step. Equal states can differ in their threads' ids and in their
-// merged writes, so a step is known by its index in World.AllMoves.
+// merged writes, so a step is known by its index in walk.moves.
 type edge struct {
 	from, to *state // to is nil for a Fail
 	move     int
@@ -91,6 +93,17 @@ func (s *walk) reach(via *edge) *state {
 	return s.known[id]
 }
 
+// moves returns the steps from the state that the world is in.
+func (s *walk) moves() []sched.Step {
+	moves := s.world.AllMoves(nil)
+	if !s.spinTicks {
+		return moves
+	} else if tick, ok := s.world.SpinTick(); ok && !slices.Contains(moves, tick) {
+		return append(moves, tick)
+	}
+	return moves
+}
+
 func (s *walk) expand(from *state) error {
 	w := s.world
 	w.Restore(from.snapshot)
@@ -101,7 +114,7 @@ func (s *walk) expand(from *state) error {
 		}
 	}
 	w.Restore(from.snapshot)
-	for i, step := range w.AllMoves(nil) {
+	for i, step := range s.moves() {
 		w.Restore(from.snapshot)
 		s.task.Transitions.Add(1)
 		e := &edge{from: from, move: i, op: step.Op, place: slices.Index(w.Threads(), step.Thread)}
@@ -141,7 +154,7 @@ func (s *walk) report(key string, kind sched.Kind, at *state, tail ...*edge) err
 	w := s.world
 	w.Restore(s.states[0].snapshot)
 	for _, e := range append(path(at, func(at *state) *edge { return at.via }), tail...) {
-		step := w.AllMoves(nil)[e.move]
+		step := s.moves()[e.move]
 		run.Steps = append(run.Steps, w.Unmerged(step))
 		if err := w.Step(step); err != nil {
 			return err

@@ -83,6 +83,11 @@ func (s *walk) reportTrap(trap []*state) error {
 	var spinning []source.Span
 	moves, resumed := map[int]bool{}, map[int][]string{}
 	s.world.Restore(trap[0].snapshot)
+	if !s.spinTicks {
+		if _, passes := s.world.SpinTick(); passes { // which may be the way out
+			return nil
+		}
+	}
 	settled := len(s.world.Threads()) // threads before this place keep theirs
 	for _, at := range trap {
 		s.world.Restore(at.snapshot)

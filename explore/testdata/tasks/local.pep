@@ -422,10 +422,8 @@ a_poll_takes_time_on_the_idle_clock() {
 }
 
 # clock: idle
-# bugs: livelock
-# says: with --clock idle, the sleep of main/task#2 cannot end
 [Test]
-but_not_once_there_are_threads() {
+and_lets_it_pass_once_there_are_threads() {
     async.Thread.spawn(() => {}).join();
     async.run(() => {
         var sleeper = go(() => { async.sleep(1); });
