@@ -47,7 +47,8 @@ func findings(ctx context.Context, tasks []*search.Task, options Options) (found
 			}
 			told, err := tell(run, task.Config)
 			if err == nil && task.Program.Source.Log == nil && !seen[identify(told.finding)] {
-				told = teller{task, key, options, tell}.plainest(plain, told)
+				t := teller{task, key, options, tell}
+				told = t.leastStalled(plain, t.plainest(plain, told))
 			}
 			if cancel(); err != nil {
 				return found, err

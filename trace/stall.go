@@ -40,6 +40,9 @@ func FiresTimers(program *vm.Program, options vm.Options, steps []sched.Step) bo
 	})
 }
 
+// NeedsStall begins the sentence of a finding that gives its stall.
+const NeedsStall = "this needs a stall of "
+
 // dropStalls leaves out each stall that the bug does without, and shortens the others.
 func (s *shrinker) dropStalls() {
 	isStall := func(m move) bool { return m.op == sched.Tick && m.choice > 0 }

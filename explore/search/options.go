@@ -18,9 +18,6 @@ type Options struct {
 	// Shard, if there are several, lets the search cover only a part; see Summary.Partition.
 	Shard Shard
 
-	// ShortStalls leaves out the stalls that only sched.Config.LongStalls allows.
-	ShortStalls bool
-
 	// Summary, if set, is filled in when the search ends.
 	Summary *Summary
 
@@ -39,7 +36,7 @@ type Summary struct {
 	Growth    func() []parts.Growth
 	Weight    float64 // the share of the cores that DPOR last thought it was worth
 
-	// LeftOutStalls says that Options.ShortStalls made a difference. Whoever then searches
+	// LeftOutStalls says that Task.ShortStalls made a difference. Whoever then searches
 	// the others sets StallBound to the most deviations that it covered.
 	LeftOutStalls bool
 	StallBound    int

@@ -40,6 +40,9 @@ type Task struct {
 	Monitor  Monitor            // judges the calls that the program logs; only for states.Search, and not with Outcomes
 	Warnings *Warnings          // nil if none are wanted
 
+	// ShortStalls lets the state search leave out the stalls that only Config.LongStalls allows.
+	ShortStalls bool
+
 	// Searches add to these as they go.
 	States, Transitions, Executions atomic.Int64
 

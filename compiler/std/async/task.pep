@@ -144,6 +144,8 @@ export run_blocking<T: Shared>(body: shared () => T): T {
 
 export yield_now() {
     if (!_in_task()) { return; }
+    # Where a poll takes no time it takes a step, so that the checker can let time pass while it spins.
+    if (__draws() && _worker.alarms.first !== __null && _accompanied) { __choose(1); }
     _worker.ready.push(_worker.current);
     _worker.pause();
 }

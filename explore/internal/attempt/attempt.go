@@ -95,7 +95,7 @@ func (a *Attempt) start() (err error) {
 func (a *Attempt) NewExpander() *steps.Expander {
 	x := steps.New(a.space, steps.Settings{Monitor: a.Task.Monitor, SmallMemo: tuning.Pick(a.Options.Tuning.Hasty, 1<<13, 32)})
 	x.Stepper.Rules.Outputs = a.Task.Outcomes
-	if a.Options.ShortStalls {
+	if a.Task.ShortStalls {
 		x.LeavesOutStall = func() { a.leftOutStalls.Store(true) }
 	}
 	x.NewScout = a.NewExpander

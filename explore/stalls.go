@@ -1,0 +1,90 @@
+package explore
+
+import (
+	"context"
+	"errors"
+
+	"pepcheck/explore/bounded"
+	"pepcheck/explore/sample"
+	"pepcheck/explore/search"
+	"pepcheck/explore/states"
+	"pepcheck/sched"
+)
+
+// The work of the stages of byStalls that are not the proof.
+const (
+	untimedWork = 300_000_000
+	longWork    = 200_000_000
+)
+
+// byStalls is runSearches, which under a clock that is a duration goes in stages.
+//
+//  1. Under AnyClock timers have no times, and the states are far fewer. Its runs include those of
+//     any duration, so if none fails and none goes in circles, that is a proof.
+//  2. The stalls that the clock allows are covered, which is the proof.
+//  3. Longer ones, if there are any, are covered if that is quick, and otherwise searched as deviations.
+func byStalls(ctx context.Context, task *search.Task, options Options) *ending {
+	if clock := task.Config.Clock; clock == sched.AnyClock || clock == sched.IdleClock || !usesTime(task.Program) {
+		return runSearches(ctx, task, options)
+	}
+	if end := proveUntimed(ctx, task, options); end != nil {
+		return end
+	}
+	task.ShortStalls = true
+	end := runSearches(ctx, task, options)
+	if end.err == nil && end.summary.LeftOutStalls {
+		timed, cancel := context.WithTimeoutCause(ctx, options.timeLeft(), errTime)
+		defer cancel()
+		end.err = searchLongStalls(timed, task, options, &end.summary)
+	}
+	return end
+}
+
+// proveUntimed is the first stage of byStalls; nil if it has no proof.
+func proveUntimed(ctx context.Context, task *search.Task, options Options) *ending {
+	// Readings have their times under any clock. Coverage would count what only a long stall reaches.
+	if task.Program.ReadsClock || task.Outcomes || options.Coverage && !task.Config.LongStalls ||
+		options.Strategy != Auto || options.Bound != nil || options.Shard.Count > 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, options.timeLeft()/4)
+	defer cancel()
+	loose, end := derive(task), &ending{strategy: States}
+	loose.Config.Clock, loose.Config.LongStalls, loose.Warnings = sched.AnyClock, false, &search.Warnings{}
+	if summarise(ctx, loose, options, untimedWork, &end.summary) != nil || loose.Warnings.MayCycle.Load() ||
+		task.Warnings != nil && !task.Warnings.Absorb(loose.Warnings) {
+		return nil
+	}
+	return end
+}
+
+func summarise(ctx context.Context, task *search.Task, options Options, work int, summary *search.Summary) error {
+	return briefly(ctx, work, never, func(ctx context.Context, turn *search.Turn) error {
+		return states.Search(search.Options{Turns: []*search.Turn{turn}, Room: newMemory(options.MaxMemory).room, Summary: summary})(ctx, task)
+	})
+}
+
+// searchLongStalls is the last stage of byStalls. It records in the proof how far it has got.
+func searchLongStalls(ctx context.Context, task *search.Task, options Options, proof *search.Summary) error {
+	const highest = 4
+	task.ShortStalls = false
+	err := coverBriefly(ctx, task, options, longWork, never)
+	if !errors.Is(err, errEnough) && !errors.Is(err, search.ErrMemory) {
+		proof.LeftOutStalls = err != nil
+		return err
+	}
+	if err := sampleBriefly(ctx, task, sample.Options{}, longWork/2, never); !errors.Is(err, errEnough) || errors.Is(err, search.ErrStopped) {
+		return err
+	}
+	progress := func(p bounded.Progress) error {
+		if proof.StallBound = p.Bound(); p.Bound() >= 1 && p.Work > longWork {
+			return errEnough
+		}
+		return nil
+	}
+	err = bounded.Run(ctx, task, bounded.Options{Bound: highest, Room: newMemory(options.MaxMemory).room, Progress: progress})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
