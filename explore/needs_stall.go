@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,8 @@ import (
 	"pepcheck/sched/vm"
 	"pepcheck/trace"
 )
+
+var errLonger = errors.New("the run is much harder to follow than the one that is known")
 
 // leastStalled returns a run of the bug that stalls as little as short searches under other clocks
 // can make it. Where they leave open whether less would do, the finding says so.
@@ -22,9 +25,18 @@ func (t teller) leastStalled(ctx context.Context, best telling) telling {
 	}
 	// As far as is known, the bug does not show under a stall of below.
 	below, open := -time.Millisecond, 0
+	longest := 2*len(best.run.Steps) + 32
+	tell := func(run sched.Run, config sched.Config) (telling, error) {
+		if len(run.Steps) <= 4*longest { // or shrinking is unlikely to help
+			if told, err := t.tell(run, config); err != nil || len(told.run.Steps) <= longest {
+				return told, err
+			}
+		}
+		return telling{}, errLonger
+	}
 	try := func(stall time.Duration) bool {
 		timed := t
-		timed.task = derive(t.task)
+		timed.task, timed.tell = derive(t.task), tell
 		timed.task.Config.Clock, timed.task.Config.LongStalls = sched.ClockOf(stall), false
 		task := derive(timed.task)
 		task.All = true
@@ -43,7 +55,7 @@ func (t teller) leastStalled(ctx context.Context, best telling) telling {
 	}
 	// Timers that fire in any order say nothing of how long that takes.
 	if !try(0) && untimed && !try(sched.TestClock.Stall()) && (open == mostOpen || !try(sched.LongestStall)) {
-		return best
+		open = mostOpen
 	}
 	// A run that has been shrunk mostly stalls no more than it must.
 	for next := trace.Stall(best.run.Steps) - time.Millisecond; next > below && open < mostOpen; {

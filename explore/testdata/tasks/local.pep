@@ -218,7 +218,7 @@ the_earliest_limit_applies_from_the_call() {
 }
 
 # bugs: assertion
-# says: --clock idle
+# says: this needs a timeout
 [Test]
 a_timeout_may_come_early() {
     async.run(() => {
