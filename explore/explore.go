@@ -45,7 +45,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	if program.Log == nil {
 		tasks = append(tasks, bypassLoops(searching, task, abandon))
 	}
-	run := runSearches
+	run := byStalls
 	if program.Log != nil {
 		run = searchCalls
 	}
