@@ -11,16 +11,21 @@ import (
 	"pepcheck/sched"
 )
 
-// TestWork is the counted budget of a test; see Options.Work.
-const TestWork = 3_000_000_000
+// TestWork is the counted budget of a test; see Options.Work. The steps of a service cost
+// about twice what is counted for them, so it takes about 3 s.
+const TestWork = 1_600_000_000
 
-// overdraft is how many times the counted budget it may take to finish a bound of 1,
-// without which there is no answer.
-const overdraft = 10
+// There is no answer without a proof or a bound of 1, so those may take some times the counted budget.
+const (
+	lastingOverdraft = 4  // for that bound, before deviations are made brief
+	briefOverdraft   = 16 // for all the searches together, after that
+	proofOverdraft   = 6  // of which the others have a part in so much
+)
 
 var (
-	errWork   = errors.New("the budget of counted work ran out")
-	errNarrow = errors.New("the narrower search has nothing to say of the whole")
+	errWork     = errors.New("the budget of counted work ran out")
+	errLongRuns = errors.New("the runs are too long for deviations that last")
+	errNarrow   = errors.New("the narrower search has nothing to say of the whole")
 )
 
 // A ledger is what the searches of one race know of the work done and of each other's
@@ -50,22 +55,31 @@ func newLedger(task *search.Task, options Options) *ledger {
 func (l *ledger) counted() bool { return l.budget > 0 }
 
 func (l *ledger) charge(work int) {
-	if l.spent.Add(int64(work)) > l.budget && l.counted() {
+	if spent := l.spent.Add(int64(work)); l.counted() && spent > l.budget && (!l.answerIsFar() || spent > proofOverdraft*l.budget) {
 		l.exhaust(errWork)
 	}
 }
 
+// answerIsFar reports whether a proof may well come before a bound of 1.
+func (l *ledger) answerIsFar() bool {
+	p := l.progress.Load()
+	return p.Bound() < 1 && p.Schedule.Brief || l.stopped.Load() != nil
+}
+
 func (l *ledger) reached() reach {
-	r := reach{deals: l.progress.Load().Deals, samples: l.samples.Load()}
+	r := reach{deals: l.progress.Load().Deals, brief: l.progress.Load().Schedule.Brief, samples: l.samples.Load()}
 	if stopped := l.stopped.Load(); stopped != nil {
 		r.stopped = *stopped
 	}
 	return r
 }
 
+// goodTry is the work in which most proofs that are found at all are found.
+const goodTry = 500_000_000
+
 // proofIsFar reports whether the searches that prove have had a good try, and are too slow to cover much.
 func (l *ledger) proofIsFar() bool {
-	const goodTry, slowState = 500_000_000, 5000
+	const slowState = 5000
 	spent := l.spent.Load()
 	return spent > goodTry && spent > slowState*l.task.States.Load()
 }
@@ -87,11 +101,8 @@ func (l *ledger) samplingShare(done int64) float64 {
 // tailsShare fades, as most of what that search finds it finds early.
 func (l *ledger) tailsShare(done int64) float64 {
 	const early = 1_000_000_000
-	switch {
-	case done > early:
+	if done > early {
 		return 0.05
-	case l.options.Settle:
-		return 0.5
 	}
 	return 0.3
 }
@@ -103,10 +114,12 @@ func (l *ledger) boundedShare(int64) float64 {
 		left = l.budget - l.spent.Load()
 	}
 	switch {
-	case l.options.Settle && p.Bound() < 1:
-		return 4
-	case l.options.Settle && p.Remaining < left/2:
+	case l.options.Settle && p.Bound() < 1 && (l.spent.Load() < goodTry || l.answerIsFar()):
 		return 2
+	case l.options.Settle && p.Bound() < 1:
+		return 16
+	case l.options.Settle && (p.Remaining < left/2 || p.Work < left/4): // the first guesses are too high
+		return 3
 	case !l.options.Settle && l.proofIsFar() && p.Remaining < left/8:
 		return 1
 	case p.Bound() < 1:
@@ -115,19 +128,41 @@ func (l *ledger) boundedShare(int64) float64 {
 	return 0.05
 }
 
+// hopeless is the most by which a guess at the remaining work is ever too high. The first
+// branches are the longest, and meet no others.
+const hopeless = 20
+
+// outlasts reports whether a bound of 1 will take too long unless deviations are made brief.
+func (l *ledger) outlasts(p bounded.Progress) bool {
+	most := int64(l.options.Time) / 4
+	if l.counted() {
+		most = lastingOverdraft * l.budget
+	}
+	return most > 0 && (p.Work > most/4 && p.Work+p.Remaining > most || p.Remaining/hopeless > most)
+}
+
 // rising returns the bounded search as one of a race, which it never wins but by a bug.
 func (l *ledger) rising(bound int, turns []*search.Turn) search.Func {
 	progress := func(p bounded.Progress) error {
 		l.progress.Store(&p)
-		if spent := l.spent.Load(); l.counted() && spent > l.budget && (p.Bound() >= 1 || spent > overdraft*l.budget) {
+		spent := l.spent.Load()
+		switch {
+		case !l.options.Settle || l.options.Bound != nil:
+		case p.Bound() == 0 && !p.Schedule.Brief && l.outlasts(p):
+			return errLongRuns
+		case l.counted() && spent > l.budget && (p.Bound() >= 1 || spent > briefOverdraft*l.budget || p.Remaining/hopeless > briefOverdraft*l.budget):
 			return errWork
 		}
 		return nil
 	}
 	return func(ctx context.Context, task *search.Task) error {
-		err := bounded.Run(ctx, task, bounded.Options{
+		options := bounded.Options{
 			Bound: bound, Jobs: l.options.Jobs, Turns: turns, Room: newMemory(l.options.MaxMemory).room, Shard: l.options.Shard, Progress: progress,
-		})
+		}
+		err := bounded.Run(ctx, task, options)
+		if options.Brief = errors.Is(err, errLongRuns); options.Brief {
+			err = bounded.Run(ctx, task, options)
+		}
 		if err == nil {
 			return errBound
 		} else if ctx.Err() == nil && isFinal(err) {
@@ -139,19 +174,25 @@ func (l *ledger) rising(bound int, turns []*search.Turn) search.Func {
 
 // tails returns the search of the ends of runs, in the smallest space that is part of the task's:
 // with no stale read, spurious wakeup or stall. A failure or deadlock there is one in the whole. A
-// livelock need not be, as what was left out may be the way out of it.
+// livelock need not be, as what was left out may be the way out of it, so after one the search goes
+// on in the whole.
 func (l *ledger) tails(turn *search.Turn, room func(uint64) bool) search.Func {
 	return func(ctx context.Context, task *search.Task) error {
 		narrow := &search.Task{Program: task.Program, Config: task.Config, Seed: task.Seed, MaxHeap: task.MaxHeap, Claim: task.Claim}
-		narrow.Config.Memory, narrow.Config.NoSpurious = sched.Sequential, true
+		narrow.Config.Memory, narrow.Config.NoSpurious, narrow.Config.LongStalls = sched.Sequential, true, false
 		if task.Config.Clock != sched.AnyClock || task.Program.ReadsClock { // else which timers have fired is less to know than when they will
 			narrow.Config.Clock = sched.IdleClock
 		}
-		err := states.Tails(search.Options{Turns: []*search.Turn{turn}, Room: room, Shard: l.options.Shard})(ctx, narrow)
-		if !errors.Is(err, search.ErrStopped) || narrow.Run(narrow.Keys()[0]).Cycle > 0 {
+		tails := states.Tails(search.Options{Turns: []*search.Turn{turn}, Room: room, Shard: l.options.Shard})
+		err := tails(ctx, narrow)
+		if errors.Is(err, search.ErrStopped) && narrow.Run(narrow.Keys()[0]).Cycle == 0 {
+			l.narrow.Store(narrow)
+		} else if errors.Is(err, search.ErrStopped) {
+			err = tails(ctx, task)
+		}
+		if !errors.Is(err, search.ErrStopped) {
 			return errNarrow
 		}
-		l.narrow.Store(narrow)
 		return err
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"pepcheck/explore/bounded"
 	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/search"
 	"pepcheck/reports/result"
@@ -19,6 +20,7 @@ var errBound = errors.New("the bound was reached")
 // A reach is how far the searches that prove nothing have got.
 type reach struct {
 	deals   []string // see bounded.Progress
+	brief   bool     // see bounded.Schedule
 	samples int64
 	stopped error // what kept the bounded search from going on, if not a budget
 }
@@ -27,13 +29,16 @@ func (r reach) bound() int { return len(r.deals) - 1 }
 
 func (r reach) record(report *result.Report) {
 	if report.Samples = r.samples; r.bound() >= 0 {
-		report.Bound = new(r.bound())
+		report.Bound, report.Brief = new(r.bound()), r.brief
 	}
 }
 
 // covered says what a bounded verdict ranges over.
 func (r reach) covered(options Options) []string {
 	kinds := []string{"another thread goes next"}
+	if r.brief {
+		kinds[0] = fmt.Sprintf("another thread takes up to %d steps (as the runs are long)", bounded.LongestVisit)
+	}
 	if options.Config.Memory != sched.Sequential {
 		kinds = append(kinds, "a read is stale")
 	}

@@ -213,7 +213,7 @@ func isFinal(err error) bool {
 // sampling returns the search that samples one of several streams of schedules.
 // One whole run is worth much, as many bugs are in every run. After that it has its share.
 func sampling(turn *search.Turn, book *ledger, shard search.Shard, job, jobs int) search.Func {
-	const steps, stepWork, passWork, longRun = 64, 400, 30, 1 << 16
+	const steps, stepWork, passWork, longRun = 64, 800, 30, 1 << 16
 	return func(ctx context.Context, task *search.Task) error {
 		sampler, err := sample.New(ctx, task, sample.Options{Part: shard.Index*jobs + job, Parts: max(1, shard.Count) * jobs})
 		for round := 0; err == nil; round++ {

@@ -57,7 +57,7 @@ func verdictLine(r *result.Report) (answer, detail string) {
 	case result.Inconclusive:
 		detail = cmp.Or(r.Reason, "no bug found, and no proof")
 		if r.Bound != nil {
-			detail += "; no run with " + deviations(*r.Bound) + " fails"
+			detail += "; no run with " + deviations(r) + " fails"
 		}
 		return "inconclusive", detail
 	case result.Clean:
@@ -68,16 +68,23 @@ func verdictLine(r *result.Report) (answer, detail string) {
 	return string(r.Verdict), tally(r.Diagnostics)
 }
 
-func deviations(bound int) string {
-	if bound == 0 {
-		return "0 deviations"
+func deviationCount(r *result.Report) string {
+	if r.Brief && *r.Bound > 0 {
+		return count(*r.Bound, "brief deviation")
 	}
-	return "up to " + count(bound, "deviation")
+	return count(*r.Bound, "deviation")
+}
+
+func deviations(r *result.Report) string {
+	if *r.Bound == 0 {
+		return deviationCount(r)
+	}
+	return "up to " + deviationCount(r)
 }
 
 // withinBound names the runs that a bounded verdict is about.
 func withinBound(r *result.Report) string {
-	runs := "any run with " + deviations(*r.Bound)
+	runs := "any run with " + deviations(r)
 	if r.Samples > 0 {
 		runs += ", or in " + count(r.Samples, "sampled run") + ","
 	}
@@ -88,7 +95,7 @@ func withinBound(r *result.Report) string {
 func testLine(r *result.Report) (status, answer string) {
 	var reach []string
 	if r.Bound != nil {
-		reach = append(reach, count(*r.Bound, "deviation"))
+		reach = append(reach, deviationCount(r))
 	}
 	if r.Samples > 0 {
 		reach = append(reach, count(r.Samples, "sample"))

@@ -16,7 +16,8 @@ import (
 
 // Options are the settings of a bounded search. The zero value covers the default run, on one core.
 type Options struct {
-	Bound int // the highest to finish
+	Bound int  // the highest to finish
+	Brief bool // see Schedule
 
 	Jobs  int
 	Turns []*search.Turn // the first is held throughout; jobs without one need no turn to run
@@ -37,14 +38,14 @@ type Progress struct {
 	Schedule Schedule
 
 	Work      int64 // so far, in the units of search.Turn
-	Remaining int64 // a guess at the work that the next bound still needs; it tends to be low
+	Remaining int64 // a guess at the work left in the pass under way
 }
 
 // Bound returns the highest bound that is finished; -1 if there is none.
 func (p Progress) Bound() int { return len(p.Deals) - 1 }
 
 // Run covers every run up to options.Bound, and returns nil if it has. That is not what
-// a search.Func means by nil. Its errors are those of one, or ErrCircles.
+// a search.Func means by nil. Its errors are those of one, or ErrEndless.
 func Run(ctx context.Context, task *search.Task, options Options) error {
 	s := &levels{ctx: ctx, task: task, options: options, workers: make([]*worker, max(1, min(options.Jobs, roundPieces)))}
 	var err error
@@ -52,12 +53,12 @@ func Run(ctx context.Context, task *search.Task, options Options) error {
 		return err
 	}
 	s.start = s.guide.world.Snapshot()
-	if options.Shard.Count > 1 { // a run that needs it may fall to another shard
-		s.progress.Schedule = Sliced
+	if s.progress.Schedule.Brief = options.Brief; options.Shard.Count > 1 { // a run that needs it may fall to another shard
+		s.progress.Schedule.Fairness = Sliced
 	}
-	for err = s.rise(); errors.Is(err, errUnfair); err = s.rise() {
-		s.progress.Schedule++
-		s.progress.Deals = nil
+	var blamed unfair
+	for err = s.rise(); errors.As(err, &blamed); err = s.rise() {
+		s.progress.Schedule.Fairness, s.progress.Deals = blamed.fairer, nil
 	}
 	return err
 }
@@ -144,7 +145,7 @@ func (s *levels) pass(parents []*branch, judging bool) (level []*branch, err err
 	for _, b := range parents {
 		total += int(b.states)
 	}
-	next, done, size, began := place{}, 0, 1, s.progress.Work
+	next, done, size, rate := place{}, 0, 1, 0.0
 	s.guide.trail = nil
 	for first := true; first || done < total; first = false {
 		var round []*piece
@@ -177,8 +178,9 @@ func (s *levels) pass(parents []*branch, judging bool) (level []*branch, err err
 			level = append(level, p.branches...)
 		}
 		s.spend(s.guide.takeWork())
-		size = max(1, min(2*size, int(pieceWork*int64(states)/max(1, s.progress.Work-before))))
-		s.progress.Remaining = int64(float64(s.progress.Work-began) * float64(total-done) / float64(max(1, done)) / 2)
+		latest := float64(max(1, s.progress.Work-before)) / float64(max(1, states))
+		size, rate = max(1, min(2*size, int(pieceWork/latest))), rate+(latest-rate)/4
+		s.progress.Remaining = int64(rate * float64(total-done) / 2) // later branches are shorter
 		if done < total {
 			if err := s.report(); err != nil {
 				return nil, err

@@ -85,11 +85,11 @@ func cover(t *testing.T, task *search.Task, options bounded.Options) (last bound
 }
 
 // compare holds the search to the oracle at rising bounds, and returns how many it could.
-func compare(t *testing.T, fresh func() *search.Task, highest int) (bounds int) {
+func compare(t *testing.T, fresh func() *search.Task, highest int, brief bool) (bounds int) {
 	t.Helper()
 	for bound := 0; bound <= highest; bound++ {
 		task := fresh()
-		alone, err := cover(t, task, bounded.Options{Bound: bound})
+		alone, err := cover(t, task, bounded.Options{Bound: bound, Brief: brief})
 		var want findings
 		if err == nil {
 			want, err = enumerate(fresh(), alone.Schedule, bound, *mostSteps)
@@ -102,7 +102,7 @@ func compare(t *testing.T, fresh func() *search.Task, highest int) (bounds int) 
 		if bound != 2 {
 			continue
 		}
-		if shared, err := cover(t, fresh(), bounded.Options{Bound: bound, Jobs: 3}); err != nil || !cmp.Equal(alone, shared) {
+		if shared, err := cover(t, fresh(), bounded.Options{Bound: bound, Brief: brief, Jobs: 3}); err != nil || !cmp.Equal(alone, shared) {
 			t.Fatalf("on three cores: %v (-one +three):\n%s", err, cmp.Diff(alone, shared))
 		}
 		compareShards(t, fresh, bound)
@@ -144,7 +144,7 @@ func TestGenerated(t *testing.T) {
 		if seed%5 == 4 {
 			p = gen.NewTasks(seed)
 		}
-		if !t.Run(p.Name, func(t *testing.T) { reached[compare(t, newTask(t, p), highest)]++ }) {
+		if !t.Run(p.Name, func(t *testing.T) { reached[compare(t, newTask(t, p), highest, seed%4 == 3)]++ }) {
 			t.Logf("the program, under %+v:\n%s", p.Config, p.Source)
 		}
 	}
@@ -162,7 +162,7 @@ func TestLeastBound(t *testing.T) {
 		clock      sched.Clock
 		kind       sched.Kind
 		least      int
-		schedule   bounded.Schedule
+		fairness   bounded.Fairness
 	}{
 		{"every run", `expect_true(x.load() == 1);`, sched.IdleClock, sched.Assertion, 0, bounded.Patient},
 		{"lost update", `var t = spawn(() => { x.store(x.load() + 1); }); x.store(x.load() + 1); t.join(); expect_true(x.load() == 2);`,
@@ -178,6 +178,10 @@ func TestLeastBound(t *testing.T) {
 			sched.IdleClock, "", never, bounded.Sliced},
 		{"works until a timer", `spawn(() => { async.Thread.sleep(5); x.store(1); }); var n = 0; while (x.load() == 0) { n++; } print(n > 0);`,
 			sched.AnyClock, "", never, bounded.Hurried},
+		{"spins until a timer", `spawn(() => { async.Thread.sleep(900); x.store(1); }); while (x.load() == 0) {} expect_true(false);`,
+			sched.IdleClock, sched.Assertion, 0, bounded.Watchful},
+		{"stall", `spawn(() => { async.Thread.sleep(5); x.fetch_add(1); }); var t = spawn(() => { y.fetch_add(1); expect_true(x.fetch_add(0) == 0); }); t.join();`,
+			sched.TestClock, sched.Assertion, 1, bounded.Patient},
 		{"hangs beside a ticker", `spawn(() => { while (true) { async.Thread.sleep(5); y.store(1); } }); async.Latch(1).wait();`,
 			sched.IdleClock, sched.Livelock, 0, bounded.Sliced},
 	} {
@@ -195,8 +199,8 @@ func TestLeastBound(t *testing.T) {
 				task := fresh()
 				p, err := cover(t, task, bounded.Options{Bound: bound})
 				keys := task.Keys()
-				if err != nil || p.Bound() != bound || p.Schedule != c.schedule {
-					t.Fatalf("bound %d: got to %d under schedule %d: %v", bound, p.Bound(), p.Schedule, err)
+				if err != nil || p.Bound() != bound || p.Schedule.Fairness != c.fairness {
+					t.Fatalf("bound %d: got to %d under %+v: %v", bound, p.Bound(), p.Schedule, err)
 				} else if (len(keys) > 0) != (bound == c.least) || len(keys) > 0 && task.Run(keys[0]).Kind != c.kind {
 					t.Errorf("bound %d finds %v", bound, keys)
 				}

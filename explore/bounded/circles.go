@@ -11,8 +11,8 @@ import (
 	"pepcheck/sched/vm"
 )
 
-// ErrCircles says that the search cannot tell whether a run is a livelock.
-var ErrCircles = errors.New("a run goes on for ever under a fair schedule, and no way to end it was found")
+// ErrEndless says that the search cannot tell whether a run is a livelock.
+var ErrEndless = errors.New("a run under a fair schedule goes on for millions of steps, or for ever")
 
 // examine reports the bug at a sight, if there is one.
 func (s *levels) examine(at sight) error {
@@ -43,10 +43,10 @@ func (w *worker) replay(to place) (steps []sched.Step, err error) {
 	if to.parent == nil {
 		w.restore(w.start, pace{})
 	} else if steps, err = w.replay(place{to.parent, to.at}); err == nil {
-		steps, err = append(steps, to.step), w.takeInstead(w.pace.next(w.world), to.step)
+		steps, err = append(steps, to.step), w.takeInstead(w.usual(), to.step)
 	}
 	for i := int32(0); i < to.offset && err == nil; i++ {
-		m := w.pace.next(w.world)
+		m := w.usual()
 		steps, err = append(steps, m.Step), w.take(m)
 	}
 	return steps, err
@@ -56,6 +56,9 @@ func (w *worker) replay(to place) (steps []sched.Step, err error) {
 // just taken. Where stale reads make too many states, it is enough that nothing else can.
 func (s *levels) examineCircle(steps []sched.Step) error {
 	const fewStates, manyStates, triedWork = 1 << 10, 1 << 15, 20 * stepWork
+	if _, spins := s.guide.world.SpinTick(); spins {
+		return ErrEndless
+	}
 	if escaped, err := s.guide.escapes(); escaped || err != nil {
 		return err
 	}
@@ -66,7 +69,7 @@ func (s *levels) examineCircle(steps []sched.Step) error {
 	}
 	switch {
 	case errors.Is(err, plain.ErrTooLarge):
-		return ErrCircles
+		return ErrEndless
 	case err != nil || key == "":
 		return err
 	}

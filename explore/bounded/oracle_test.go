@@ -27,8 +27,9 @@ type oracle struct {
 
 // A history is what a schedule has counted.
 type history struct {
-	thread             sched.ThreadID
+	thread, host       sched.ThreadID
 	polls, turn, still int
+	visited            int // steps of a brief visit so far; 0 if there is none
 }
 
 func enumerate(task *search.Task, schedule bounded.Schedule, bound, mostSteps int) (findings, error) {
@@ -56,33 +57,46 @@ func (o *oracle) usual(h history) (sched.Step, history, bool) {
 		return sched.Step{}, false
 	}
 	timer, timed := first(h.thread+1, vm.Expiring)
-	if ticks := w.Moves(nil, sched.NoThread); len(ticks) > 0 {
+	if ticks := w.Moves(nil, sched.NoThread); !timed && len(ticks) > 0 {
 		timer, timed = ticks[0], true
 	}
 	step, works := first(h.thread, vm.Working, vm.Polling)
-	if tired {
+	over := h.visited == bounded.LongestVisit
+	switch stays := step.Thread == h.thread; {
+	case h.visited > 0 && (tired || over || !stays):
+		step, works = first(h.host, vm.Working, vm.Polling)
+	case tired:
 		step, works = first(h.thread+1, vm.Working, vm.Polling)
+	case !stays && o.schedule == bounded.Schedule{Brief: true}:
+		step, works = first(0, vm.Working, vm.Polling)
+	}
+	if tired && h.visited == 0 && o.schedule.Fairness == bounded.Watchful && slices.Contains(w.Threads(), h.thread) {
+		if tick, spins := w.SpinTick(); spins {
+			return tick, h, true
+		}
 	}
 	switch {
 	case timed && (!works || h.still >= bounded.LongestStill):
 		step, h.still = timer, 0
 	case !works:
 		return step, h, false
-	case o.schedule == bounded.Hurried:
+	case o.schedule.Fairness == bounded.Hurried:
 		h.still = min(h.still+1, bounded.LongestStill)
 	}
 	if step.Thread == sched.NoThread {
 		return step, h, true
 	}
-	if step.Thread != h.thread || tired {
+	if step.Thread != h.thread || tired || over {
 		h = history{thread: step.Thread, still: h.still}
+	} else if h.visited > 0 {
+		h.visited++
 	}
 	if _, readiness := w.Usual(step.Thread); readiness == vm.Polling {
 		h.polls++
 	} else {
 		h.polls = 0
 	}
-	if o.schedule != bounded.Patient {
+	if o.schedule.Fairness != bounded.Patient {
 		h.turn++
 	}
 	return step, h, true
@@ -110,11 +124,13 @@ func (o *oracle) run(h history, deviations int) error {
 			if deviations == 0 || moves && step == usual || step.Op == sched.Spin {
 				continue
 			}
-			next := history{thread: step.Thread, still: after.still}
-			if step.Thread == sched.NoThread {
-				next = history{thread: after.thread, turn: after.turn}
-			} else if step.Thread == after.thread {
-				next.turn = after.turn
+			next := after
+			if next.polls = 0; step.Thread == sched.NoThread {
+				next.still = 0
+			} else if step.Thread != after.thread {
+				if next = (history{thread: step.Thread, still: after.still}); o.schedule.Brief {
+					next.visited, next.host = 1, after.thread
+				}
 			}
 			length := len(o.steps)
 			ended, err := o.take(step)

@@ -9,17 +9,26 @@ import (
 
 // A Schedule gives each state its default step. It runs a thread until that blocks or only polls,
 // and then the next that can run, in the order in which they started. Time passes when none can.
-//
-// That is fair to every thread of most programs. The others need a schedule that counts steps,
-// and those counts keep states apart that are otherwise equal. So a search takes the first
-// schedule, and starts again with the next if it meets a run that goes on for too long.
-type Schedule uint8
+type Schedule struct {
+	Fairness Fairness
 
-// The schedules.
+	// Brief is for long runs, whose branches otherwise take time quadratic in their length. A thread
+	// that a deviation brings in then takes at most LongestVisit steps before the other goes on, and
+	// under Patient a thread that blocks is followed by the oldest. So neighbouring branches soon meet.
+	Brief bool
+}
+
+// Fairness says what a schedule does about threads that never block. Most programs need nothing.
+// The others need counts of steps, which keep states apart that are otherwise equal. So a search
+// takes the first, and starts again with a later one if it meets a run that goes on for too long.
+type Fairness uint8
+
+// The kinds of fairness.
 const (
-	Patient Schedule = iota
-	Sliced           // a thread also gives way after LongestTurn steps
-	Hurried          // and time also passes after every LongestStill steps
+	Patient  Fairness = iota
+	Sliced            // a thread also gives way after LongestTurn steps
+	Watchful          // that, and time passes when a thread gives way, if all that can run only spin
+	Hurried           // Sliced, and time also passes after every LongestStill steps
 )
 
 // The limits of the schedules, in steps.
@@ -27,6 +36,7 @@ const (
 	MostPolls    = 8 // in a row, that change nothing
 	LongestTurn  = 128
 	LongestStill = 64
+	LongestVisit = 8
 )
 
 // A pace is all that a schedule remembers.
@@ -35,6 +45,10 @@ type pace struct {
 	polls  uint8          // how many of its latest steps changed nothing
 	turn   uint8          // its steps in a row; 0 under Patient
 	still  uint8          // steps since time passed, up to LongestStill; 0 unless Hurried
+
+	// During a brief visit, one more than the steps that it has left, and the thread that it interrupts.
+	visit uint8
+	host  sched.ThreadID
 }
 
 func (p pace) givesWay() bool { return p.turn >= LongestTurn || p.polls >= MostPolls }
@@ -46,11 +60,24 @@ type move struct {
 }
 
 // next returns the default move. It is Blocked if there is none.
-func (p pace) next(w *vm.World) move {
+func (p pace) next(w *vm.World, schedule Schedule) move {
 	threads := w.Threads()
 	first, alive := slices.BinarySearch(threads, p.thread)
-	if alive && p.givesWay() {
-		first++
+	if p.visit > 0 || schedule == (Schedule{Patient, true}) && !p.givesWay() {
+		if alive && p.visit != 1 && !p.givesWay() {
+			if step, readiness := w.Usual(p.thread); readiness >= vm.Polling {
+				return move{step, readiness}
+			}
+		}
+		if first = 0; p.visit > 0 {
+			first, _ = slices.BinarySearch(threads, p.host)
+		}
+	} else if alive && p.givesWay() {
+		if first++; schedule.Fairness == Watchful {
+			if tick, spins := w.SpinTick(); spins {
+				return move{tick, vm.Expiring}
+			}
+		}
 	}
 	if p.still >= LongestStill {
 		if m := p.passTime(w); m.readiness == vm.Expiring {
@@ -67,10 +94,6 @@ func (p pace) next(w *vm.World) move {
 
 // passTime returns the move that lets time pass, or else a Spin, or else one that is Blocked.
 func (p pace) passTime(w *vm.World) (best move) {
-	var few [2]sched.Step
-	if ticks := w.Moves(few[:0], sched.NoThread); len(ticks) > 0 {
-		return move{ticks[0], vm.Expiring}
-	}
 	threads := w.Threads()
 	first, _ := slices.BinarySearch(threads, p.thread+1)
 	for i := range threads {
@@ -80,6 +103,10 @@ func (p pace) passTime(w *vm.World) (best move) {
 		case readiness == vm.Spinning && best.readiness == vm.Blocked:
 			best = move{step, readiness}
 		}
+	}
+	var few [4]sched.Step
+	if ticks := w.Moves(few[:0], sched.NoThread); len(ticks) > 0 {
+		return move{ticks[0], vm.Expiring}
 	}
 	return best
 }
@@ -91,29 +118,34 @@ func (p pace) after(m move, schedule Schedule) pace {
 		return p
 	case m.readiness == vm.Expiring:
 		p.still = 0
-	case schedule == Hurried:
+	case schedule.Fairness == Hurried:
 		p.still = min(p.still+1, LongestStill)
 	}
 	if m.Thread == sched.NoThread {
 		return p
 	}
-	if m.Thread != p.thread || p.givesWay() {
-		p.thread, p.turn, p.polls = m.Thread, 0, 0
+	if m.Thread != p.thread || p.givesWay() || p.visit == 1 {
+		p = pace{thread: m.Thread, still: p.still}
+	} else if p.visit > 0 {
+		p.visit--
 	}
 	if p.polls++; m.readiness != vm.Polling {
 		p.polls = 0
 	}
-	if schedule != Patient {
+	if schedule.Fairness != Patient {
 		p.turn++
 	}
 	return p
 }
 
 // instead returns the pace after a deviation, where the default move would have given p.
-func (p pace) instead(step sched.Step) pace {
+func (p pace) instead(step sched.Step, schedule Schedule) pace {
 	if p.polls = 0; step.Thread == sched.NoThread {
 		p.still = 0
 	} else if step.Thread != p.thread {
+		if schedule.Brief {
+			p.visit, p.host = LongestVisit, p.thread
+		}
 		p.thread, p.turn = step.Thread, 0
 	}
 	return p

@@ -16,10 +16,11 @@ import (
 
 // The work of a world, in the units of search.Turn.
 const (
-	stepWork     = 350
-	passWork     = 30
-	saveWork     = 16 // for each word
-	compareWork  = 12
+	stepWork     = 400
+	spinWork     = 100_000
+	passWork     = 20
+	saveWork     = 10 // for each word
+	compareWork  = 7
 	restoreWork  = 2
 	overheadWork = 500 // of any of those three
 )
@@ -62,6 +63,13 @@ func (w *worker) takeWork() (work int) {
 	return work
 }
 
+func (w *worker) usual() move {
+	if w.progress.Schedule.Fairness == Watchful && w.pace.givesWay() {
+		w.work += spinWork
+	}
+	return w.pace.next(w.world, w.progress.Schedule)
+}
+
 func (w *worker) take(m move) error {
 	w.pace = w.pace.after(m, w.progress.Schedule)
 	return w.step(m.Step)
@@ -69,7 +77,7 @@ func (w *worker) take(m move) error {
 
 // takeInstead takes a deviation where usual is the default.
 func (w *worker) takeInstead(usual move, step sched.Step) error {
-	w.pace = w.pace.after(usual, w.progress.Schedule).instead(step)
+	w.pace = w.pace.after(usual, w.progress.Schedule).instead(step, w.progress.Schedule)
 	return w.step(step)
 }
 
@@ -117,12 +125,12 @@ func (w *worker) seek(to place) error {
 		}
 		w.moves = w.world.AllMoves(w.moves[:0])
 		i := slices.IndexFunc(w.moves, func(step sched.Step) bool { return w.world.Unmerged(step) == to.step })
-		if err := w.takeInstead(w.pace.next(w.world), w.moves[i]); err != nil {
+		if err := w.takeInstead(w.usual(), w.moves[i]); err != nil {
 			return err
 		}
 	}
 	for ; offset < to.offset; offset++ {
-		if err := w.take(w.pace.next(w.world)); err != nil {
+		if err := w.take(w.usual()); err != nil {
 			return err
 		}
 	}
@@ -150,7 +158,7 @@ func (w *worker) deviate(p *piece, from place, judging, alone bool) error {
 	if err := w.seek(from); err != nil {
 		return err
 	}
-	here, usual := w.trail[len(w.trail)-1], w.pace.next(w.world)
+	here, usual := w.trail[len(w.trail)-1], w.usual()
 	w.moves = w.world.AllMoves(w.moves[:0])
 	w.work += stepWork * len(w.world.Threads()) / 2
 	moved := false
@@ -178,25 +186,28 @@ func (w *worker) deviate(p *piece, from place, judging, alone bool) error {
 	return nil
 }
 
-var (
-	errLong   = errors.New("a branch is far longer than the default run")
-	errUnfair = errors.New("a run may go on only because the schedule is not fair enough")
-)
+var errLong = errors.New("a branch is far longer than the default run")
+
+// An unfair is the error that a run may go on only for want of a fairer schedule.
+type unfair struct{ fairer Fairness }
+
+func (unfair) Error() string { return "the schedule is not fair enough" }
 
 const (
 	longBranch = 1 << 13 // steps, beyond twice the default run
 	unfairRun  = 1 << 15 // likewise
-	endlessRun = 1 << 30
+	longestRun = 1 << 19 // that the default run may take before it is doubted
+	endlessRun = 1 << 22
 )
 
 // follow takes the default steps of a new branch.
 func (w *worker) follow(p *piece, b *branch, judging, alone bool) error {
-	if judging {
+	if judging && w.progress.Schedule.Fairness != Watchful { // whether threads only spin can depend on what they may read
 		w.world.ForgetViews()
 	}
 	w.own = w.own[:0]
 	for known := w.known(judging); ; b.states++ {
-		m := w.pace.next(w.world)
+		m := w.usual()
 		if m.ends() {
 			if judging {
 				w.judgeEnd(p, sight{place: place{b, b.states}, last: m})
@@ -204,13 +215,12 @@ func (w *worker) follow(p *piece, b *branch, judging, alone bool) error {
 			b.states++
 			break
 		}
-		if m.Thread != w.pace.thread || w.pace.givesWay() || m.readiness == vm.Expiring || m.Op == sched.Choose {
+		if w.compares(m) {
 			f := w.fingerprint(m, judging)
 			if known.has(f) || !p.seen.add(f) {
 				if judging && slices.Contains(w.own, f) {
-					// Shards must take one schedule, and only the default run is common to them.
-					if w.progress.Schedule == Patient || (b.parent == nil || w.options.Shard.Count < 2) && w.timeStands(int(b.states)) {
-						return errUnfair
+					if err := w.blameSchedule(int(b.states)); err != nil {
+						return err
 					}
 					p.sights = append(p.sights, sight{place: place{b, b.states}, circles: true})
 				}
@@ -233,36 +243,72 @@ func (w *worker) follow(p *piece, b *branch, judging, alone bool) error {
 	return nil
 }
 
+// compares reports whether to look the state up before the default move m. That must follow
+// from the state, for branches to look up the same ones.
+func (w *worker) compares(m move) bool {
+	const stampsPerLook = 16
+	switch {
+	case m.readiness == vm.Expiring || w.pace.givesWay():
+		return true
+	case !w.progress.Schedule.Brief:
+		return m.Thread != w.pace.thread || m.Op == sched.Choose
+	case m.Thread != w.pace.thread:
+		return w.pace.visit == 0
+	}
+	return w.pace.visit == 0 && w.world.Stamp(m.Thread)%stampsPerLook == 0
+}
+
 // persist decides whether to go on with a branch that is getting long.
 func (w *worker) persist(p *piece, b *branch, judging, alone bool) (stop bool, err error) {
 	excess := int(b.states) - 2*w.longest
 	switch {
-	case !alone && excess > longBranch:
+	case !alone && (excess > longBranch || w.progress.Schedule.Brief): // many brief branches join a long one, if they can see it
 		return true, errLong
 	case !alone:
 		return false, nil
 	case judging && w.world.WaitCycle() != nil:
 		w.judgeEnd(p, sight{place: place{b, b.states}})
 		return true, nil
-	case excess > unfairRun && (w.progress.Schedule == Patient || w.progress.Schedule == Sliced && w.pace.passTime(w.world).readiness == vm.Expiring):
-		return true, errUnfair
-	case b.states > endlessRun:
-		return true, ErrCircles
+	case excess > endlessRun:
+		return true, ErrEndless
+	case excess > unfairRun && (b.parent != nil || excess > longestRun) && b.states&(b.states+1) == 0:
+		here, pace := w.save(), w.pace
+		if err := w.blameSchedule(2 * LongestTurn * len(w.world.Threads())); err != nil {
+			return true, err
+		}
+		w.restore(here, pace)
 	}
 	w.spend(w.takeWork())
 	return false, w.report()
 }
 
-// timeStands reports whether time could pass in a circle of at most so many steps, and does not.
-func (w *worker) timeStands(steps int) (could bool) {
+// blameSchedule returns an unfair if a fairer schedule may end a branch that goes on and on,
+// to judge by its next steps, which it takes.
+func (w *worker) blameSchedule(steps int) error {
+	schedule, stands := w.progress.Schedule.Fairness, false
+	if schedule == Patient {
+		return unfair{Sliced}
+	} else if schedule == Hurried {
+		return nil
+	}
 	for range steps {
-		m := w.pace.next(w.world)
-		could = could || w.pace.passTime(w.world).readiness == vm.Expiring
-		if w.progress.Schedule == Hurried || m.readiness == vm.Expiring || w.take(m) != nil {
-			return false
+		m := w.usual()
+		if m.readiness == vm.Expiring || m.ends() {
+			return nil
+		}
+		if !stands {
+			stands = w.pace.passTime(w.world).readiness == vm.Expiring
+		}
+		if err := w.take(m); err != nil {
+			return err
 		}
 	}
-	return could
+	if _, spins := w.world.SpinTick(); spins && schedule == Sliced {
+		return unfair{Watchful}
+	} else if stands {
+		return unfair{Hurried}
+	}
+	return nil
 }
 
 // fingerprint identifies the world, with the default move that it is about to take and the pace after that.
@@ -275,15 +321,14 @@ func (w *worker) fingerprint(m move, judging bool) fingerprint {
 	} else {
 		state = xxh3.HashString128(w.save().Key()).Bytes()
 	}
-	position, alive := slices.BinarySearch(w.world.Threads(), after.thread)
 	var buffer [48]byte
-	key := append(append(buffer[:0], state[:]...), after.polls, after.turn, after.still)
-	key = binary.LittleEndian.AppendUint32(key, uint32(position))
-	if m.Thread == sched.NoThread {
-		key = append(key, 0)
-	}
-	if !alive {
-		key = append(key, 1)
+	key := append(append(buffer[:0], state[:]...), after.polls, after.turn, after.still, after.visit)
+	for _, t := range [...]sched.ThreadID{m.Thread, after.thread, after.host} { // equal states may differ in their threads' ids
+		position, alive := slices.BinarySearch(w.world.Threads(), t)
+		if position *= 2; alive {
+			position++
+		}
+		key = binary.LittleEndian.AppendUint16(key, uint16(position))
 	}
 	if w.task.Outcomes {
 		output := xxh3.Hash128(w.world.Stdout()).Bytes()

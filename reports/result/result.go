@@ -28,6 +28,7 @@ type Report struct {
 	Verdict     Verdict             `json:"verdict"`
 	Complete    bool                `json:"complete"`
 	Bound       *int                `json:"bound,omitempty"`   // short of a proof: no run with up to so many deviations fails
+	Brief       bool                `json:"brief,omitempty"`   // those deviations let another thread take only a few steps
 	Samples     int64               `json:"samples,omitempty"` // and nor did so many random ones
 	Reason      string              `json:"reason,omitempty"`  // why it is inconclusive, or what a verdict other than a proof means
 	Diagnostics []source.Diagnostic `json:"-"`

@@ -77,3 +77,15 @@ func (w *World) Words() int { return min(len(w.m.Heap), len(w.m.Copier.Out)) }
 
 // Words returns the size of s.
 func (s *Snapshot) Words() int { return len(s.heap) + len(s.exact) }
+
+// Stamp returns a cheap hash of where t, one of Threads, has paused, and of the numbers on its stack.
+// Equal states nearly always have equal stamps.
+func (w *World) Stamp(t sched.ThreadID) uint64 {
+	i, _ := slices.BinarySearch(w.ids, t)
+	stack := w.m.Heap[w.records[i]+mem.ThreadStack]
+	if _, unsaved := w.deep[t]; unsaved || stack == 0 {
+		return 1
+	}
+	saved := w.m.Heap[stack:]
+	return machine.HashWords(saved[mem.StackStart+saved[mem.StackRefs] : mem.SizeOf(saved[0])]).Lo
+}
