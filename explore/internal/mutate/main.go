@@ -1,0 +1,171 @@
+// Mutate removes each side condition of the reductions in turn, and checks that a test then fails.
+//
+//	go run ./explore/internal/mutate [-hunt TESTS] [NAME...]
+//
+// The conditions are listed in explore/testdata/conditions.txt. All are compiled into the same test
+// binaries, through an overlay, and a variable of the environment picks the one to go without.
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"pepcheck/sched"
+)
+
+const (
+	table    = "explore/testdata/conditions.txt"
+	variable = "PEPCHECK_WITHOUT"
+)
+
+var hunt = flag.String("hunt", "", "run these tests, with these flags, in place of each condition's own")
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	if err := run(flag.Args()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(names []string) (err error) {
+	conditions, err := readConditions(table)
+	if err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "mutate")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	overlay, err := writeOverlay(folder, conditions)
+	if err != nil {
+		return err
+	}
+	if len(names) > 0 {
+		conditions = slices.DeleteFunc(conditions, func(c condition) bool { return !slices.Contains(names, c.name) })
+	}
+	conditions = slices.CompactFunc(slices.SortedStableFunc(slices.Values(conditions), byName), func(a, b condition) bool { return a.name == b.name })
+	survivors, built, passing := 0, map[string]bool{}, map[string]bool{}
+	for _, c := range conditions {
+		dir, tests := "explore", cmp.Or(*hunt, c.test)
+		if below, rest, ok := strings.Cut(c.test, " "); ok {
+			dir, tests = "explore/"+below, cmp.Or(*hunt, rest)
+		}
+		binary := filepath.Join(folder, filepath.Base(dir))
+		if !built[dir] {
+			if output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", binary, "./"+dir).CombinedOutput(); err != nil {
+				return fmt.Errorf("%w\n%s", err, output)
+			}
+		}
+		if built[dir] = true; *hunt == "" && !passing[tests] {
+			if failed := firstFailure(binary, dir, tests, ""); failed != "" {
+				return fmt.Errorf("%s fails with every condition in place", failed)
+			}
+			passing[tests] = true
+		}
+		failed := firstFailure(binary, dir, tests, c.name)
+		if fmt.Printf("%-28s %s\n", c.name, cmp.Or(failed, "SURVIVES")); failed == "" {
+			survivors++
+		}
+	}
+	if fmt.Printf("%d passed, %d failed\n", len(conditions)-survivors, survivors); survivors > 0 {
+		return errors.New("some conditions can go without a test failing")
+	}
+	return nil
+}
+
+func byName(a, b condition) int { return strings.Compare(a.name, b.name) }
+
+// The package by which changed code asks which condition to go without.
+const switchSource = `package without
+
+import "os"
+
+var chosen = os.Getenv("` + variable + `")
+
+func Is(name string) bool { return chosen == name }
+
+func Pick[T any](name string, usual, instead T) T {
+	if Is(name) {
+		return instead
+	}
+	return usual
+}
+`
+
+// writeOverlay returns the file that has Go compile a switch at each condition.
+func writeOverlay(folder string, conditions []condition) (string, error) {
+	sources, err := withSwitches(conditions)
+	if err != nil {
+		return "", err
+	}
+	sources["internal/without/without.go"] = switchSource
+	overlay := struct{ Replace map[string]string }{map[string]string{}}
+	for path, text := range sources {
+		overlay.Replace[path] = filepath.Join(folder, fmt.Sprint(len(overlay.Replace), ".go"))
+		err = errors.Join(err, os.WriteFile(overlay.Replace[path], []byte(text), 0o666))
+	}
+	listing, _ := json.Marshal(overlay) // it holds only strings
+	path := filepath.Join(folder, "overlay.json")
+	return path, errors.Join(err, os.WriteFile(path, listing, 0o666))
+}
+
+var packageClause = regexp.MustCompile(`(?m)^package \w+$`)
+
+// withSwitches returns the text of each file that has a condition, with its switches.
+func withSwitches(conditions []condition) (map[string]string, error) {
+	sources := map[string]string{}
+	conditions = slices.Clone(conditions)
+	var problems error
+	for i := range conditions {
+		c := &conditions[i]
+		text, err := os.ReadFile(c.file)
+		sources[c.file] = string(text)
+		problems = errors.Join(problems, cmp.Or(err, c.locate(string(text))))
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	slices.SortFunc(conditions, func(a, b condition) int { return b.start - a.start })
+	for _, c := range conditions {
+		text := sources[c.file]
+		sources[c.file] = text[:c.start] + c.switched(text[c.start:c.end]) + text[c.end:]
+	}
+	for path, text := range sources {
+		sources[path] = packageClause.ReplaceAllString(text, fmt.Sprintf(`$0; import "%s/internal/without"`, sched.Module))
+	}
+	return sources, nil
+}
+
+var failure = regexp.MustCompile(`--- FAIL: (\S+)`)
+
+// firstFailure returns the test that fails without a condition, or "".
+func firstFailure(binary, dir, tests, without string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
+	defer cancel()
+	words := strings.Fields(tests)
+	cmd := exec.CommandContext(ctx, binary, append([]string{"-test.failfast", "-test.run", words[0]}, words[1:]...)...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), variable+"="+without)
+	output, err := cmd.CombinedOutput()
+	if err == nil {
+		return ""
+	} else if failures := failure.FindAllSubmatch(output, -1); failures != nil {
+		return string(slices.MaxFunc(failures, func(a, b [][]byte) int { return len(a[1]) - len(b[1]) })[1])
+	}
+	first, _, _ := bytes.Cut(output, []byte("\n"))
+	return fmt.Sprintf("%s (%.100s)", words[0], first)
+}
