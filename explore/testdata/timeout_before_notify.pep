@@ -1,5 +1,5 @@
 # A wait can time out while its lock is held, between a reading of the clock and the notify.
-# outcomes: false/1, true/1, true/2
+# outcomes: false/1, false/2, true/1, true/2
 import async;
 import os;
 

@@ -9,7 +9,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -31,7 +30,10 @@ const (
 	variable = "PEPCHECK_WITHOUT"
 )
 
-var hunt = flag.String("hunt", "", "run these tests, with these flags, in place of each condition's own")
+var (
+	hunt     = flag.String("hunt", "", "run these tests, with these flags, in place of each condition's own")
+	patience = flag.Duration("timeout", 20*time.Second, "how long a test may take without a condition before it counts as hung")
+)
 
 func main() {
 	log.SetFlags(0)
@@ -155,10 +157,12 @@ var failure = regexp.MustCompile(`--- FAIL: (\S+)`)
 
 // firstFailure returns the test that fails without a condition, or "".
 func firstFailure(binary, dir, tests, without string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
-	defer cancel()
 	words := strings.Fields(tests)
-	cmd := exec.CommandContext(ctx, binary, append([]string{"-test.failfast", "-test.run", words[0]}, words[1:]...)...)
+	flags := []string{"-test.failfast", "-test.run", words[0]}
+	if without != "" {
+		flags = append(flags, "-test.timeout", patience.String())
+	}
+	cmd := exec.Command(binary, append(flags, words[1:]...)...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), variable+"="+without)
 	output, err := cmd.CombinedOutput()
 	if err == nil {
