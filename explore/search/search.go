@@ -1,12 +1,5 @@
 // Package search holds what the searches have in common: the task that they are
 // given, and the record of what they find. Each search is a package beside it.
-//
-//   - plain enumerates exact states one kernel operation at a time. It is the
-//     oracle that the others are tested against.
-//   - states covers the same behaviours with memoised, fused steps, either by
-//     storing states or by dynamic partial-order reduction.
-//   - sample runs random schedules, and proves nothing.
-//
 // None of them knows Pepper's syntax; they see only sched/vm.
 package search
 
