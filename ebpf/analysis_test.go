@@ -12,6 +12,7 @@ import (
 
 	"pepcheck/ebpf/probe"
 	"pepcheck/reports/result"
+	"pepcheck/sched"
 	"pepcheck/sched/rt/header"
 )
 
@@ -85,5 +86,31 @@ func TestOnlyLastingCyclesAreDeadlocks(t *testing.T) {
 			got = append(got, d.Locks)
 		}
 		equal(t, name, got, test.want)
+	}
+}
+
+// The tracer also has waits that any of several parties can end, which a cycle does not decide.
+// Without those, it must agree with the kernel's rule.
+func TestDeadlocksAreTheKernelsCycles(t *testing.T) {
+	random, deadlocked := rand.New(rand.NewPCG(1, 2)), 0
+	const graphs = 500
+	for range graphs {
+		parties, needs := []party{1, 2, 3, 4, 5}, map[party][]party{}
+		var waits []*wait
+		for _, p := range parties {
+			for range random.IntN(3) {
+				needs[p] = append(needs[p], party(1+random.IntN(9)))
+			}
+			waits = append(waits, &wait{self: p, holder: nobody, needs: func() []party { return needs[p] }, lasts: func() bool { return true }})
+		}
+		cycle := sched.FindCycle(parties, func(p party) []party { return needs[p] })
+		if got := deadlocksAmong(waits); (got != nil) != (cycle != nil) {
+			t.Fatalf("%v has the cycle %v, but %d deadlocks", needs, cycle, len(got))
+		} else if got != nil {
+			deadlocked++
+		}
+	}
+	if deadlocked == 0 || deadlocked == graphs {
+		t.Errorf("%d of %d graphs are deadlocked", deadlocked, graphs)
 	}
 }

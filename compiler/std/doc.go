@@ -17,9 +17,15 @@
 //     __buffer_copy are raw, and count nothing.
 //   - [__Builtin] declares an opaque type. A string literal converts to __text,
 //     which is the type of _text, the one field of String and StringConstant.
-//   - __uses("Type.method" or "function"), __is_shared<T>(), __is_void<T>() and
-//     __is_integer<T>() are decided at compile time, and are the whole condition
-//     of an if. __uses tells whether the program reaches that library function.
+//   - __uses("Type.method" or "function"), and tests of a type such as __is_shared<T>(),
+//     __is_integer<T>() and __is_pointer<T>(), are decided at compile time, and are
+//     the whole condition of an if. __uses tells whether the program reaches that
+//     library function.
+//   - [__Assumes("text")] lists an assumption in the verdict on a program that
+//     reaches the function.
+//   - [__Public] lets programs use a name that starts with "_", as the official
+//     library does.
+//   - In module _libc, _c_SYMBOL is the model of the C function SYMBOL.
 //   - [__SharedOnly("message")] on a method is an error unless the struct's type
 //     arguments are thread-safe; [__StructOnly("message")] on a generic struct,
 //     unless they are structs.
