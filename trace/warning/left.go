@@ -14,7 +14,7 @@ import (
 // Returned reports whether main has returned, so that only its Exit is left.
 func Returned(w *vm.World) bool {
 	op := w.Describe(sched.Main)
-	return !w.Ended() && op.Op == sched.Exit && !op.Span.IsValid()
+	return !w.Ended() && op.Op == sched.Exit && !op.Span.IsValid() && !w.CutShort(sched.Main)
 }
 
 // Lingering returns settings that have the runs of config, and in which time can pass without
