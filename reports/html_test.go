@@ -174,6 +174,10 @@ func TestPage(t *testing.T) {
 		b.lists("h2", "Who waits for whom", "Steps", "Warnings")
 		b.fits(".graph, .lanes")
 	})
+	page("in a dark editor", AsSuite(deadlockReport()), "light", func(b browser) {
+		b.value("document.body.className = 'vscode-dark'")
+		b.is(background, "rgb(20, 23, 28)")
+	})
 	page("keys", AsSuite(roundsReport(200)), "dark", func(b browser) {
 		b.is(background, "rgb(20, 23, 28)")
 		b.shows(".position", "Step 1204 of 1204")
