@@ -63,6 +63,7 @@ type frame struct {
 	tried     steps.ThreadSet // they have had their turn, and sleep if they had a move
 	sleepSet  int             // where this frame's entries start in worker.sleepSet
 
+	faults   int // how many have been chosen on the way here
 	thread   int
 	moves    []steps.Move // the thread's, which are all taken in turn
 	built    []uint32
@@ -264,6 +265,11 @@ func (r *worker) indexOf(slot parts.Slot) int {
 
 // choose makes thread the one whose moves are taken from f. They must outlive the memo.
 func (r *worker) choose(f *frame, thread int, moves []steps.Move) {
+	// To choose more faults than a run may have is like not choosing some of them. Theirs
+	// are the last moves, so the others keep their numbers.
+	for f.faults == r.pool.Task.Config.MaxFaults && len(moves) > 1 && moves[len(moves)-1].Step.Detail.Fault {
+		moves = moves[:len(moves)-1]
+	}
 	f.thread, f.branch, f.moves, f.built = thread, 0, append(f.moves[:0], moves...), append(f.built[:0], r.Built...)
 }
 
@@ -314,6 +320,9 @@ func (r *worker) advance(f *frame) error {
 		return ErrUnsuited
 	}
 	m.Apply(&next.State, &f.State, f.built)
+	if next.faults = f.faults; m.Step.Detail.Fault {
+		next.faults++
+	}
 	r.novelty.add(next.Hash)
 	if len(r.ThreadsOf(&next.State)) > r.width {
 		return errNarrow

@@ -17,6 +17,7 @@ type Outcome struct {
 	Spurious bool            // it begins with a spurious wakeup
 	Leap     uint64          // it begins with a reading of the clock, which has this machine.Leap
 	Starts   uint64          // it starts a timer of so many milliseconds, under a clock that counts stalls
+	Fault    bool            // it chooses a fault
 	Work     int             // roughly how many nanoseconds it took
 	Ops      int             // the kernel operations in it
 

@@ -42,6 +42,7 @@ func (s *Stepper) Take() bool {
 		}
 	case sched.Choose:
 		choice = int32(s.env.Choose(int(first)))
+		o.Fault = o.Fault || choice != 0 && s.M.Code[s.M.PC].L == bytecode.ChooseFault
 	case sched.Load:
 		if s.SlotOf(first) != NoSlot && s.M.Destroyed(s.M.Address(first)) {
 			return false
