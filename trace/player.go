@@ -28,6 +28,7 @@ type move struct {
 	actor  actor
 	op     sched.Op
 	choice int32
+	fault  bool // it chooses one
 }
 
 // odd reports whether m is a stale access, a spurious wakeup or the timeout of a wait, or
@@ -37,10 +38,10 @@ func (m move) odd() bool {
 }
 
 // A cost orders runs: the lower one is easier to understand.
-type cost struct{ oddities, stalled, switches, steps int }
+type cost struct{ faults, oddities, stalled, switches, steps int }
 
 func (c cost) below(d cost) bool {
-	return slices.Compare([]int{c.oddities, c.stalled, c.switches, c.steps}, []int{d.oddities, d.stalled, d.switches, d.steps}) < 0
+	return slices.Compare([]int{c.faults, c.oddities, c.stalled, c.switches, c.steps}, []int{d.faults, d.oddities, d.stalled, d.switches, d.steps}) < 0
 }
 
 // An attempt is a run in the making.
@@ -95,7 +96,7 @@ func (p *player) rewind() {
 
 // take takes and records a step that is enabled. A limit uses up the budget.
 func (p *player) take(step sched.Step) {
-	m := move{clockActor, step.Op, step.Choice}
+	m := move{clockActor, step.Op, step.Choice, step.Choice != 0 && p.world.AtFault(step.Thread)}
 	if step.Thread != sched.NoThread {
 		m.actor = p.cast[step.Thread]
 	}
@@ -105,6 +106,9 @@ func (p *player) take(step sched.Step) {
 	if p.budget--; p.world.Step(step) != nil {
 		p.budget = 0
 		return
+	}
+	if m.fault {
+		p.cost.faults++
 	}
 	if m.odd() || step.Op == sched.Action && p.world.TimedOut() {
 		p.cost.oddities++

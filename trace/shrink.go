@@ -25,7 +25,7 @@ const (
 )
 
 // Shrink returns a run with the same bug as run that is as easy to follow as it
-// can find: with the fewest stale reads, spurious wakeups and timeouts, then the least
+// can find: with the fewest faults, then stale reads, spurious wakeups and timeouts, then the least
 // stalling, the fewest context switches, then the fewest steps. Unless ctx ends first, the
 // result depends only on the arguments. If run is no witness, it is returned.
 //
@@ -40,8 +40,9 @@ func Shrink(ctx context.Context, program *vm.Program, options vm.Options, run sc
 	if err != nil {
 		return run
 	}
-	for before := (cost{oddities: math.MaxInt}); s.best.cost.below(before) && s.going(); {
+	for before := (cost{faults: math.MaxInt}); s.best.cost.below(before) && s.going(); {
 		before = s.best.cost
+		s.dropFaults()
 		s.dropOddities()
 		s.dropStalls()
 		s.dropActors()
