@@ -96,6 +96,10 @@ func warnings(task *search.Task, options Options) (list []source.Diagnostic, fai
 		return nil, nil
 	}
 	save := func(w search.Warning) (path string) {
+		// A run from a narrower search is one of the user's own, but a task's wait has a step more there.
+		if w.Config.Memory = task.Config.Memory; !task.Program.Uses(ir.FiberResume) {
+			w.Config.NoSpurious = task.Config.NoSpurious
+		}
 		if options.Save != nil {
 			var err error
 			path, err = options.Save(w.Run, w.Config)

@@ -93,7 +93,7 @@ func (h *hunt) build(left *int) error {
 		}
 		from, known := open[len(open)-1], len(h.States)
 		open = open[:len(open)-1]
-		if err := h.Graph.Expand(from, func() bool { return h.Ending }); err != nil {
+		if err := h.Grow(from, func() bool { return h.Ending }); err != nil {
 			return err
 		}
 		for s := known; s < len(h.States); s++ {

@@ -1,6 +1,7 @@
 package states
 
 import (
+	"pepcheck/explore/internal/livelock"
 	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/internal/steps"
 	"pepcheck/sched"
@@ -16,7 +17,9 @@ func (w *worker) watch(e *expanded, moves []steps.Move) error {
 	case w.Ending && w.Progress && !w.Rises && w.OnlyMainEnds():
 		if task.TimeStops() {
 			task.Warnings.Lingers.Store(true)
+			return nil
 		}
+		return w.look(&w.aftermath, livelock.NewAftermath, e)
 	case task.Program.TimedWaits && !w.Ending && (task.Config.Clock == sched.IdleClock || task.Config.Linger) && len(moves) > 0 && moves[len(moves)-1].Thread == parts.NoSlot:
 		return w.ExamineTick(func() (steps.Route, error) { return w.shared.routeTo(e.number) })
 	}

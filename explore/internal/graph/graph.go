@@ -12,7 +12,7 @@ import (
 // A Graph numbers its states from 0, the one it starts from. It has no spurious wakeups.
 type Graph struct {
 	States []steps.State
-	Edges  [][]Edge // by state; none before it is expanded
+	Edges  [][]Edge // by state; none before Grow
 
 	x       *steps.Expander
 	numbers map[steps.Fingerprint]int
@@ -33,8 +33,8 @@ func New(x *steps.Expander, first *steps.State) *Graph {
 	return &Graph{States: []steps.State{*first.Clone()}, Edges: [][]Edge{nil}, x: x, numbers: map[steps.Fingerprint]int{first.Hash: 0}, via: []Edge{{}}}
 }
 
-// Expand adds the edges from a state and the states that are new. A state that can end has none.
-func (g *Graph) Expand(from int, ends func() bool) error {
+// Grow adds the edges from a state and the states that are new. A state that can end has none.
+func (g *Graph) Grow(from int, ends func() bool) error {
 	x, s := g.x, g.States[from]
 	x.Tidy()
 	if x.ExpandOnly(&s); x.Limit != nil || ends() {

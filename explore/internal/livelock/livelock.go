@@ -41,6 +41,9 @@ type Finder struct {
 	escapes map[steps.Fingerprint]int64 // the highest potential known to be reachable
 	moved   map[parts.PartID]bool       // the thread parts that can take a step
 	resumed map[taskID]bool             // the tasks that can have a turn, if the program is endless
+
+	afterMain bool            // see NewAftermath
+	routes    *steps.Expander // for warn
 }
 
 type taskID struct {
@@ -73,6 +76,8 @@ func (f *Finder) Inspect(s *steps.State, routeHere func() (steps.Route, error)) 
 	closed, err := f.closed(s)
 	if !closed || err != nil {
 		return err
+	} else if f.afterMain {
+		return f.warn(s, routeHere)
 	}
 	if err := f.Attempt.Confirm(); err != nil {
 		return err
@@ -143,7 +148,7 @@ func (f *Finder) closed(s *steps.State) (bool, error) {
 		from := f.states[i]
 		f.ExpandOnly(&from)
 		f.Work += steps.SlowWork
-		if f.Ending || f.Limit != nil || f.Deadlocked() != nil {
+		if f.ends() || f.Limit != nil || f.Deadlocked() != nil {
 			f.remember(i, endReached)
 			return false, nil
 		}
