@@ -50,8 +50,8 @@ func proveUntimed(ctx context.Context, task *search.Task, options Options) *endi
 	ctx, cancel := context.WithTimeout(ctx, options.timeLeft()/4)
 	defer cancel()
 	loose, end := derive(task), &ending{strategy: States}
-	loose.Config.Clock, loose.Config.LongStalls, loose.Warnings = sched.AnyClock, false, &search.Warnings{}
-	if summarise(ctx, loose, options, untimedWork, &end.summary) != nil || loose.Warnings.MayCycle.Load() ||
+	loose.Config.Clock, loose.Config.LongStalls, loose.Warnings = sched.AnyClock, false, &search.Warnings{WantsCircles: true}
+	if summarise(ctx, loose, options, untimedWork, &end.summary) != nil || loose.Warnings.MayCircle.Load() ||
 		task.Warnings != nil && !task.Warnings.Absorb(loose.Warnings) {
 		return nil
 	}

@@ -38,7 +38,7 @@ func lookFurther(ctx context.Context, task *search.Task, end *ending, options Op
 	work := leastWarningWork + warningWorkPerTransition*int(task.Transitions.Load())
 	whole := end.err == nil && options.Shard.Count <= 1
 	lingers := task.TimeStops() && task.Program.Uses(ir.Spawn) && (!whole || found.Lingers.Load())
-	cycles := !whole || found.MayCycle.Load()
+	cycles := !whole || found.MayStarve.Load()
 
 	done := true
 	if lingers || timed && (!whole || task.Config.Clock != sched.IdleClock) {

@@ -18,8 +18,12 @@ import (
 // Warnings collects what the runs of one program show besides bugs. Several tasks may share
 // it. Its zero value is empty, and it is safe for concurrent use.
 type Warnings struct {
-	// MayCycle says that a complete search could not rule out that a waiter is overtaken for ever.
-	MayCycle atomic.Bool
+	// MayStarve says that a complete search could not rule out that a waiter is overtaken for ever.
+	MayStarve atomic.Bool
+
+	// WantsCircles asks the state search to set MayCircle, unless it rules out that any run goes in circles.
+	WantsCircles bool
+	MayCircle    atomic.Bool
 
 	// Lingers says that time would have to pass after main has returned, to tell who is left.
 	Lingers atomic.Bool
@@ -168,7 +172,7 @@ func (w *Warnings) Absorb(loose *Warnings) bool {
 	if slices.ContainsFunc(loose.Keys(), func(key string) bool { return !slices.Contains(own, key) }) {
 		return false
 	}
-	w.MayCycle.CompareAndSwap(false, loose.MayCycle.Load())
+	w.MayStarve.CompareAndSwap(false, loose.MayStarve.Load())
 	w.Lingers.CompareAndSwap(false, loose.Lingers.Load())
 	w.Skipped.CompareAndSwap(false, loose.Skipped.Load())
 	return true

@@ -79,12 +79,12 @@ func (r *rounds) place(key uint64) *uint64 {
 	}
 }
 
-// mayGoRound reports whether what all workers have seen allows such a cycle.
-func mayGoRound(workers []*worker) bool {
+// mayGoRound reports whether what all workers have seen allows any cycle, and one in which something shared changes.
+func mayGoRound(workers []*worker) (circles, changes bool) {
 	if slices.ContainsFunc(workers, func(w *worker) bool { return len(w.rounds.ends) >= mostKnown }) {
-		return true
+		return true, true
 	} else if !slices.ContainsFunc(workers, func(w *worker) bool { return w.rounds.falls }) {
-		return false
+		return false, false
 	}
 	// Parts that differ only in their times have one hash, and are one node.
 	space, nodes := workers[0].Space, map[[2]uint64]parts.PartID{}
@@ -116,7 +116,7 @@ func mayGoRound(workers []*worker) bool {
 		before, moves = len(moves), inCycles(moves, len(nodes))
 	}
 	tasks := space.Program.Uses(ir.FiberResume) // share the part of their worker
-	return slices.ContainsFunc(moves, func(swaps []swap) bool { return len(swaps) > 1 || tasks })
+	return len(moves) > 0, slices.ContainsFunc(moves, func(swaps []swap) bool { return len(swaps) > 1 || tasks })
 }
 
 // inCycles returns the moves all of whose replacements are in cycles.

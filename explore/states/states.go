@@ -42,7 +42,7 @@ type breadth struct {
 	chunkWords int // of states, before a worker shares them
 	batchMoves int // that are looked up together
 
-	waits bool // warnings are wanted, and the program waits on a Condition
+	circles bool // it matters whether runs go in circles
 
 	forgotten int64 // states that all shards expanded, and that are no longer in visited
 }
@@ -77,7 +77,7 @@ type expanded struct {
 }
 
 func breadthFirst(a *attempt.Attempt) error {
-	b := &breadth{Attempt: a, waits: a.Task.Warnings != nil && a.Task.WaitsOnCondition()}
+	b := &breadth{Attempt: a, circles: a.Task.Warnings != nil && (a.Task.Warnings.WantsCircles || a.Task.WaitsOnCondition())}
 	b.chunkWords, b.batchMoves = tuning.Pick(a.Options.Tuning.Hasty, usualChunk, 8), tuning.Pick(a.Options.Tuning.Hasty, 192, 4)
 	b.visited.room, b.frontier.changed.L = a.Options.Room, &b.frontier.mu
 	b.visited.ended = func() error { return context.Cause(a.Ctx) }
@@ -129,8 +129,10 @@ func breadthFirst(a *attempt.Attempt) error {
 		panic(<-crashes)
 	}
 
-	if b.waits && b.frontier.err == nil && mayGoRound(workers) {
-		a.Task.Warnings.MayCycle.Store(true)
+	if b.circles && b.frontier.err == nil {
+		circles, changes := mayGoRound(workers)
+		a.Task.Warnings.MayCircle.CompareAndSwap(false, circles)
+		a.Task.Warnings.MayStarve.CompareAndSwap(false, changes)
 	}
 	summary := a.Options.Summary
 	*summary = search.Summary{States: b.forgotten + b.visited.size.Load()}

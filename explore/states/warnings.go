@@ -10,7 +10,7 @@ import (
 // watch looks for warnings in the state just expanded, which has these moves.
 func (w *worker) watch(e *expanded, moves []steps.Move) error {
 	task := w.shared.Task
-	if w.shared.waits {
+	if w.shared.circles {
 		w.rounds.see(w.Expander, moves)
 	}
 	switch {
