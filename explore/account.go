@@ -124,13 +124,14 @@ func explainEnd(report *result.Report, end *ending, options Options) {
 	if !large || end.summary.Growth == nil {
 		return
 	}
-	for _, g := range end.summary.Growth() {
+	growth := end.summary.Growth()
+	for _, g := range growth {
 		at := g.Span.Position()
 		report.Growth = append(report.Growth, result.Growth{
-			Name: g.Name, Location: result.Location{File: at.Path, Line: at.Line, Column: at.Column}, Values: g.Values, Variables: g.Variables,
+			Name: g.Subject(), Location: result.Location{File: at.Path, Line: at.Line, Column: at.Column}, Values: g.Values, Variables: g.Variables,
 		})
 	}
-	report.Advice = append(report.Advice, "use fewer threads, rounds or queued values: two or three of each show most bugs")
+	report.Advice = append(report.Advice, shrinkAdvice(growth)...)
 	if end.summary.Views {
 		report.Advice = append(report.Advice, "try --memory sc first: stale reads multiply the states here")
 	}

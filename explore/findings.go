@@ -17,6 +17,7 @@ const (
 	stepTime    = 10 * time.Microsecond
 	stepBytes   = 2 << 10
 
+	mostCompared = 16      // findings that are given their causes
 	fewestListed = 1 << 10 // steps, however little is left of the budgets
 )
 
@@ -49,6 +50,10 @@ func findings(ctx context.Context, tasks []*search.Task, options Options) (found
 			if err == nil && task.Program.Source.Log == nil && !seen[identify(told.finding)] {
 				t := teller{task, key, options, tell}
 				told = t.leastStalled(plain, t.plainest(plain, told))
+			}
+			if err == nil && told.finding.Omitted == 0 && len(found) < mostCompared && !seen[identify(told.finding)] {
+				machine.Config = told.config
+				told.finding.Causes = trace.Causes(plain, task.Program, machine, told.run)
 			}
 			if cancel(); err != nil {
 				return found, err

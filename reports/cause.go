@@ -17,7 +17,7 @@ const (
 // len(f.Steps) plus that of a wait in the order of byRelevance.
 //
 // It is a backward slice, breadth first. It starts from the failure, the blocked calls
-// and the steps that took their locks, the cycle, and the steps that the bug needs. A
+// and the steps that took their locks, the cycle, and the steps that decide the bug or that it needs. A
 // step leads to the last by which another thread could have affected it, and to its own
 // thread's previous one. Steps that rows hides, in the middle of a loop, are passed over.
 func cause(f *result.Finding, rows []row) []int {
@@ -82,6 +82,9 @@ func cause(f *result.Finding, rows []row) []int {
 				add(i)
 			}
 		}
+	}
+	for _, i := range decidingSteps(f) {
+		add(i)
 	}
 	for _, number := range f.NeedSteps {
 		add(number - 1)

@@ -8,6 +8,7 @@ import (
 
 const (
 	screenful     = 24      // rows that a table may have without being shortened
+	lastSteps     = 4       // that are shown of a run, whatever they do
 	maxCandidates = 24      // lengths of a round that are tried at each step
 	maxPeriod     = 1 << 12 // steps in a round
 	minHidden     = 4       // steps that a fold must hide to be worth its row
@@ -22,19 +23,9 @@ type row struct {
 
 func (r row) end() int { return r.first + max(r.hidden, 1) }
 
-// shorten returns rows for steps[from:to] that fit in about limit lines. Every
-// step is in exactly one row. A short run is shown whole. Of a longer one it hides
-// the middle rounds of loops; if that is not enough, those of threads that do the
-// same in turn; and only then the middle of the run.
-func shorten(steps []result.Step, from, to, limit int) []row {
-	rows := foldLoops(steps, from, to, limit)
-	if len(rows) > limit {
-		return elide(steps, rows, limit)
-	}
-	return rows
-}
-
-// foldLoops is shorten without its last resort.
+// foldLoops returns rows for steps[from:to], with every step in exactly one. A short run
+// is shown whole. Of a longer one it hides the middle rounds of loops; and if that
+// leaves more than limit rows, those of threads that do the same in turn.
 func foldLoops(steps []result.Step, from, to, limit int) []row {
 	if to-from <= limit/2 {
 		return unfolded(from, to)
@@ -122,25 +113,71 @@ func (f *folder) longestRepeat(i, to int) (period, rounds int) {
 	return period, rounds
 }
 
-// elide keeps the first and last rows, and between them only the first few
-// steps that carry a remark, since the bug depends on those.
-func elide(steps []result.Step, rows []row, limit int) []row {
-	head, tail := limit/4, len(rows)-limit*3/4
-	kept := slices.Clone(rows[:head])
-	skipTo := func(step int) {
-		if from := kept[len(kept)-1].end(); step > from {
-			kept = append(kept, row{first: from, hidden: step - from})
+// rowsOf shortens a finding's run to about limit rows. If folding its loops is not enough,
+// or hides a step that decides, it keeps the steps that tell most about the bug. The steps
+// that repeat for ever start a row of their own.
+func rowsOf(f *result.Finding, limit int) []row {
+	end, split := len(f.Steps), len(f.Steps)-f.Cycle
+	rows := append(foldLoops(f.Steps, 0, split, limit), foldLoops(f.Steps, split, end, limit)...)
+	deciding := decidingSteps(f)
+	if len(rows) <= max(limit, screenful) && !slices.ContainsFunc(rows, func(r row) bool {
+		return r.hidden > 0 && slices.ContainsFunc(deciding, func(i int) bool { return r.first <= i && i < r.end() })
+	}) {
+		return rows
+	}
+	wanted := deciding
+	for i := end - 1; i >= max(0, end-lastSteps); i-- {
+		wanted = append(wanted, i)
+	}
+	kept := []int{}
+	for _, i := range append(wanted, cause(f, rows)...) {
+		if at, known := slices.BinarySearch(kept, i); !known && i < end {
+			if more := slices.Insert(slices.Clone(kept), at, i); len(around(more, split, end)) <= limit {
+				kept = more
+			}
 		}
 	}
-	for _, r := range rows[head:tail] {
-		if r.hidden == 0 && steps[r.first].Remark != "" && len(kept) < 2*head {
-			skipTo(r.first)
-			kept = append(kept, r)
+	// What room is left goes to the steps that lead up to those, from the end.
+	for grew := true; grew; {
+		grew = false
+		for at := len(kept) - 1; at >= 0; at-- {
+			if i := kept[at] - 1; i >= 0 && (at == 0 || kept[at-1] != i) && len(around(kept, split, end)) < limit {
+				kept, grew = slices.Insert(kept, at, i), true
+			}
 		}
 	}
-	for rows[tail].hidden > 0 && tail < len(rows)-1 { // a fold means nothing without the round above it
-		tail++
+	return around(kept, split, end)
+}
+
+// around returns rows that show some sorted steps, and any single step between them.
+func around(kept []int, split, end int) (rows []row) {
+	next := 0
+	skipTo := func(i int) {
+		if i == next+1 {
+			rows = append(rows, row{first: next})
+		} else if i > next {
+			rows = append(rows, row{first: next, hidden: i - next})
+		}
+		next = max(next, i)
 	}
-	skipTo(rows[tail].first)
-	return append(kept, rows[tail:]...)
+	for _, i := range kept {
+		skipTo(min(i, split))
+		skipTo(i)
+		rows, next = append(rows, row{first: i}), i+1
+	}
+	skipTo(split)
+	skipTo(end)
+	return rows
+}
+
+// decidingSteps returns the indices of the steps of a finding's causes.
+func decidingSteps(f *result.Finding) (steps []int) {
+	for _, c := range f.Causes {
+		for _, s := range c.Steps {
+			if s.Number > 0 {
+				steps = append(steps, s.Number-1)
+			}
+		}
+	}
+	return steps
 }

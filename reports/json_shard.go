@@ -83,6 +83,9 @@ func ReadShard(text []byte) (*result.Report, *result.Suite, error) {
 		if err != nil {
 			return nil, nil, err
 		}
+		if suite.Tests == nil { // for the suite's coverage
+			report.Files = append(report.Files, whole.Files...)
+		}
 		suite.Tests = append(suite.Tests, result.Test{Name: t.Name, Location: result.Location{File: t.File, Line: t.Line}, Report: report})
 	}
 	return nil, suite, nil
@@ -102,6 +105,9 @@ func (j *jsonReport) restore(files sources) (result.Report, error) {
 		if f.Cycle < 0 || f.Cycle > len(f.Steps) {
 			return r, fmt.Errorf("a finding has a cycle of %d steps in a run of %d", f.Cycle, len(f.Steps))
 		}
+		if slices.ContainsFunc(decidingSteps(&f), func(i int) bool { return i >= len(f.Steps) }) {
+			return r, fmt.Errorf("a cause has a step that is not in its run of %d", len(f.Steps))
+		}
 		if slices.ContainsFunc(f.NeedSteps, func(step int) bool { return step < 0 || step > len(f.Steps) }) {
 			return r, fmt.Errorf("a finding needs the steps %v of a run of %d", f.NeedSteps, len(f.Steps))
 		}
@@ -116,7 +122,7 @@ func (j *jsonReport) restore(files sources) (result.Report, error) {
 	return r, nil
 }
 
-// shownWith returns the program's entry file, and the files that its bugs pass through.
+// shownWith returns the program's entry file, the files of its coverage, and those that its bugs pass through.
 func (s sources) shownWith(r *result.Report) (files []*source.File) {
 	add := func(path string) {
 		if file := s[path]; file != nil && !slices.Contains(files, file) {
@@ -124,6 +130,9 @@ func (s sources) shownWith(r *result.Report) (files []*source.File) {
 		}
 	}
 	add(r.Program)
+	for _, f := range r.Coverage {
+		add(f.File)
+	}
 	for _, f := range r.Findings {
 		add(f.File)
 		for _, step := range f.Steps {
@@ -131,6 +140,12 @@ func (s sources) shownWith(r *result.Report) (files []*source.File) {
 		}
 		for _, wait := range f.Waits {
 			add(wait.File)
+		}
+		for _, c := range f.Causes {
+			for i := range c.Steps {
+				_, _, at := causeText(c.Kind, &c.Steps[i])
+				add(at.File)
+			}
 		}
 	}
 	return files

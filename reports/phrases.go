@@ -150,7 +150,7 @@ func waiting(w *result.Wait) string {
 	if len(w.For) > 0 && w.Op != "join" {
 		text += " for " + series(w.For)
 	}
-	return text
+	return strings.Join(nonEmpty(text, w.Why), ": ")
 }
 
 func holding(h result.Hold) string { return "holds " + h.Object + " since " + place(h.Location) }

@@ -165,7 +165,7 @@ func sarifFinding(report *result.Report, f *result.Finding, within *sarifPhysica
 		flow := &flows[index[thread]]
 		flow.Locations = append(flow.Locations, sarifStep{r.annotated(physical(at), thread+": "+text), order})
 	}
-	for _, row := range rowsOf(f.Run(), maxFlow) {
+	for _, row := range rowsOf(f, maxFlow) {
 		if s := &f.Steps[row.first]; row.hidden == 0 {
 			add(s.Thread, s.Location, row.first+1, action(s)+remark(s))
 		}

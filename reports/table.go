@@ -1,8 +1,6 @@
 package reports
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -62,7 +60,7 @@ func (l *layout) place(s *result.Step) string {
 	case l.oneFile:
 		return strconv.Itoa(s.Line)
 	}
-	return fmt.Sprintf("%s:%d", filepath.Base(s.File), s.Line)
+	return shortPlace(s.Location)
 }
 
 func (l *layout) margin(number, place string) piece {
@@ -100,23 +98,17 @@ func (l *layout) nameWidth() int {
 	return min(widest, maxName)
 }
 
-// rowsOf shortens a run to about limit rows. The steps that repeat for ever
-// start a row of their own.
-func rowsOf(run *result.Run, limit int) []row {
-	split := len(run.Steps) - run.Cycle
-	if run.Cycle > 0 {
-		limit = limit * 2 / 3
-	}
-	return append(shorten(run.Steps, 0, split, limit), shorten(run.Steps, split, len(run.Steps), limit)...)
-}
-
 // table prints a run in a screenful, with a column for each thread where they
 // fit, and with the thread's name before each step where they do not.
-func (p *printer) table(run *result.Run) {
-	if len(run.Steps) == 0 {
+func (p *printer) table(f *result.Finding) {
+	if len(f.Steps) == 0 {
 		return
 	}
-	l := newLayout(run, rowsOf(run, screenful))
+	limit := screenful
+	if f.Causes != nil {
+		limit = screenful * 3 / 4 // they have had the rest
+	}
+	l := newLayout(f.Run(), rowsOf(f, limit))
 	margin := l.margin("step", "line")
 	room := p.room() - width(margin.text)
 	starts := l.columns(room)

@@ -134,10 +134,11 @@ func (p *printer) finding(f *result.Finding) {
 		}
 	}
 	p.waits(f.Waits)
+	p.causes(f.Causes)
 	if p.opts.Replay {
 		p.listing(f.Run())
 	} else {
-		p.table(f.Run())
+		p.table(f)
 		p.output(f.Output, maxOutputLines)
 	}
 	p.paragraph()
@@ -189,7 +190,7 @@ func (p *printer) waits(waits []result.Wait) {
 	column := 0
 	for _, w := range byRelevance(waits) {
 		at := site{w.Location, w.InCycle}
-		if seen[at]++; seen[at] > 2 && len(waits) > maxWaits {
+		if seen[at]++; len(waits) > maxWaits && (seen[at] > 2 || seen[at] > 1 && !w.InCycle) {
 			alike[at] = append(alike[at], w.Thread)
 			continue
 		}

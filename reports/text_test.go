@@ -132,8 +132,11 @@ func TestShortenedRowsAreFaithful(t *testing.T) {
 		steps := randomSteps(random, 3)
 		odd := random.IntN(len(steps))
 		steps[odd].Remark = "stale"
-		rows := shorten(steps, 0, len(steps), screenful)
-		if len(rows) > screenful*3/2 {
+		deciding := random.IntN(len(steps))
+		rows := rowsOf(&result.Finding{
+			Steps: steps, NeedSteps: []int{odd + 1}, Causes: []result.Cause{{Steps: []result.CauseStep{{Number: deciding + 1}}}},
+		}, screenful)
+		if len(rows) > screenful {
 			t.Fatalf("%d rows", len(rows))
 		}
 		next := 0
@@ -145,8 +148,8 @@ func TestShortenedRowsAreFaithful(t *testing.T) {
 			if r.hidden == 0 {
 				continue
 			}
-			if r.first <= odd && odd < next || next == len(steps) {
-				t.Fatalf("row %+v hides the stale read %d or the last step", r, odd)
+			if r.first <= odd && odd < next || r.first <= deciding && deciding < next || next == len(steps) {
+				t.Fatalf("row %+v hides the stale read %d, the deciding step %d or the last step", r, odd, deciding)
 			}
 			if r.period == 0 {
 				gaps++

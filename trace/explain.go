@@ -21,16 +21,21 @@ func Explain(program *vm.Program, options vm.Options, run sched.Run) (result.Fin
 
 // ExplainLast is Explain for a finding that lists at most this many steps, and output in proportion.
 func ExplainLast(steps int, program *vm.Program, options vm.Options, run sched.Run) (result.Finding, error) {
+	_, f, err := explain(steps, program, options, run)
+	return f, err
+}
+
+func explain(steps int, program *vm.Program, options vm.Options, run sched.Run) (*narrator, result.Finding, error) {
 	n, err := newNarrator(program, options)
 	if err != nil {
-		return result.Finding{}, err
+		return nil, result.Finding{}, err
 	}
 	n.mostSteps, n.mostOutput = steps, steps*outputPerStep
 	found, err := n.confirm(run, n.take)
 	if err != nil {
-		return result.Finding{}, fmt.Errorf("confirming the %s: %w", run.Kind, err)
+		return nil, result.Finding{}, fmt.Errorf("confirming the %s: %w", run.Kind, err)
 	}
-	return n.finding(found), nil
+	return n, n.finding(found), nil
 }
 
 // finding tells the run so far, which ends in b.
@@ -57,7 +62,11 @@ func (n *narrator) finding(b *bug) result.Finding {
 	cycle := names.threadList(b.cycle)
 	for _, u := range b.tasks {
 		f.Waits = append(f.Waits, n.taskWait(u, names))
+		if u.Parked {
+			f.Waits[len(f.Waits)-1].Why = whyBlocked(u.Call)
+		}
 	}
+	byInnocence(f.Waits)
 	if len(n.tasks()) > 0 {
 		cycle = markCycle(f.Waits)
 	}
@@ -101,6 +110,7 @@ func (n *narrator) blockedAt(t sched.ThreadID) vm.Operation {
 	op := n.world.Describe(t)
 	n.thread(t).looks = 0
 	n.look(t)
+	n.findPaths(t, op)
 	n.mention(op.Object)
 	n.mention(op.Lock)
 	return op
@@ -109,7 +119,7 @@ func (n *narrator) blockedAt(t sched.ThreadID) vm.Operation {
 func (n *narrator) wait(t sched.ThreadID, op vm.Operation, names *names) result.Wait {
 	w := result.Wait{
 		Thread: names.thread(t, op.Fiber), Op: callName(op), Object: names.objects[op.Object.Serial],
-		Location: n.locate(t, op.Span), Holds: n.holds(t, op.Fiber, names),
+		Location: n.locate(t, op.Span), Holds: n.holds(t, op.Fiber, names), Why: whyBlocked(op.Call),
 	}
 	others := n.world.WaitsFor(t)
 	if w.For = n.holders(others, cmp.Or(op.Lock, op.Object), math.MaxUint32, names); w.For == nil {
@@ -155,6 +165,9 @@ func deadlockSummary(waits []result.Wait, cycle []string) (string, result.Locati
 	if len(roots) == 0 {
 		roots = waits
 	}
+	if idle := slices.IndexFunc(roots, func(w result.Wait) bool { return innocence(w) > max(1, innocence(roots[0])) }); idle > 0 {
+		roots = roots[:idle]
+	}
 	var calls []string
 	callers := map[string][]string{}
 	for _, w := range roots {
@@ -174,7 +187,11 @@ func deadlockSummary(waits []result.Wait, cycle []string) (string, result.Locati
 	if len(calls) > maxListed {
 		calls = append(calls[:maxListed-1], "others elsewhere")
 	}
-	return strings.Join(calls, ", "), roots[0].Location
+	summary := strings.Join(calls, ", ")
+	if roots[0].Why != "" && len(calls) == 1 {
+		summary += ": " + roots[0].Why
+	}
+	return summary, roots[0].Location
 }
 
 func isRoot(w result.Wait) bool { return w.Op != "join" }
@@ -215,6 +232,8 @@ func (n *narrator) needs(names *names) (sentences []string, steps []int) {
 		switch {
 		case at.remark == remarkCancelled || at.remark == remarkNoticed:
 			sentence = taskNeed(&e, who, object, where)
+		case at.remark == remarkLateCancel:
+			sentence = "a cancel does not take back what was sent: " + who + " has been cancelled, but still receives from " + object + where
 		case at.remark == remarkShort:
 			sentence = "this needs a short read: " + who + " gets only " + e.step.Result + where + ", although more has been sent"
 		case at.remark == remarkSpurious:

@@ -43,6 +43,8 @@ func phraseIO(e *entry, step sched.Step, op vm.Operation, event vm.Event) (shown
 	case within == "_short_read":
 		s.Op, s.Result, s.Remark = "read", event.Value, remarkShort
 		return step.Choice != 0, true
+	case within == "_network_connect":
+		s.Op, s.Result = callName(op), event.Value
 	case within == "hang_up", within == "_network_unlisten":
 		s.Op = "close"
 	case within == "_release_port", within == "_unwrap", within == "_rouse":

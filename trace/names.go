@@ -69,7 +69,38 @@ func ThreadNames(threads []vm.ThreadInfo) []string {
 	return list
 }
 
-// objectNames names the objects that the run mentions. They are numbered among
+// mostWalks bounds how often the program's data is walked in search of paths.
+const mostWalks = 256
+
+// A pathFinder has the paths by which the source reaches objects.
+type pathFinder struct {
+	known  map[int]vm.Path // by serial
+	sought map[int]bool
+	walks  int
+}
+
+// findPaths looks for paths from t, and from main, if t's next operation is on a new object,
+// or starts a thread: that is when the variables that lead to shared objects are still alive.
+func (n *narrator) findPaths(t sched.ThreadID, op vm.Operation) {
+	p := &n.paths
+	isNew := op.Object.Label != "" && !p.sought[op.Object.Serial] && p.known[op.Object.Serial].Text == ""
+	if p.walks >= mostWalks || !isNew && (op.Op != sched.Spawn || p.walks >= mostWalks/2) {
+		return
+	}
+	if p.walks++; p.known == nil {
+		p.known, p.sought = map[int]vm.Path{}, map[int]bool{}
+	}
+	p.sought[op.Object.Serial] = true
+	for _, from := range slices.Compact([]sched.ThreadID{sched.Main, t}) {
+		n.world.Paths(from, func(object vm.Object, path vm.Path) {
+			if path.Better(p.known[object.Serial], object.Label) {
+				p.known[object.Serial] = path
+			}
+		})
+	}
+}
+
+// objectNames names the objects that the run mentions, by their paths or else their labels. They are numbered among
 // all that were made in the same places, so that fork#3 is the third fork.
 func (n *narrator) objectNames() map[int]string {
 	places := map[source.Span]bool{}
@@ -85,7 +116,7 @@ func (n *narrator) objectNames() map[int]string {
 	serials := slices.Sorted(maps.Keys(all))
 	list := make([]string, len(serials))
 	for i, serial := range serials {
-		list[i] = cmp.Or(all[serial].Label, "object")
+		list[i] = cmp.Or(n.paths.known[serial].Text, all[serial].Label, "object")
 	}
 	number(list)
 	byserial := make(map[int]string, len(serials))

@@ -22,6 +22,7 @@ type narrator struct {
 	entries []entry
 	threads []*threadStory // by ThreadID
 	objects map[int]vm.Object
+	paths   pathFinder
 	output  []byte // standard output and standard error, as they interleave
 	steps   int    // kernel steps so far
 
@@ -146,6 +147,7 @@ func (n *narrator) take(step sched.Step) error {
 
 	n.look(step.Thread)
 	op := n.world.Describe(step.Thread)
+	n.findPaths(step.Thread, op)
 	e.fiber, e.step.Location = op.Fiber, n.locate(step.Thread, op.Span)
 	e.guarded, e.printed = n.guardedBy(step.Thread, op.Fiber), step.Op == sched.Print
 	switch step.Op {
@@ -159,6 +161,7 @@ func (n *narrator) take(step sched.Step) error {
 	case sched.Join:
 		e.other = op.Thread
 	}
+	cancelled := op.Fiber != "" && n.world.Cancelled(step.Thread)
 	if err := n.step(step); err != nil {
 		return err
 	}
@@ -182,6 +185,7 @@ func (n *narrator) take(step sched.Step) error {
 		shown = phrase(&e, step, op, event)
 	}
 	if shown {
+		noteLateCancel(&e, event, cancelled)
 		e.object, e.lock = n.mention(op.Object), n.mention(op.Lock)
 		n.dropKnown(&e, step.Op)
 		n.entries = append(n.entries, e)

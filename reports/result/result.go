@@ -70,6 +70,7 @@ type Finding struct {
 	Cycle     int      `json:"cycle,omitempty"`      // how many of the last steps repeat for ever
 	Waits     []Wait   `json:"waits,omitempty"`      // the threads that cannot go on
 	Faults    []string `json:"faults,omitempty"`     // sentences: the injected faults that it needs, which Needs begins with too
+	Causes    []Cause  `json:"causes,omitempty"`     // how it differs from the nearest runs that pass
 	Needs     []string `json:"needs,omitempty"`      // sentences: the stale read, spurious wakeup or timeout it rests on
 	NeedSteps []int    `json:"need_steps,omitempty"` // for each of the first Needs, the step that it is about, from 1; 0 if that is not listed
 	Output    string   `json:"output,omitempty"`
@@ -116,6 +117,7 @@ type Wait struct {
 	Object string `json:"object"`
 	Location
 	For     []string `json:"for,omitempty"` // the threads that hold Object, or the one being joined
+	Why     string   `json:"why,omitempty"` // what it waits for, where Op does not say
 	Holds   []Hold   `json:"holds,omitempty"`
 	InCycle bool     `json:"in_cycle,omitempty"`
 }

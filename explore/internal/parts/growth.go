@@ -4,17 +4,24 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"pepcheck/internal/source"
+	"pepcheck/sched/vm/bytecode"
 	"pepcheck/sched/vm/machine"
+	"pepcheck/sched/vm/mem"
 )
 
 // A Growth is a thread or shared object, and how many states it has had.
 type Growth struct {
-	Name      string
+	Name      string // empty for a thread that has none
+	Thread    bool
+	Twins     bool // other threads start at the same place
 	Span      source.Span
 	Values    int
 	Variables []string // a thread's variables that differ most among them
+	Threads   int      // about how many the whole program starts, main included
 }
 
 // Growth lists the threads and shared objects that have had the most states.
@@ -30,29 +37,104 @@ func (s *Space) Growth() []Growth {
 	largest := slices.SortedFunc(maps.Keys(owners), func(a, b word) int {
 		return cmp.Or(cmp.Compare(len(owners[b]), len(owners[a])), cmp.Compare(a, b))
 	})
-	stepper := s.NewStepper()
-	var growth []Growth
-	for _, owner := range largest[:min(most, len(largest))] {
-		parts, slot := owners[owner], Slot(owner&^symmetricClass)
-		g := Growth{Name: "the program's output", Values: len(parts)}
-		var span source.Span
-		if family := s.Slot(slot).Family; family != nil {
-			span = family.label.Span
+	stepper, threads := s.NewStepper(), 0
+	for slot := range Slot(s.Slots()) {
+		if s.Slot(slot).Thread {
+			threads++
 		}
+	}
+	paths := stepper.paths(owners)
+	var growth []Growth
+	for _, owner := range largest {
+		parts, slot := owners[owner], Slot(owner&^symmetricClass)
+		g := Growth{Name: "the program's output", Values: len(parts), Thread: s.Slot(slot).Thread, Threads: threads}
+		var label bytecode.Label
+		if family := s.Slot(slot).Family; family != nil {
+			label = family.label
+		}
+		twin := slices.IndexFunc(growth, func(other Growth) bool { return other.Thread && other.Span == label.Span })
 		switch {
-		case len(parts) < 3:
+		case len(parts) < 3 || len(growth) == most:
 			return growth
-		case s.Slot(slot).Thread:
+		case g.Thread && twin >= 0:
+			growth[twin].Twins = true
+			continue
+		case g.Thread:
 			sampled := max(fewestSampled, sampledWords/len(parts[len(parts)-1].Image))
 			g.Name, g.Variables = stepper.variety(parts, max(1, len(parts)/sampled))
-			g.Name = "thread " + g.Name
+			if g.Name = cmp.Or(label.Name, g.Name); slot == MainSlot {
+				g.Name = "main"
+			} else {
+				g.Twins = owner&symmetricClass != 0 && s.Slot(slot).Family.Size() > 1
+			}
 		case slot != OutputSlot:
-			g.Name = cmp.Or(s.Slot(slot).Family.label.Name, "a shared object")
+			g.Name = cmp.Or(paths[slot].Text, objectName(s.Slot(slot).Family))
 		}
-		g.Span = span
+		g.Span = label.Span
 		growth = append(growth, g)
 	}
 	return growth
+}
+
+// Subject names g for a sentence.
+func (g Growth) Subject() string {
+	switch {
+	case !g.Thread:
+		return g.Name
+	case g.Name == "" && g.Span.IsValid():
+		return "a thread from line " + strconv.Itoa(g.Span.Position().Line)
+	case g.Name == "":
+		return "a worker thread"
+	case g.Twins:
+		return "each thread like " + g.Name
+	}
+	return "thread " + g.Name
+}
+
+// objectName names an object that has no path.
+func objectName(f *Family) string {
+	t := f.like.Layout.Type
+	switch {
+	case f.label.Name != "" && t != nil && t.Counted:
+		return "the count of references to a " + f.label.Name
+	case f.label.Name != "":
+		return f.label.Name
+	case t != nil && t.Elem != nil:
+		state, _, _ := strings.Cut(strings.TrimPrefix(t.Elem.Name, "_"), "<")
+		return cmp.Or(libraryStates[state], "the library's "+state)
+	}
+	return "a condition of the library"
+}
+
+// libraryStates says what the objects that the library makes for itself are for.
+var libraryStates = map[string]string{
+	"Hub": "the workers' queues of tasks", "Network": "the network's listeners", "Connection": "the bytes in a connection",
+}
+
+// paths finds how the source reaches the shared objects, from the first few parts of each thread.
+func (s *Stepper) paths(owners map[word][]*Part) map[Slot]machine.Path {
+	const partsOfEach, mostWalks = 16, 256
+	found, walks := map[Slot]machine.Path{}, 0
+	for _, owner := range slices.Sorted(maps.Keys(owners)) {
+		if !s.Space.Slot(Slot(owner &^ symmetricClass)).Thread {
+			continue
+		}
+		for _, part := range owners[owner][:min(partsOfEach, len(owners[owner]))] {
+			if walks++; part.Status != Running || walks > mostWalks {
+				continue
+			}
+			s.Begin(part)
+			s.M.Paths(func(object word, path machine.Path) {
+				if mem.InHeap(object) {
+					return
+				}
+				if slot := s.M.Entry(object).Slot; slot != NoSlot && path.Better(found[slot], s.Space.Slot(slot).Family.label.Name) {
+					found[slot] = path
+				}
+			})
+		}
+	}
+	return found
 }
 
 // variety returns the function that a thread runs, and the variables that take

@@ -198,11 +198,11 @@ const mostLineage = 1000
 // Spawned names a new thread. Those that one class of threads starts on bodies
 // that look alike are a Family, and where the Rules say that nothing tells their
 // slots apart they are also one class.
-func (s stepperHost) Spawned(record, _ word) word {
+func (s stepperHost) Spawned(record, name word) word {
 	body, _ := s.M.Operands()
 	key := []word{s.Class, s.likeness(body)}
 	family := s.Space.family(key, func(f *Family) {
-		f.like.Layout, f.threads, f.label = s.M.Own.Thread, true, bytecode.Label{Span: s.M.UserSpan()}
+		f.like.Layout, f.threads, f.label = s.M.Own.Thread, true, bytecode.Label{Name: string(s.M.Text(name)), Span: s.M.UserSpan()}
 		if parent := s.Space.Slot(Slot(s.Class &^ (symmetricClass | PartialClass))).Family; parent != nil {
 			f.lineage = parent.lineage + 1
 		}

@@ -1,0 +1,229 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"pepcheck/internal/source"
+	"pepcheck/reports/result"
+	"pepcheck/sched"
+	"pepcheck/sched/vm"
+)
+
+// This file tells what compare has found in the terms of the failing run's listing.
+
+// Causes says how a run that ends in a bug differs from the nearest runs that pass. Its
+// steps have the numbers that Explain gives them. It works within a counted budget, so
+// the result depends only on the arguments, unless ctx ends first. It is nil for a very
+// long run, and if no run nearby passes.
+func Causes(ctx context.Context, program *vm.Program, options vm.Options, run sched.Run) []result.Cause {
+	turns, passing := compare(ctx, program, options, run)
+	if passing == nil {
+		return nil
+	}
+	n, f, err := explain(MostListed, program, options, run)
+	if err != nil {
+		return nil
+	}
+	causes := n.turnCauses(options, turns, run.Steps, &f)
+	if lines := n.frequentLines(ctx, options, run.Steps, passing, &f); lines != nil {
+		causes = append(causes, result.Cause{Kind: result.ByLines, Message: "the failing run comes to these lines more often than runs that pass", Steps: lines})
+	}
+	return causes
+}
+
+// turnCauses tells the few turns that say most.
+func (n *narrator) turnCauses(options vm.Options, turns []turn, failing []sched.Step, f *result.Finding) (causes []result.Cause) {
+	type site struct {
+		result.CauseKind
+		result.Location
+	}
+	var vague []result.Cause
+	seen := map[site]bool{}
+	for _, t := range slices.Backward(turns) { // of those at one place, the last is nearest to the bug
+		cause, plain := n.choiceCause(t, failing[t.at], f)
+		if t.ahead != sched.NoThread {
+			cause, plain = n.orderCause(options, t, failing, f)
+		}
+		if cause.Steps == nil {
+			continue
+		}
+		if at := (site{cause.Kind, cause.Steps[len(cause.Steps)-1].Location}); !plain {
+			vague = append(vague, cause)
+		} else if !seen[at] {
+			seen[at], causes = true, slices.Insert(causes, 0, cause)
+		}
+	}
+	if causes == nil {
+		return vague[:min(1, len(vague))]
+	} else if len(causes) > mostTurns { // the first begins the trouble, and the last make it final
+		causes = slices.Delete(causes, 1, len(causes)-mostTurns+1)
+	}
+	return causes
+}
+
+// entryFrom returns the index of the first entry whose step is this kernel step or a later one.
+func (n *narrator) entryFrom(kernel int) int {
+	i, _ := slices.BinarySearchFunc(n.entries, kernel, func(e entry, kernel int) int { return e.kernel - kernel })
+	return i
+}
+
+// find returns the index of the first entry that matches, from one on in a direction; or -1.
+func (n *narrator) find(from, direction int, matches func(*entry) bool) int {
+	for i := from; 0 <= i && i < len(n.entries); i += direction {
+		if matches(&n.entries[i]) {
+			return i
+		}
+	}
+	return -1
+}
+
+func causeStep(f *result.Finding, i int) result.CauseStep {
+	s := result.CauseStep{Number: i + 1, Step: f.Steps[i]}
+	s.State, s.Guarded = "", nil
+	return s
+}
+
+// choiceCause tells of a step that does not go the usual way. It is plain if the user's code can see the difference there.
+func (n *narrator) choiceCause(t turn, step sched.Step, f *result.Finding) (cause result.Cause, plain bool) {
+	own := func(e *entry) bool { return e.thread == step.Thread }
+	from := n.entryFrom(t.at)
+	i := n.find(from, 1, own)
+	if i < 0 || n.entries[i].kernel != t.at { // the runtime's choice may be a remark on the step before
+		if before := n.find(from-1, -1, own); before >= 0 && (i < 0 || f.Steps[before].Remark == remarkSpurious) {
+			i = before
+		}
+	}
+	if i < 0 {
+		return cause, false
+	}
+	s := causeStep(f, i)
+	what := map[string]string{
+		remarkTimeout: "times out", remarkStale: "does not see the latest value", remarkSpurious: "wakes although nothing notified it",
+		remarkShort: "reads only part of what was sent", remarkCancelled: "is cancelled while it waits",
+		remarkLateCancel: "is handed a value, but runs only after it is cancelled",
+		remarkNoticed:    "notices work from outside early",
+	}[s.Remark]
+	switch {
+	case what != "":
+	case s.Remark != "":
+		what = "meets a fault (" + s.Remark + ")"
+	case step.Op == sched.Tick:
+		what = "moves on here"
+	case step.Op == sched.Sleep:
+		what = "ends its sleep this early"
+	case step.Op == sched.NotifyOne:
+		what = "wakes one waiter and not another"
+	case n.entries[i].kernel == t.at:
+		what = "gets one of several possible results"
+	default:
+		return result.Cause{Kind: result.ByChoice, Message: s.Thread + " goes next, by a choice of the runtime", Steps: []result.CauseStep{s}}, false
+	}
+	return result.Cause{Kind: result.ByChoice, Message: s.Thread + " " + what, Steps: []result.CauseStep{s}}, true
+}
+
+// A detour is the start of a passing run, in which one thread has gone ahead.
+type detour struct {
+	*narrator
+	stacks map[int][]source.Span // of that thread's steps near the change, by kernel step
+}
+
+func (n *narrator) takeDetour(options vm.Options, t turn) (d detour, ok bool) {
+	other, err := newNarrator(n.world.Program(), options)
+	if err != nil {
+		return d, false
+	}
+	d = detour{other, map[int][]source.Span{}}
+	recent := t.at
+	for own := 0; recent > 0 && own < mostAhead; recent-- {
+		if t.passing[recent-1].Thread == t.ahead {
+			own++
+		}
+	}
+	for i, step := range t.passing {
+		if i >= t.at && step.Thread != t.ahead || i >= t.at+t.steps && d.entryFrom(t.at) < len(d.entries) {
+			break
+		}
+		if i >= recent && step.Thread == t.ahead {
+			d.stacks[i] = d.world.Stack(step.Thread)
+		}
+		if d.take(step) != nil {
+			return d, false
+		}
+	}
+	return d, d.entryFrom(t.at) < len(d.entries)
+}
+
+// orderCause tells of a thread that is too late: its step before, the step that
+// overtakes it, and the step that it takes first in the passing run. It is plain if
+// the last two are on one object.
+func (n *narrator) orderCause(options vm.Options, t turn, failing []sched.Step, f *result.Finding) (cause result.Cause, plain bool) {
+	d, ok := n.takeDetour(options, t)
+	from := n.entryFrom(t.at)
+	if !ok || from == len(n.entries) {
+		return cause, false
+	}
+	// The two runs are the same up to the change, and so are the serials of the objects made by then.
+	ahead := d.entries[d.entryFrom(t.at):]
+	resumes := n.find(from, 1, func(e *entry) bool { return e.thread == t.ahead })
+	rival := func(late *entry) int {
+		return n.find(from, 1, func(e *entry) bool {
+			return e.thread != t.ahead && late.object != 0 && n.objects[late.object].Made == d.objects[late.object].Made &&
+				(e.step.Op != "load" || late.step.Op != "load") &&
+				(e.object == late.object || e.lock == late.object || late.lock != 0 && e.object == late.lock)
+		})
+	}
+	k := len(ahead) - 1
+	if t.alone {
+		k = max(0, slices.IndexFunc(ahead, func(e entry) bool { return rival(&e) >= 0 }))
+	}
+	for k > 0 && (ahead[k].step.Frees || rival(&ahead[k]) < 0) { // what matters of a section is its start
+		k--
+	}
+	late := &ahead[k]
+	overtaker := rival(late)
+	if plain = overtaker >= 0 && (resumes < 0 || overtaker < resumes || k > 0); !plain {
+		if overtaker = n.find(from, 1, func(e *entry) bool { return e.thread != t.ahead }); overtaker < 0 {
+			return cause, false
+		}
+	}
+
+	names := n.names()
+	after := result.CauseStep{Step: result.Step{
+		Thread: names.thread(t.ahead, late.fiber), Op: late.step.Op, Value: n.mask(late.step.Value), Location: late.step.Location,
+		Object: cmp.Or(d.names().objects[late.object], late.step.Object),
+	}}
+	if rival(late) >= 0 {
+		after.Object = names.objects[late.object]
+	}
+	same := func(e *entry) bool { return e.thread == t.ahead && e.fiber == late.fiber }
+	if i := n.find(overtaker, 1, func(e *entry) bool {
+		return same(e) && e.step.Location == late.step.Location && e.step.Op == late.step.Op
+	}); i >= 0 {
+		after = causeStep(f, i)
+	}
+	cause = result.Cause{Kind: result.ByOrder, Steps: []result.CauseStep{causeStep(f, overtaker), after}}
+	cause.Message = f.Steps[overtaker].Thread + " goes before " + after.Thread
+	if i := n.find(from-1, -1, same); i >= 0 && failing[t.at-1].Thread == t.ahead {
+		before := causeStep(f, i)
+		before.Caller, cause.Steps[1].Caller = parting(d.stacks[n.entries[i].kernel], d.stacks[late.kernel])
+		cause.Message, cause.Steps = f.Steps[overtaker].Thread+" gets in between two steps of "+after.Thread, slices.Insert(cause.Steps, 0, before)
+	}
+	return cause, plain
+}
+
+// parting returns the outermost calls in which two stacks differ, unless one is the operation itself.
+func parting(a, b []source.Span) (inA, inB *result.Location) {
+	depth := 0
+	for depth < min(len(a), len(b)) && a[depth] == b[depth] {
+		depth++
+	}
+	call := func(stack []source.Span) *result.Location {
+		if depth >= len(stack)-1 || depth >= min(len(a), len(b)) {
+			return nil
+		}
+		return new(location(stack[depth]))
+	}
+	return call(a), call(b)
+}
