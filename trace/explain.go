@@ -98,6 +98,7 @@ func (n *narrator) finding(b *bug) result.Finding {
 			f.NeedSteps = append(f.NeedSteps, n.numberOf(e))
 		}
 	}
+	n.leadWithFaults(&f, names)
 	f.Omitted, f.Needs = n.omitted, append(f.Needs, n.omissions()...)
 	return f
 }

@@ -30,6 +30,7 @@ type narrator struct {
 	mask  func(string) string // see masker
 
 	abridgement
+	faultStory
 
 	sleeper    *entry // see noteOvertaking
 	earlyWaker *entry // see noteSleepers
@@ -152,7 +153,7 @@ func (n *narrator) take(step sched.Step) error {
 	e.guarded, e.printed = n.guardedBy(step.Thread, op.Fiber), step.Op == sched.Print
 	switch step.Op {
 	case sched.Sleep:
-		if op.Within.Short != "_time_out" {
+		if op.Within.Short != "_time_out" && op.Within.Short != "_outlast_silence" {
 			n.noteOvertaking(&e)
 			n.noteSleepers(&e)
 		}
@@ -175,6 +176,9 @@ func (n *narrator) take(step sched.Step) error {
 		n.trackHolds(&e)
 	}
 	shown, known := n.phraseCall(&e)
+	if !known {
+		shown, known = n.phraseFault(&e, step, &op, event)
+	}
 	if !known {
 		shown, known = n.phraseTask(&e, step, &op, event)
 	}
