@@ -31,6 +31,7 @@ func findings(ctx context.Context, tasks []*search.Task, options Options) (found
 	for _, task := range tasks {
 		machine := task.Options(context.WithoutCancel(ctx))
 		machine.Claim, machine.Overdue, machine.MaxHeap = nil, nil, options.MaxMemory // it holds more than a search's machine: all threads, and the output
+		fewer := thrift{task: task}
 		for _, key := range task.Keys() {
 			if len(found) > 0 && !options.All && !options.Outcomes {
 				break
@@ -38,6 +39,8 @@ func findings(ctx context.Context, tasks []*search.Task, options Options) (found
 			run := task.Run(key)
 			plain, cancel := context.WithTimeout(ctx, options.timeLeft()-owed)
 			owed -= timeFor(run)
+			task := fewer.witness(plain, key)
+			run = task.Run(key)
 			tell := func(run sched.Run, config sched.Config) (told telling, err error) {
 				if machine.Config = config; len(run.Steps) <= 8*options.stepsThatFit() {
 					run = trace.Shrink(plain, task.Program, machine, run)
