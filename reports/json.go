@@ -42,8 +42,9 @@ type jsonDiagnostic struct {
 	Severity source.Severity `json:"severity"`
 	Code     string          `json:"code"`
 	jsonNote
-	Fix   string     `json:"fix,omitempty"`
-	Notes []jsonNote `json:"notes"`
+	Fix      string     `json:"fix,omitempty"`
+	Notes    []jsonNote `json:"notes"`
+	Schedule string     `json:"schedule,omitempty"`
 }
 
 type jsonNote struct {
@@ -113,7 +114,7 @@ func diagnosticsJSON(list []source.Diagnostic) []jsonDiagnostic {
 		for k, n := range d.Notes {
 			notes[k] = note(n.Span, n.Message)
 		}
-		out[i] = jsonDiagnostic{d.Severity, d.Code, note(d.Span, d.Message), d.Fix, notes}
+		out[i] = jsonDiagnostic{d.Severity, d.Code, note(d.Span, d.Message), d.Fix, notes, d.Schedule}
 	}
 	return out
 }

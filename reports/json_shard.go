@@ -113,7 +113,7 @@ func (j *jsonReport) restore(files sources) (result.Report, error) {
 		}
 	}
 	for _, d := range j.Diagnostics {
-		restored := source.Diagnostic{Severity: d.Severity, Code: d.Code, Span: files.span(d.jsonNote), Message: d.Message, Fix: d.Fix}
+		restored := source.Diagnostic{Severity: d.Severity, Code: d.Code, Span: files.span(d.jsonNote), Message: d.Message, Fix: d.Fix, Schedule: d.Schedule}
 		for _, note := range d.Notes {
 			restored.Notes = append(restored.Notes, source.Note{Span: files.span(note), Message: note.Message})
 		}
