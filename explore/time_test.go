@@ -22,13 +22,13 @@ import (
 // TestGeneratedTime holds the times that the searches pick, and the states that they merge,
 // to an enumeration in which a millisecond can pass before any step.
 func TestGeneratedTime(t *testing.T) {
-	clocks := []sched.Clock{sched.AnyClock, sched.IdleClock, "1ms", "2ms", "3ms", "5ms"}
+	clocks := []sched.Clock{sched.AnyClock, sched.IdleClock, "1ms", "2ms", "3ms", "5ms", "2ms"}
 	varied := 0
-	for seed := *firstSeed; seed < *firstSeed+*programs/16; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+*programs/25; seed++ {
 		var before []string
-		for _, clock := range clocks {
+		for i, clock := range clocks {
 			p := gen.NewTimed(seed, clock)
-			p.Name = "timed.pep"
+			p.Name, p.Config.LongStalls = "timed.pep", i == len(clocks)-1
 			s := compile(t, p)
 			want := everyMillisecond(t, s)
 			got, err := s.search(tuned(tuning.Tuning{AuditAll: true}), allBugs)
@@ -44,14 +44,14 @@ func TestGeneratedTime(t *testing.T) {
 			before = want
 		}
 	}
-	if t.Logf("the clock made a difference %d times", varied); varied < int(*programs/32) {
+	if t.Logf("the clock made a difference %d times", varied); varied < int(*programs/50) {
 		t.Error("that is too few")
 	}
 }
 
 // everyMillisecond returns the keys of a program's failures. It knows nothing of which times matter.
 func everyMillisecond(t *testing.T, s subject) (keys []string) {
-	const mostUnderAny = 10 // stalls in one run, which is more than the programs can tell apart
+	const mostUnderAny = 10 // stalls in one run where there is no limit, which is more than the programs can tell apart
 	w, err := vm.NewWorld(s.program, (&search.Task{Config: s.config}).Options(context.Background()))
 	if err != nil {
 		t.Fatal(err)
@@ -81,7 +81,7 @@ func everyMillisecond(t *testing.T, s subject) (keys []string) {
 				t.Fatal(err)
 			}
 			next := state{w.Snapshot(), queue[0].stalls}
-			if step.IsStall() && s.config.Clock == sched.AnyClock {
+			if step.IsStall() && (s.config.Clock == sched.AnyClock || s.config.LongStalls) {
 				next.stalls++
 			}
 			if known, seen := fewest[next.Key()]; !seen || next.stalls < known {

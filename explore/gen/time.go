@@ -30,10 +30,14 @@ func NewTimed(seed uint64, clock sched.Clock) Program {
 	}
 	text.WriteString("main() {\n    var other = async.Thread.spawn(() => { result.store(work1()); });\n")
 	text.WriteString("    var seen = work0();\n    other.join();\n    seen += result.load();\n")
-	for code := range 1 << TimedBits {
-		fmt.Fprintf(&text, "    assert(seen != %d, \"seen\");\n", code)
+	// Under sched.Config.LongStalls main is test code, and check is not.
+	for _, end := range []string{"    check(seen);\n}\ncheck(seen: int) {\n", "}\n"} {
+		for range 1 << (TimedBits - 1) {
+			fmt.Fprintf(&text, "    assert(seen != %d, \"seen\");\n", g.code)
+			g.code++
+		}
+		text.WriteString(end)
 	}
-	text.WriteString("}\n")
 	config := sched.Config{Memory: sched.Sequential, Clock: clock, CPUs: 2, NoSpurious: true}
 	return Program{Name: fmt.Sprintf("timed_%d_%s.pep", seed, clock), Source: text.String(), Config: config}
 }
@@ -51,6 +55,7 @@ const queue = async.Channel<int>();
 type timed struct {
 	*rand.Rand
 	bodies []string
+	code   int // of the next assertion
 	bits   int // observations so far
 }
 
