@@ -88,17 +88,20 @@ func (n *narrator) finding(b *bug) result.Finding {
 		n.taskCause(&f, b, names)
 	default:
 		f.Message, f.Location = clipped(b.failure.Message, maxMessage), run.Steps[len(run.Steps)-1].Location
-		if e := n.sleeper; e != nil && !n.idleClock {
-			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends before %s has gone on; %s",
-				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, names.threads[e.other], idleAdvice))
+		if e := n.sleeper; e != nil && (!n.idleClock || n.stall.longest > 0) {
+			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends before %s has gone on",
+				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, names.threads[e.other]))
 			f.NeedSteps = append(f.NeedSteps, n.numberOf(e))
 		} else if e := n.earlyWaker; e != nil {
-			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends while another task sleeps on; %s",
-				names.thread(e.thread, e.fiber), e.step.File, e.step.Line, idleAdvice))
+			f.Needs = append(f.Needs, fmt.Sprintf("a sleep orders nothing: that of %s at %s:%d ends while another task sleeps on",
+				names.thread(e.thread, e.fiber), e.step.File, e.step.Line))
 			f.NeedSteps = append(f.NeedSteps, n.numberOf(e))
 		}
 	}
 	n.leadWithFaults(&f, names)
+	if sentence, step, ok := n.stallNeed(names); ok {
+		f.Needs, f.NeedSteps = slices.Insert(f.Needs, len(f.NeedSteps), sentence), append(f.NeedSteps, step)
+	}
 	f.Omitted, f.Needs = n.omitted, append(f.Needs, n.omissions()...)
 	return f
 }
@@ -221,8 +224,6 @@ func livelockSummary(cycle []result.Step) (string, result.Location) {
 	return series(threads) + " " + verb(threads, "loops", "loop") + " for ever, and the program can never end", at
 }
 
-const idleAdvice = "with --clock idle, time passes only when no thread can run"
-
 // needs says which of a run's steps went in a way that people do not expect.
 func (n *narrator) needs(names *names) (sentences []string, steps []int) {
 	for _, e := range withRemarks(slices.Clone(n.remarked), n.entries) {
@@ -240,10 +241,10 @@ func (n *narrator) needs(names *names) (sentences []string, steps []int) {
 		case at.remark == remarkSpurious:
 			sentence = "this needs a spurious wakeup: " + who + " wakes from " + object + where +
 				" although no thread notified it, so a wait must be in a loop that tests its condition"
-		case at.remark == remarkTimeout && n.idleClock:
+		case at.remark == remarkTimeout && n.idleClock && n.stall.longest == 0:
 			sentence = "this needs a timeout: the time of " + who + " runs out" + where + ", when no other thread can run"
 		case at.remark == remarkTimeout:
-			sentence = "this needs a timeout: the time of " + who + " runs out" + where + "; " + idleAdvice
+			sentence = "this needs a timeout: the time of " + who + " runs out" + where
 		case e.step.Result == "":
 			sentence = "this needs a reordered write: the store of " + who + " to " + object + where +
 				" takes effect before the store of " + e.newest + ", which it has not seen; release/acquire atomics allow that"

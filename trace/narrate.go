@@ -30,6 +30,7 @@ type narrator struct {
 	mask  func(string) string // see masker
 
 	abridgement
+	stall stallStory
 	faultStory
 
 	sleeper    *entry // see noteOvertaking
@@ -80,7 +81,7 @@ func newNarrator(program *vm.Program, options vm.Options) (*narrator, error) {
 	}
 	return &narrator{
 		witness:   witness{world: world, endless: options.Config.Endless, monitor: judge},
-		idleClock: options.Config.Clock == sched.IdleClock,
+		idleClock: options.Config.Clock != sched.AnyClock,
 		objects:   map[int]vm.Object{},
 		known:     map[int]string{},
 		mask:      masker(options.Config.Env),
@@ -136,9 +137,12 @@ func (n *narrator) take(step sched.Step) error {
 		n.cycleFrom, n.unshown = len(n.entries), nil
 	}
 	e := entry{thread: step.Thread, other: sched.NoThread, kernel: n.steps}
+	n.noteStall(step)
 	n.steps++
 	if step.Op == sched.Tick {
-		e.step.Op = step.Op.String()
+		if e.step.Op = step.Op.String(); step.IsStall() {
+			e.step.Value = step.Span().String()
+		}
 		if last := len(n.entries) - 1; last >= 0 {
 			e.step.Location = n.entries[last].step.Location
 		}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -42,6 +43,47 @@ func FiresTimers(program *vm.Program, options vm.Options, steps []sched.Step) bo
 
 // NeedsStall begins the sentence of a finding that gives its stall.
 const NeedsStall = "this needs a stall of "
+
+// A stallStory is what a narrator knows of the run's longest stall.
+type stallStory struct {
+	sum     stallSum
+	longest time.Duration
+	late    []entry // the threads that could have run at its end, but for those that have since
+}
+
+// noteStall is called before each step.
+func (n *narrator) noteStall(step sched.Step) {
+	s := &n.stall
+	if len(s.late) > 1 {
+		s.late = slices.DeleteFunc(s.late, func(e entry) bool { return e.thread == step.Thread })
+	}
+	if sum := s.sum.add(step); sum > s.longest {
+		s.longest, s.late = sum, nil
+		for _, t := range slices.Clone(n.world.Threads()) {
+			if n.world.Ready(t) {
+				n.look(t)
+				op := n.world.Describe(t)
+				e := entry{thread: t, fiber: op.Fiber, kernel: n.steps}
+				e.step.Location = n.locate(t, op.Span)
+				s.late = append(s.late, e)
+			}
+		}
+	}
+}
+
+// stallNeed says how long the run stalls, and who is kept waiting the longest by it.
+func (n *narrator) stallNeed(names *names) (sentence string, step int, ok bool) {
+	s := &n.stall
+	if len(s.late) == 0 {
+		return "", 0, false
+	}
+	e := &s.late[len(s.late)-1]
+	sentence = fmt.Sprintf("%s%s: %s could go on", NeedsStall, s.longest, names.thread(e.thread, e.fiber))
+	if e.step.File != "" {
+		sentence += fmt.Sprintf(" at %s:%d", e.step.File, e.step.Line)
+	}
+	return sentence + ", but time passes first, as on a busy or paused machine", n.numberOf(e), true
+}
 
 // dropStalls leaves out each stall that the bug does without, and shortens the others.
 func (s *shrinker) dropStalls() {

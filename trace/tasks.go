@@ -162,9 +162,6 @@ func markCycle(waits []result.Wait) []string {
 
 // taskCause rewords the message of a deadlock or livelock that is particular to tasks.
 func (n *narrator) taskCause(f *result.Finding, b *bug, names *names) {
-	if i := slices.IndexFunc(b.tasks, task.sleeps); i >= 0 && n.idleClock && b.kind == sched.Livelock {
-		f.Needs = append(f.Needs, "with --clock idle, the sleep of "+names.thread(b.tasks[i].thread, b.tasks[i].Name)+" cannot end while anything keeps running")
-	}
 	stopping, queued := false, 0
 	for _, t := range n.world.Threads() {
 		runtime := n.world.Runtime(t)

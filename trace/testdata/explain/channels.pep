@@ -49,6 +49,6 @@ main(): int {
 #> 29 main: print("8")
 #> 29 main: numbers.receive() -> closed; now [], closed
 #> 30 main: fail
-#> this needs a timeout: the time of main runs out at channels.pep:18; with --clock idle, time passes only when no thread can run
-#> this needs a timeout: the time of main runs out at channels.pep:22; with --clock idle, time passes only when no thread can run
+#> this needs a timeout: the time of main runs out at channels.pep:18
+#> this needs a timeout: the time of main runs out at channels.pep:22
 #> 8

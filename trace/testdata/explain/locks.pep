@@ -55,4 +55,4 @@ main(): int {
 #> 28 main: level.compare_exchange(4, 1) -> true; now 1
 #> 29 main: level.fetch_sub(3) -> 1; now -2
 #> 30 main: fail
-#> this needs a timeout: the time of main runs out at locks.pep:16; with --clock idle, time passes only when no thread can run
+#> this needs a timeout: the time of main runs out at locks.pep:16

@@ -14,4 +14,4 @@ main(): int {
 #> 7 main: sleep()
 #> 8 main: ready.load() -> false; now false
 #> 8 main: fail
-#> a sleep orders nothing: that of main at sleep.pep:7 ends before loader has gone on; with --clock idle, time passes only when no thread can run
+#> a sleep orders nothing: that of main at sleep.pep:7 ends before loader has gone on
