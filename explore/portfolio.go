@@ -86,8 +86,10 @@ func (l *ledger) proofIsFar() bool {
 
 // samplingShare is small while a proof is likely, unless the samples are part of the answer.
 func (l *ledger) samplingShare(done int64) float64 {
-	const patience = 100_000_000
+	const patience, leastForAnswer = 100_000_000, 500_000_000
 	switch {
+	case l.options.Settle && l.spent.Load() > patience && done < leastForAnswer: // they find what needs many deviations
+		return 6
 	case l.proofIsFar():
 		return 1
 	case l.options.Settle:
@@ -114,7 +116,7 @@ func (l *ledger) boundedShare(int64) float64 {
 		left = l.budget - l.spent.Load()
 	}
 	switch {
-	case l.options.Settle && p.Bound() < 1 && (l.spent.Load() < goodTry || l.answerIsFar()):
+	case l.options.Settle && p.Bound() < 1 && (l.spent.Load() < 2*goodTry || l.answerIsFar()):
 		return 2
 	case l.options.Settle && p.Bound() < 1:
 		return 16

@@ -16,6 +16,7 @@ type run struct {
 	random  *rand.Rand
 	policy  policy
 	mood    mood
+	lag     lag
 	limit   int
 	steps   []sched.Step
 	threads []*thread // those that have not finished
@@ -67,6 +68,7 @@ type thread struct {
 	object   int
 	tier     tier
 	priority float64
+	idle     bool // it is a worker that looks for tasks, in a run with a lag
 
 	// For SURW: the accesses to come, its own and those of threads it has yet to start.
 	own, unborn int
@@ -99,6 +101,8 @@ func (s *Sampler) begin() {
 	r.policy = s.nextPolicy(r.limit)
 	if survey, ok := r.policy.(*survey); ok {
 		s.profile, r.mood = survey, mood{lateExit: true}
+	} else if s.lags() {
+		r.policy, r.mood, r.lag = pos{r}, mood{lateExit: r.mood.lateExit, wakeups: r.mood.wakeups}, r.drawLag()
 	}
 	s.runs++
 	s.task.Executions.Add(1)
@@ -116,7 +120,7 @@ func (s *Sampler) admit(t, parent *thread) {
 func (s *Sampler) look(t *thread) {
 	r := &s.run
 	t.op, t.object = s.world.Pending(t.id)
-	t.tier = normal
+	t.tier, t.idle = normal, false
 	switch t.op {
 	case sched.Spin:
 		t.tier = never
@@ -158,6 +162,10 @@ func (s *Sampler) step() error {
 	// Background threads may never stop, so an Exit waits only for so long.
 	if r.exiting >= 0 && len(r.steps) > 2*r.exiting+r.limit/8 {
 		t = r.threads[slices.IndexFunc(r.threads, func(t *thread) bool { return t.op == sched.Exit })]
+	}
+	if stall, ok := r.lagStep(t); ok {
+		r.steps = append(r.steps, stall)
+		return w.Step(stall)
 	}
 	if sleeper, wakeup, ok := r.spuriousWakeup(); ok {
 		return s.take(sleeper, wakeup)
@@ -262,8 +270,10 @@ func (s *Sampler) take(t *thread, step sched.Step) error {
 		child := &thread{id: sched.ThreadID(s.world.Started() - 1), role: t.role.child(t.children)}
 		t.children++
 		s.admit(child, t)
+		r.mayLag(child, s.profile.steps)
 	}
 	s.look(t)
+	r.mayLag(t, s.profile.steps)
 	r.policy.paused(t)
 	const quantum = 4
 	if t.steps%quantum == 0 && t.overdue() {

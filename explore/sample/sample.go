@@ -15,7 +15,8 @@
 // and then a run is a survey: a plain random walk that counts. Where the papers
 // assume sequential consistency and threads that never spin, a run here also has a
 // mood, which says how often loads are stale and wakeups spurious, and a thread
-// that far outlasts its survey has to give way to the others.
+// that far outlasts its survey has to give way to the others. Some runs
+// are POS on a loaded machine; see lag.go.
 //
 // A run depends only on the task's seed and the runs before it.
 package sample
