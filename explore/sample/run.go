@@ -28,6 +28,7 @@ type run struct {
 // A mood is how a run makes the choices that are not a policy's.
 type mood struct {
 	staleOneIn int  // atomic operations, use a write other than the newest; 0 for never
+	faultOneIn int  // calls that can have a fault, have one; 0 until one is met
 	wakeups    int  // spurious ones still to come, at most
 	stalls     int  // likewise
 	stallOneIn int  // steps, try one
@@ -243,6 +244,8 @@ func (r *run) move(t *thread) sched.Step {
 			return r.moves[min(1, len(r.moves)-1)]
 		}
 		return r.moves[r.random.IntN(len(r.moves))]
+	case t.op == sched.Choose && r.world.AtFault(t.id):
+		return r.fault(t)
 	case t.op == sched.NotifyOne || t.op == sched.Choose:
 		r.moves = r.world.Moves(r.moves[:0], t.id)
 		return r.moves[r.random.IntN(len(r.moves))]
@@ -251,6 +254,22 @@ func (r *run) move(t *thread) sched.Step {
 		return r.moves[0]
 	}
 	return sched.Step{Thread: t.id, Op: t.op}
+}
+
+// fault answers a choice of faults. Their rate varies from run to run, so that the few
+// faults of some come early, and of others late.
+func (r *run) fault(t *thread) sched.Step {
+	if r.mood.faultOneIn == 0 {
+		r.mood.faultOneIn = 2 << r.random.IntN(8)
+	}
+	if r.random.IntN(r.mood.faultOneIn) != 0 {
+		return sched.Step{Thread: t.id, Op: t.op}
+	}
+	r.moves = r.world.Moves(r.moves[:0], t.id)
+	if r.random.IntN(8) != 0 { // the last answer spends a fault on nothing, which only a livelock needs
+		r.moves = r.moves[:len(r.moves)-1]
+	}
+	return r.moves[1+r.random.IntN(len(r.moves)-1)]
 }
 
 func (s *Sampler) take(t *thread, step sched.Step) error {
