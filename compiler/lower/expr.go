@@ -77,7 +77,7 @@ func (f *function) expr(e types.Expr) (ir.Operand, hold) {
 		return x, fresh
 	case *types.Cond:
 		return f.joined(e.T, func(dst *ir.Local) {
-			f.choose(e.If, func() { f.move(dst, f.given(e.Then)) }, func() { f.move(dst, f.given(e.Else)) })
+			f.choose(e.If, func() { f.yield(dst, e.Then) }, func() { f.yield(dst, e.Else) })
 		}), fresh
 	case *types.Is:
 		return f.joined(e.T, func(dst *ir.Local) {
@@ -85,10 +85,21 @@ func (f *function) expr(e types.Expr) (ir.Operand, hold) {
 		}), free
 	case *types.MatchExpr:
 		return f.joined(e.T, func(dst *ir.Local) {
-			f.match(e.Subject, e.Arms, true, func(arm *types.Arm) { f.move(dst, f.given(arm.Value)) })
+			f.match(e.Subject, e.Arms, true, func(arm *types.Arm) { f.yield(dst, arm.Value) })
 		}), fresh
 	}
 	panic(fmt.Sprintf("lower: unexpected expression %T", e))
+}
+
+// yield moves the value of one arm of an expression to dst. The move is placed
+// in the arm, so that coverage has something to record of one that is a constant.
+func (f *function) yield(dst *ir.Local, arm types.Expr) {
+	x, outer := f.given(arm), f.at
+	if at := arm.Pos(); at.File == outer.File && outer.Start <= at.Start && at.End <= outer.End {
+		f.at = at
+	}
+	f.move(dst, x)
+	f.at = outer
 }
 
 // compareConstants returns the result of comparing two constant integers, or nil

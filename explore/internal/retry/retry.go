@@ -15,7 +15,7 @@ const trialFuel = 32
 
 // Pure reports whether the step so far is the load of such a loop, and the
 // pending operation is its exchange, which would succeed.
-func Pure(s *parts.Stepper) bool {
+func Pure(s *parts.Stepper) (pure bool) {
 	o := &s.Out
 	if s.Start == nil || o.Ops != 1 || len(o.Events) != 1 || len(s.Roots) != 1 || s.Roots[0].Weak ||
 		o.Events[0].Access != machine.Read || s.M.Pending() != sched.CompareExchange || s.SlotOf(s.M.Target()) != s.Roots[0].Slot ||
@@ -27,6 +27,12 @@ func Pure(s *parts.Stepper) bool {
 	thread := s.M.Thread
 	passes := len(o.Passes)
 	defer func() {
+		for _, stretch := range s.M.Tried { // the search will not take the failures, so it counts their code now
+			if pure {
+				stretch.Ran.Store(true)
+			}
+		}
+		s.M.Tried = s.M.Tried[:0]
 		o.Passes = o.Passes[:passes]
 		s.M.Heap, s.Roots, s.M.Trial, s.M.Fuel = append(s.M.Heap[:0], s.Kept...), s.Roots[:1], false, machine.PollInterval
 		s.M.Enter(thread)

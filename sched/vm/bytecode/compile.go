@@ -511,7 +511,6 @@ func (c *compiler) inline(s *ir.Call, this storage) {
 	for _, local := range s.Func.Locals[len(s.Func.Params):] {
 		c.bind(local)
 	}
-	c.coverEntry()
 	c.body(s.Func.Body)
 	c.land(inner.returns...)
 	c.scope = inner.outer

@@ -80,7 +80,7 @@ func (c *compiler) cover(start stretchStart, spans []source.Span) {
 	if coverage.stretches == nil {
 		coverage.stretches = map[stretchStart]*Stretch{}
 	}
-	if coverage.stretches[start] == nil { // a function may be inlined many times
+	if coverage.stretches[start] == nil {
 		coverage.stretches[start] = &Stretch{Entry: start.function != nil, Spans: spans}
 	}
 	c.emit(Instr{Op: OpCover, C: int32(len(c.Stretches))}, 0)

@@ -279,7 +279,9 @@ func (m *Machine) slow(in *bytecode.Instr, r []word) stop {
 		}
 		m.end(word(in.K), r[in.B])
 	case bytecode.OpCover:
-		if !m.Trial {
+		if m.Trial {
+			m.Tried = append(m.Tried, m.Stretches[in.C])
+		} else {
 			m.Stretches[in.C].Ran.Store(true)
 		}
 	case bytecode.OpBuiltin:

@@ -93,7 +93,8 @@ type Machine struct {
 	Child  word  // spawned, and yet to run its first local code
 
 	Trapped    bool
-	Trial      bool // the code is being followed only to see where it leads
+	Trial      bool                // the code is being followed only to see where it leads
+	Tried      []*bytecode.Stretch // that trials have come to and no run has, since this was cleared
 	InAction   bool
 	Probe      word // during a trial of an action, the end of the heap when it began
 	probeFrame word // and its frame pointer
