@@ -18,6 +18,8 @@ var (
 	pageScript string
 	//go:embed page/graph.js
 	graphScript string
+	//go:embed page/causes.js
+	causesScript string
 	//go:embed page/timeline.js
 	timelineScript string
 )
@@ -29,6 +31,7 @@ type (
 		Single      bool                `json:"single"`
 		Diagnostics string              `json:"diagnostics"`
 		Assumed     []string            `json:"assumed"` // by any test
+		Coverage    *pageCoverage       `json:"coverage"`
 		Tests       []pageTest          `json:"tests"`
 		Sources     map[string][]string `json:"sources"`
 	}
@@ -47,8 +50,12 @@ type (
 		Lists           []section     `json:"lists"`
 		OutcomesHeading string        `json:"outcomesHeading"`
 		Outcomes        []pageOutcome `json:"outcomes"`
-		Unreached       []pagePlace   `json:"unreached"`
 		Runs            []pageRun     `json:"runs"`
+	}
+	pageCoverage struct {
+		Totals    string      `json:"totals"`
+		Gaps      []string    `json:"gaps"`
+		Unreached []pagePlace `json:"unreached"`
 	}
 	pageOutcome struct {
 		Exit   int    `json:"exit"`
@@ -60,16 +67,17 @@ type (
 	}
 	// The items of a run are its steps, and then its waits.
 	pageRun struct {
-		Title   string     `json:"title"`
-		Notes   []pageNote `json:"notes"`
-		Replay  string     `json:"replay"`
-		Output  string     `json:"output"`
-		Threads []string   `json:"threads"`
-		Steps   []pageStep `json:"steps"`
-		Cycle   int        `json:"cycle"`
-		Waits   []pageWait `json:"waits"`
-		Loops   []pageLoop `json:"loops"`
-		Cause   []int      `json:"cause"` // items, the most telling first
+		Title   string      `json:"title"`
+		Causes  []pageCause `json:"causes"`
+		Notes   []pageNote  `json:"notes"`
+		Replay  string      `json:"replay"`
+		Output  string      `json:"output"`
+		Threads []string    `json:"threads"`
+		Steps   []pageStep  `json:"steps"`
+		Cycle   int         `json:"cycle"`
+		Waits   []pageWait  `json:"waits"`
+		Loops   []pageLoop  `json:"loops"`
+		Cause   []int       `json:"cause"` // items, the most telling first
 	}
 	pageNote struct {
 		Text string `json:"text"`
@@ -119,11 +127,17 @@ func WriteHTML(w io.Writer, s *result.Suite) error {
 			}
 		}
 	}
+	if s.Coverage != nil {
+		page.Coverage = &pageCoverage{Totals: coverageTotals(s.Coverage), Gaps: allVisible(gaps(s.Coverage)), Unreached: []pagePlace{}}
+		for _, at := range s.Coverage.Unreached() {
+			page.Coverage.Unreached = append(page.Coverage.Unreached, pagePlaceOf(at))
+		}
+	}
 	subject := "pepcheck"
 	if s.Single {
 		subject = page.Tests[0].Name
 	}
-	return writePage(w, subject+": "+answer, asText(func(p *printer) { p.suite(s) }), graphScript+timelineScript+pageScript, page)
+	return writePage(w, subject+": "+answer, asText(func(p *printer) { p.suite(s) }), graphScript+causesScript+timelineScript+pageScript, page)
 }
 
 // writePage writes a script with its data, and text for a browser that runs none.
@@ -161,17 +175,13 @@ func pageTestOf(t *result.Test) pageTest {
 	for _, s := range grounds(r) {
 		page.Lists = append(page.Lists, section{s.Heading, allVisible(s.Items)})
 	}
-	if items := gaps(r.Coverage); items != nil {
-		page.Lists = append(page.Lists, section{"No schedule reaches", allVisible(items)})
-	}
 	for _, o := range r.Outcomes {
 		page.Outcomes = append(page.Outcomes, pageOutcome{o.Exit, visibleBlock(o.Stdout)})
 	}
-	for _, at := range r.Coverage.Unreached() {
-		page.Unreached = append(page.Unreached, pagePlaceOf(at))
-	}
 	for _, f := range runsOf(r) {
-		page.Runs = append(page.Runs, pageRunOf(&f))
+		run := pageRunOf(&f)
+		run.Causes = pageCausesOf(&f, sourcesOf(r))
+		page.Runs = append(page.Runs, run)
 	}
 	return page
 }

@@ -230,8 +230,21 @@ func TestPage(t *testing.T) {
 	page("proof", AsSuite(warned(proofReport())), "light", func(b browser) {
 		b.shows("body > div", "logical_cpus() is 2")
 		b.lists(".source .chosen span", "4", "5", "6", "14")
-		b.lists("h2", "2 outcomes", "Covered", "Assumed", "No schedule reaches")
+		b.lists("h2", "2 outcomes", "Covered", "Assumed", "Coverage")
 	})
+	decided := roundsReport(200)
+	decided.Findings[0].Causes = []result.Cause{{Kind: result.ByOrder, Message: "save goes before pay", Steps: []result.CauseStep{
+		{Number: 600, Step: decided.Findings[0].Steps[599]}, {Step: decided.Findings[0].Steps[2]},
+	}}}
+	for _, name := range []string{"causes", "causes on a phone"} {
+		page(name, AsSuite(decided), "light", func(b browser) {
+			b.shows(".cause p", "save goes before pay")
+			b.lists(".cause td:first-child", "600", "next")
+			b.fits(".cause td")
+			b.click(".cause a")
+			b.shows(".position", "Step 600 of")
+		})
+	}
 	cutShort := inconclusiveReport()
 	cutShort.Outcomes = proofReport().Outcomes
 	page("cut short", AsSuite(cutShort), "light", func(b browser) { b.shows("h2", "2 outcomes so far") })

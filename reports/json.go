@@ -27,15 +27,17 @@ type jsonReport struct {
 }
 
 type jsonSuite struct {
-	Version     int              `json:"version"`
-	Verdict     result.Verdict   `json:"verdict"`
-	Diagnostics []jsonDiagnostic `json:"diagnostics"`
-	Assumptions []string         `json:"assumptions"` // of any test
-	Tests       []jsonReport     `json:"tests"`
-	Seconds     float64          `json:"seconds"`
-	Reason      string           `json:"reason,omitempty"`
-	Shard       *result.Shard    `json:"shard,omitempty"`
-	Sources     jsonSources      `json:"sources,omitempty"`
+	Version     int               `json:"version"`
+	Verdict     result.Verdict    `json:"verdict"`
+	Diagnostics []jsonDiagnostic  `json:"diagnostics"`
+	Assumptions []string          `json:"assumptions"` // of any test
+	Tests       []jsonReport      `json:"tests"`
+	Coverage    result.Coverage   `json:"coverage,omitempty"`
+	Unreached   []result.Location `json:"unreached,omitempty"`
+	Seconds     float64           `json:"seconds"`
+	Reason      string            `json:"reason,omitempty"`
+	Shard       *result.Shard     `json:"shard,omitempty"`
+	Sources     jsonSources       `json:"sources,omitempty"`
 }
 
 type jsonDiagnostic struct {
@@ -100,7 +102,8 @@ func suiteJSON(s *result.Suite) jsonSuite {
 		j.Version, j.Name, j.File, j.Line = 0, t.Name, t.File, t.Line
 		tests[i] = j
 	}
-	return jsonSuite{JSONVersion, s.Verdict, diagnosticsJSON(s.Diagnostics), anyAssumptions(s), tests, s.Seconds, s.Reason, s.Shard, shardSources(s, s.Shard)}
+	return jsonSuite{JSONVersion, s.Verdict, diagnosticsJSON(s.Diagnostics), anyAssumptions(s), tests,
+		s.Coverage, s.Coverage.Unreached(), s.Seconds, s.Reason, s.Shard, shardSources(s, s.Shard)}
 }
 
 func diagnosticsJSON(list []source.Diagnostic) []jsonDiagnostic {

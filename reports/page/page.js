@@ -50,7 +50,7 @@ function runView(run, titled) {
   const note = (text, step) => el("p", "need", text, ...(step ? [" ", timeline.link(step - 1, `Go to step ${step}`)] : []));
   if (titled && run.title) view.append(el("h2", "bad", run.title));
   if (run.waits.length > 0) view.append(el("h2", "", "Who waits for whom"), el("div", "deadlock", waitGraph(run), waitTable(run, timeline)));
-  view.append(...run.notes.map(({ text, step }) => note(text, step)));
+  view.append(...causesView(run, timeline), ...run.notes.map(({ text, step }) => note(text, step)));
   if (run.cycle > 0) view.append(note(`The last ${run.cycle === 1 ? "step repeats" : `${run.cycle} steps repeat`} for ever.`, run.steps.length - run.cycle + 1));
   if (timeline) view.append(timeline.element);
   if (run.replay) view.append(el("p", "", "Replay it: ", el("code", "command", run.replay)));
@@ -68,6 +68,13 @@ function unreachedView(places) {
     });
     return [el("h3", "", `Unreached lines of ${file}`), block];
   });
+}
+
+function coverageView() {
+  if (!report.coverage) return [];
+  const { totals, gaps, unreached } = report.coverage;
+  return [el("h2", "", "Coverage"), el("p", "", `The runs reached ${totals}.${gaps.length > 0 ? " No run reached:" : ""}`),
+    el("ul", "", ...gaps.slice(0, 200).map((gap) => el("li", "", gap))), ...unreachedView(unreached)];
 }
 
 function headline(tag, { tone, answer, detail }) {
@@ -94,7 +101,7 @@ function testView(test) {
   for (const { exit, stdout } of test.outcomes ?? []) body.push(el("div", "", el("h3", "", `Exit status ${exit}`), el("pre", "", stdout || "(no output)")));
   for (const { heading, items } of test.lists ?? []) body.push(...list(heading, items));
   const view = el("div");
-  for (const part of withDiagnostics(test, body.concat(unreachedView(test.unreached ?? [])))) view.append(part);
+  for (const part of withDiagnostics(test, body.concat(report.single ? coverageView() : []))) view.append(part);
   return view;
 }
 
@@ -112,7 +119,7 @@ function suiteView() {
   const tests = el("div");
   report.tests.toSorted((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone))
     .forEach((test, i) => tests.append(foldedTestView(test, i === 0 && test.tone !== "good")));
-  return withDiagnostics(report, [tests, ...list("Assumed by one test or more", report.assumed)]);
+  return withDiagnostics(report, [tests, ...list("Assumed by one test or more", report.assumed), ...coverageView()]);
 }
 
 document.body.append(el("p", "subject faint", report.single ? `pepcheck · ${report.tests[0].name}` : "pepcheck"), headline("h1", report),

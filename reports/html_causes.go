@@ -1,0 +1,35 @@
+package reports
+
+import "pepcheck/reports/result"
+
+type (
+	pageCause struct {
+		Text  string          `json:"text"`
+		Steps []pageCauseStep `json:"steps"`
+	}
+	pageCauseStep struct {
+		Step   int    `json:"step"` // from 1; 0 if there is none
+		Label  string `json:"label"`
+		Thread string `json:"thread"`
+		Text   string `json:"text"`
+		Place  string `json:"place"`
+		Code   string `json:"code"`
+	}
+)
+
+func pageCausesOf(f *result.Finding, files sources) []pageCause {
+	causes := make([]pageCause, len(f.Causes))
+	for i, c := range f.Causes {
+		causes[i] = pageCause{Visible(causeSentence(&c)), []pageCauseStep{}}
+		for _, s := range c.Steps {
+			label, text, at := causeText(c.Kind, &s)
+			if label == "" {
+				label = "last"
+			}
+			causes[i].Steps = append(causes[i].Steps, pageCauseStep{
+				s.Number, label, Visible(s.Thread), Visible(text), Visible(shortPlace(at)), clip(files.code(at), 2*maxExcerpt),
+			})
+		}
+	}
+	return causes
+}
