@@ -54,7 +54,7 @@ Commands come from the terminal or a pipe; 'help' lists them. It needs Go.`,
 	cmd.Flags().StringVar(&d.target.Test, "test", "", "run the file's [Test] function `NAME` instead of its main")
 	countFlag(cmd, (*int)(&d.target.Pid), "pid", 0, math.MaxInt32, "attach to this running program, which 'pepcheck build' made")
 	cmd.Flags().BoolVar(&d.dap, "dap", false, "serve an editor on standard input and output")
-	choiceFlag(cmd, &d.config.Clock, "clock", "without a schedule: timers fire at once, or when no thread can run", sched.IdleClock, sched.AnyClock)
+	clockFlag(cmd, &d.config, sched.IdleClock)
 	countFlag(cmd, &d.config.CPUs, "cpus", 2, maxCPUs, "without a schedule: what logical_cpus() answers")
 	cmd.Args = d.readArguments
 	cmd.RunE = func(*cobra.Command, []string) error { return d.run() }
