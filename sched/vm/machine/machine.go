@@ -494,13 +494,13 @@ func (m *Machine) FailureOf(record []word) Failure {
 	return Failure{kind, string(m.Text(record[mem.ThreadMessage])), m.Sites[record[mem.ThreadSite]].Span}
 }
 
-// excuse turns the running thread's failure into an exit, if a test expects it or a stall explains it.
+// excuse turns the running thread's failure into an exit, if a test expects it or a stall or a fault explains it.
 func (m *Machine) excuse() bool {
 	if m.Probe != 0 || m.Status() != mem.StatusPanicked && m.Status() != mem.StatusAsserted {
 		return false
 	}
 	expected, message := m.Source.ExpectedPanic, string(m.Text(m.Heap[m.Thread+mem.ThreadMessage]))
-	if (expected == nil || message == ir.NoPanic || !strings.Contains(message, *expected)) && !m.excusedByStall() {
+	if (expected == nil || message == ir.NoPanic || !strings.Contains(message, *expected)) && !m.excusedByStall() && !m.excusedByFault(message) {
 		return false
 	}
 	m.EndWell()
