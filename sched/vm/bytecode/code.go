@@ -83,7 +83,7 @@ type Function struct {
 	Size       int32   // registers
 	Registers  []int32 // where each of source's locals starts
 	analysed   sync.Once
-	live       map[int32][]uint64 // see analyse
+	live       map[int32]liveSet // see analyse
 }
 
 // A site is where an instruction came from.

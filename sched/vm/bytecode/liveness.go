@@ -38,7 +38,7 @@ func (p *Program) FrameAt(pc int32) *FrameMap {
 	for f.live[known] == nil && known < f.End {
 		known++
 	}
-	for copy(live, f.live[known]); known > pc; known-- {
+	for f.live[known].addTo(live); known > pc; known-- {
 		p.liveAfter(f, known-1, live)
 		p.transfer(known-1, live)
 	}
@@ -66,19 +66,55 @@ const checkpointEvery = 64
 
 func (f *Function) liveWords() int { return (2*int(f.Size) + 63) / 64 }
 
+// A liveSet is a kept set of live registers, in chunks that never change. Neighbouring sets share
+// most of theirs, or a function with many variables and jumps would need their product.
+type liveSet [][]uint64
+
+const chunkWords = 32
+
+// keep returns the words as a liveSet, which shares what it can with another.
+func keep(words []uint64, like liveSet) (s liveSet) {
+	for chunk := range slices.Chunk(words, chunkWords) {
+		if i := len(s); i < len(like) && slices.Equal(like[i], chunk) {
+			s = append(s, like[i])
+		} else {
+			s = append(s, slices.Clone(chunk))
+		}
+	}
+	return s
+}
+
+func (s liveSet) addTo(words []uint64) {
+	for i, chunk := range s {
+		for j, w := range chunk {
+			words[i*chunkWords+j] |= w
+		}
+	}
+}
+
+func (s liveSet) equals(words []uint64) bool {
+	for i, chunk := range s {
+		if !slices.Equal(chunk, words[i*chunkWords:][:len(chunk)]) {
+			return false
+		}
+	}
+	return true
+}
+
 // analyse finds what is live in f where jumps land, and at checkpoints. Bit 2r of a set says
 // that register r is live as a scalar, and bit 2r+1 as a reference.
 func (p *Program) analyse(f *Function) {
-	f.live = map[int32][]uint64{}
+	live := make([]uint64, f.liveWords())
+	last := keep(live, nil)
+	f.live = map[int32]liveSet{}
 	for pc := f.Entry; pc < f.End; pc++ {
 		if to := p.successors(pc)[0]; to >= 0 && to != pc+1 {
-			f.live[to] = make([]uint64, f.liveWords())
+			f.live[to] = last
 		}
 		if pc%checkpointEvery == 0 {
-			f.live[pc] = make([]uint64, f.liveWords())
+			f.live[pc] = last
 		}
 	}
-	live := make([]uint64, f.liveWords())
 	for changed := true; changed; {
 		changed = false
 		for pc := f.End - 1; pc >= f.Entry; pc-- {
@@ -87,9 +123,9 @@ func (p *Program) analyse(f *Function) {
 				p.Blind[pc] = (in.L == UpdateAdd || in.L == UpdateSub) && live[in.A/32]>>(2*in.A%64)&3 == 0
 			}
 			p.transfer(pc, live)
-			if known := f.live[pc]; known != nil && !slices.Equal(known, live) {
-				copy(known, live)
-				changed = true
+			if known := f.live[pc]; known != nil && !known.equals(live) {
+				last = keep(live, last)
+				f.live[pc], changed = last, true
 			}
 		}
 	}
@@ -102,9 +138,7 @@ func (p *Program) liveAfter(f *Function, pc int32, live []uint64) {
 		clear(live)
 	}
 	if next[0] != pc+1 {
-		for i, w := range f.live[next[0]] {
-			live[i] |= w
-		}
+		f.live[next[0]].addTo(live)
 	}
 }
 

@@ -124,7 +124,7 @@ type taskKey struct {
 }
 
 // HoldsWhileParked reports whether one of a thread's tasks holds a lock and is parked for
-// one. Without such a task a knot is a cycle of threads, or joins a worker.
+// one. Without such a task a deadlock is a cycle of threads, or joins a worker.
 func HoldsWhileParked(heap []word, thread word) bool {
 	for link := heap[thread+mem.ThreadHolds]; link != 0; link = heap[link+mem.LinkNext] {
 		if fiber := heap[link+mem.LinkFiber]; fiber != 0 && heap[fiber+mem.FiberMarks]&^(ir.MarkParked|ir.MarkJoining) != 0 {
