@@ -79,6 +79,9 @@ func (p *party) leave() {
 	registry.Parties[p.place], freePlaces = nil, append(freePlaces, p.place)
 }
 
+// forgetReceiver may race with itself, harmlessly: only a tracer reads the word.
+//
+//go:norace
 func forgetReceiver(room *header.Header) {
 	if room != nil {
 		room.Holder = header.Anyone

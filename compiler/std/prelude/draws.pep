@@ -1,7 +1,7 @@
 # What a real run leaves to chance, or to the allocator, is a choice under a
 # deterministic scheduler: random numbers, identity hashes and the order of hash
 # collections. Where there are too many values to try, a few stand for all, and
-# the report says which (explore/account.go).
+# the report says which (explore/draws.go).
 
 [__Intrinsic] __draws(): bool {}
 
@@ -36,7 +36,7 @@ _draw_wide(): ulong {
 }
 
 # Any number below a count of up to 256. Of more, the two least, the two greatest and
-# four between; and of over 2^20, a wide value.
+# four between, with other remainders; and of over 2^20, a wide value.
 _draw_below(count: ulong): ulong {
     if (256 >= count) { return _draw(count); }
     if (count > 1048576) {
@@ -45,7 +45,7 @@ _draw_below(count: ulong): ulong {
     }
     var pick = _draw(8);
     if (2 > pick) { return pick; }
-    return pick > 5 ? count - (8 - pick) : (pick - 1) * (count / 5);
+    return pick > 5 ? count - (8 - pick) : (pick - 1) * (count / 5) + pick;
 }
 
 # A fraction near 0, below a half, above a half or near 1, that no other draw gives.

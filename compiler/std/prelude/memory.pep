@@ -139,6 +139,7 @@ const _LARGEST_ALLOCATION = 268435456;
 
 trait _AnyBox {}
 
+[Shared]
 struct _Box<T> {
     const value: T;
 
@@ -225,6 +226,7 @@ struct _Allocation {
     }
 
     # Returns inside the second action, which finish ends.
+    [__Assumes("accesses to raw memory race only if they can overlap: a failed try_lock or compare_exchange orders them too")]
     access(at: ulong, width: ulong, writes: bool): _Block {
         var (ours, raced) = ((at, at + width, writes), false);
         {
@@ -243,6 +245,10 @@ struct _Allocation {
     }
 
     finish() { __leave(block, 0); }
+
+    # Ends an access that may have copied a box, whose object other threads can reach. A release (2)
+    # has the checker refuse its use. Nothing acquires it, so it orders nothing either.
+    finish_copy() { __leave(block, 2); }
 
     open(at: ulong, width: ulong, writes: bool): _Cells {
         var contents = access(at, width, writes).contents;
@@ -280,13 +286,13 @@ struct _Allocation {
     take(at: ulong, width: ulong): _Cells {
         var run = _filled(width, 0);
         _copy_cells(run, 0, open(at, width, false), at, width);
-        finish();
+        finish_copy();
         return run;
     }
 
     put(at: ulong, run: _Cells) {
         _copy_cells(open(at, run.cells.count, true), at, run, 0, run.cells.count);
-        finish();
+        finish_copy();
     }
 
     free() {

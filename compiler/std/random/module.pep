@@ -1,17 +1,39 @@
 # Random numbers: xoshiro256** (Blackman and Vigna), seeded through SplitMix64.
 # Under a deterministic scheduler, what has no seed is drawn instead; see prelude/draws.pep.
 
+const _WIDE: ulong = 0;
+const _FRACTION: ulong = 1;
+
+# A link in the list of what a generator has drawn. Its copies follow the same list.
+[Shared]
+struct _Draw {
+    var asked: ulong; # _WIDE, _FRACTION, or how many numbers there were to draw from
+    var number: ulong;
+    var fraction: double;
+    var next: _Draw; # null until it is made
+
+    make(asked: ulong) {
+        if (asked == _FRACTION) {
+            fraction = _draw_fraction();
+        } else {
+            number = asked == _WIDE ? _draw_wide() : _draw_below(asked);
+        }
+        this.asked = asked;
+        next = _Draw();
+    }
+}
+
 [Value]
 export struct Generator {
     var _a: ulong;
     var _b: ulong;
     var _c: ulong;
     var _d: ulong;
-    var _drawn: bool;
+    var _ahead: _Draw; # null unless its numbers are drawn
 
     construct() {
         _seed(__entropy());
-        _drawn = __draws();
+        if (__draws()) { _ahead = _Draw(); }
     }
 
     construct(seed: ulong) { _seed(seed); }
@@ -23,7 +45,21 @@ export struct Generator {
         _d = _split_mix(seed, 4);
     }
 
-    next_ulong(): ulong { return _drawn ? _shown(_draw_wide()) : _next(); }
+    var _drawn: bool { get { return _ahead !== __null; } }
+
+    # Returns the next draw, which has its number already if a copy has asked for the same.
+    _advance(asked: ulong): _Draw {
+        var draw = _ahead;
+        if (draw.next === __null) { draw.make(asked); }
+        _ahead = draw.next;
+        if (draw.asked != asked) {
+            draw = _Draw();
+            draw.make(asked);
+        }
+        return draw;
+    }
+
+    next_ulong(): ulong { return _drawn ? _shown(_advance(_WIDE).number) : _next(); }
 
     [Unsafe("overflow")]
     _next(): ulong {
@@ -39,7 +75,7 @@ export struct Generator {
 
     # Rejects the draws that would favour small results.
     _below(n: ulong): ulong {
-        if (_drawn) { return n > 1 ? _shown(_draw_below(n)) : 0; }
+        if (_drawn) { return n > 1 ? _shown(_advance(n).number) : 0; }
         var least = (~n + 1) % n;
         var drawn = _next();
         while (least > drawn) { drawn = _next(); }
@@ -53,8 +89,8 @@ export struct Generator {
         return _drawn && size > 1 ? _shown(drawn) : drawn;
     }
 
-    next_double(): double { return _drawn ? _shown(_draw_fraction()) : (_next() >> 11) / 9007199254740992.0; }
-    next_bool(): bool { return _drawn ? _shown(_draw(2) == 1) : _next() >> 63 == 1; }
+    next_double(): double { return _drawn ? _shown(_advance(_FRACTION).fraction) : (_next() >> 11) / 9007199254740992.0; }
+    next_bool(): bool { return _drawn ? _shown(_advance(2).number == 1) : _next() >> 63 == 1; }
 
     choose<T>(items: T[]): T {
         if (items.is_empty) { __fail("random: choose from an empty array"); }
@@ -103,6 +139,7 @@ export shuffle<T>(items: T[]) { _source().generator.shuffle(items); }
 
 export secure_ulong(): ulong { return __draws() ? _shown(_draw_wide()) : __entropy(); }
 
+[__Assumes("of random bytes only the first is chosen, and the others are arbitrary")]
 export fill(bytes: u8[]) {
     for (var i in 0..bytes.count) {
         if (!__draws()) {
