@@ -87,7 +87,12 @@ func newClaim(t *testing.T, p gen.Program) *claim {
 		t.Fatal(err)
 	}
 	task := &search.Task{Program: code, Config: p.Config, Outcomes: true}
-	err = states.Search(search.Options{Room: func(uint64) bool { return task.States.Load() < 1<<15 }})(t.Context(), task)
+	asked := 0 // a look for livelock asks too, and counts no states
+	room := func(uint64) bool {
+		asked++
+		return asked < 128 && task.States.Load() < 1<<15
+	}
+	err = states.Search(search.Options{Room: room})(t.Context(), task)
 	if c.races = errors.Is(err, machine.ErrRace) && p.MayRace(); errors.Is(err, search.ErrMemory) {
 		return nil
 	} else if err != nil && !c.races {

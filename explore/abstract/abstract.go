@@ -5,7 +5,7 @@
 //
 // # Values that are only printed
 //
-// These are made zero; see Printed.
+// These are made zero; see Printed. No branch depends on them, so only the output changes.
 //
 // # Loops that only count
 //

@@ -5,12 +5,17 @@
 // Call an operation a right mover if it can be put off past any operation of another thread
 // that follows it, and a left mover if it can be brought forward past any that precedes it.
 // Right movers, then at most one non-mover, then left movers can run as one step: any run that
-// splits them has an equivalent that does not, with the same failures and the same ends.
+// splits them has an equivalent that does not, with the same failures, deadlocks, livelocks and ends.
+// A step that goes in circles or grows too long is cut, so it cannot keep the others from running.
 //
 //	lock                        right mover; so is an action that takes a cell as a lock
 //	unlock, spawn, finish       left movers; so is an action that gives a cell back
 //	anything on a private object, an atomic under its lock, a blind count       both ways
-//	all else                    non-movers
+//	a notify under its lock     both ways, unless a wait can time out
+//	other operations on shared objects                                          non-movers
+//
+// A blind count is a fetch_add or fetch_sub whose result is unused. The library gives a guarded
+// action a role to declare how it commutes; classify.go has the argument for each.
 //
 // A step also ends before an operation that is not enabled, so a blocked thread is always at
 // the start of a step. And it branches at most once, at its first operation, so that a memo can

@@ -14,8 +14,9 @@
 // Each reduction's documentation says why the contradicting operation then still comes up,
 // in that step or a later one. So the search observes it, and does not finish under that guess.
 //
-// A wrong guess only ever leaves runs out, so a bug that is found under one is real. The
-// exception is livelock, which is the absence of a way out: see package livelock.
+// A wrong guess leaves runs out, so a bug that is found under one is still real; and each is run
+// again on a vm.World before it is reported. The exception is livelock, which is the absence of a
+// way out: see package livelock.
 package guess
 
 import (

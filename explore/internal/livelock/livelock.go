@@ -1,6 +1,7 @@
 // Package livelock decides, while a search runs, whether the program can get into a set of
 // states that it can neither leave nor end in: a bottom strongly connected component with no
-// exit, failure or deadlock. Spurious wakeups are no way out.
+// exit, failure or deadlock. Spurious wakeups are no way out. In an endless program such a set
+// is a bug only if a thread never moves in it, which is a deadlock.
 //
 // Every state has a potential (package potential). Such a component has a state of greatest
 // potential, from which no higher state can be reached. So only states with no move upwards

@@ -20,13 +20,13 @@
 // None is guessed: any choice of passive registers is sound, and where a condition fails the
 // step is taken whole. A pointer to a register is made only to pass a [Value] receiver, and the
 // call counts as a use of that register. So a method that has such a receiver projects only its
-// own frame. The head must give out no name and drop no object that the tail could tell.
+// own frame. The head must name no new shared object, and the tail must drop none.
 //
 // # What it needs of the others
 //
-// The driver must say that the head is committed, and that the whole step would have ended where
-// the tail does. The dataflow analysis and the memories identify a step by its real parts, so it
-// is off when one of them runs.
+// Fusion must say that the head is past its non-mover, and that the whole step would have ended
+// where the tail does. The later tiers of package robustness identify a step by its real parts, so
+// it is off when one of them runs, and where times are part of the state (package timing).
 package projection
 
 import (

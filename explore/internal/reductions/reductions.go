@@ -1,5 +1,7 @@
 // Package reductions is the one list of the reductions that the state search and DPOR use.
-// To add one, write a package that implements guess.Reduction, and put it in the list in New.
+// To add one, write a package that implements guess.Reduction and attaches itself to steps.Hooks.
+// Put it in Names, and in New after those that it asks. List its side conditions in
+// explore/testdata/conditions.txt.
 //
 // # Why they compose
 //
@@ -15,7 +17,8 @@
 //
 // timing merges states that differ only in times, in place of 3 and 4. projection changes no
 // move. The guesses are checked together, by one induction: see package
-// guess. Tests hold the searches to plain enumeration with each reduction off, and alone.
+// guess. Tests hold the searches to plain enumeration with each reduction off,
+// and with fusion, symmetry and stubborn sets alone.
 package reductions
 
 import (

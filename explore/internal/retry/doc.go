@@ -21,7 +21,8 @@
 // # What it needs of the others
 //
 // Fusion asks it, and starts a step at any load that might begin such a loop. The atomic must
-// have no history: a stale load can fail where a fresh one would not. A thread at a load is never
+// have no history: a stale load can fail where a fresh one would not. So package robustness treats
+// even an exchange that succeeds as one that could have read an old write. A thread at a load is never
 // projected, as the comparison needs all its variables.
 package retry
 

@@ -22,7 +22,7 @@
 //     standing for all the states that have it. That adds no states, and may raise a false alarm.
 //  3. Tracking (tracker.go). The criterion is checked exactly, in each state. That is finite, but
 //     multiplied the states of a work-stealing deque by 25, which is why dataflow comes first.
-//  4. Views (package views). The program is not robust, and stale reads are enumerated.
+//  4. Views (package views). The program is not robust, or over 32 atomics race, and stale reads are enumerated.
 //
 // # What it needs of the others
 //

@@ -34,7 +34,9 @@
 //
 // Twins have one list of moves between them, so a set has all of a symmetry class or none. An
 // access that fusion moves is in no footprint, on the strength of fusion's own guess. It is off
-// when the order of output matters, as that order is a conflict between all who print, and under
-// a monitor of calls. The search for livelock follows all moves, so a search that prunes must
+// when the order of output matters, as that order is a conflict between all who print, under a
+// monitor of calls, for DPOR, and for a program that reads the clock. Views pass only through the
+// objects that steps touch, so steps that do not conflict also commute under weak memory.
+// The search for livelock follows all moves, so a search that prunes must
 // itself visit the way out that it finds; see livelock.Finder.WayOut.
 package stubborn

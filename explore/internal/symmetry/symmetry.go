@@ -3,6 +3,7 @@
 //
 // # Claim
 //
+// A family is the slots that one class of threads gives to the threads that it starts.
 // Let the threads of a family swap slots, while every handle stays as it is. The new state has
 // the same futures as the old, up to that swap, so a search needs only one of them.
 //
@@ -31,7 +32,8 @@
 //
 // Fusion makes main's consecutive joins one step; without that the guess always fails. A
 // memory that keeps views by slot hashes each with its thread's part, and expands twins apart.
-// It is off for DPOR, whose clocks name threads, and for a monitor of calls, which does too.
+// It is off for DPOR, whose clocks name threads, and for a monitor of calls, which does too,
+// and for a program that reads the clock (package timing).
 package symmetry
 
 import (
