@@ -61,8 +61,11 @@ func (r *rounds) add(swaps []swap) {
 		old := r.known
 		r.known = make([]uint64, max(1<<8, 4*len(old)))
 		for _, key := range old {
-			*r.place(key) = key
+			if key != 0 {
+				*r.place(key) = key
+			}
 		}
+		r.swaps, r.ends = slices.Grow(r.swaps, 3*len(r.swaps)), slices.Grow(r.ends, 3*len(r.ends))
 	}
 	if known := r.place(key | 1); *known == 0 {
 		*known, r.swaps = key|1, append(r.swaps, swaps...)
