@@ -322,6 +322,9 @@ func (s *Sampler) end(t *thread) error {
 	switch {
 	case t.op == sched.Exit:
 		judge.Exit(s.task, w, t.id)
+		if judge.Suspect(s.task, w, t.id) != "" {
+			return judge.Warn(s.task, s.task.Options(s.ctx), w, t.id, r.steps[:len(r.steps)-1])
+		}
 	case t.op == sched.Fail:
 		failure := w.Failure(t.id)
 		return s.report(search.Key(failure.Kind, failure.Span), sched.Run{Kind: failure.Kind})
