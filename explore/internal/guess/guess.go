@@ -32,6 +32,7 @@ import (
 //
 // Its guess changes only between attempts, so workers read that without a lock. Its facts
 // are guarded by the Facts that it was made with: Observe and Revise run under that lock.
+// Package stubborn alone also learns during an attempt, under a lock of its own.
 type Reduction interface {
 	// Attach installs its hooks in a new expander.
 	Attach(x *steps.Expander)

@@ -8,7 +8,7 @@ import (
 )
 
 // Release/acquire allows no more than interleavings do, unless some thread can
-// reach an atomic whose newest write conflicts order before it, although it has
+// reach an atomic whose newest write is ordered before it by conflicts, although it has
 // not acquired that write (Lahav and Margalit 2019). An awareness is what a thread
 // or object knows of the newest writes, as sets of racing atomics. The tracker
 // keeps one for each slot of a state; the dataflow analysis keeps one for each part,

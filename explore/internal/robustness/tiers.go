@@ -66,7 +66,7 @@ type uses uint8
 const (
 	writes uses = 1 << iota
 	stores
-	lags // a load or store, which unlike an update need not meet the newest write
+	lags // a load, store or compare_exchange, which unlike an update need not meet the newest write
 )
 
 // New returns the guess that the first tier will do.
