@@ -107,8 +107,8 @@ func (n *narrator) choiceCause(t turn, step sched.Step, f *result.Finding) (caus
 	}[s.Remark]
 	switch {
 	case what != "":
-	case s.Remark != "":
-		what = "meets a fault (" + s.Remark + ")"
+	case s.Op == "fault" || s.Remark != "":
+		what = "meets a fault"
 	case step.Op == sched.Tick:
 		what = "moves on here"
 	case step.Op == sched.Sleep:
@@ -164,15 +164,10 @@ func (n *narrator) orderCause(options vm.Options, t turn, failing []sched.Step, 
 	if !ok || from == len(n.entries) {
 		return cause, false
 	}
-	// The two runs are the same up to the change, and so are the serials of the objects made by then.
 	ahead := d.entries[d.entryFrom(t.at):]
-	resumes := n.find(from, 1, func(e *entry) bool { return e.thread == t.ahead })
 	rival := func(late *entry) int {
-		return n.find(from, 1, func(e *entry) bool {
-			return e.thread != t.ahead && late.object != 0 && n.objects[late.object].Made == d.objects[late.object].Made &&
-				(e.step.Op != "load" || late.step.Op != "load") &&
-				(e.object == late.object || e.lock == late.object || late.lock != 0 && e.object == late.lock)
-		})
+		overtaker, _ := n.overtaking(from, late, d.objects[late.object])
+		return overtaker
 	}
 	k := len(ahead) - 1
 	if t.alone {
@@ -182,8 +177,8 @@ func (n *narrator) orderCause(options vm.Options, t turn, failing []sched.Step, 
 		k--
 	}
 	late := &ahead[k]
-	overtaker := rival(late)
-	if plain = overtaker >= 0 && (resumes < 0 || overtaker < resumes || k > 0); !plain {
+	overtaker, own := n.overtaking(from, late, d.objects[late.object])
+	if plain = overtaker >= 0; !plain {
 		if overtaker = n.find(from, 1, func(e *entry) bool { return e.thread != t.ahead }); overtaker < 0 {
 			return cause, false
 		}
@@ -194,15 +189,13 @@ func (n *narrator) orderCause(options vm.Options, t turn, failing []sched.Step, 
 		Thread: names.thread(t.ahead, late.fiber), Op: late.step.Op, Value: n.mask(late.step.Value), Location: late.step.Location,
 		Object: cmp.Or(d.names().objects[late.object], late.step.Object),
 	}}
-	if rival(late) >= 0 {
+	if plain {
 		after.Object = names.objects[late.object]
 	}
-	same := func(e *entry) bool { return e.thread == t.ahead && e.fiber == late.fiber }
-	if i := n.find(overtaker, 1, func(e *entry) bool {
-		return same(e) && e.step.Location == late.step.Location && e.step.Op == late.step.Op
-	}); i >= 0 {
-		after = causeStep(f, i)
+	if own >= 0 {
+		after = causeStep(f, own)
 	}
+	same := func(e *entry) bool { return e.thread == t.ahead && e.fiber == late.fiber }
 	cause = result.Cause{Kind: result.ByOrder, Steps: []result.CauseStep{causeStep(f, overtaker), after}}
 	cause.Message = f.Steps[overtaker].Thread + " goes before " + after.Thread
 	if i := n.find(from-1, -1, same); i >= 0 && failing[t.at-1].Thread == t.ahead {
@@ -211,6 +204,26 @@ func (n *narrator) orderCause(options vm.Options, t turn, failing []sched.Step, 
 		cause.Message, cause.Steps = f.Steps[overtaker].Thread+" gets in between two steps of "+after.Thread, slices.Insert(cause.Steps, 0, before)
 	}
 	return cause, plain
+}
+
+// overtaking finds, from an entry on, where the failing run takes a step of a detour, and the first
+// step before that in which another thread uses its object. Either may be -1. The two runs are
+// the same up to the change, and so are the serials of the objects made by then.
+func (n *narrator) overtaking(from int, late *entry, object vm.Object) (overtaker, own int) {
+	own = n.find(from, 1, func(e *entry) bool {
+		return e.thread == late.thread && e.fiber == late.fiber && e.step.Location == late.step.Location && e.step.Op == late.step.Op
+	})
+	if late.object == 0 || n.objects[late.object].Made != object.Made {
+		return -1, own
+	}
+	overtaker = n.find(from, 1, func(e *entry) bool {
+		return e.thread != late.thread && (e.step.Op != "load" || late.step.Op != "load") && e.step.Result != "waits" &&
+			(e.object == late.object || e.lock == late.object || late.lock != 0 && e.object == late.lock)
+	})
+	if own >= 0 && overtaker > own {
+		return -1, own
+	}
+	return overtaker, own
 }
 
 // parting returns the outermost calls in which two stacks differ, unless one is the operation itself.

@@ -40,7 +40,7 @@ func TestPassingRunsPass(t *testing.T) {
 		for _, cause := range trace.Causes(t.Context(), p.Program, p.Options(), run) {
 			explained++
 			for _, s := range cause.Steps {
-				if s.Number > 0 && (f.Steps[s.Number-1].Thread != s.Thread || s.Op != "" && f.Steps[s.Number-1].Location != s.Location) {
+				if s.Number > 0 && (s.Thread != "" && f.Steps[s.Number-1].Thread != s.Thread || s.Op != "" && f.Steps[s.Number-1].Location != s.Location) {
 					t.Errorf("%s: step %d is %+v in the listing", cause.Message, s.Number, f.Steps[s.Number-1])
 				}
 			}

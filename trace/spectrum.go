@@ -87,7 +87,7 @@ func (n *narrator) frequentLines(ctx context.Context, options vm.Options, failin
 		}
 	}
 	for k, stretch := range program.Stretches {
-		if suspects[k].Location, suspects[k].visit = location(stretch.Spans[0]), own[k]; stretch.Entry || isCleanUp(stretch.Spans[0]) {
+		if suspects[k].Location, suspects[k].visit = location(stretch.Spans[0]), own[k]; stretch.Entry || isFrame(stretch.Spans[0]) {
 			suspects[k].runs = 0
 		}
 	}
@@ -98,9 +98,10 @@ func (n *narrator) frequentLines(ctx context.Context, options vm.Options, failin
 	return n.suspectLines(suspects, f)
 }
 
-// isCleanUp reports whether code is only that at the end of a block.
-func isCleanUp(span source.Span) bool {
-	return strings.TrimSpace(span.File.Line(span.Position().Line)) == "}"
+// isFrame reports whether code only steers a loop or cleans up after a block, which tells little.
+func isFrame(span source.Span) bool {
+	line := strings.TrimSpace(span.File.Line(span.Position().Line))
+	return line == "}" || strings.HasSuffix(line, "{") && (strings.HasPrefix(line, "for (") || strings.HasPrefix(line, "while ("))
 }
 
 func sameLine(a, b result.Location) bool { return a.File == b.File && a.Line == b.Line }
@@ -118,7 +119,11 @@ func (n *narrator) suspectLines(suspects []suspect, f *result.Finding) (lines []
 		}
 		i := min(n.entryFrom(s.last+1), len(n.entries)) - 1
 		if i >= 0 && !slices.ContainsFunc(lines, func(l result.CauseStep) bool { return sameLine(l.Location, s.Location) }) {
-			lines = append(lines, result.CauseStep{Number: i + 1, Step: result.Step{Thread: f.Steps[i].Thread, Location: s.Location}, Times: s.times, TimesPassing: s.most})
+			line := result.CauseStep{Number: i + 1, Step: result.Step{Location: s.Location}, Times: s.times, TimesPassing: s.most}
+			if e := &n.entries[i]; e.kernel == s.last && e.fiber == "" && e.step.Op != "spawn" { // otherwise another may have run it
+				line.Thread = f.Steps[i].Thread
+			}
+			lines = append(lines, line)
 		}
 	}
 	slices.SortFunc(lines, func(a, b result.CauseStep) int { return a.Compare(b.Location) })

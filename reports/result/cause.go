@@ -17,8 +17,8 @@ const (
 	ByLines  CauseKind = "lines"  // the failing run comes to some lines more often than passing ones do
 )
 
-// A CauseStep is a step of a cause. Under ByLines it has only a thread and a place, and
-// its number is that of the thread's step before it was last there.
+// A CauseStep is a step of a cause. Under ByLines it has only a place, and the thread
+// if that is known; its number is that of the step before the run was last there.
 type CauseStep struct {
 	Number int `json:"step,omitempty"` // in Finding.Steps, from 1; 0 if the run ends before it
 	Step
