@@ -127,6 +127,7 @@ func (n *narrator) choiceCause(t turn, step sched.Step, f *result.Finding) (caus
 type detour struct {
 	*narrator
 	stacks map[int][]source.Span // of that thread's steps near the change, by kernel step
+	end    int                   // the last kernel step of the change
 }
 
 func (n *narrator) takeDetour(options vm.Options, t turn) (d detour, ok bool) {
@@ -134,7 +135,7 @@ func (n *narrator) takeDetour(options vm.Options, t turn) (d detour, ok bool) {
 	if err != nil {
 		return d, false
 	}
-	d = detour{other, map[int][]source.Span{}}
+	d = detour{other, map[int][]source.Span{}, -1}
 	recent := t.at
 	for own := 0; recent > 0 && own < mostAhead; recent-- {
 		if t.passing[recent-1].Thread == t.ahead {
@@ -142,8 +143,10 @@ func (n *narrator) takeDetour(options vm.Options, t turn) (d detour, ok bool) {
 		}
 	}
 	for i, step := range t.passing {
-		if i >= t.at && step.Thread != t.ahead || i >= t.at+t.steps && d.entryFrom(t.at) < len(d.entries) {
+		if i == t.at+t.steps+mostAhead {
 			break
+		} else if i < t.at+t.steps && step.Thread == t.ahead && d.end >= i-1 || i < t.at {
+			d.end = i
 		}
 		if i >= recent && step.Thread == t.ahead {
 			d.stacks[i] = d.world.Stack(step.Thread)
@@ -152,7 +155,40 @@ func (n *narrator) takeDetour(options vm.Options, t turn) (d detour, ok bool) {
 			return d, false
 		}
 	}
-	return d, d.entryFrom(t.at) < len(d.entries)
+	return d, true
+}
+
+// decisive returns the step of a detour whose place in the order matters most: one that
+// another thread overtakes in the failing run, and not here. It prefers the last of the
+// change, which was made as short as can be, and otherwise takes the first after it.
+func (n *narrator) decisive(d detour, t turn) (late *entry) {
+	from, start, end := n.entryFrom(t.at), d.entryFrom(t.at), d.entryFrom(d.end+1)
+	inverted := func(i int) bool {
+		e := &d.entries[i]
+		if e.thread != t.ahead || e.step.Frees { // what matters of a section is its start
+			return false
+		}
+		k, _ := n.overtaking(from, e, d.objects[e.object])
+		return k >= 0 && !slices.ContainsFunc(d.entries[start:i], func(before entry) bool { return before.isLike(&n.entries[k]) })
+	}
+	for i := end - 1; i >= start && !t.alone; i-- {
+		if inverted(i) {
+			return &d.entries[i]
+		}
+	}
+	for i := start; i < len(d.entries); i++ {
+		if inverted(i) {
+			return &d.entries[i]
+		} else if late == nil && d.entries[i].thread == t.ahead {
+			late = &d.entries[i]
+		}
+	}
+	return late
+}
+
+// isLike reports whether two entries are the same call by the same thread or task.
+func (e *entry) isLike(other *entry) bool {
+	return e.thread == other.thread && e.fiber == other.fiber && e.step.Location == other.step.Location && e.step.Op == other.step.Op
 }
 
 // orderCause tells of a thread that is too late: its step before, the step that
@@ -164,19 +200,10 @@ func (n *narrator) orderCause(options vm.Options, t turn, failing []sched.Step, 
 	if !ok || from == len(n.entries) {
 		return cause, false
 	}
-	ahead := d.entries[d.entryFrom(t.at):]
-	rival := func(late *entry) int {
-		overtaker, _ := n.overtaking(from, late, d.objects[late.object])
-		return overtaker
+	late := n.decisive(d, t)
+	if late == nil {
+		return cause, false
 	}
-	k := len(ahead) - 1
-	if t.alone {
-		k = max(0, slices.IndexFunc(ahead, func(e entry) bool { return rival(&e) >= 0 }))
-	}
-	for k > 0 && (ahead[k].step.Frees || rival(&ahead[k]) < 0) { // what matters of a section is its start
-		k--
-	}
-	late := &ahead[k]
 	overtaker, own := n.overtaking(from, late, d.objects[late.object])
 	if plain = overtaker >= 0; !plain {
 		if overtaker = n.find(from, 1, func(e *entry) bool { return e.thread != t.ahead }); overtaker < 0 {
@@ -198,9 +225,11 @@ func (n *narrator) orderCause(options vm.Options, t turn, failing []sched.Step, 
 	same := func(e *entry) bool { return e.thread == t.ahead && e.fiber == late.fiber }
 	cause = result.Cause{Kind: result.ByOrder, Steps: []result.CauseStep{causeStep(f, overtaker), after}}
 	cause.Message = f.Steps[overtaker].Thread + " goes before " + after.Thread
-	if i := n.find(from-1, -1, same); i >= 0 && failing[t.at-1].Thread == t.ahead {
+	if i := n.find(overtaker, -1, same); i >= 0 && t.at > 0 && failing[t.at-1].Thread == t.ahead {
 		before := causeStep(f, i)
-		before.Caller, cause.Steps[1].Caller = parting(d.stacks[n.entries[i].kernel], d.stacks[late.kernel])
+		if kernel := n.entries[i].kernel; kernel < t.at {
+			before.Caller, cause.Steps[1].Caller = parting(d.stacks[kernel], d.stacks[late.kernel])
+		}
 		cause.Message, cause.Steps = f.Steps[overtaker].Thread+" gets in between two steps of "+after.Thread, slices.Insert(cause.Steps, 0, before)
 	}
 	return cause, plain
@@ -210,9 +239,7 @@ func (n *narrator) orderCause(options vm.Options, t turn, failing []sched.Step, 
 // step before that in which another thread uses its object. Either may be -1. The two runs are
 // the same up to the change, and so are the serials of the objects made by then.
 func (n *narrator) overtaking(from int, late *entry, object vm.Object) (overtaker, own int) {
-	own = n.find(from, 1, func(e *entry) bool {
-		return e.thread == late.thread && e.fiber == late.fiber && e.step.Location == late.step.Location && e.step.Op == late.step.Op
-	})
+	own = n.find(from, 1, late.isLike)
 	if late.object == 0 || n.objects[late.object].Made != object.Made {
 		return -1, own
 	}

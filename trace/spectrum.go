@@ -22,22 +22,21 @@ const (
 	spectrumWork = 100_000_000 // looks at a stretch of code
 )
 
-// A visit says after how many of a run's steps some code ran, and the last of those.
+// A visit says how often some code ran, and after which step it last did.
 type visit struct{ times, last int }
 
 // visits takes a run's steps in a program that records the stretches of its code.
 func visits(program *vm.Program, options vm.Options, steps []sched.Step) ([]visit, bool) {
 	for _, stretch := range program.Stretches {
-		stretch.Ran.Store(false)
+		stretch.Times = 0
 	}
 	world, err := vm.NewWorld(program, options)
 	all := make([]visit, len(program.Stretches))
 	for i := 0; err == nil && i < len(steps); i++ {
 		err = world.Step(steps[i])
 		for k, stretch := range program.Stretches {
-			if stretch.Ran.Load() {
-				stretch.Ran.Store(false)
-				all[k] = visit{all[k].times + 1, i}
+			if stretch.Times > all[k].times {
+				all[k] = visit{stretch.Times, i}
 			}
 		}
 	}
@@ -57,7 +56,7 @@ func (n *narrator) frequentLines(ctx context.Context, options vm.Options, failin
 	if passing == nil {
 		return nil
 	}
-	program, err := bytecode.Compile(n.world.Program().Source, vm.Variant{Coverage: &vm.Coverage{}})
+	program, err := bytecode.Compile(n.world.Program().Source, vm.Variant{Coverage: &vm.Coverage{Counts: true}})
 	if err != nil {
 		return nil
 	}

@@ -15,6 +15,8 @@ import (
 // One OpCover stands for a stretch: the statements of one line that follow each other
 // without a branch. It has no registers, so it is no part of any state.
 type Coverage struct {
+	Counts bool // record Times in place of Ran, for one machine at a time
+
 	mu        sync.Mutex
 	stretches map[stretchStart]*Stretch
 }
@@ -28,6 +30,7 @@ type stretchStart struct {
 // A Stretch is some code that runs if the start of it does.
 type Stretch struct {
 	Ran   atomic.Bool
+	Times int
 	Entry bool          // it is the entry of the function at Spans[0]
 	Spans []source.Span // of its statements
 }

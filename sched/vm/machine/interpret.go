@@ -281,6 +281,8 @@ func (m *Machine) slow(in *bytecode.Instr, r []word) stop {
 	case bytecode.OpCover:
 		if m.Trial {
 			m.Tried = append(m.Tried, m.Stretches[in.C])
+		} else if m.Variant.Coverage.Counts {
+			m.Stretches[in.C].Times++
 		} else {
 			m.Stretches[in.C].Ran.Store(true)
 		}
