@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"pepcheck/internal/source"
 	"pepcheck/reports/result"
 )
 
@@ -45,6 +46,7 @@ type (
 		pageVerdict
 		pagePlace
 		Name            string        `json:"name"`
+		Brief           string        `json:"brief"` // what its row adds to the verdict
 		Remark          string        `json:"remark"`
 		Diagnostics     string        `json:"diagnostics"`
 		Lists           []section     `json:"lists"`
@@ -169,6 +171,7 @@ func pageTestOf(t *result.Test) pageTest {
 		diagnostics = unsettled(r)
 	}
 	page.Diagnostics = asText(func(p *printer) { p.diagnostics(diagnostics) })
+	page.Brief = rowRemark(r, diagnostics)
 	if work := effort(r.Stats); r.Verdict == result.Bug {
 		page.Remark = Visible(strings.Join(nonEmpty(work, r.Reason), "; "))
 	}
@@ -184,6 +187,20 @@ func pageTestOf(t *result.Test) pageTest {
 		page.Runs = append(page.Runs, run)
 	}
 	return page
+}
+
+// rowRemark says what is not to be missed of a test that is folded: its bound, and its warnings.
+func rowRemark(r *result.Report, diagnostics []source.Diagnostic) string {
+	var parts []string
+	if r.Bound != nil {
+		_, answer := testLine(r)
+		_, reach, _ := strings.Cut(answer, ": ")
+		parts = nonEmpty(reach)
+	}
+	if len(diagnostics) > 0 && r.Verdict != result.Rejected {
+		parts = append(parts, count(len(diagnostics), "warning"))
+	}
+	return strings.Join(parts, "; ")
 }
 
 func pageRunOf(f *result.Finding) pageRun {

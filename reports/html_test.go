@@ -262,6 +262,16 @@ func TestPage(t *testing.T) {
 		b.do(chromedp.KeyEvent(kb.ArrowLeft + kb.ArrowLeft))
 		b.lists(".position", "Step 3 of 4", "Step 9 of 10")
 	})
+	bounded := warned(proofReport())
+	bounded.Verdict, bounded.Bound, bounded.Samples = result.Bounded, new(2), 4000
+	bounded.Diagnostics[0].Schedule = "late.schedule"
+	page("bounded", &result.Suite{Verdict: result.Bounded, Tests: []result.Test{{Name: "many", Report: *bounded}}, Coverage: bounded.Coverage}, "light", func(b browser) {
+		b.shows("summary", "2 deviations, 4,000 samples; ")
+		b.shows("summary", " warning")
+		b.lists(".source .chosen span", "4", "5", "6", "14")
+		b.click("summary")
+		b.shows(".diagnostics", "pepcheck replay late.schedule")
+	})
 	page("one test left", &result.Suite{Verdict: result.Inconclusive, Reason: "shard 1 of 2 is missing", Tests: suite.Tests[:1]}, "light", func(b browser) {
 		b.lists("h1 .caution", "inconclusive")
 		b.shows("h1", "shard 1 of 2 is missing")

@@ -107,7 +107,8 @@ function testView(test) {
 
 // A test's view is built when it is first opened: a suite may have thousands.
 function foldedTestView(test, open) {
-  const details = el("details", "", el("summary", "", el("span", test.tone, test.answer), ` ${test.name} `, el("span", "faint", `${test.file}:${test.line}`)));
+  const details = el("details", "", el("summary", "", el("span", test.tone, test.answer), ` ${test.name} `,
+    el("span", "faint", `${test.file}:${test.line}`), test.brief ? ` · ${test.brief}` : ""));
   details.addEventListener("toggle", () => details.append(headline("h2", test), testView(test)), { once: true });
   details.addEventListener("toggle", () => details.open && Timeline.activateIn(details));
   details.open = open;
