@@ -103,10 +103,14 @@ func (l *ledger) samplingShare(done int64) float64 {
 // tailsShare fades, as most of what that search finds it finds early.
 func (l *ledger) tailsShare(done int64) float64 {
 	const early = 1_000_000_000
-	if done > early {
-		return 0.05
+	switch {
+	case done > early:
+	case l.task.TracksStaleReads.Load() && !l.options.Settle: // its space is then by far the smaller
+		return 1
+	case l.spent.Load() > goodTry || l.options.Settle:
+		return 0.3
 	}
-	return 0.3
+	return 0.05
 }
 
 // boundedShare is large where an answer needs the next bound, or there is enough left to finish it.
@@ -125,7 +129,7 @@ func (l *ledger) boundedShare(int64) float64 {
 	case !l.options.Settle && l.proofIsFar() && p.Remaining < left/8:
 		return 1
 	case p.Bound() < 1:
-		return 0.25
+		return 0.1
 	}
 	return 0.05
 }

@@ -39,6 +39,9 @@ type Task struct {
 	// Searches add to these as they go.
 	States, Transitions, Executions atomic.Int64
 
+	// TracksStaleReads says that a search keeps some of release/acquire in its states, which multiplies them.
+	TracksStaleReads atomic.Bool
+
 	// Writing counts the bugs that have been seen, and whose runs are being worked out for Found.
 	Writing atomic.Int32
 

@@ -29,7 +29,7 @@ func NewCores() *Cores { return &Cores{} }
 
 // A Turn is one goroutine's claim to a core. The methods of a nil Turn do nothing.
 type Turn struct {
-	// Weigh, if set, gives the weight from the work that the turn has done so far.
+	// Weigh, if set, gives the weight from the work that the turn has reported so far.
 	Weigh func(done int64) float64
 
 	done    int64
@@ -106,7 +106,7 @@ func (t *Turn) Spend(work int) {
 	if t == nil {
 		return
 	}
-	if t.cores.Meter != nil {
+	if t.done += int64(work); t.cores.Meter != nil {
 		t.cores.Meter(work)
 	}
 	if t.spent += work; t.spent >= slice {
@@ -130,7 +130,7 @@ func (t *Turn) exchange(returned int, again bool) {
 	if c.timed && returned > 0 {
 		t.spent = int(time.Since(t.since))
 	}
-	if t.done += int64(t.spent); t.Weigh != nil {
+	if t.Weigh != nil {
 		t.weight = t.Weigh(t.done)
 	}
 	t.pass += float64(t.spent) / t.weight

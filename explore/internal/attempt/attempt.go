@@ -87,6 +87,9 @@ func (a *Attempt) start() (err error) {
 		r.Begin()
 	}
 	a.partition = ""
+	if a.Reductions.Memory.Tier() >= robustness.Tracking {
+		a.Task.TracksStaleReads.Store(true)
+	}
 	a.First, a.BootOps, err = a.NewExpander().Boot()
 	return err
 }
