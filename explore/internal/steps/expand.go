@@ -299,7 +299,8 @@ func (x *Expander) block(thread parts.Slot, o *parts.Outcome) {
 // take finds the moves of a step that is not simple.
 func (x *Expander) take(thread parts.Slot, step *Step) {
 	o, s := step.Detail, x.From
-	if o.TimeLeft > 0 && (x.timeLeft == 0 || o.TimeLeft < x.timeLeft) {
+	// Under the any clock only Config.NoTimeouts keeps a timer from firing, and no Tick helps that.
+	if o.TimeLeft > 0 && x.Stepper.M.IdleClock() && (x.timeLeft == 0 || o.TimeLeft < x.timeLeft) {
 		x.timeLeft = o.TimeLeft
 	}
 	x.leap = machine.Sooner(x.leap, o.Leap)
