@@ -20,6 +20,8 @@
 // equal, and it stores no branch. Only if a higher bound is wanted does a second pass, which
 // compares whole states, list the branches. They hold no state, and are replayed.
 //
+// The schedule is the simplest under which the program's runs end; see Fairness and Schedule.Brief.
+//
 // # Cores and shards
 //
 // A pass goes in rounds of a fixed number of pieces. A piece sees the states of earlier rounds
