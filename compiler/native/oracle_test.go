@@ -139,21 +139,21 @@ func buildWithRaceDetector(t *testing.T, batch []*claim) string {
 	return filepath.Join(dir, "all")
 }
 
-// realTime matches the programs whose results on OS threads depend on what the checker
-// lists as an assumption: the clock's readings, and how long things take.
-var realTime = regexp.MustCompile(`Instant|is_expired`)
+// assumed matches the programs whose results on OS threads depend on what the checker
+// lists as an assumption: the clock's readings, how long things take, and where objects lie.
+var assumed = regexp.MustCompile(`Instant|is_expired|hash\(`)
 
 func (c *claim) check(t *testing.T, binary string, index int, tally map[string]int) {
 	var settings []string
 	for seed := range randomRuns {
-		settings = append(settings, fmt.Sprintf("random:%d,memory=%s,clock=%s,steps=2000", seed, c.Config.Memory, c.Config.Clock))
+		settings = append(settings, fmt.Sprintf("random:%d,memory=%s,clock=%s,spurious=%t,steps=2000", seed, c.Config.Memory, c.Config.Clock, !c.Config.NoSpurious))
 	}
 	hangs := c.has(sched.Deadlock) || c.has(sched.Livelock) || c.Config.Endless
 	// Only the checker can tell that local code never ends.
 	if strings.Contains(c.Source, "while (true) {}") || c.races {
 		settings = nil
 	}
-	if c.Config.Clock == sched.AnyClock && !hangs && !realTime.MatchString(c.Source) {
+	if c.Config.Clock == sched.AnyClock && !hangs && !assumed.MatchString(c.Source) {
 		settings = append(settings, slices.Repeat([]string{"os"}, threadedRuns)...)
 		tally["on threads"]++
 	}

@@ -45,7 +45,7 @@ const (
 const defaultMaxSteps = 10_000_000
 
 // newRandom takes "SEED", perhaps followed by ",memory=sc", ",clock=idle", ",cpus=N",
-// ",faults=net+disk", ",max-faults=N" or ",steps=N".
+// ",spurious=false", ",faults=net+disk", ",max-faults=N" or ",steps=N".
 func newRandom(argument string) *scheduler {
 	parts := strings.Split(argument, ",")
 	seed, err := strconv.ParseUint(parts[0], 10, 64)
@@ -61,6 +61,8 @@ func newRandom(argument string) *scheduler {
 		switch n, err := strconv.Atoi(value); {
 		case option == "memory=ra" || option == "memory=sc":
 			config.Memory = sched.Memory(value)
+		case option == "spurious=true" || option == "spurious=false":
+			config.NoSpurious = value == "false"
 		case key == "clock" && badClock == nil:
 			config.Clock = clock
 		case key == "cpus" && err == nil && n > 0 && n <= math.MaxUint16:
@@ -72,7 +74,7 @@ func newRandom(argument string) *scheduler {
 		case key == "steps" && err == nil && n >= 0:
 			r.maxSteps = n
 		default:
-			quit(statusUsage, "PEP_SCHED has the option %q; it takes memory=ra|sc, clock=any|idle|DURATION, cpus=N, faults=net+partition+disk+cancel, max-faults=N and steps=N", option)
+			quit(statusUsage, "PEP_SCHED has the option %q; it takes memory=ra|sc, spurious=false, clock=any|idle|DURATION, cpus=N, faults=net+partition+disk+cancel, max-faults=N and steps=N", option)
 		}
 	}
 	if config.Clock != sched.AnyClock {
