@@ -286,9 +286,10 @@ func (w *worker) persist(p *piece, b *branch, judging, alone bool) (stop bool, e
 // to judge by its next steps, which it takes.
 func (w *worker) blameSchedule(steps int) error {
 	schedule, stands := w.progress.Schedule.Fairness, false
-	if schedule == Patient {
+	switch schedule {
+	case Patient:
 		return unfair{Sliced}
-	} else if schedule == Hurried {
+	case Hurried:
 		return nil
 	}
 	for range steps {

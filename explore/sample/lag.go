@@ -73,10 +73,10 @@ func (r *run) lagStep(next *thread) (stall sched.Step, ok bool) {
 			}
 		}
 	}
-	switch {
-	case next == nil: // time is about to pass by itself
+	switch next {
+	case nil: // time is about to pass by itself
 		l.stalled = 0
-	case next == l.thread:
+	case l.thread:
 		r.moves = r.world.Moves(r.moves[:0], sched.NoThread)
 		if len(r.moves) > 0 && r.moves[0].Span() <= shortSleep && l.stalled+r.moves[0].Span() <= mostStalled {
 			l.stalled += r.moves[0].Span()
