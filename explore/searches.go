@@ -135,6 +135,9 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 	}
 	end := race(ctx, task, cores, jobs, book, options, contenders)
 	end.reach, end.narrow = book.reached(), book.narrow.Load()
+	if errors.Is(end.err, errWork) && end.reach.bound() < 1 && ctx.Err() != nil { // the bounded search had more work left to it
+		end.err = context.Cause(ctx)
+	}
 	return end
 }
 
