@@ -188,8 +188,11 @@ func (n *narrator) decisive(d detour, t turn) (late *entry) {
 
 // isLike reports whether two entries are the same call by the same thread or task.
 func (e *entry) isLike(other *entry) bool {
-	return e.thread == other.thread && e.fiber == other.fiber && e.step.Location == other.step.Location && e.step.Op == other.step.Op
+	return e.isPeer(other) && e.step.Location == other.step.Location && e.step.Op == other.step.Op
 }
+
+// isPeer reports whether two entries are of the same thread or task.
+func (e *entry) isPeer(other *entry) bool { return e.thread == other.thread && e.fiber == other.fiber }
 
 // orderCause tells of a thread that is too late: its step before, the step that
 // overtakes it, and the step that it takes first in the passing run. It is plain if
@@ -222,15 +225,18 @@ func (n *narrator) orderCause(options vm.Options, t turn, failing []sched.Step, 
 	if own >= 0 {
 		after = causeStep(f, own)
 	}
-	same := func(e *entry) bool { return e.thread == t.ahead && e.fiber == late.fiber }
 	cause = result.Cause{Kind: result.ByOrder, Steps: []result.CauseStep{causeStep(f, overtaker), after}}
 	cause.Message = f.Steps[overtaker].Thread + " goes before " + after.Thread
-	if i := n.find(overtaker, -1, same); i >= 0 && t.at > 0 && failing[t.at-1].Thread == t.ahead {
+	if i := n.opening(overtaker, late); i >= 0 && t.at > 0 && failing[t.at-1].Thread == t.ahead {
 		before := causeStep(f, i)
 		if kernel := n.entries[i].kernel; kernel < t.at {
 			before.Caller, cause.Steps[1].Caller = parting(d.stacks[kernel], d.stacks[late.kernel])
 		}
 		cause.Message, cause.Steps = f.Steps[overtaker].Thread+" gets in between two steps of "+after.Thread, slices.Insert(cause.Steps, 0, before)
+		if k := n.firstOvertaken(i, own, late); k >= 0 {
+			cause.Steps = append(cause.Steps, causeStep(f, k))
+			slices.SortFunc(cause.Steps, func(a, b result.CauseStep) int { return a.Number - b.Number })
+		}
 	}
 	return cause, plain
 }
@@ -251,6 +257,36 @@ func (n *narrator) overtaking(from int, late *entry, object vm.Object) (overtake
 		return -1, own
 	}
 	return overtaker, own
+}
+
+// mostBack is how many of its steps before it was overtaken a thread may have let the other in.
+const mostBack = 6
+
+// opening returns the step with which a late thread lets its overtaker in: its last on an object
+// that the other then uses. Failing that it is its last before the overtaker, or -1.
+func (n *narrator) opening(overtaker int, late *entry) int {
+	rival := &n.entries[overtaker]
+	last := n.find(overtaker, -1, late.isPeer)
+	for i, back := last, 0; i >= 0 && back < mostBack; i, back = n.find(i-1, -1, late.isPeer), back+1 {
+		object := n.entries[i].object
+		if object != 0 && slices.ContainsFunc(n.entries[i:overtaker+1], func(e entry) bool { return e.isPeer(rival) && e.object == object }) {
+			return i
+		}
+	}
+	return last
+}
+
+// firstOvertaken returns a late thread's first lock between two of its steps that
+// another thread has had in the meantime, or -1. It too comes later than the code expects.
+func (n *narrator) firstOvertaken(from, to int, late *entry) int {
+	for i, left := from+1, mostBack; i < to && left > 0; i++ {
+		if e := &n.entries[i]; e.isPeer(late) {
+			if left--; e.step.Takes && slices.ContainsFunc(n.entries[from:i], func(other entry) bool { return !other.isPeer(e) && other.object == e.object }) {
+				return i
+			}
+		}
+	}
+	return -1
 }
 
 // parting returns the outermost calls in which two stacks differ, unless one is the operation itself.
