@@ -32,6 +32,8 @@ func (s *levels) examine(at sight) error {
 			return nil
 		}
 		return s.examineCircle(steps)
+	case at.kind == "":
+		return judge.Warn(s.task, s.task.Options(s.ctx), world, at.last.Thread, steps)
 	case at.kind != sched.Deadlock:
 		steps = append(steps, at.last.Step)
 	}

@@ -344,8 +344,8 @@ type sight struct {
 	place
 	last    move // that would end the run there, unless it is Blocked
 	key     string
-	kind    sched.Kind
-	circles bool // the default steps go round for ever from there
+	kind    sched.Kind // empty for an Exit that may show a warning
+	circles bool       // the default steps go round for ever from there
 }
 
 // judgeEnd notes what a run shows that ends where the world is.
@@ -366,6 +366,9 @@ func (w *worker) judgeEnd(p *piece, end sight) {
 	case end.last.readiness == vm.Blocked:
 	case end.last.Op == sched.Exit:
 		judge.Exit(w.task, w.world, end.last.Thread)
+		if key := judge.Suspect(w.task, w.world, end.last.Thread); key != "" {
+			note("", key)
+		}
 	case end.last.Op == sched.Fail:
 		failure := w.world.Failure(end.last.Thread)
 		note(failure.Kind, search.Key(failure.Kind, failure.Span))
