@@ -29,8 +29,8 @@ func timeAssumptions(p *vm.Program, config sched.Config) (list []string) {
 		list = append(list, "time passes in whole milliseconds, and no two readings of the clock are equal")
 	}
 	if p.ReadsClock && config.Clock != sched.IdleClock {
-		list = append(list, "a reading comes late by what changes a branch before its thread next waits, up to 14 days, or by an hour if its result is kept; "+
-			"not if it is only printed or added to a counter")
+		list = append(list, "a reading comes late by what changes a branch before its thread next waits; if nothing does and it is kept, "+
+			"by an hour or just over one of the program's constants; not if it is only printed")
 	}
 	return list
 }

@@ -37,7 +37,7 @@ type carrier struct {
 	host     *party        // of the thread itself
 	ledger   *ledger       // nil until a tracer has watched one of its tasks
 	ended    header.Header // its Word turns 1
-	nap      header.Header // its Word never changes
+	asleep   header.Header // its Word never changes
 	selects  queue
 	watching bool    // from Watch to Leave
 	watched  []*Cell // the cells that have this thread among their watchers
@@ -64,7 +64,7 @@ func newThread(name string, at *Site) *Thread {
 		t.Locals = program.NewLocals()
 	}
 	describe(&t.ended, header.Join, &t.label)
-	describe(&t.nap, header.Sleep, &t.label)
+	describe(&t.asleep, header.Sleep, &t.label)
 	describe(&t.selects.Header, header.Select, &t.label)
 	return t
 }

@@ -65,7 +65,7 @@ func (t *Thread) Sleep(at *Site, timer *Timer) {
 		return
 	}
 	for left := timer.Remaining(); left > 0; left = timer.Remaining() {
-		futexWait(&t.nap, 0, left)
+		futexWait(&t.asleep, 0, left)
 	}
 }
 

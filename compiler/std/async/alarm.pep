@@ -179,5 +179,10 @@ export struct Deadline {
         _task = __null;
     }
 
-    is_expired(): bool { return _limit.milliseconds == 0 || _has_passed(_Limit(_limit.timer, 0, __null)); }
+    is_expired(): bool {
+        if (_limit.milliseconds == 0) { return true; }
+        # Time passes only between steps, so this is one, though it has nothing to choose.
+        if (__simulated() && __draws() && !__any_clock() && !__timer_fired(_limit.timer)) { __choose(1); }
+        return _has_passed(_Limit(_limit.timer, 0, __null));
+    }
 }

@@ -56,7 +56,7 @@ export extend Duration with Comparable, ToString;
 
 # A real clock has run since the boot. The checker knows an Instant by its being near this
 # number; in a schedule of format 1 the clock starts at 0.
-_origin(): ulong { return __simulated() && !__draws() ? 0 : 94608000000000000; }
+_origin(): ulong { return __simulated() && !__draws() ? 0 : 837461000000000000; }
 
 [Value]
 export struct Instant {

@@ -163,7 +163,7 @@ func (s *Stepper) Reset(env Env, class word) {
 		Touched: o.Touched[:0], Events: o.Events[:0], Notes: o.Notes[:0],
 	}
 	s.M.Fuel, s.M.Burnt, s.M.Parent, s.M.Child, s.M.InAction, s.M.MetTimer = machine.PollInterval, 0, 0, 0, false, false
-	s.env, s.Class, s.Start, s.begun, s.M.Latest, s.M.Started = env, class, nil, nil, 0, 0
+	s.env, s.Class, s.Start, s.begun, s.M.Latest, s.M.Moved, s.M.Started = env, class, nil, nil, 0, 0, 0
 	s.Roots, s.Stdout, s.locks, s.handed = s.Roots[:0], s.Stdout[:0], s.locks[:0], s.handed[:0]
 	s.pinned, s.Unmarked, s.passesOpen, s.collected = false, false, false, false
 	if len(s.taken) > 0 {

@@ -23,13 +23,20 @@
 // data, whatever the difference was. That does not depend on the difference that the state happens
 // to have, so either of two merged states shows it. A difference that is kept, or is still in
 // use where the look ahead ends, needs an endless horizon, under which nothing is shifted. So do
-// the system time, where it matters, an Instant that was never set, and output that is an
-// outcome. The longest Duration by which an Instant is moved is added to the horizon.
+// the system time, where it matters; an Instant that was never set, is moved out of
+// machine.InstantRange, or is moved and kept while it stays in the past; and output that is an
+// outcome. So does a difference that reaches a remainder, a hash, an index or a text that is looked
+// into. The most by which one step moves Instants, in all, is added to the horizon.
 //
-// # What is assumed
+// # What is assumed, and not checked
 //
-// What is only printed, or added to a counter, is not data. An Instant is moved only once
-// before it is compared. A word is an Instant if it is near machine.Origin.
+//   - A word is an Instant if it is within machine.InstantRange of machine.Origin.
+//   - What is only printed, or added to a counter, is not data, even if the counter is read later.
+//   - Two differences for which every comparison and divisor that the look ahead meets falls on the
+//     same side behave alike, and so do all between them. Arithmetic that rises and then falls, such
+//     as a square or a narrowing conversion, can break that.
+//   - Each difference matters by itself. Two that are both beyond the horizon and are then compared
+//     with each other count as kept only as far as the look ahead shows it.
 //
 // # What it needs of the others
 //

@@ -40,6 +40,7 @@ type Program struct {
 	Functions                          []*Function
 
 	TimedWaits, ReadsClock bool
+	TimeUse                TimeUse // if it ReadsClock
 	intrinsics             map[ir.Intrinsic]bool
 
 	test testBody

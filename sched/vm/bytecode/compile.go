@@ -107,6 +107,7 @@ func Compile(program *ir.Program, variant Variant) (p *Program, err error) {
 	c.TimedWaits, c.ReadsClock = c.Uses(ir.WaitUntil), c.Uses(ir.Now)
 	if c.ReadsClock {
 		c.markShifts()
+		c.TimeUse = surveyTimeUse(program)
 	}
 	return c.Program, nil
 }

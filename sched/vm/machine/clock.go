@@ -212,7 +212,11 @@ func (m *Machine) Stalls(choices []int32, clock []word, p Prospects) []int32 {
 		}
 	}
 	add(first)
-	add(p.Leap)
+	if p.Leap < keepsLength {
+		add(p.Leap)
+	} else {
+		m.keptStalls(p.Leap, add)
+	}
 	if first > left || m.ReadsClock {
 		add(left)
 	}
@@ -229,11 +233,14 @@ func (m *Machine) IsLong(clock []word, choice int32) bool {
 // spin; 0 if there is nothing to wait for.
 func (p Prospects) SpinChoice(now word) int32 {
 	var span word
-	if p.Leap != keptLeap {
+	if p.Leap < keepsLength {
 		span = p.Leap
 	}
 	for _, due := range p.Due {
 		span = Sooner(span, (due-now)/Millisecond)
+	}
+	if span == 0 && p.Leap != 0 { // nothing says when the reading that is kept will matter
+		span = 1
 	}
 	return -int32(min(span, longestStall))
 }
@@ -261,7 +268,7 @@ func (m *Machine) PassTime(heap []word, now word, choice int32, idle word) {
 func (m *Machine) passOnClock(clock []word, choice int32, span word) {
 	if m.ReadsClock {
 		clock[mem.ClockNow] += span
-		clock[mem.ClockLeapt] |= mem.Truth(word(choice) == keptLeap)
+		clock[mem.ClockLeapt] |= mem.Truth(m.isKeptStall(word(choice)))
 	}
 	switch stalled := &clock[mem.ClockStalled]; {
 	case !m.CountsStalls() || Overstalled(clock):

@@ -13,11 +13,11 @@ import (
 // need not wait or choose, to see what difference some number makes. It is the copy's Host.
 type lookahead struct {
 	from, m  *Machine
-	code     []bytecode.Instr // with an OpTrap for each comparison that the user wrote
+	code     []bytecode.Instr // with an OpTrap for each instruction that it watches
 	borrowed map[word]Loan    // by name, for all the runs from one state
 	located  map[word]word    // by name, where this run has put them
 	touched  []word
-	path     word
+	seen     sight
 }
 
 // A Loan is a named object that can change, for a lookahead to copy.
@@ -30,8 +30,15 @@ type Loan struct {
 // A sight is where a lookahead ends up.
 type sight struct {
 	path word // sums up the user's comparisons, and the operations taken
+	fine word // likewise the library's comparisons, and the numbers and texts that are taken apart
 	data word // sums up what the thread and the objects that it touched then hold
+
+	instants word // data, with the Instants that it leaves out
+	counted  word // sums up what was added to counters
 }
+
+// untimed returns s without its Instants and counters.
+func (s sight) untimed() sight { return sight{path: s.path, fine: s.fine, data: s.data} }
 
 // aheadOps is how many operations a lookahead takes, besides those that it leaves out.
 const aheadOps = 24
@@ -41,8 +48,7 @@ func (m *Machine) ahead() *lookahead {
 	if m.lookahead == nil {
 		l := &lookahead{from: m, m: &Machine{}, code: slices.Clone(m.Program.Code), borrowed: map[word]Loan{}, located: map[word]word{}}
 		for pc := range l.code {
-			in, f := &l.code[pc], m.Sites[pc].Within
-			if bytecode.OpEq <= in.Op && in.Op <= bytecode.OpJumpUnless && f != nil && (!f.Library || f.Span.IsValid() && f.Span.File.Installed) {
+			if in := &l.code[pc]; m.Sites[pc].Within != nil && (isComparison(in) || m.takesApart(in)) {
 				in.Op = bytecode.OpTrap
 			}
 		}
@@ -62,16 +68,19 @@ func (l *lookahead) see(untimed bool, change func(*Machine)) sight {
 		CollectAt: from.CollectAt, Globals: from.Globals, Frozen: from.Frozen, Hot: from.Hot, Trial: true, Fuel: PollInterval,
 		Thread: from.Thread, PC: from.PC, FP: from.FP, Depth: from.Depth, Spare: from.Spare, Parent: from.Parent, InAction: from.InAction,
 	}
-	m.Copier.Machine, l.path, l.touched = m, 0, l.touched[:0]
+	m.Copier.Machine, l.seen, l.touched = m, sight{}, l.touched[:0]
 	clear(l.located)
 	if err := l.follow(change); err != nil {
-		return sight{path: l.path}
+		return sight{path: l.seen.path, fine: l.seen.fine}
 	}
 	l.note(word(m.PC)<<8 | m.Status())
-	return sight{l.path, l.data(untimed)}
+	l.noteData(untimed)
+	return l.seen
 }
 
-func (l *lookahead) note(fact word) { l.path = (l.path ^ l.path>>29 + fact + 1) * 0x9e3779b97f4a7c15 }
+func mix(sum *word, fact word) { *sum = (*sum ^ *sum>>29 + fact + 1) * 0x9e3779b97f4a7c15 }
+
+func (l *lookahead) note(fact word) { mix(&l.seen.path, fact) }
 
 func (l *lookahead) follow(change func(*Machine)) (err error) {
 	defer bytecode.CatchLimit(&err)
@@ -81,7 +90,10 @@ func (l *lookahead) follow(change func(*Machine)) (err error) {
 		l.note(word(m.PC))
 		m.FrameAt(m.PC) // for Blind
 		switch op := m.Pending(); {
-		case op == sched.Print, op == sched.Update && m.Blind[m.PC]: // output and metrics
+		case op == sched.Print:
+			m.PC++
+		case op == sched.Update && m.Blind[m.PC]: // a metric
+			mix(&l.seen.counted, m.Stack[m.FP+m.Code[m.PC].C])
 			m.PC++
 		case ops == aheadOps || !l.goesThrough(op):
 			return nil
@@ -113,15 +125,29 @@ func (l *lookahead) runLocal() bool {
 			return true
 		}
 		in, r := &m.Program.Code[m.PC], m.Stack[m.FP:]
-		m.Trapped, m.PC = false, m.PC+1
+		if m.Trapped = false; !isComparison(in) {
+			if l.takeApart(in, r); m.Status() != mem.StatusRunning && !m.excuse() {
+				return true
+			}
+			continue
+		}
 		holds, side := compare(in, r)
-		if l.note(side); in.Op < bytecode.OpJumpEq {
+		if bytecode.IsUsers(m.Sites[m.PC].Within) {
+			l.note(side)
+		} else if !l.formats() {
+			mix(&l.seen.fine, side)
+		}
+		if m.PC++; in.Op < bytecode.OpJumpEq {
 			r[in.A] = mem.Truth(holds)
 		} else if holds {
 			m.PC = in.A
 		}
 	}
 	return false
+}
+
+func isComparison(in *bytecode.Instr) bool {
+	return bytecode.OpEq <= in.Op && in.Op <= bytecode.OpJumpUnless
 }
 
 // compare evaluates the condition of a comparison or jump. Side is the same for two
@@ -146,7 +172,7 @@ func compare(in *bytecode.Instr, r []word) (holds bool, side word) {
 	return holds, mem.Truth(holds)
 }
 
-func (l *lookahead) data(untimed bool) word {
+func (l *lookahead) noteData(untimed bool) {
 	m, c := l.m, &l.m.Copier
 	m.Heap[m.Thread+mem.ThreadMessage] = 0
 	m.Pause()
@@ -156,9 +182,14 @@ func (l *lookahead) data(untimed bool) word {
 		c.Forward(object, 0)
 	}
 	if c.Scan(); untimed {
+		for _, w := range c.Out {
+			if IsInstant(w) {
+				mix(&l.seen.instants, w)
+			}
+		}
 		m.MaskTimes(c.Out)
 	}
-	return HashWords(c.Out).Lo
+	l.seen.data = HashWords(c.Out).Lo
 }
 
 func (l *lookahead) Locate(name word) word {

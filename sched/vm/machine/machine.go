@@ -106,6 +106,7 @@ type Machine struct {
 
 	Needs     func(Need) // if set, is told which times the program tells apart
 	Latest    word       // since this was cleared, the latest reading as an Instant
+	Moved     word       // since this was cleared, the milliseconds by which Instants were moved, if Needs is set
 	Started   word       // since this was cleared, the milliseconds of the shortest timer that was started
 	stall     word       // the milliseconds that the clock allows; see CountsStalls
 	lookahead *lookahead
