@@ -23,10 +23,11 @@
 // data, whatever the difference was. That does not depend on the difference that the state happens
 // to have, so either of two merged states shows it. A difference that is kept, or is still in
 // use where the look ahead ends, needs an endless horizon, under which nothing is shifted. So do
-// the system time, where it matters; an Instant that was never set, is moved out of
-// machine.InstantRange, or is moved and kept while it stays in the past; and output that is an
-// outcome. So does a difference that reaches a remainder, a hash, an index or a text that is looked
-// into. The most by which one step moves Instants, in all, is added to the horizon.
+// the system time, where it matters; an Instant that was never set, or is moved out of
+// machine.InstantRange; and output that is an outcome. So does a difference that reaches a
+// remainder, a hash, an index or a text that is looked into. The most by which one step moves
+// Instants, in all, is added to the horizon. One that is moved and kept while it stays in the past
+// needs a horizon beyond its age, which a state with a shortened gap before it contradicts.
 //
 // # What is assumed, and not checked
 //

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 	"time"
@@ -152,9 +153,12 @@ func (m *Machine) watchShift(in *bytecode.Instr, x, y word) {
 	default:
 		m.Moved = min(m.Moved+y/Millisecond+1, Forever)
 		m.Needs(Need{Offset: m.Moved})
-		// One that stays in the past and is kept could be moved again by any number of steps.
-		if x != m.Latest && result < m.lastSeen() && with(result).data != with(result-Millisecond).data {
-			m.Needs(Need{Difference: Forever})
+		// One that stays in the past and is kept could be moved again by any number of steps, so its
+		// age must be exact. That is rounded up, as each new need starts the search again.
+		if x == m.Latest {
+			break
+		} else if now := m.lastSeen(); result < now && x < now && with(result).data != with(result-Millisecond).data {
+			m.Needs(Need{Difference: min(2<<bits.Len64((now-x)/Millisecond), Forever)})
 		}
 	}
 }
