@@ -150,7 +150,7 @@ func (c *claim) check(t *testing.T, binary string, index int, tally map[string]i
 	}
 	hangs := c.has(sched.Deadlock) || c.has(sched.Livelock) || c.Config.Endless
 	// Only the checker can tell that local code never ends.
-	if strings.Contains(c.Source, "while (true) {}") || c.races {
+	if localLoop.MatchString(c.Source) || c.races {
 		settings = nil
 	}
 	if c.Config.Clock == sched.AnyClock && !hangs && !assumed.MatchString(c.Source) {
@@ -177,11 +177,14 @@ func (c *claim) check(t *testing.T, binary string, index int, tally map[string]i
 			tally["races seen"]++
 			return
 		} else if !c.races && !c.allows(seen) {
-			t.Errorf("%s under %s ends with %+v\nbut the search found only %q and %+v in:\n%s", c.Name, setting, seen, c.bugs, c.outcomes, c.Source)
+			t.Errorf("%s under %s ends with %+v (%v)\nbut the search found only %q and %+v in:\n%s", c.Name, setting, seen, err, c.bugs, c.outcomes, c.Source)
 			return
 		}
 	}
 }
+
+// localLoop matches an endless loop that has no step.
+var localLoop = regexp.MustCompile(`while \(true\) {(\s*(var r: .*|r = see\(r, \(async.Thread.current.*|assert\(r .*))*\s*}`)
 
 var failurePlace = regexp.MustCompile(`seed\d+\.pep:\d+:\d+`)
 
@@ -197,5 +200,5 @@ func (c *claim) allows(seen ending) bool {
 		place := failurePlace.FindString(seen.Stderr)
 		return slices.ContainsFunc(c.bugs, func(key string) bool { return strings.HasSuffix(key, " "+place) })
 	}
-	return slices.Contains(c.outcomes, result.Outcome{Stdout: seen.Stdout, Exit: seen.Status})
+	return slices.ContainsFunc(c.outcomes, func(o result.Outcome) bool { return o.Stdout == seen.Stdout && o.Exit&255 == seen.Status })
 }
