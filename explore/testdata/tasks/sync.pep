@@ -307,7 +307,7 @@ a_parked_writer_keeps_readers_out() {
 }
 
 # bugs: deadlock
-# says: main/task#1 and main/task#2 wait for each other
+# says: main/task#2 and main/task#1 wait for each other
 [Test]
 reading_twice_around_a_writer() {
     async.run(() => {
