@@ -84,6 +84,13 @@ func (l *ledger) proofIsFar() bool {
 	return spent > goodTry && spent > slowState*l.task.States.Load()
 }
 
+// leastShare is that of a search for bugs while only a proof will do, and one is likely soon.
+const leastShare = 0.005
+
+func (l *ledger) proofIsLikely() bool {
+	return !l.options.Settle && l.spent.Load() < 2*goodTry && !l.proofIsFar()
+}
+
 // samplingShare is small while a proof is likely, unless the samples are part of the answer.
 func (l *ledger) samplingShare(done int64) float64 {
 	const patience, leastForAnswer = 100_000_000, 500_000_000
@@ -107,10 +114,10 @@ func (l *ledger) tailsShare(done int64) float64 {
 	case done > early:
 	case l.task.TracksStaleReads.Load() && !l.options.Settle: // its space is then by far the smaller
 		return 1
-	case l.spent.Load() > goodTry || l.options.Settle:
+	case !l.proofIsLikely():
 		return 0.3
 	}
-	return 0.05
+	return leastShare
 }
 
 // boundedShare is large where an answer needs the next bound, or there is enough left to finish it.
@@ -128,6 +135,8 @@ func (l *ledger) boundedShare(int64) float64 {
 		return 3
 	case !l.options.Settle && l.proofIsFar() && p.Remaining < left/8:
 		return 1
+	case l.proofIsLikely():
+		return leastShare
 	case p.Bound() < 1:
 		return 0.1
 	}

@@ -26,7 +26,8 @@ type rounds struct {
 type swap struct{ before, after parts.PartID }
 
 // mostKnown is how many moves make rounds give up, and take a cycle to be there.
-const mostKnown = 1 << 18
+// With more, its table leaves the cache and slows a proof by a fifth.
+const mostKnown = 1 << 15
 
 func (r *rounds) see(x *steps.Expander, moves []steps.Move) {
 	for i := 0; i < len(moves) && len(r.ends) < mostKnown; i++ {
