@@ -187,6 +187,23 @@ func (l *ledger) rising(bound int, turns []*search.Turn) search.Func {
 	}
 }
 
+// afterPunctualRun first tries the run in which timers fire when they are due. Under AnyClock they have
+// no times, so that run can be many deviations from the fixed schedule. A failure or deadlock in it is real.
+func (l *ledger) afterPunctualRun(next search.Func, room func(uint64) bool) search.Func {
+	return func(ctx context.Context, task *search.Task) error {
+		if task.Config.Clock == sched.AnyClock && usesTime(task.Program) && !task.All && !task.Outcomes {
+			punctual := derive(task)
+			punctual.Config.Clock = sched.IdleClock
+			err := bounded.Run(ctx, punctual, bounded.Options{Room: room})
+			if errors.Is(err, search.ErrStopped) && punctual.Run(punctual.Keys()[0]).Cycle == 0 {
+				l.narrow.Store(punctual)
+				return err
+			}
+		}
+		return next(ctx, task)
+	}
+}
+
 // tails returns the search of the ends of runs, in the smallest space that is part of the task's:
 // with no stale read, spurious wakeup or stall. A failure or deadlock there is one in the whole. A
 // livelock need not be, as what was left out may be the way out of it, so after one the search goes

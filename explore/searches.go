@@ -92,7 +92,7 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 	switch options.Strategy {
 	case Bounded:
 		c := enter(Bounded, cores.Queue(1, 0))
-		c.search = book.rising(*options.Bound, nil) // it has no rival for the other cores
+		c.search = book.afterPunctualRun(book.rising(*options.Bound, nil), room) // it has no rival for the other cores
 	case States:
 		c := enter(States, cores.Queue(1, 0))
 		c.search = stateSearch(c)
