@@ -69,7 +69,7 @@ func Rehearse(ctx context.Context, task *search.Task) {
 		if r.World, err = vm.NewWorld(program, options); err != nil {
 			return // the search has met the same limit, or the budget is spent
 		}
-		if r.World.Rehearse(&r.queues); r.run() != nil {
+		if r.Rehearse(&r.queues); r.run() != nil {
 			return
 		}
 		r.work += 1 + r.Computed()/passesPerStep

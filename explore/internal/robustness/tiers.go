@@ -116,9 +116,10 @@ func (r *Reduction) Attach(x *steps.Expander) {
 // Observe implements guess.Reduction.
 func (r *Reduction) Observe(o guess.Observation) (news bool) {
 	for _, e := range o.Concurrent() {
-		if e.Kind == parts.Observes {
+		switch e.Kind {
+		case parts.Observes:
 			news = guess.Raise(&r.observed) || news
-		} else if e.Kind == parts.Accesses {
+		case parts.Accesses:
 			if r.uses[e.Slot] == nil {
 				r.uses[e.Slot] = map[parts.Slot]uses{}
 			}
