@@ -254,7 +254,7 @@ func (p *printer) outcomes(r *result.Report) {
 }
 
 // suite prints a line for each test, and the details of those that did not pass. What
-// all that passed have assumed is said once.
+// nearly all that passed have assumed is said once.
 func (p *printer) suite(s *result.Suite) {
 	if s.Single {
 		p.report(&s.Tests[0].Report)
@@ -263,6 +263,9 @@ func (p *printer) suite(s *result.Suite) {
 	p.diagnostics(s.Diagnostics)
 	p.paragraph()
 	shared := sharedAssumptions(s)
+	isShared := func(a string) bool {
+		return slices.ContainsFunc(shared, func(s section) bool { return slices.Contains(s.Items, a) })
+	}
 	const widestName = 40 // that others are padded to
 	var statuses, names, answers int
 	for i := range s.Tests {
@@ -277,7 +280,7 @@ func (p *printer) suite(s *result.Suite) {
 		if tone.passes {
 			p.diagnostics(r.Diagnostics)
 			p.outcomes(r)
-			p.section(section{"Assumed", slices.DeleteFunc(slices.Clone(r.Assumptions), func(a string) bool { return slices.Contains(shared, a) })})
+			p.section(section{"Assumed", slices.DeleteFunc(slices.Clone(r.Assumptions), isShared)})
 		} else {
 			p.report(r)
 		}
@@ -286,8 +289,8 @@ func (p *printer) suite(s *result.Suite) {
 		}
 		p.started = true
 	}
-	if len(shared) > 0 {
-		p.section(section{"Assumed by each test that passed", shared})
+	for _, assumed := range shared {
+		p.section(assumed)
 		p.paragraph()
 	}
 	if s.Coverage != nil {

@@ -198,19 +198,40 @@ func anyAssumptions(s *result.Suite) []string {
 	return withCollision(list, chance)
 }
 
-// sharedAssumptions returns what all the tests that passed have assumed.
-func sharedAssumptions(s *result.Suite) (shared []string) {
-	passed, chance := 0, 0.0
-	for i := range s.Tests {
-		if r := &s.Tests[i].Report; toneOf(r.Verdict).passes {
-			if passed++; passed == 1 {
-				shared = slices.Clone(r.Assumptions)
+// sharedAssumptions returns what the tests that passed have assumed, all of them or all but a few.
+func sharedAssumptions(s *result.Suite) (sections []section) {
+	const heading, mostExceptions = "Assumed by each test that passed", 3
+	passed := slices.DeleteFunc(slices.Clone(s.Tests), func(t result.Test) bool { return !toneOf(t.Report.Verdict).passes })
+	sections, chance := []section{{Heading: heading}}, 0.0
+	seen := map[string]bool{}
+	for i := range passed {
+		chance += collision(&passed[i].Report)
+		for _, a := range passed[i].Report.Assumptions {
+			if seen[a] {
+				continue
 			}
-			shared = slices.DeleteFunc(shared, func(a string) bool { return !slices.Contains(r.Assumptions, a) })
-			chance += collision(r)
+			seen[a] = true
+			var exceptions []string
+			for j := 0; j < len(passed) && len(exceptions) <= mostExceptions; j++ {
+				if !slices.Contains(passed[j].Report.Assumptions, a) {
+					exceptions = append(exceptions, passed[j].Name)
+				}
+			}
+			title := heading
+			if len(exceptions) > mostExceptions || 2*len(exceptions) >= len(passed) {
+				continue
+			} else if exceptions != nil {
+				title = "Assumed by each but " + series(exceptions)
+			}
+			at := slices.IndexFunc(sections, func(s section) bool { return s.Heading == title })
+			if at < 0 {
+				at, sections = len(sections), append(sections, section{Heading: title})
+			}
+			sections[at].Items = append(sections[at].Items, a)
 		}
 	}
-	return withCollision(shared, chance)
+	sections[0].Items = withCollision(sections[0].Items, chance)
+	return sections
 }
 
 // A summary is the verdict of a whole command, for the formats of other tools.

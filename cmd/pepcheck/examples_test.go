@@ -94,8 +94,11 @@ func TestLinearizableTypes(t *testing.T) {
 }
 
 func TestExamplesTestsPass(t *testing.T) {
-	if got, _ := answer(t, "test", "../../examples", "--out", t.TempDir()); got != string(result.Verified) {
+	if got, _ := answer(t, "test", "../../examples/parallel_test.pep", "--out", t.TempDir()); got != string(result.Verified) {
 		t.Errorf("test gives %s", got)
+	}
+	if got, _ := answer(t, "test", "../../examples/service", "--bound", "0", "--out", t.TempDir()); got != string(result.Bounded) {
+		t.Errorf("the service's tests give %s", got)
 	}
 }
 
