@@ -2,7 +2,6 @@ package explore_test
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -19,29 +18,19 @@ import (
 // it hands an object to, as those in the files named race_* do. Plain enumeration
 // cannot see such a race.
 func TestLeaks(t *testing.T) {
-	paths, err := filepath.Glob("testdata/leaks/*.pep")
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no programs (%v)", err)
-	}
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
+	forEachProgram(t, "testdata/leaks/*.pep", func(t *testing.T, path, text string) {
+		s := compile(t, gen.Program{Name: path, Source: text, Config: sched.Config{
+			Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2,
+		}})
+		races := strings.HasPrefix(filepath.Base(path), "race_")
+		for name, run := range map[string]search.Func{"states": states.Search(search.Options{}), "dpor": dpor.Search(search.Options{})} {
+			_, err := s.search(run, firstBug)
+			if errors.Is(err, dpor.ErrUnsuited) {
+				continue
 			}
-			s := compile(t, gen.Program{Name: path, Source: string(text), Config: sched.Config{
-				Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2,
-			}})
-			races := strings.HasPrefix(filepath.Base(path), "race_")
-			for name, run := range map[string]search.Func{"states": states.Search(search.Options{}), "dpor": dpor.Search(search.Options{})} {
-				_, err := s.search(run, firstBug)
-				if errors.Is(err, dpor.ErrUnsuited) {
-					continue
-				}
-				if refused := errors.Is(err, machine.ErrRace); refused != races || !refused && err != nil {
-					t.Errorf("%s: got %v, want a race: %t", name, err, races)
-				}
+			if refused := errors.Is(err, machine.ErrRace); refused != races || !refused && err != nil {
+				t.Errorf("%s: got %v, want a race: %t", name, err, races)
 			}
-		})
-	}
+		}
+	})
 }

@@ -25,7 +25,35 @@ var setting = regexp.MustCompile(`(?m)^# (memory|clock|endless|spurious|bugs|out
 //	# bugs: deadlock panic  (the kinds that it has; none if left out)
 //	# outcomes: 1 2, 2 1    (what it can print; none if left out)
 func TestPrograms(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.pep")
+	forEachProgram(t, "testdata/*.pep", func(t *testing.T, path, text string) {
+		settings := map[string]string{"memory": string(sched.ReleaseAcquire), "clock": string(sched.AnyClock)}
+		for _, match := range setting.FindAllStringSubmatch(text, -1) {
+			settings[match[1]] = strings.TrimSpace(match[2])
+		}
+		s := compile(t, gen.Program{Name: path, Source: text, Config: sched.Config{
+			Memory: sched.Memory(settings["memory"]), Clock: sched.Clock(settings["clock"]), Endless: settings["endless"] == "true", CPUs: 2,
+			NoSpurious: settings["spurious"] == "false",
+		}})
+		want := findings{Bugs: strings.Fields(settings["bugs"])}
+		if outcomes, ok := settings["outcomes"]; ok {
+			want.Outcomes = strings.Split(outcomes, ", ")
+		}
+
+		truth := s.consult(t, plain.Search)
+		got := findings{Outcomes: truth.Outcomes}
+		for _, bug := range truth.Bugs {
+			got.Bugs = slices.Compact(append(got.Bugs, strings.Fields(bug)[0]))
+		}
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
+			t.Errorf("plain (-want +got):\n%s", diff)
+		}
+		s.crossCheck(t, truth)
+	})
+}
+
+// forEachProgram runs check as a subtest on each file that matches pattern. There must be one.
+func forEachProgram(t *testing.T, pattern string, check func(t *testing.T, path, text string)) {
+	paths, err := filepath.Glob(pattern)
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no programs (%v)", err)
 	}
@@ -35,28 +63,7 @@ func TestPrograms(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			settings := map[string]string{"memory": string(sched.ReleaseAcquire), "clock": string(sched.AnyClock)}
-			for _, match := range setting.FindAllStringSubmatch(string(text), -1) {
-				settings[match[1]] = strings.TrimSpace(match[2])
-			}
-			s := compile(t, gen.Program{Name: path, Source: string(text), Config: sched.Config{
-				Memory: sched.Memory(settings["memory"]), Clock: sched.Clock(settings["clock"]), Endless: settings["endless"] == "true", CPUs: 2,
-				NoSpurious: settings["spurious"] == "false",
-			}})
-			want := findings{Bugs: strings.Fields(settings["bugs"])}
-			if outcomes, ok := settings["outcomes"]; ok {
-				want.Outcomes = strings.Split(outcomes, ", ")
-			}
-
-			truth := s.consult(t, plain.Search)
-			got := findings{Outcomes: truth.Outcomes}
-			for _, bug := range truth.Bugs {
-				got.Bugs = slices.Compact(append(got.Bugs, strings.Fields(bug)[0]))
-			}
-			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
-				t.Errorf("plain (-want +got):\n%s", diff)
-			}
-			s.crossCheck(t, truth)
+			check(t, path, string(text))
 		})
 	}
 }

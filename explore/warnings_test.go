@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,32 +65,22 @@ var expectedWarning = regexp.MustCompile(`# warning: (\S+)$`)
 
 // TestWarnings holds each program in testdata/warnings to the comments that end its lines.
 func TestWarnings(t *testing.T) {
-	paths, err := filepath.Glob("testdata/warnings/*.pep")
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no programs (%v)", err)
-	}
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
+	forEachProgram(t, "testdata/warnings/*.pep", func(t *testing.T, path, text string) {
+		var want []string
+		for i, line := range strings.Split(text, "\n") {
+			if match := expectedWarning.FindStringSubmatch(line); match != nil {
+				want = append(want, label(sched.Kind(match[1]), i+1))
 			}
-			var want []string
-			for i, line := range strings.Split(string(text), "\n") {
-				if match := expectedWarning.FindStringSubmatch(line); match != nil {
-					want = append(want, label(sched.Kind(match[1]), i+1))
-				}
-			}
-			config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2}
-			if strings.Contains(string(text), "# clock: idle") {
-				config.Clock = sched.IdleClock
-			}
-			report, got := compile(t, gen.Program{Name: path, Source: string(text), Config: config}).warnings(t, explore.Options{})
-			if diff := cmp.Diff(sorted(want), got); diff != "" || report.Verdict != result.Verified {
-				t.Errorf("%s %s (-want +got):\n%s", report.Verdict, report.Reason, diff)
-			}
-		})
-	}
+		}
+		config := sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2}
+		if strings.Contains(text, "# clock: idle") {
+			config.Clock = sched.IdleClock
+		}
+		report, got := compile(t, gen.Program{Name: path, Source: text, Config: config}).warnings(t, explore.Options{})
+		if diff := cmp.Diff(sorted(want), got); diff != "" || report.Verdict != result.Verified {
+			t.Errorf("%s %s (-want +got):\n%s", report.Verdict, report.Reason, diff)
+		}
+	})
 }
 
 // plainWarnings returns what the plain definitions say of a program, by the kinds that every
