@@ -46,7 +46,7 @@ func (b *batch) add(path string, found *[]source.Diagnostic) *load.File {
 	}
 	loaded, diagnostics := load.Load(path, b.options.config())
 	check := func() {
-		_, diagnostics := checkLoaded(loaded, diagnostics)
+		_, diagnostics := checkLoaded(loaded, diagnostics, outline)
 		*found = append(*found, diagnostics...)
 	}
 	if loaded == nil {

@@ -70,14 +70,23 @@ func (o Options) config() load.Config {
 }
 
 func check(path string, config load.Config) (*Unit, []source.Diagnostic) {
-	return checkLoaded(load.Load(path, config))
+	loaded, diagnostics := load.Load(path, config)
+	return checkLoaded(loaded, diagnostics, types.Check)
 }
 
-func checkLoaded(loaded *load.Program, diagnostics []source.Diagnostic) (*Unit, []source.Diagnostic) {
+// A typeCheck is types.Check or outline.
+type typeCheck func(*load.Program) (*types.Program, []source.Diagnostic)
+
+// outline is the quicker typeCheck, whose result cannot be lowered.
+func outline(loaded *load.Program) (*types.Program, []source.Diagnostic) {
+	return types.Outline(loaded, lockorder.Reads)
+}
+
+func checkLoaded(loaded *load.Program, diagnostics []source.Diagnostic, checkTypes typeCheck) (*Unit, []source.Diagnostic) {
 	if loaded == nil {
 		return nil, diagnostics
 	}
-	program, more := types.Check(loaded)
+	program, more := checkTypes(loaded)
 	diagnostics = append(diagnostics, more...)
 	var locks lockorder.Result
 	if program != nil {

@@ -52,7 +52,7 @@ type Result struct {
 // neither, any of the user's functions may be an entry.
 func Analyze(program *types.Program) Result {
 	var r Result
-	if !slices.ContainsFunc(program.Funcs, func(f *types.Func) bool { return primitiveOf(f).acquires() }) {
+	if !takesLocks(program) {
 		return r
 	}
 	tracked := map[*types.Type]bool{}
@@ -69,6 +69,23 @@ func Analyze(program *types.Program) Result {
 	slices.SortFunc(r.Suspects, source.Span.Compare)
 	r.Suspects = slices.Compact(r.Suspects)
 	return r
+}
+
+func takesLocks(program *types.Program) bool {
+	return slices.ContainsFunc(program.Funcs, func(f *types.Func) bool { return primitiveOf(f).acquires() })
+}
+
+// Reads tells types.Outline which bodies Analyze needs, among those of the library that run
+// none of the user's code. A call of any other passes no object on, and so need not be followed.
+func Reads(program *types.Program) func(*types.Func) bool {
+	if !takesLocks(program) {
+		return func(*types.Func) bool { return false }
+	}
+	g := &graph{tracked: map[*types.Type]bool{}}
+	return func(f *types.Func) bool {
+		return g.tracks(f.Result) || g.tracksReceiver(f) ||
+			slices.ContainsFunc(f.Params, func(p *types.Local) bool { return g.tracks(p.Type) })
+	}
 }
 
 // processes groups the entry functions by the process that they run in.

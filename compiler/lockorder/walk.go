@@ -297,10 +297,18 @@ func (w *walker) isSealed(f *types.Func, args []*cell) bool {
 		return true
 	case !f.Library || anyTracked(args) || slices.ContainsFunc(f.TypeArgs, mentionsUser):
 		return false
-	case ofSynchroniser(f): // which calls no method of what it holds
-		return !slices.ContainsFunc(f.Owner.Args, w.tracks)
+	case f.Owner != nil && mentionsUser(f.Owner) && !ofSynchroniser(f): // which calls no method of what it holds
+		return false
 	}
-	return f.Owner == nil || !mentionsUser(f.Owner) && !w.tracks(f.Owner)
+	return !w.tracksReceiver(f)
+}
+
+// tracksReceiver reports whether a function of the library can get at a tracked value through its receiver.
+func (g *graph) tracksReceiver(f *types.Func) bool {
+	if ofSynchroniser(f) {
+		return slices.ContainsFunc(f.Owner.Args, g.tracks)
+	}
+	return g.tracks(f.Owner)
 }
 
 // mentionsUser reports whether code that is given a t could call the user's.

@@ -172,7 +172,7 @@ func (w *walker) distinctImpls(method *types.TraitMethod) (distinct []*types.Fun
 	for _, f := range method.Impls {
 		facts := w.factsOf(f)
 		if !slices.ContainsFunc(distinct, func(other *types.Func) bool {
-			return other.Library == f.Library && slices.EqualFunc(other.Params, f.Params, alike) && facts.equal(w.functions[other].facts)
+			return other.Library == f.Library && slices.EqualFunc(other.Params, f.Params, alike) && facts.equal(w.function(other).facts)
 		}) {
 			distinct = append(distinct, f)
 		}

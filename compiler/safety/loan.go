@@ -62,8 +62,7 @@ func passLoans(f *types.Func, values []value) (all *loan) {
 
 // asA returns v without its loans, unless a value of type t can lead to a closure.
 func (v value) asA(t *types.Type) value {
-	isCode := func(t *types.Type) bool { return t.Kind == types.Trait || t.Kind == types.Function && !t.Shared }
-	if v.loans != nil && !t.Reaches(map[*types.Type]bool{}, isCode) {
+	if v.loans != nil && !t.Reaches(map[*types.Type]bool{}, (*types.Type).IsConfinedCode) {
 		v.loans = nil
 	}
 	return v

@@ -21,6 +21,7 @@
 package safety
 
 import (
+	"cmp"
 	"slices"
 
 	"pepcheck/compiler/types"
@@ -90,6 +91,7 @@ func isConfined(t *types.Type) bool { return t != nil && !t.ThreadSafe() }
 // function returns f's entry, after walking it if it is new. Within a cycle of
 // calls its facts may be incomplete until settle has run.
 func (a *analysis) function(f *types.Func) *function {
+	f = cmp.Or(f.Like, f)
 	fn := a.functions[f]
 	if fn == nil {
 		fn = &function{Func: f, facts: noFacts(f)}

@@ -65,6 +65,9 @@ type checker struct {
 	reached map[string]bool
 	waiting map[string][]*Func // functions whose __uses(name) has been false so far
 
+	outline *outline // nil if every body is checked
+	watched *Func    // in an outline, the function at hand if it mayBeLike another
+
 	// What has served its purpose, to be used again.
 	spareBodies []*body
 	spareRef    *funcRef
@@ -80,6 +83,10 @@ type chore struct {
 func Check(program *load.Program) (*Program, []source.Diagnostic) {
 	c := newChecker(program)
 	c.checkProgram(program)
+	return c.outcome()
+}
+
+func (c *checker) outcome() (*Program, []source.Diagnostic) {
 	diagnostics := c.sortedDiagnostics()
 	if source.HasErrors(diagnostics) {
 		return nil, diagnostics
@@ -127,6 +134,7 @@ func (c *checker) checkProgram(program *load.Program) {
 		}
 		c.drain()
 	}
+	c.completeOutline()
 	c.inferMutation()
 	c.orderGlobals()
 	c.checkConstrainedGenerics()
@@ -149,7 +157,9 @@ func (c *checker) drain() {
 			last := len(c.queue) - 1
 			f := c.queue[last]
 			c.queue = c.queue[:last]
-			c.checkBody(f)
+			if !c.leaveOut(f) {
+				c.checkBody(f)
+			}
 			slices.Reverse(c.queue[last:]) // its callees, in source order
 		default:
 			return

@@ -15,7 +15,7 @@ type uncopyable struct {
 
 // checkCopy arranges for copy<t> to be checked, and its hooks to be found.
 func (c *checker) checkCopy(t *Type, at source.Span) {
-	if c.dry || t.copied && t.copyable {
+	if c.lookInto(t); c.dry || t.copied && t.copyable {
 		return
 	}
 	c.later(func() {

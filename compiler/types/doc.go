@@ -25,6 +25,7 @@
 // methods are specialised for the pairs of a method that is called through a
 // trait value and a type that is converted to that trait. Once the queue is
 // empty, one pass infers which methods change their [Value] receiver.
+// Outline (like.go) leaves out the library's bodies that would only repeat another's check.
 //
 // An expression with an error gets the type Invalid, which fits everywhere, so
 // that one mistake gives one message.

@@ -40,6 +40,8 @@ type funcState struct {
 	body     progress
 	row      *TraitMethod // if Owner is a trait
 	calls    *mutation    // the latest, if Owner is a [Value]
+
+	likeState
 }
 
 func (tp *template) generic() bool { return len(tp.syntax.TypeParams) > 0 }
@@ -121,6 +123,9 @@ func (c *checker) signature(tp *template) *Func {
 // Its body is not looked at until it is used.
 func (c *checker) specialise(tp *template, e *env, at source.Span) *Func {
 	args := e.types
+	if tp.overrides != nil {
+		c.revoke(c.watched) // the choice goes by the arguments' names
+	}
 	bytes := appendKey(make([]byte, 0, keyRoom), args)
 	if f := tp.instances[string(bytes)]; f != nil {
 		return f
@@ -278,7 +283,13 @@ func returnsValue(s syntax.Stmt) bool {
 
 // use adds f to the program.
 func (c *checker) use(f *Func, at source.Span) {
-	if f.used || c.dry {
+	if c.dry {
+		return
+	}
+	if c.noteCall(c.watched, f); f.Kind == Constructor && f.Owner.Destructor != nil {
+		c.noteCall(c.watched, f.Owner.Destructor)
+	}
+	if f.used {
 		return
 	}
 	f.used = true
@@ -379,8 +390,10 @@ func (c *checker) checkBody(f *Func) {
 		f.Result = basic[Void]
 	}
 	f.body = started
-	saved := c.origin
-	c.origin = f.origin
+	saved, watched := c.origin, c.watched
+	if c.origin, c.watched = f.origin, nil; c.outline != nil && f.mayBeLike() {
+		c.watched = f
+	}
 	b := c.newBody(f, f.env)
 	b.wraps = unsafeChecks(s.Attrs)
 	b.written = s.Result
@@ -393,7 +406,7 @@ func (c *checker) checkBody(f *Func) {
 		b.function(s)
 	}
 	b.retire()
-	c.origin = saved
+	c.origin, c.watched = saved, watched
 	f.body = finished
 }
 

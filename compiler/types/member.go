@@ -126,6 +126,7 @@ func (c *checker) applies(x *extension, t *Type) *env {
 // member returns what a name means in t: its own members, its extensions', and
 // the default bodies of its traits.
 func (c *checker) member(t *Type, name string) *member {
+	c.noteQuestion(t, name)
 	known := c.answers(t)
 	if m := known.member(name); m != nil {
 		return m

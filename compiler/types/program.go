@@ -68,7 +68,11 @@ type Func struct {
 	Params   []*Local // without This
 	Captures []*Local // Lambda and Adapter: never assigned; a captured `this` is one of these
 	Result   *Type    // Void for a constructor
-	Body     *Block   // nil if Intrinsic
+	Body     *Block   // nil if Intrinsic, or Like another
+
+	// Like is set only by Outline. It is a specialisation of the same function of the library
+	// whose Body differs only in the names of the user's types, and runs none of the user's code.
+	Like *Func
 
 	// Mutates marks a method or constructor that changes its [Value] receiver.
 	// This then stands for the caller's storage.

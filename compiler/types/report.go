@@ -102,6 +102,9 @@ func (c *checker) halt(at source.Span, format string, args ...any) {
 // emit records a diagnostic. One inside the library moves to the user's code that
 // led there. Each place gets one error, however many specialisations it has.
 func (c *checker) emit(severity source.Severity, code string, at source.Span, message string) *report {
+	if c.outline != nil && severity == source.Error && !c.dry && (c.origin != nil || inLibrary(at)) {
+		c.outline.abandoned, c.halted = true, true
+	}
 	d := source.Diagnostic{Severity: severity, Code: code, Span: at, Message: message}
 	chain := c.origin
 	if inLibrary(at) {

@@ -19,10 +19,12 @@ type typeState struct {
 	inline      int32 // of a laid-out value: its fields, and theirs if they are values
 	layout      progress
 	hasTuple    bool // it is a tuple, or one is written in it
+	hasUsers    bool // likewise for a type that is not our library's
 	broken      bool // its arguments were refused, so its methods are not checked
 	copied      bool // `copy` reaches it
 	copyable    bool // known to hold nothing that `copy` refuses
 
+	profile     uint64 // see profileOf
 	decl        *decl
 	env         *env // in which its members are resolved
 	origin      *origin
@@ -167,7 +169,7 @@ func (c *checker) newType(parts []*Type, at source.Span) *Type {
 			return invalid
 		}
 		t.depth, t.size = max(t.depth, part.depth+1), t.size+part.size+1
-		t.hasTuple = t.hasTuple || part.hasTuple
+		t.hasTuple, t.hasUsers = t.hasTuple || part.hasTuple, t.hasUsers || part.hasUsers
 	}
 	if t.depth > maxTypeDepth {
 		c.halt(at, "specialisations are nested more than %d deep", maxTypeDepth)
@@ -400,7 +402,7 @@ func (c *checker) declareType(t *Type, d *decl, args []*Type, at source.Span) {
 	if d.attributes == nil {
 		d.attributes = internalAttributes(head.Attrs)
 	}
-	t.decl, t.Attributes = d, d.attributes
+	t.decl, t.Attributes, t.hasUsers = d, d.attributes, t.hasUsers || !d.file.modelled
 	t.env = d.file.env.bind(params, args)
 	t.env.self = t
 	if t.Library || len(args) > 0 {

@@ -53,6 +53,9 @@ func (c *checker) conformancesOf(t *Type) []conformance {
 }
 
 func (c *checker) conforms(t, trait *Type) bool {
+	if c.noteQuestion(t, ""); !trait.modelled() {
+		c.lookInto(trait)
+	}
 	return slices.ContainsFunc(c.conformancesOf(t), func(conf conformance) bool { return conf.trait == trait })
 }
 
@@ -176,6 +179,7 @@ func (c *checker) findImpl(m *member, required *template) *template {
 
 // implement records that a value of trait may hold a t.
 func (c *checker) implement(trait, t *Type, at source.Span) {
+	c.lookInto(t)
 	if _, known := trait.implemented[t]; known || c.dry {
 		return
 	}
@@ -199,6 +203,8 @@ func (c *checker) implement(trait, t *Type, at source.Span) {
 
 // crossCast records that values of one trait are tested for another.
 func (c *checker) crossCast(from, to *Type, at source.Span) {
+	c.lookInto(from)
+	c.lookInto(to)
 	if c.dry || slices.Contains(from.downcasts, to) {
 		return
 	}
@@ -212,7 +218,7 @@ func (c *checker) crossCast(from, to *Type, at source.Span) {
 
 // traitMethod returns the row for a method of a trait, adding it on first use.
 func (c *checker) traitMethod(f *Func, at source.Span) *TraitMethod {
-	if f.row == nil {
+	if c.lookInto(f.Owner); f.row == nil {
 		f.row = &TraitMethod{Trait: f.Owner, Name: f.Name, Params: paramTypes(f), Result: c.result(f, at), requirement: f}
 		if !c.dry {
 			f.Owner.Methods = append(f.Owner.Methods, f.row)

@@ -166,6 +166,9 @@ func (t *Type) IsReference() bool {
 // ThreadSafe reports whether t meets the constraint Shared.
 func (t *Type) ThreadSafe() bool { return t.unsafePart() == nil }
 
+// IsConfinedCode reports whether t is a trait or a plain function type, whose values may hold anything.
+func (t *Type) IsConfinedCode() bool { return t.Kind == Trait || t.Kind == Function && !t.Shared }
+
 // Reaches reports whether t fits, or the type of anything that its values lead to.
 // Known holds the answers so far for this test, and gains more.
 func (t *Type) Reaches(known map[*Type]bool, fits func(*Type) bool) bool {
