@@ -1,7 +1,6 @@
 package main
 
 import (
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,7 +29,7 @@ A comment '# pepcheck: ignore CODE' silences a warning on its line.`,
 		if err != nil {
 			return badInput(err)
 		}
-		defer runtime.KeepAlive(prepareHeap(files))
+		defer prepareHeap(files)()
 		report := result.Diagnosed(flags.judge(compiler.CheckAll(files, flags.options)))
 		report.Program = strings.Join(paths, " ")
 		return out.show(&report)

@@ -2,4 +2,6 @@
 
 package main
 
+func preferHugePages(_, _ uintptr) {}
+
 func mapIn(_, _ uintptr) {}
