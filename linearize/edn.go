@@ -3,7 +3,6 @@ package linearize
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -214,7 +213,7 @@ func spellAtom(token string) (Value, error) {
 	}
 	if n, err := strconv.ParseInt(strings.TrimSuffix(token, "N"), 10, 64); err == nil {
 		return Value(strconv.FormatInt(n, 10)), nil
-	} else if !ednNumber.MatchString(token) {
+	} else if !ednNumber().MatchString(token) {
 		return None, fmt.Errorf("malformed EDN: %s is no number", quote(token))
 	} else if x, err := strconv.ParseFloat(token, 64); err == nil && strings.ContainsAny(token, ".eE") {
 		text := strconv.FormatFloat(x, 'f', -1, 64)
@@ -226,7 +225,7 @@ func spellAtom(token string) (Value, error) {
 	return Value(strings.Trim(token, "+N")), nil
 }
 
-var ednNumber = regexp.MustCompile(`^[-+]?(0x[[:xdigit:]]+|\d+(N|/\d+|(\.\d*)?([eE][-+]?\d+)?M?))$`)
+var ednNumber = lazyRegexp(`^[-+]?(0x[[:xdigit:]]+|\d+(N|/\d+|(\.\d*)?([eE][-+]?\d+)?M?))$`)
 
 func escapeControls(text string) string {
 	if !strings.ContainsFunc(text, func(c rune) bool { return c < ' ' }) {

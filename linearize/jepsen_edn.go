@@ -3,12 +3,11 @@ package linearize
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 )
 
 // startsEDN matches a comment, a tag or a map with a keyword, perhaps inside a vector or list.
-var startsEDN = regexp.MustCompile(`^([\[(]\s*)?(;|#_|#[\w.:/-]+\s*[{\[]|\{[\s,]*:)`)
+var startsEDN = lazyRegexp(`^([\[(]\s*)?(;|#_|#[\w.:/-]+\s*[{\[]|\{[\s,]*:)`)
 
 // readEDN reads a sequence of maps, bare or in vectors or lists, tagged or not. It
 // stops at the first fault, after which nothing says where the next map starts.

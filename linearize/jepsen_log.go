@@ -2,18 +2,17 @@ package linearize
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
 	// colours matches what a terminal's colours leave in a file.
-	colours = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
+	colours = lazyRegexp("\x1b\\[[0-9;]*[mK]")
 	// likeOperation matches the type and :f of an operation, however they are separated.
-	likeOperation = regexp.MustCompile(`(?i):(invoke|ok|fail|info)(\W|\\t|#011)+(read|write|cas)\b|(?-i:invoke|ok|fail|info)\s+:(read|write|cas)\b`)
+	likeOperation = lazyRegexp(`(?i):(invoke|ok|fail|info)(\W|\\t|#011)+(read|write|cas)\b|(?-i:invoke|ok|fail|info)\s+:(read|write|cas)\b`)
 	// likeMap matches an operation as an EDN history has it.
-	likeMap = regexp.MustCompile(`^\W*(#\S+\s*)?\{.*(:type\s+:(invoke|ok).*:f\s+:(read|write|cas)|:f\s+:(read|write|cas).*:type\s+:(invoke|ok))\b`)
+	likeMap = lazyRegexp(`^\W*(#\S+\s*)?\{.*(:type\s+:(invoke|ok).*:f\s+:(read|write|cas)|:f\s+:(read|write|cas).*:type\s+:(invoke|ok))\b`)
 )
 
 // readLog reads lines of the form "PROCESS :TYPE :F VALUE", after any prefix. A log has
@@ -24,21 +23,21 @@ func (r *reader) readLog() {
 	for rec := range r.lines(false) {
 		text := rec.text
 		if strings.Contains(text, "\x1b") {
-			text = colours.ReplaceAllString(text, "")
+			text = colours().ReplaceAllString(text, "")
 		}
 		e, rest, err := logEvent(text)
 		switch {
 		case err != nil:
 		case strings.Contains(text, "\x00"):
 			err = errNotUTF8
-		case strings.Contains(rest, ":") && likeOperation.MatchString(rest):
+		case strings.Contains(rest, ":") && likeOperation().MatchString(rest):
 			err = errors.New("the line seems to hold an operation that cannot be read; each needs a line of its own, with its process, type, operation and value apart by tabs or spaces")
 		case e.process != "":
 			e.at = rec
 			events = append(events, e)
 		case strings.Contains(text, "Analy") || strings.Contains(text, ":valid?"):
 			analysing = true
-		case !analysing && strings.Contains(text, ":process") && likeMap.MatchString(text):
+		case !analysing && strings.Contains(text, ":process") && likeMap().MatchString(text):
 			err = errors.New("an operation in EDN stands among lines that are not EDN")
 		}
 		if err != nil && r.endsFile(rec) && len(events) > 0 {

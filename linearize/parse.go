@@ -58,7 +58,7 @@ func Parse(file *source.File) (*History, []source.Diagnostic) {
 		r.fail(record{}, errNotUTF8)
 	case first.text == "":
 		r.fail(first, errors.New("the history is empty"))
-	case startsEDN.MatchString(file.Text[first.offset:]):
+	case startsEDN().MatchString(file.Text[first.offset:]):
 		r.readEDN()
 	case first.text[0] != '{' && strings.Contains(file.Text, ":invoke"):
 		r.readLog()

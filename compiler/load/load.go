@@ -164,8 +164,8 @@ func (l *loader) visit(f *file) {
 	l.program.Files = append(l.program.Files, f.File)
 }
 
-// joinModule puts f in its module, and reports whether that is a folder met for
-// the first time.
+// joinModule puts f in its module, and reports whether that is a folder to
+// load the rest of: one met for the first time, or in our library, by its module.pep.
 func (l *loader) joinModule(f *file) (folder place, first bool) {
 	folder, inModule := l.moduleFolder(f.at)
 	if !inModule {
@@ -176,6 +176,9 @@ func (l *loader) joinModule(f *file) (folder place, first bool) {
 	id := folder.identity()
 	if first = l.modules[id] == nil; first {
 		l.modules[id] = &Module{Name: filepath.Base(id.path), Library: folder.library}
+	}
+	if folder.library && !folder.installed {
+		first = f.at == folder.join(moduleFile)
 	}
 	f.Module = l.modules[id]
 	f.Module.Files = append(f.Module.Files, f.File)

@@ -121,6 +121,16 @@ func TestLoad(t *testing.T) {
 	}
 }
 
+// Every file that is loaded adds to the start of each command.
+func TestAsyncLoadsOnlyWhatItNeedsOfOS(t *testing.T) {
+	for text, want := range map[string]bool{"import async;": false, "import async; import os;": true} {
+		got := outcome(Load("main.pep", Config{Library: std.Files, Sources: map[string]string{"main.pep": text}}))
+		if !strings.Contains(got, "os/time") || strings.Contains(got, "os/machine") != want || strings.Contains(got, "io/") != want {
+			t.Errorf("%s loads %s", text, got)
+		}
+	}
+}
+
 func TestHugeFile(t *testing.T) {
 	unpack(t, "-- big.pep --")
 	if err := os.Truncate("big.pep", 1<<32); err != nil {

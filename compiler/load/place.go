@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unsafe"
 
 	"pepcheck/compiler/syntax"
 	"pepcheck/internal/source"
@@ -125,7 +126,7 @@ func (l *loader) sourcesIn(folder place) (files []place) {
 func (l *loader) read(p place) (string, error) {
 	if p.library {
 		data, err := fs.ReadFile(l.libraryOf(p), p.path)
-		return string(data), cause(err)
+		return unsafe.String(unsafe.SliceData(data), len(data)), cause(err) // nothing else has data
 	}
 	text, ok := l.config.Sources[p.path]
 	if !ok {

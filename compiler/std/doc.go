@@ -4,6 +4,8 @@
 // The files in prelude are always loaded. Every other folder is a module, whose
 // module.pep lists its exports. Library files see each other's unexported names,
 // and programs see only the exported ones. Internal names start with "_".
+// A file may import one file of another module by its path, which loads only that:
+// async takes os/time.pep so, since the rest of os would bring in all of io.
 //
 // # Conventions
 //

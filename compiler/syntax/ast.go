@@ -77,7 +77,7 @@ type File struct {
 	// conditional code can be dropped without a walk. It omits deferred bodies.
 	AttributedBlocks []*Block
 
-	deferred []*Body
+	deferred []deferred
 }
 
 // An Import is an "import" line, or an "export ... from" line.
@@ -216,7 +216,9 @@ type Accessor struct {
 type Struct struct {
 	Header
 	TypeParams []*TypeParam
-	Members    []Decl
+	Members    []Decl // in our library, nil until AllMembers is called
+
+	later deferral
 }
 
 // An Enum declares an enum type.

@@ -125,7 +125,7 @@ func (p *parser) decl(head Header) Decl {
 		return p.variableRest(p.variableHead(head))
 	case tStruct:
 		d := &Struct{Header: p.named(head), TypeParams: p.typeParams()}
-		d.Members = p.members(inStruct)
+		p.structMembers(d)
 		return d
 	case tTrait:
 		d := &Trait{Header: p.named(head), TypeParams: p.typeParams()}

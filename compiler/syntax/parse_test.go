@@ -54,7 +54,7 @@ func dump(v reflect.Value) string {
 		return "[" + strings.Join(parts, " ") + "]"
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.Name != "Extent" && !value.IsZero() {
+			if field.IsExported() && field.Name != "Extent" && !value.IsZero() {
 				parts = append(parts, dump(value))
 			}
 		}
@@ -271,6 +271,18 @@ func TestDeferredBodies(t *testing.T) {
 	}
 	if got := file.ParseDeferred(); len(got) != 1 || got[0].Span.Position().Line != 3 {
 		t.Errorf("got %v, want an error on line 3", got)
+	}
+}
+
+func TestDeferredMembers(t *testing.T) {
+	file, _ := Parse(&source.File{Library: true, Text: `struct A { var n: int; f() { 1 +; } }
+	struct B { [Target(OS(Mac))] f() {} }`})
+	plain, conditional := file.Decls[0].(*Struct), file.Decls[1].(*Struct)
+	if plain.Members != nil || len(plain.AllMembers()) != 2 || len(conditional.Members) != 1 {
+		t.Errorf("got %d and %d members; only the first struct's should wait", len(plain.Members), len(conditional.Members))
+	}
+	if got := file.ParseDeferred(); len(got) != 1 {
+		t.Errorf("got %v, want the error in the method's body", got)
 	}
 }
 

@@ -50,7 +50,7 @@ type checker struct {
 	tuples, plainFunctions, sharedFunctions map[string]*Type
 
 	basicAnswers [opaque + 1]answers
-	memberNamed  map[string]declarers // the names of all members and cases
+	memberNamed  map[string]declarers // the names of all members and cases, but for those of the library's unused structs
 	labels       map[Expr]*labelling
 	moduleBlocks map[*syntax.StaticDecl]map[string]staticValue // the variables of those that have run
 	text         *Type                                         // __text

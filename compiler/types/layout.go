@@ -23,7 +23,7 @@ func (c *checker) declareParts(t *Type) {
 	}
 	switch s := t.decl.Decl.(type) {
 	case *syntax.Struct:
-		for _, m := range s.Members {
+		for _, m := range s.AllMembers() {
 			state, constant := fieldState{decl: m}, t.Shared
 			switch m := m.(type) {
 			case *syntax.Var:

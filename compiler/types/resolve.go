@@ -402,6 +402,9 @@ func (c *checker) declareType(t *Type, d *decl, args []*Type, at source.Span) {
 	if d.attributes == nil {
 		d.attributes = internalAttributes(head.Attrs)
 	}
+	if d.file.modelled && len(d.instances) <= 1 {
+		c.noteMemberNames(d)
+	}
 	t.decl, t.Attributes, t.hasUsers = d, d.attributes, t.hasUsers || !d.file.modelled
 	t.env = d.file.env.bind(params, args)
 	t.env.self = t

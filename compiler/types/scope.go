@@ -79,7 +79,7 @@ func (d *decl) isType() bool {
 func (d *decl) memberList() []syntax.Decl {
 	switch s := d.Decl.(type) {
 	case *syntax.Struct:
-		return s.Members
+		return s.AllMembers()
 	case *syntax.Enum:
 		return s.Members
 	case *syntax.Trait:
@@ -115,7 +115,7 @@ func (c *checker) index(program *load.Program) {
 	libraryFiles := slices.DeleteFunc(slices.Clone(program.Files), func(f *load.File) bool { return !f.Module.Library })
 	c.library = make(map[string][]*decl, declCount(libraryFiles))
 	c.exported = make(map[string][]*decl, declCount(program.Prelude.Files)/2)
-	c.memberNamed = make(map[string]declarers, 4*declCount(libraryFiles))
+	c.memberNamed = make(map[string]declarers, declCount(libraryFiles)/2)
 	for _, name := range builtInMembers {
 		c.memberNamed[name] = someType
 	}
@@ -185,7 +185,9 @@ func (c *checker) declareAll(f *file, prelude bool) {
 		d := &decls[i]
 		d.Decl, d.file = s, f
 		f.decls[i] = d
-		c.noteMemberNames(d)
+		if _, isStruct := s.(*syntax.Struct); !isStruct || !f.modelled {
+			c.noteMemberNames(d) // or else on first use, as its members are not parsed until then
+		}
 		name, visibility := d.name(), s.Head().Visibility
 		if name == "" {
 			continue

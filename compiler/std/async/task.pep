@@ -1,6 +1,6 @@
 # Task, and the ways to start one and to give up a turn.
 
-import os;
+import "../os/time" as os;
 
 export struct TaskError {
     const message: String;
