@@ -98,7 +98,7 @@ func (w *World) Freed(l Loading) (freed bool, visited int) {
 	if w.m.LayoutAt(l.object).Counted {
 		return !w.m.Counted(l.object), 1
 	}
-	w.saveDeep()
+	w.saveStacks()
 	seen := map[word]bool{}
 	for work := append([]word{w.m.Globals}, w.records...); len(work) > 0 && !seen[l.object]; work = work[1:] {
 		for _, offset := range w.m.RefsOf(w.m.Heap[work[0]:]) {

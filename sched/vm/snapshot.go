@@ -6,7 +6,6 @@ import (
 
 	"pepcheck/sched"
 	"pepcheck/sched/ra"
-	"pepcheck/sched/vm/bytecode"
 	"pepcheck/sched/vm/machine"
 	"pepcheck/sched/vm/mem"
 )
@@ -50,7 +49,7 @@ func (w *World) Restore(s *Snapshot) {
 	w.m.Heap, w.records, w.m.Globals = append(w.m.Heap[:0], s.heap...), append(w.records[:0], s.records...), s.globals
 	w.memory.Decode(s.exact)
 	w.m.Options.Config.Memory = s.model
-	clear(w.deep)
+	w.unloadStacks()
 	w.ids, w.started = append(w.ids[:0], s.ids...), s.started
 	w.objects, w.locations, w.serials = append(w.objects[:0], s.objects...), s.locations, s.serials
 	w.stdout, w.stderr, w.log, w.ended = s.stdout, s.stderr, s.log.fork(), s.ended
@@ -79,20 +78,13 @@ func (s *Snapshot) Key() string {
 // Fingerprint identifies the state apart from output, views and old writes: what
 // must be the same before and after the cycle of a livelock. It changes nothing.
 func (w *World) Fingerprint() [16]byte {
-	w.saveDeep()
-	c := &w.m.Copier
-	c.Begin(machine.ToSave)
-	c.Forward(w.m.Globals, 0)
-	for _, record := range w.records {
-		c.Forward(record, 0)
-	}
-	c.Scan()
-	w.m.EachObject(c.Out, func(at int, l *bytecode.Layout) {
-		if l.Numbered() {
-			c.Out[at+mem.Identity] &= mem.LowHalf
-		}
-	})
-	return machine.HashWords(c.Out).Bytes()
+	return machine.HashWords(w.live()).Bytes()
+}
+
+// live returns a copy of the heap without garbage or the objects' numbers, until the copier is next used.
+func (w *World) live() []word {
+	w.saveStacks()
+	return w.m.Copier.Anonymous(w.m.Globals, w.records)
 }
 
 func (w *World) trim() {
@@ -111,7 +103,7 @@ func (w worldHost) Collect() {
 // compact drops what nothing reaches, and numbers the rest in the order of the
 // copy. It returns the encoded memory.
 func (w *World) compact(purpose machine.Purpose) []uint32 {
-	w.saveDeep()
+	w.saveStacks()
 	c := &w.m.Copier
 	c.Begin(purpose)
 	w.m.Globals = c.Forward(w.m.Globals, 0)
@@ -148,6 +140,7 @@ func (w *World) compact(purpose machine.Purpose) []uint32 {
 		objects, holders = append(objects, info), append(holders, number)
 	}
 	c.Flip()
+	w.unloadStacks()
 	exact := w.encodeMemory(locations, holders, true)
 	w.memory.Decode(exact)
 	w.objects, w.locations = objects, ra.Location(len(locations))

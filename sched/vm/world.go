@@ -36,10 +36,11 @@ type World struct {
 	passLog        []bytecode.Pass
 	ended          bool
 
-	deep map[sched.ThreadID]deepStack
-	lent []word // the machine's own stack, while it is on a deep one
+	stacks  []stack // like records, and then spare ones
+	running int     // the one whose registers the machine has
 
-	tracer *tracer
+	tracer  *tracer
+	numbers []word // scratch for Stamp
 }
 
 type objectInfo struct {
@@ -58,14 +59,16 @@ func NewWorld(p *bytecode.Program, options machine.Options) (w *World, err error
 	w.m.Boot()
 	w.register(w.m.Thread)
 	w.m.RunLocal()
-	w.m.Pause()
+	w.pause()
 	return w, nil
 }
 
 func (w *World) register(record word) {
 	w.objects[w.number(record)].serial = int32(w.started)
 	w.records, w.ids = append(w.records, record), append(w.ids, w.started)
-	w.started++
+	if w.started++; len(w.stacks) < len(w.records) {
+		w.stacks = append(w.stacks, stack{})
+	}
 }
 
 // number returns an object's index in w.objects.
@@ -97,15 +100,6 @@ func (w *World) Stdout() []byte { return w.stdout }
 
 // Stderr returns what the run has printed to standard error.
 func (w *World) Stderr() []byte { return w.stderr }
-
-// focus makes t the running thread, if it has started and not finished.
-func (w *World) focus(t sched.ThreadID) bool {
-	i, ok := slices.BinarySearch(w.ids, t)
-	if ok && !w.enterDeep(t) {
-		w.m.Enter(w.records[i])
-	}
-	return ok
-}
 
 // Pending returns the next operation of t, one of Threads, and a number that
 // identifies its object throughout the run; 0 if it has none.
@@ -234,20 +228,19 @@ func (w *World) Step(step sched.Step) (err error) {
 			w.m.Host.Collect()
 		}
 		w.focus(step.Thread)
-		delete(w.deep, step.Thread)
+		w.stacks[w.running].unsaved = false // a collection during the step must not save what it began with
 		if w.tracer != nil {
 			w.tracer.begin(w)
 		}
 		if !w.m.Advance(step.Choice) {
 			panic("vm: a step was taken that is not enabled")
 		}
-		w.pauseDeep(step.Thread)
+		w.pause()
 		if w.tracer != nil {
 			w.tracer.end(w, step)
 		}
 		if step.Op == sched.Finish {
-			i := slices.Index(w.ids, step.Thread)
-			w.records, w.ids = slices.Delete(w.records, i, i+1), slices.Delete(w.ids, i, i+1)
+			w.retire()
 		}
 	}
 	w.endExcusedHang()

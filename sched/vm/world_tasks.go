@@ -19,7 +19,7 @@ type Runtime struct {
 
 // Tasks returns the tasks of t, one of Threads.
 func (w *World) Tasks(t sched.ThreadID) []machine.Task {
-	w.saveDeep()
+	w.saveStacks()
 	w.focus(t)
 	return w.m.Tasks(func(task *machine.Task, awaited word) {
 		switch task.Call = w.m.Sites[w.m.UserPC()].Call; {
@@ -41,7 +41,7 @@ func (w *World) Idle(t sched.ThreadID) bool { return w.focus(t) && w.m.Idle() }
 
 // Runtime describes the runtime of which t is a worker; it is zero if there is none.
 func (w *World) Runtime(t sched.ThreadID) (r Runtime) {
-	if w.saveDeep(); !w.focus(t) || !w.m.Uses(ir.FiberResume) {
+	if w.saveStacks(); !w.focus(t) || !w.m.Uses(ir.FiberResume) {
 		return r
 	}
 	value := func(object word, name string) word {
@@ -66,6 +66,7 @@ func (w *World) deadlockedTasks() (threads []sched.ThreadID) {
 	if !w.m.Uses(ir.FiberResume) || !slices.ContainsFunc(w.ids, suspect) {
 		return nil
 	}
+	w.saveStacks()
 	k := machine.Claims{Machine: &w.m, Key: func(object word) machine.ClaimKey { return machine.ClaimKey{ID: object} }}
 	for i, t := range w.ids {
 		var wanted machine.Claim

@@ -47,12 +47,6 @@ func (w *World) ticks(steps []sched.Step) []sched.Step {
 // CanStall reports whether the program can ever take a Tick that is a stall.
 func (w *World) CanStall() bool { return w.m.CountsStalls() || w.m.ReadsClock && !w.m.IdleClock() }
 
-// live returns a copy of the heap without garbage, until the copier is next used.
-func (w *World) live() []word {
-	w.Fingerprint()
-	return w.m.Copier.Out
-}
-
 // due is machine.AppendDue for all threads.
 func (w *World) due() []word {
 	if !w.m.IdleClock() || !w.m.Uses(ir.TimerNew) {
@@ -150,12 +144,13 @@ func (w *World) SpinTick() (step sched.Step, ok bool) {
 
 // fork returns a world in the same state, and leaves this one as it is, which Snapshot does not.
 func (w *World) fork() *World {
-	w.saveDeep()
+	w.saveStacks()
 	twin := &World{records: slices.Clone(w.records), ids: slices.Clone(w.ids), started: w.started, serials: w.serials}
 	twin.objects, twin.locations, twin.log = slices.Clone(w.objects), w.locations, w.log.fork()
 	twin.memory.Decode(w.encodeMemory(firstLocations(w.locations), firstHolders(len(w.objects)), true))
 	twin.m.Init(w.m.Program, w.m.Options, worldHost{twin})
 	twin.m.Heap, twin.m.Texts, twin.m.Globals = slices.Clone(w.m.Heap), slices.Clone(w.m.Texts), w.m.Globals
+	twin.unloadStacks()
 	return twin
 }
 
@@ -193,11 +188,11 @@ func (w *World) Excuses(threads []sched.ThreadID) bool {
 // endExcusedHang has the oldest thread exit if nothing can happen, and that is no bug.
 func (w *World) endExcusedHang() {
 	if w.Overstalled() && w.Stalled() && w.Excuses(w.ids) {
-		w.saveDeep()
 		w.focus(w.ids[0])
+		w.stacks[0].unsaved = false
 		w.m.Heap[w.m.Thread+mem.ThreadAsleep] = 0
 		w.m.EndWell()
 		w.m.RunLocal()
-		w.m.Pause()
+		w.pause()
 	}
 }

@@ -81,11 +81,20 @@ func (s *Snapshot) Words() int { return len(s.heap) + len(s.exact) }
 // Stamp returns a cheap hash of where t, one of Threads, has paused, and of the numbers on its stack.
 // Equal states nearly always have equal stamps.
 func (w *World) Stamp(t sched.ThreadID) uint64 {
-	i, _ := slices.BinarySearch(w.ids, t)
-	stack := w.m.Heap[w.records[i]+mem.ThreadStack]
-	if _, unsaved := w.deep[t]; unsaved || stack == 0 {
+	const deepest = 16 // frames, or a recursion with a step at each level would be quadratic
+	if w.focus(t); w.m.Status() != mem.StatusRunning {
 		return 1
 	}
-	saved := w.m.Heap[stack:]
-	return machine.HashWords(saved[mem.StackStart+saved[mem.StackRefs] : mem.SizeOf(saved[0])]).Lo
+	numbers, frames := append(w.numbers[:0], word(w.m.Depth)), 0
+	for pc, fp := range w.m.Frames {
+		numbers = append(numbers, word(pc))
+		for _, r := range w.m.LiveIn(pc, fp).Scalars {
+			numbers = append(numbers, w.m.Stack[fp+r])
+		}
+		if frames++; frames == deepest {
+			break
+		}
+	}
+	w.numbers = numbers
+	return machine.HashWords(numbers).Lo
 }

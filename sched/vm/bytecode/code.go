@@ -135,6 +135,7 @@ const (
 	OpJumpLe                     //
 	OpJumpLtU                    //
 	OpJumpLeU                    //
+	OpJumpIf                     // if b is not 0, go to a
 	OpJumpUnless                 // unless b, go to a
 	OpJump                       //
 	OpLoop                       // go back to a

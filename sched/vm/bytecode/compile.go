@@ -20,6 +20,7 @@ type compiler struct {
 	facts        map[*ir.Func]*funcFacts
 	statics      map[static]word
 	builtinIndex map[Builtin]int32
+	optimiser    optimiser
 
 	current *Function
 	scope   *scope
@@ -79,6 +80,8 @@ type Variant struct {
 	// Rehearsal reports what channels do to the machine's observer. Variables then keep their
 	// objects until their scopes end, as they do when every object is counted.
 	Rehearsal bool
+
+	Unoptimised bool // for tests to compare with
 }
 
 // Compile translates a program. The only error is a *Limit.
@@ -95,6 +98,7 @@ func Compile(program *ir.Program, variant Variant) (p *Program, err error) {
 		statics:      map[static]word{},
 		builtinIndex: map[Builtin]int32{},
 	}
+	c.optimiser.Program = c.Program
 	c.Names.Add(nil) // so that no Name is 0
 	c.makeOwnLayouts()
 	c.compileStubs()
@@ -196,6 +200,9 @@ func (c *compiler) compileFunction(f *Function) {
 	c.body(f.Source.Body)
 	c.emit(Instr{Op: OpReturn}, 0) // a target for jumps past the last statement
 	f.End = c.pc()
+	if !c.Variant.Unoptimised {
+		c.optimiser.optimise(f)
+	}
 }
 
 func (c *compiler) newScope(source *ir.Func, outer *scope) *scope {

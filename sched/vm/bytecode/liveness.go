@@ -120,7 +120,7 @@ func (p *Program) analyse(f *Function) {
 		for pc := f.End - 1; pc >= f.Entry; pc-- {
 			p.liveAfter(f, pc, live)
 			if in := &p.Code[pc]; in.Op == OpKernel && in.KernelOp() == sched.Update {
-				p.Blind[pc] = (in.L == UpdateAdd || in.L == UpdateSub) && live[in.A/32]>>(2*in.A%64)&3 == 0
+				p.Blind[pc] = (in.L == UpdateAdd || in.L == UpdateSub) && !holds(live, in.A)
 			}
 			p.transfer(pc, live)
 			if known := f.live[pc]; known != nil && !known.equals(live) {

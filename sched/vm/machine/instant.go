@@ -75,22 +75,24 @@ func (m *Machine) Leap() word {
 		return 0
 	}
 	l, clock := m.ahead(), m.Clock()
-	after := func(span word) sight {
-		return l.see(true, func(m *Machine) {
+	stall := func(span word) func(*Machine) {
+		return func(m *Machine) {
 			at := m.Address(clock)
 			m.Heap[at+mem.ClockNow] += span * Millisecond
-		})
+		}
 	}
+	after := func(span word) sight { return l.see(true, stall(span)) }
 	now, far := after(0), after(longestStall)
 	if m.Needs != nil && m.Uses(ir.WallClock) && (far.untimed() != now.untimed() || after(-(m.Now()/Millisecond)).untimed() != now.untimed()) {
 		m.Needs(Need{Difference: Forever}) // the system time is a plain number
 	}
+	diverts := func(span word) bool { return l.path(stall(span)) != now.path }
 	switch spans := m.TimeUse.Spans; {
-	case after(1).path != now.path: // a remainder may be the same again far away
+	case diverts(1): // a remainder may be the same again far away
 		return 1
 	case far.path != now.path:
-		return least(func(span word) bool { return after(span).path != now.path })
-	case len(spans) > 0 && spans[len(spans)-1] > longestStall && after(spans[len(spans)-1]).path != now.path:
+		return least(diverts)
+	case len(spans) > 0 && spans[len(spans)-1] > longestStall && diverts(spans[len(spans)-1]):
 		return longestStall
 	case m.Object(clock)[mem.ClockLeapt] != 0:
 	case far.untimed() != now.untimed():

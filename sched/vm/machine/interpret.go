@@ -17,193 +17,236 @@ const (
 	goOn                    // not a stop
 )
 
-// run executes local code. It keeps to the common case of the common
-// instructions, and leaves all else to slow.
+// run executes local code.
 func (m *Machine) run() stop {
-	code := m.Code
 	for {
-		pc, heap, r := m.PC, m.Heap, m.Stack[m.FP:]
-	fast:
-		for ; ; pc++ {
-			in := &code[pc]
-			switch in.Op {
-			case bytecode.OpImmediate:
-				r[in.A] = word(in.C)
-			case bytecode.OpConstant:
-				r[in.A] = m.Constants[in.C]
-			case bytecode.OpMove:
-				r[in.A] = r[in.B]
-			case bytecode.OpAddInt, bytecode.OpAddIntImm, bytecode.OpSubInt:
-				y := int64(in.C)
-				switch in.Op {
-				case bytecode.OpAddInt:
-					y = int64(r[in.C])
-				case bytecode.OpSubInt:
-					y = -int64(r[in.C])
-				}
-				sum := int64(r[in.B]) + y
-				if sum != int64(int32(sum)) {
-					break fast
-				}
-				r[in.A] = word(sum)
-			case bytecode.OpAddLong:
-				sum := r[in.B] + r[in.C]
-				if int64((sum^r[in.B])&(sum^r[in.C])) < 0 {
-					break fast
-				}
-				r[in.A] = sum
-			case bytecode.OpSubLong:
-				difference := r[in.B] - r[in.C]
-				if int64((r[in.B]^r[in.C])&(difference^r[in.B])) < 0 {
-					break fast
-				}
-				r[in.A] = difference
-			case bytecode.OpAddUlong:
-				sum := r[in.B] + r[in.C]
-				if sum < r[in.B] {
-					break fast
-				}
-				r[in.A] = sum
-			case bytecode.OpSubUlong:
-				if r[in.B] < r[in.C] {
-					break fast
-				}
-				r[in.A] = r[in.B] - r[in.C]
-			case bytecode.OpArithmetic:
-				result, failure := arithmetic(in, r[in.B], r[in.C])
-				if failure != "" {
-					break fast
-				}
-				r[in.A] = result
-			case bytecode.OpAnd:
-				r[in.A] = r[in.B] & r[in.C]
-			case bytecode.OpOr:
-				r[in.A] = r[in.B] | r[in.C]
-			case bytecode.OpXor:
-				r[in.A] = r[in.B] ^ r[in.C]
-			case bytecode.OpNot:
-				r[in.A] = r[in.B] ^ 1
-			case bytecode.OpConvert:
-				r[in.A] = convertWord(in, r[in.B])
-			case bytecode.OpEq:
-				r[in.A] = mem.Truth(r[in.B] == r[in.C])
-			case bytecode.OpNe:
-				r[in.A] = mem.Truth(r[in.B] != r[in.C])
-			case bytecode.OpLt:
-				r[in.A] = mem.Truth(int64(r[in.B]) < int64(r[in.C]))
-			case bytecode.OpLe:
-				r[in.A] = mem.Truth(int64(r[in.B]) <= int64(r[in.C]))
-			case bytecode.OpLtUnsigned:
-				r[in.A] = mem.Truth(r[in.B] < r[in.C])
-			case bytecode.OpLeUnsigned:
-				r[in.A] = mem.Truth(r[in.B] <= r[in.C])
-			case bytecode.OpJumpEq:
-				if r[in.B] == r[in.C] {
-					pc = in.A - 1
-				}
-			case bytecode.OpJumpNe:
-				if r[in.B] != r[in.C] {
-					pc = in.A - 1
-				}
-			case bytecode.OpJumpLt:
-				if int64(r[in.B]) < int64(r[in.C]) {
-					pc = in.A - 1
-				}
-			case bytecode.OpJumpLe:
-				if int64(r[in.B]) <= int64(r[in.C]) {
-					pc = in.A - 1
-				}
-			case bytecode.OpJumpLtU:
-				if r[in.B] < r[in.C] {
-					pc = in.A - 1
-				}
-			case bytecode.OpJumpLeU:
-				if r[in.B] <= r[in.C] {
-					pc = in.A - 1
-				}
-			case bytecode.OpJumpUnless:
-				if r[in.B] == 0 {
-					pc = in.A - 1
-				}
-			case bytecode.OpCover:
-				if !m.Stretches[in.C].Ran.Load() {
-					break fast
-				}
-			case bytecode.OpJump:
-				pc = in.A - 1
-			case bytecode.OpLoop:
-				if m.Fuel--; m.Fuel < 0 {
-					break fast
-				}
-				pc = in.A - 1
-			case bytecode.OpLoadField:
-				if !mem.InHeap(r[in.B]) || heap[r[in.B]]&(mem.FlagLeaked|mem.FlagHanded) != 0 {
-					break fast
-				}
-				r[in.A] = heap[r[in.B]+word(in.C)]
-			case bytecode.OpStoreField:
-				if !mem.InHeap(r[in.B]) || in.K != 0 || m.Probe != 0 || heap[r[in.B]]&mem.FlagHanded != 0 {
-					break fast
-				}
-				heap[r[in.B]+word(in.C)] = r[in.A]
-			case bytecode.OpLoadGlobal:
-				if m.Frozen == nil {
-					break fast
-				}
-				r[in.A] = m.Frozen[in.C]
-			case bytecode.OpGlobals:
-				r[in.A] = m.Globals
-			case bytecode.OpThread:
-				r[in.A] = m.Thread
-			case bytecode.OpStackAddress:
-				r[in.A], r[in.A+1] = 0, word(m.FP+in.B)
-			case bytecode.OpAddAddress:
-				r[in.A], r[in.A+1] = r[in.B], r[in.B+1]+word(in.C)
-			case bytecode.OpLoadAt:
-				if r[in.B] != 0 {
-					break fast
-				}
-				r[in.A] = m.Stack[r[in.B+1]+word(in.C)]
-			case bytecode.OpStoreAt:
-				if r[in.B] != 0 {
-					break fast
-				}
-				if m.Probe != 0 && r[in.B+1] < m.probeFrame {
-					return stopProbed
-				}
-				m.Stack[r[in.B+1]+word(in.C)] = r[in.A]
-			case bytecode.OpLoadElement:
-				buffer := r[in.B]
-				if !mem.InHeap(buffer) || r[in.C] >= heap[buffer+mem.BufferLength] || heap[buffer]&(mem.FlagPaged|mem.FlagHanded) != 0 {
-					break fast
-				}
-				r[in.A] = heap[heap[buffer+mem.BufferData]+mem.ArrayStart+r[in.C]]
-			case bytecode.OpReturn:
-				if m.Probe != 0 && word(m.FP) == m.probeFrame {
-					return stopProbed // only the function that entered can await
-				}
-				for i := range in.C {
-					r[i] = r[in.B+i]
-				}
-				pc = int32(m.Stack[m.FP-1]) - 1
-				m.FP -= code[pc].A
-				m.Depth--
-				r = m.Stack[m.FP:]
-			case bytecode.OpKernel:
-				m.PC = pc
-				return stopPaused
-			default:
-				break fast
+		in, r := m.fast()
+		switch in.Op {
+		case bytecode.OpKernel:
+			return stopPaused
+		case bytecode.OpConvert:
+			r[in.A], m.PC = convertWord(in, r[in.B]), m.PC+1
+			continue
+		case bytecode.OpArithmetic:
+			if result, failure := arithmetic(in, r[in.B], r[in.C]); failure == "" {
+				r[in.A], m.PC = result, m.PC+1
+				continue
 			}
 		}
-		m.PC = pc
-		if stop := m.slow(&code[pc], r); stop != goOn {
+		if stop := m.slow(in, r); stop != goOn {
 			return stop
 		}
 		if m.Status() != mem.StatusRunning && !m.excuse() {
 			return stopPaused
 		}
 	}
+}
+
+// fast executes the common case of the common instructions, and returns the first that it leaves,
+// with its registers. It calls nothing, so that Go keeps its variables in the processor's registers.
+func (m *Machine) fast() (*bytecode.Instr, []word) {
+	code, heap, pc, r := m.Code, m.Heap, int(m.PC), m.Stack[m.FP:]
+fast:
+	for ; ; pc++ {
+		in := &code[pc]
+		switch in.Op {
+		case bytecode.OpImmediate:
+			r[in.A] = word(in.C)
+		case bytecode.OpConstant:
+			r[in.A] = m.Constants[in.C]
+		case bytecode.OpMove:
+			r[in.A] = r[in.B]
+		case bytecode.OpAddInt, bytecode.OpAddIntImm, bytecode.OpSubInt:
+			y := int64(in.C)
+			switch in.Op {
+			case bytecode.OpAddInt:
+				y = int64(r[in.C])
+			case bytecode.OpSubInt:
+				y = -int64(r[in.C])
+			}
+			sum := int64(r[in.B]) + y
+			if sum != int64(int32(sum)) {
+				break fast
+			}
+			r[in.A] = word(sum)
+		case bytecode.OpAddLong:
+			sum := r[in.B] + r[in.C]
+			if int64((sum^r[in.B])&(sum^r[in.C])) < 0 {
+				break fast
+			}
+			r[in.A] = sum
+		case bytecode.OpSubLong:
+			difference := r[in.B] - r[in.C]
+			if int64((r[in.B]^r[in.C])&(difference^r[in.B])) < 0 {
+				break fast
+			}
+			r[in.A] = difference
+		case bytecode.OpAddUlong:
+			sum := r[in.B] + r[in.C]
+			if sum < r[in.B] {
+				break fast
+			}
+			r[in.A] = sum
+		case bytecode.OpSubUlong:
+			if r[in.B] < r[in.C] {
+				break fast
+			}
+			r[in.A] = r[in.B] - r[in.C]
+		case bytecode.OpAnd:
+			r[in.A] = r[in.B] & r[in.C]
+		case bytecode.OpOr:
+			r[in.A] = r[in.B] | r[in.C]
+		case bytecode.OpXor:
+			r[in.A] = r[in.B] ^ r[in.C]
+		case bytecode.OpNot:
+			r[in.A] = r[in.B] ^ 1
+		case bytecode.OpEq:
+			r[in.A] = mem.Truth(r[in.B] == r[in.C])
+		case bytecode.OpNe:
+			r[in.A] = mem.Truth(r[in.B] != r[in.C])
+		case bytecode.OpLt:
+			r[in.A] = mem.Truth(int64(r[in.B]) < int64(r[in.C]))
+		case bytecode.OpLe:
+			r[in.A] = mem.Truth(int64(r[in.B]) <= int64(r[in.C]))
+		case bytecode.OpLtUnsigned:
+			r[in.A] = mem.Truth(r[in.B] < r[in.C])
+		case bytecode.OpLeUnsigned:
+			r[in.A] = mem.Truth(r[in.B] <= r[in.C])
+		case bytecode.OpJumpEq:
+			if r[in.B] == r[in.C] {
+				pc = int(in.A) - 1
+			}
+		case bytecode.OpJumpNe:
+			if r[in.B] != r[in.C] {
+				pc = int(in.A) - 1
+			}
+		case bytecode.OpJumpLt:
+			if int64(r[in.B]) < int64(r[in.C]) {
+				pc = int(in.A) - 1
+			}
+		case bytecode.OpJumpLe:
+			if int64(r[in.B]) <= int64(r[in.C]) {
+				pc = int(in.A) - 1
+			}
+		case bytecode.OpJumpLtU:
+			if r[in.B] < r[in.C] {
+				pc = int(in.A) - 1
+			}
+		case bytecode.OpJumpLeU:
+			if r[in.B] <= r[in.C] {
+				pc = int(in.A) - 1
+			}
+		case bytecode.OpJumpIf:
+			if r[in.B] != 0 {
+				pc = int(in.A) - 1
+			}
+		case bytecode.OpJumpUnless:
+			if r[in.B] == 0 {
+				pc = int(in.A) - 1
+			}
+		case bytecode.OpCover:
+			if !m.Stretches[in.C].Ran.Load() {
+				break fast
+			}
+		case bytecode.OpJump:
+			pc = int(in.A) - 1
+		case bytecode.OpLoop:
+			if m.Fuel--; m.Fuel < 0 {
+				break fast
+			}
+			pc = int(in.A) - 1
+		case bytecode.OpLoadField:
+			object := r[in.B]
+			if !isPlain(heap, object) {
+				break fast
+			}
+			r[in.A] = heap[object+word(in.C)]
+		case bytecode.OpStoreField:
+			object := r[in.B]
+			if !isPlain(heap, object) || object < m.Probe {
+				break fast
+			}
+			heap[object+word(in.C)] = r[in.A]
+		case bytecode.OpLoadGlobal:
+			if m.Frozen != nil {
+				r[in.A] = m.Frozen[in.C]
+			} else if isPlain(heap, m.Globals) {
+				r[in.A] = heap[m.Globals+word(in.C)]
+			} else {
+				break fast
+			}
+		case bytecode.OpGlobals:
+			r[in.A] = m.Globals
+		case bytecode.OpThread:
+			r[in.A] = m.Thread
+		case bytecode.OpStackAddress:
+			r[in.A], r[in.A+1] = 0, word(m.FP+in.B)
+		case bytecode.OpAddAddress:
+			r[in.A], r[in.A+1] = r[in.B], r[in.B+1]+word(in.C)
+		case bytecode.OpLoadAt:
+			if object, offset := r[in.B], r[in.B+1]+word(in.C); object == 0 {
+				r[in.A] = m.Stack[offset]
+			} else if isPlain(heap, object) {
+				r[in.A] = heap[object+offset]
+			} else {
+				break fast
+			}
+		case bytecode.OpStoreAt:
+			switch object, offset := r[in.B], r[in.B+1]+word(in.C); {
+			case object == 0 && m.Probe != 0 && r[in.B+1] < m.probeFrame:
+				break fast
+			case object == 0:
+				m.Stack[offset] = r[in.A]
+			case isPlain(heap, object) && object >= m.Probe:
+				heap[object+offset] = r[in.A]
+			default:
+				break fast
+			}
+		case bytecode.OpElement, bytecode.OpLoadElement, bytecode.OpStoreElement:
+			buffer, index := r[in.B], r[in.C]
+			if !isPlain(heap, buffer) || index >= heap[buffer+mem.BufferLength] {
+				break fast
+			}
+			switch array := heap[buffer+mem.BufferData]; {
+			case in.Op == bytecode.OpLoadElement:
+				r[in.A] = heap[array+mem.ArrayStart+index]
+			case in.Op == bytecode.OpElement:
+				r[in.A], r[in.A+1] = array, mem.ArrayStart+index*word(m.Layouts[heap[buffer]&mem.LayoutMask].Array.Size)
+			case isPlain(heap, array) && array >= m.Probe:
+				heap[array+mem.ArrayStart+index] = r[in.A]
+			default:
+				break fast
+			}
+		case bytecode.OpCall:
+			f := m.Functions[in.C]
+			if m.Fuel <= 0 || m.Depth >= sched.MaxDepth+m.Spare || int(in.A+f.Size)+1 >= len(r) {
+				break fast
+			}
+			r[in.A-1] = word(pc + 1)
+			m.FP, m.Depth, m.Fuel = m.FP+in.A, m.Depth+1, m.Fuel-1
+			pc, r = int(f.Entry)-1, r[in.A:]
+		case bytecode.OpReturn:
+			if m.Probe != 0 && word(m.FP) == m.probeFrame {
+				break fast
+			}
+			for i := range in.C {
+				r[i] = r[in.B+i]
+			}
+			pc = int(m.Stack[m.FP-1]) - 1
+			m.FP -= code[pc].A
+			m.Depth--
+			r = m.Stack[m.FP:]
+		default:
+			break fast
+		}
+	}
+	m.PC = int32(pc)
+	return &code[pc], r
+}
+
+// isPlain reports whether ref is to an object in the heap that needs no care when it is used.
+func isPlain(heap []word, ref word) bool {
+	return ref < word(len(heap)) && ref != 0 && heap[ref]&(mem.FlagLeaked|mem.FlagHanded|mem.FlagPaged) == 0
 }
 
 // slow executes the instruction at m.pc, and moves on from it.
@@ -227,13 +270,17 @@ func (m *Machine) slow(in *bytecode.Instr, r []word) stop {
 		} else if m.Needs != nil && m.Probe == 0 {
 			m.watchShift(in, x, y)
 		}
+	case bytecode.OpReturn:
+		return stopProbed // only the function that entered can await
 	case bytecode.OpLoop:
 		m.poll()
 		m.PC = in.A - 1
 	case bytecode.OpLoadGlobal:
 		r[in.A] = m.loadField(m.Globals, word(in.C))
 	case bytecode.OpLoadField, bytecode.OpLoadAt, bytecode.OpStoreField, bytecode.OpStoreAt, bytecode.OpFieldAddress, bytecode.OpElement, bytecode.OpLoadElement, bytecode.OpStoreElement:
-		if r[in.B] == 0 {
+		if r[in.B] == 0 && in.Op == bytecode.OpStoreAt { // to a frame from before the trial
+			return stopProbed
+		} else if r[in.B] == 0 {
 			m.panicWith(prim.NullAccess)
 		} else if !m.access(in, r) {
 			return stopProbed

@@ -14,6 +14,7 @@ import (
 type lookahead struct {
 	from, m  *Machine
 	code     []bytecode.Instr // with an OpTrap for each instruction that it watches
+	coarse   []bytecode.Instr // likewise, for those that add to a sight's path
 	borrowed map[word]Loan    // by name, for all the runs from one state
 	located  map[word]word    // by name, where this run has put them
 	touched  []word
@@ -47,9 +48,12 @@ const aheadOps = 24
 func (m *Machine) ahead() *lookahead {
 	if m.lookahead == nil {
 		l := &lookahead{from: m, m: &Machine{}, code: slices.Clone(m.Program.Code), borrowed: map[word]Loan{}, located: map[word]word{}}
+		l.coarse = slices.Clone(l.code)
 		for pc := range l.code {
 			if in := &l.code[pc]; m.Sites[pc].Within != nil && (isComparison(in) || m.takesApart(in)) {
-				in.Op = bytecode.OpTrap
+				if in.Op = bytecode.OpTrap; bytecode.IsUsers(m.Sites[pc].Within) {
+					l.coarse[pc].Op = bytecode.OpTrap
+				}
 			}
 		}
 		m.lookahead = l
@@ -60,22 +64,45 @@ func (m *Machine) ahead() *lookahead {
 
 // see runs the copy after change has altered it. If untimed, its data leaves out all points in time.
 func (l *lookahead) see(untimed bool, change func(*Machine)) sight {
+	if l.run(l.code, change) {
+		l.noteData(untimed)
+	} else {
+		l.seen.counted = 0
+	}
+	return l.seen
+}
+
+// path is the path of what see returns, which takes far less time.
+func (l *lookahead) path(change func(*Machine)) word {
+	l.run(l.coarse, change)
+	return l.seen.path
+}
+
+// The work of a run besides its loops and calls, counted as so many passes of a loop.
+const (
+	runPasses       = 20
+	operationPasses = 8
+	wordsPerPass    = 16 // of the heap
+)
+
+// run follows the copy, and reports whether it met no Limit.
+func (l *lookahead) run(code []bytecode.Instr, change func(*Machine)) bool {
 	from, m := l.from, l.m
 	*m = Machine{
-		Program: from.Program, Host: l, Code: l.code, Copier: m.Copier, routines: from.routines, stall: from.stall,
+		Program: from.Program, Host: l, Code: code, Copier: m.Copier, routines: from.routines, counting: m.counting, offsets: m.offsets, stall: from.stall,
 		Options: Options{Config: from.Options.Config, MaxHeap: from.Options.MaxHeap, PageWords: from.Options.PageWords},
-		Heap:    append(m.Heap[:0], from.Heap...), Stack: append(m.Stack[:0], from.Stack...), Texts: append(m.Texts[:0], from.Texts...),
+		Heap:    append(m.Heap[:0], from.Heap...), Texts: append(m.Texts[:0], from.Texts...),
 		CollectAt: from.CollectAt, Globals: from.Globals, Frozen: from.Frozen, Hot: from.Hot, Trial: true, Fuel: PollInterval,
-		Thread: from.Thread, PC: from.PC, FP: from.FP, Depth: from.Depth, Spare: from.Spare, Parent: from.Parent, InAction: from.InAction,
+		Thread: from.Thread, Parent: from.Parent, InAction: from.InAction,
+		Position: Position{append(m.Stack[:0], from.Stack...), from.PC, from.FP, from.Depth, from.Spare},
 	}
 	m.Copier.Machine, l.seen, l.touched = m, sight{}, l.touched[:0]
 	clear(l.located)
-	if err := l.follow(change); err != nil {
-		return sight{path: l.seen.path, fine: l.seen.fine}
+	err := l.follow(change)
+	if from.Burnt += runPasses + len(m.Heap)/wordsPerPass + m.Passes(); err == nil {
+		l.note(word(m.PC)<<8 | m.Status())
 	}
-	l.note(word(m.PC)<<8 | m.Status())
-	l.noteData(untimed)
-	return l.seen
+	return err == nil
 }
 
 func mix(sum *word, fact word) { *sum = (*sum ^ *sum>>29 + fact + 1) * 0x9e3779b97f4a7c15 }
@@ -88,6 +115,7 @@ func (l *lookahead) follow(change func(*Machine)) (err error) {
 	change(m)
 	for ops := 0; l.runLocal() && m.Status() == mem.StatusRunning; {
 		l.note(word(m.PC))
+		m.Burnt += operationPasses
 		m.FrameAt(m.PC) // for Blind
 		switch op := m.Pending(); {
 		case op == sched.Print:
@@ -125,6 +153,7 @@ func (l *lookahead) runLocal() bool {
 			return true
 		}
 		in, r := &m.Program.Code[m.PC], m.Stack[m.FP:]
+		m.Burnt++
 		if m.Trapped = false; !isComparison(in) {
 			if l.takeApart(in, r); m.Status() != mem.StatusRunning && !m.excuse() {
 				return true
@@ -167,7 +196,7 @@ func compare(in *bytecode.Instr, r []word) (holds bool, side word) {
 	case bytecode.OpLeUnsigned, bytecode.OpJumpLeU:
 		holds = x <= r[in.C]
 	default:
-		holds = x == 0
+		return (x != 0) == (in.Op == bytecode.OpJumpIf), word(cmp.Compare(int64(x), 0))
 	}
 	return holds, mem.Truth(holds)
 }

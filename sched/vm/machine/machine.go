@@ -84,13 +84,9 @@ type Machine struct {
 
 	// The running thread. While it is paused these are in its record.
 	Thread word
-	Stack  []word
-	PC     int32
-	FP     int32
-	Depth  int32
-	Spare  int32 // how much deeper than sched.MaxDepth its calls may go; negative for a small stack
-	Parent word  // paused while a thread that it spawned runs its first local code
-	Child  word  // spawned, and yet to run its first local code
+	Position
+	Parent word // paused while a thread that it spawned runs its first local code
+	Child  word // spawned, and yet to run its first local code
 
 	Trapped    bool
 	Trial      bool                // the code is being followed only to see where it leads
@@ -122,9 +118,22 @@ type Machine struct {
 	Noting    func(*ir.Type, []word)
 	registers []word  // scratch for GuardHolds
 	offsets   []int32 // scratch for RefsOf
+	counting  []int32 // see consecutive
 	gathered  []word  // scratch for a buffer's elements
 	value     []word  // scratch for an atomic's new value
 }
+
+// A Position is the registers of a thread, and where it is in its code.
+type Position struct {
+	Stack []word
+	PC    int32
+	FP    int32
+	Depth int32
+	Spare int32 // how much deeper than sched.MaxDepth its calls may go; negative for a small stack
+}
+
+// LeastStack is the length that a Stack starts with.
+const LeastStack = 256
 
 // awaited is what an action was waiting for when it gave up.
 type awaited struct {
@@ -141,7 +150,7 @@ func (m *Machine) Init(p *bytecode.Program, options Options, host Host) {
 	options.MaxHeap = min(options.MaxHeap, 1<<33) // offsets and sizes must fit in 31 bits
 	*m = Machine{
 		Program: p, Code: p.Code, Options: options, Host: host,
-		Heap: make([]word, 1, 1024), Stack: make([]word, 256), CollectAt: MinimumHeap, Fuel: PollInterval,
+		Heap: make([]word, 1, 1024), Position: Position{Stack: make([]word, LeastStack)}, CollectAt: MinimumHeap, Fuel: PollInterval,
 	}
 	m.Copier.Machine, m.stall = m, allowedStall(p, options.Config.Clock)
 	for _, key := range p.Builtins {
@@ -216,21 +225,29 @@ func (m *Machine) RefsOf(object []word) []int32 {
 	l := m.Layouts[object[0]&mem.LayoutMask]
 	switch l.Shape {
 	case bytecode.ShapeArray:
-		m.offsets = m.offsets[:0]
-		for at := mem.ArrayStart; at < mem.SizeOf(object[0]) && len(l.Refs) > 0; at += l.Size {
+		if l.Size == 1 || len(l.Refs) == 0 {
+			return m.consecutive(len(l.Refs) * (mem.SizeOf(object[0]) - mem.ArrayStart))
+		}
+		offsets := m.offsets[:0]
+		for at := mem.ArrayStart; at < mem.SizeOf(object[0]); at += l.Size {
 			for _, ref := range l.Refs {
-				m.offsets = append(m.offsets, int32(at)+ref)
+				offsets = append(offsets, int32(at)+ref)
 			}
 		}
+		m.offsets = offsets
+		return offsets
 	case bytecode.ShapeStack:
-		m.offsets = m.offsets[:0]
-		for i := range int32(object[mem.StackRefs]) {
-			m.offsets = append(m.offsets, mem.StackStart+i)
-		}
-	default:
-		return l.Refs
+		return m.consecutive(int(object[mem.StackRefs]))
 	}
-	return m.offsets
+	return l.Refs
+}
+
+// consecutive returns the first offsets of an array's elements, which are those of a stack's references too.
+func (m *Machine) consecutive(count int) []int32 {
+	for len(m.counting) < count {
+		m.counting = append(m.counting, int32(mem.ArrayStart+len(m.counting)))
+	}
+	return m.counting[:count]
 }
 
 // Address returns the heap offset of an object that is not null and can change.
