@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -70,7 +72,7 @@ type levels struct {
 	options Options
 	start   *vm.Snapshot
 
-	guide   *worker // finds where pieces start, and writes bugs down
+	guide   *worker // follows long branches, and writes bugs down
 	workers []*worker
 
 	judged, listed stateSet // by the two kinds of pass
@@ -121,16 +123,12 @@ func (s *levels) rise() error {
 	}
 }
 
-const (
-	roundPieces = 16
-	pieceWork   = 1 << 20 // that a piece should take
-	dealtStates = 8       // in a row, that go to one shard; neighbours often lead to the same states
-)
-
 // A piece is some states to deviate from, and what came of that.
 type piece struct {
 	from     []place // nil for the default run
-	trail    trail   // that leads to the first
+	first    int     // the number of the first, in its course
+	trail    trail   // that leads towards the first
+	onward   trail   // that leads to the last
 	seen     stateSet
 	branches []*branch
 	sights   []sight
@@ -141,53 +139,48 @@ type piece struct {
 
 // pass makes the level after parents, and either judges it or returns its branches.
 func (s *levels) pass(parents []*branch, judging bool) (level []*branch, err error) {
-	total := 0
-	for _, b := range parents {
-		total += int(b.states)
+	if parents == nil {
+		p := &piece{}
+		err = s.finish([]*piece{p}, judging)
+		return p.branches, err
 	}
-	next, done, size, rate := place{}, 0, 1, 0.0
-	s.guide.trail = nil
-	for first := true; first || done < total; first = false {
-		var round []*piece
-		if total == 0 {
-			round = append(round, &piece{})
+	var shard search.Shard
+	if judging {
+		shard = s.options.Shard
+	}
+	made := map[int][]*branch{}
+	for c := newCourse(parents, shard); len(c.lanes) > 0; {
+		round := c.round()
+		if err := s.finish(round, judging); err != nil {
+			return nil, err
 		}
-		before, states := s.progress.Work, 0
-		for len(round) < roundPieces && done < total {
-			p := &piece{}
-			for ; len(p.from) < size && done < total; done++ {
-				for next.offset++; next.branch == nil || next.offset >= next.states; parents = parents[1:] {
-					next = place{parents[0], 0}
-				}
-				if !judging || s.options.Shard.Owns(done/dealtStates) {
-					p.from = append(p.from, next)
-				}
-			}
-			if len(p.from) > 0 {
-				if err := s.guide.seek(p.from[0]); err != nil {
-					return nil, err
-				}
-				p.trail, round, states = append(trail(nil), s.guide.trail...), append(round, p), states+len(p.from)
-			}
-		}
-		s.runRound(round, judging)
 		for _, p := range round {
-			if err := s.absorb(p, judging); err != nil {
-				return nil, err
+			if len(p.branches) > 0 {
+				made[p.first] = p.branches
 			}
-			level = append(level, p.branches...)
 		}
-		s.spend(s.guide.takeWork())
-		latest := float64(max(1, s.progress.Work-before)) / float64(max(1, states))
-		size, rate = max(1, min(2*size, int(pieceWork/latest))), rate+(latest-rate)/4
-		s.progress.Remaining = int64(rate * float64(total-done) / 2) // later branches are shorter
-		if done < total {
+		if s.progress.Remaining = c.advance(round); len(c.lanes) > 0 {
 			if err := s.report(); err != nil {
 				return nil, err
 			}
 		}
 	}
+	for _, first := range slices.Sorted(maps.Keys(made)) {
+		level = append(level, made[first]...)
+	}
 	return level, nil
+}
+
+// finish works on a round, and takes in what it finds.
+func (s *levels) finish(round []*piece, judging bool) error {
+	s.runRound(round, judging)
+	for _, p := range round {
+		if err := s.absorb(p, judging); err != nil {
+			return err
+		}
+	}
+	s.spend(s.guide.takeWork())
+	return nil
 }
 
 // runRound works on pieces, with as many cores as there are.
@@ -240,7 +233,6 @@ func (s *levels) absorb(p *piece, judging bool) error {
 	if errors.Is(p.err, errLong) { // alone, it can share its core and be stopped
 		s.spend(p.work + s.guide.takeWork())
 		s.guide.do(p, judging, true)
-		s.guide.trail = nil
 	}
 	s.spend(p.work)
 	s.task.Transitions.Add(int64(p.steps))

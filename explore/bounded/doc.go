@@ -27,7 +27,7 @@
 // A pass goes in rounds of a fixed number of pieces. A piece sees the states of earlier rounds
 // and its own, and results are taken in order. So what is found, and the work that is counted
 // for it, do not depend on the number of cores. Shards all list the same branches, which is the
-// smaller part of the work, and divide each judging pass.
+// smaller part of the work, and divide each judging pass. See lanes.go.
 //
 // # Runs that do not end
 //

@@ -140,9 +140,9 @@ func (w *worker) seek(to place) error {
 
 // do makes the branches of a piece. Unless it is alone, it gives up on a long one with errLong.
 func (w *worker) do(p *piece, judging, alone bool) {
-	*p = piece{from: p.from, trail: p.trail}
+	*p = piece{from: p.from, first: p.first, trail: p.trail}
 	w.trail, w.steps = append(w.trail[:0], p.trail...), 0
-	defer func() { p.work, p.steps = w.takeWork(), w.steps }()
+	defer func() { p.work, p.steps, p.onward = w.takeWork(), w.steps, slices.Clone(w.trail) }()
 	defer bytecode.CatchLimit(&p.err)
 	if p.from == nil {
 		w.restore(w.start, pace{})
