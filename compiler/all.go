@@ -1,30 +1,52 @@
 package compiler
 
 import (
+	"runtime"
 	"slices"
+	"sync"
 
 	"pepcheck/compiler/load"
+	"pepcheck/internal/crash"
 	"pepcheck/internal/source"
 )
 
 // CheckAll checks each file as an entry file, and returns the diagnostics, each once.
 // A file with tests is checked as a test build too, and test code only as that.
 func CheckAll(paths []string, options Options) []source.Diagnostic {
-	plain, test := &batch{options: options}, &batch{options: options}
+	checks := &pool{cores: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	plain, test := &batch{options: options, checks: checks}, &batch{options: options, checks: checks}
 	test.options.Test = true
-	found := make([][]source.Diagnostic, len(paths))
+	found := make([][]source.Diagnostic, 2*len(paths)) // of each file's two builds
 	for i, path := range paths {
+		asPlain, asTest := &found[2*i], &found[2*i+1]
 		if options.Test || load.IsTestCode(path) {
-			if entry := test.add(path, &found[i]); entry != nil && entry.DeclaresMain() && !options.Test {
-				plain.add(path, &found[i])
+			if entry := test.add(path, asTest); entry != nil && entry.DeclaresMain() && !options.Test {
+				plain.add(path, asPlain)
 			}
-		} else if entry := plain.add(path, &found[i]); entry != nil && entry.HasTests {
-			test.add(path, &found[i])
+		} else if entry := plain.add(path, asPlain); entry != nil && entry.HasTests {
+			test.add(path, asTest)
 		}
 	}
 	plain.finish()
 	test.finish()
+	checks.running.Wait()
 	return Distinct(slices.Concat(found...))
+}
+
+// A pool runs checks side by side. Each has loaded a program of its own, so they share nothing.
+type pool struct {
+	cores   chan struct{} // holds one value for each check under way
+	running sync.WaitGroup
+}
+
+// start waits for a free core, so that loaded programs do not pile up.
+func (p *pool) start(check func()) {
+	p.cores <- struct{}{}
+	p.running.Go(func() {
+		defer crash.Guard()
+		check()
+		<-p.cores
+	})
 }
 
 // A batch checks files with the same options.
@@ -34,11 +56,12 @@ func CheckAll(paths []string, options Options) []source.Diagnostic {
 // files would. They are left out, or a module of n files would be checked n times.
 type batch struct {
 	options Options
+	checks  *pool
 	covered map[string]*load.File // by load.Identity
 	waiting []func()
 }
 
-// add has the diagnostics of a file appended to found. It returns the file, if that loads.
+// add has the diagnostics of a file put in found. It returns the file, if that loads.
 func (b *batch) add(path string, found *[]source.Diagnostic) *load.File {
 	id := load.Identity(path)
 	if f := b.covered[id]; f != nil {
@@ -46,8 +69,7 @@ func (b *batch) add(path string, found *[]source.Diagnostic) *load.File {
 	}
 	loaded, diagnostics := load.Load(path, b.options.config())
 	check := func() {
-		_, diagnostics := checkLoaded(loaded, diagnostics, outline)
-		*found = append(*found, diagnostics...)
+		b.checks.start(func() { _, *found = checkLoaded(loaded, diagnostics, outline) })
 	}
 	if loaded == nil {
 		check()
