@@ -64,6 +64,7 @@ type analysis struct {
 	functions map[*types.Func]*function
 	rows      map[*types.TraitMethod]*function
 	stale     []*function // those whose callees' facts have grown
+	spare     []*walker   // see retire
 }
 
 // A function is what its latest walk found.
@@ -115,7 +116,8 @@ func (a *analysis) update(fn *function) {
 	default:
 		w := a.newWalker(fn)
 		learnt := w.infer()
-		if fn.errors = w.errors; learnt.equal(fn.facts) {
+		fn.errors = w.errors
+		if w.retire(); learnt.equal(fn.facts) {
 			return
 		}
 		fn.facts = learnt

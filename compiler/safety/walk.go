@@ -68,7 +68,20 @@ func (f *flow) empty(local *types.Local, at source.Span) {
 type loop struct{ head, again, exit flow }
 
 func (a *analysis) newWalker(fn *function) *walker {
-	return &walker{analysis: a, fn: fn, variables: map[*types.Local]variable{}}
+	last := len(a.spare) - 1
+	if last < 0 {
+		return &walker{analysis: a, fn: fn, variables: map[*types.Local]variable{}}
+	}
+	w := a.spare[last]
+	a.spare = a.spare[:last]
+	*w = walker{analysis: a, fn: fn, variables: w.variables, scope: w.scope, returns: w.returns[:0]}
+	return w
+}
+
+// retire gives w's tables to a later walker.
+func (w *walker) retire() {
+	w.leave(0)
+	w.spare = append(w.spare, w)
 }
 
 func (w *walker) declare(local *types.Local, v value) {

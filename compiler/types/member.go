@@ -78,7 +78,9 @@ func (c *checker) indexExtension(d *decl, s *syntax.Extend) {
 	}
 	c.collectParams(x, args)
 	key := extensionKey{decl: head}
-	if head == nil || !head.isType() || len(x.params) == 0 {
+	// Our library's targets are known to be right, and most programs never make those types.
+	trusted := d.file.modelled && head != nil && head.isStruct()
+	if !trusted && (head == nil || !head.isType() || len(x.params) == 0) {
 		t := c.resolve(d.file.env, s.Target)
 		if t.Kind == Tuple || t.Kind == Function || t.Kind == Void {
 			c.errorf(s.Target.Span(), "'%s' cannot be extended", t)

@@ -56,6 +56,11 @@ func (d *decl) isFunc() bool {
 	return ok
 }
 
+func (d *decl) isStruct() bool {
+	_, ok := d.Decl.(*syntax.Struct)
+	return ok
+}
+
 // typeParams reports whether d declares a type, and with which parameters.
 func (d *decl) typeParams() ([]*syntax.TypeParam, bool) {
 	switch s := d.Decl.(type) {
@@ -185,7 +190,7 @@ func (c *checker) declareAll(f *file, prelude bool) {
 		d := &decls[i]
 		d.Decl, d.file = s, f
 		f.decls[i] = d
-		if _, isStruct := s.(*syntax.Struct); !isStruct || !f.modelled {
+		if !d.isStruct() || !f.modelled {
 			c.noteMemberNames(d) // or else on first use, as its members are not parsed until then
 		}
 		name, visibility := d.name(), s.Head().Visibility
