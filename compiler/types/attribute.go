@@ -77,12 +77,30 @@ func (c *checker) checkAttributes(f *file, attrs syntax.Attributes, where site) 
 	}
 }
 
-// declaredAttribute returns the [Attribute] struct that a names, or nil.
+// declaredAttribute returns the [Attribute] struct that a names, or nil. A bare name needs
+// no import: it is looked for in the file's scope, then in the modules that the file
+// imports, and then among all that the program's files export.
 func (c *checker) declaredAttribute(f *file, a *syntax.Attribute) *decl {
-	if d := c.single(c.lookupPath(f, a.Name, nil), a.Name.Span()); d != nil && d.Head().Attrs.Has("Attribute") {
-		return d
+	var found []*decl
+	add := func(more []*decl) {
+		for _, d := range more {
+			if d.Head().Attrs.Has("Attribute") && !slices.Contains(found, d) {
+				found = append(found, d)
+			}
+		}
 	}
-	return nil
+	add(c.lookupPath(f, a.Name, nil))
+	if name := a.Name[0].Text; found == nil && len(a.Name) == 1 && builtInAttributes[name].sites == 0 {
+		for _, imp := range f.imports {
+			add(c.exports(imp.target, name, nil))
+		}
+		if found == nil {
+			for _, other := range c.files {
+				add(c.exports(other, name, nil))
+			}
+		}
+	}
+	return c.single(found, a.Name.Span())
 }
 
 // attributeValue evaluates an attribute that is written in f, and reports what is wrong with its arguments.

@@ -20,6 +20,7 @@ type staticBlock struct {
 	emitting int            // how many run-time statements are open; -1 at module scope
 	jump     *syntax.Branch // being taken
 	target   int            // of jump, in body.loops
+	current  syntax.Stmt    // the innermost that is being checked
 }
 
 func (b *body) staticBlock(s *syntax.StaticDecl) {
@@ -46,12 +47,29 @@ func (b *body) enterStatic(s *syntax.StaticDecl) (leave func()) {
 	return func() { b.static, b.env = static, e }
 }
 
-// checkCaptured holds a block's use of a run-time variable to its capture list.
+// checkCaptured holds a block's use of a run-time variable to its capture list. The list
+// only decides which statements are emitted, and those may use any variable.
 func (b *body) checkCaptured(l *Local, at source.Span) {
-	listed := func(name syntax.Ident) bool { return name.Text == l.Name }
-	if s := b.static; l.Span.Start < s.At.Start && l.Name != "this" && !slices.ContainsFunc(s.Captures, listed) {
+	if l.Name != "this" && !b.static.captures(l) && !b.usesCapture(b.static.current) {
 		b.errorf(at, "'%s' is a runtime value; add it to the static block's capture list", l.Name)
 	}
+}
+
+// captures reports whether l is a run-time variable that the block lists or declares.
+func (s *staticBlock) captures(l *Local) bool {
+	listed := func(name syntax.Ident) bool { return name.Text == l.Name }
+	return l.known == nil && (l.Span.Start >= s.At.Start || slices.ContainsFunc(s.Captures, listed))
+}
+
+// usesCapture reports whether node names a captured variable, outside the statements within it.
+func (b *body) usesCapture(node syntax.Node) bool {
+	if name, ok := node.(*syntax.Name); ok {
+		return b.names[name.Text] != nil && b.static.captures(b.names[name.Text])
+	}
+	return slices.ContainsFunc(syntax.Children(node), func(child syntax.Node) bool {
+		_, isExpr := child.(syntax.Expr)
+		return isExpr && b.usesCapture(child)
+	})
 }
 
 // staticConstant returns the value of a constant that a block at module scope declares.
@@ -84,6 +102,9 @@ func (b *body) runModuleBlock(s *syntax.StaticDecl) map[string]staticValue {
 
 // staticStmt runs a statement of a block, or emits it.
 func (b *body) staticStmt(s syntax.Stmt) {
+	block, outer := b.static, b.static.current
+	block.current = s
+	defer func() { block.current = outer }()
 	if b.static.jump != nil || !b.spend(1, s.Span()) || b.runs(s) {
 		return
 	}

@@ -99,6 +99,9 @@ _io_error(status: long): IoError {
     return IoError(-status, _part(table, start, __text_find(table, "\n", start)));
 }
 
+# For the official compress and archive modules.
+export _io_sys_code_invalid_input(): ErrorCode { return -_INVALID; }
+
 _io_failure<T>(status: long): IoResult<T> { return IoResult<T>.Err(_io_error(status)); }
 _io_refusal<T>(status: long, message: String): IoResult<T> { return IoResult<T>.Err(IoError(-status, message)); }
 

@@ -12,6 +12,10 @@ export __add_overflows<T, U>(lhs: T, rhs: U): bool { return _add<T>(lhs, rhs).1;
 export __sub_overflows<T, U>(lhs: T, rhs: U): bool { return _subtract<T>(lhs, rhs).1; }
 export __mul_overflows<T, U>(lhs: T, rhs: U): bool { return _multiply<T>(lhs, rhs).1; }
 
+# What a map holds when it serves as a set.
+[Value]
+export struct _NoValue {}
+
 # The digit's value, or -1.
 export _pep_hex_digit(c: int): int { return (c as byte) == c && _digit(c) < 16 ? _digit(c) : -1; }
 

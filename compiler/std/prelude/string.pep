@@ -67,6 +67,11 @@ export extend String with _Readable, Comparable, ToString, Copyable<String>;
 export struct StringConstant {
     var _text: __text;
 
+    construct() {}
+
+    [__Assumes("the bytes that a StringConstant is made from do not change or go while it is used")]
+    construct(text: __ptr<char>, size: ulong, length: ulong) { _text = _frozen(text._text(size)); }
+
     var size: ulong { get { return __text_size(_text); } }
     var length: ulong { get { return __text_length(_text); } }
     var is_empty: bool { get { return __text_size(_text) == 0; } }

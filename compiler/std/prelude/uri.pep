@@ -27,6 +27,33 @@ export struct Uri {
         return Result<String>.Ok(_decode_lossy(bytes));
     }
 
+    # Escapes all but the unreserved characters of section 2.3.
+    static encode(text: String): String {
+        var out = String();
+        for (var at in 0..text.size) {
+            var c = text.byte_at(at);
+            var plain = c.is_alphanumeric() || c == '-' || c == '.' || c == '_' || c == '~';
+            out.append(plain ? text.substr_bytes(at, 1) : $"%{c as int:02X}");
+        }
+        return out;
+    }
+
+    # application/x-www-form-urlencoded, where a space is "+".
+    static encode_form(pairs: Array<(String, String)>): String {
+        var fields = Array<String>();
+        for (var (name, value) in pairs) { fields.append($"{encode(name)}={encode(value)}".replace("%20", "+")); }
+        return "&".join(fields);
+    }
+
+    static decode_form(text: String): Result<Array<(String, String)>> {
+        var pairs = Array<(String, String)>();
+        for (var field in text.replace("+", " ").split("&")) {
+            var (name, value) = _cut(field, "=");
+            if (!field.is_empty) { pairs.append((decode(name)?, decode(value.value_or(""))?)); }
+        }
+        return Result<Array<(String, String)>>.Ok(pairs);
+    }
+
     is_absolute(): bool { return !scheme.is_empty; }
 
     authority(): String? {

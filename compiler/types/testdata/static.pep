@@ -29,6 +29,8 @@ f(total: int, flag: bool) {
     reflect.name<int>(); # error: 'reflect' can be used only in a 'static' block
     static (flag) {
         print(total); # error: 'total' is a runtime value; add it to the static block's capture list
+        flag = total > 0;
+        if (flag) { print(total); } # error: 'total' is a runtime value
         var n = 0;
         n += flag; # error: 'n' is a compile-time variable
         for (var field in reflect.properties<Point>()) {

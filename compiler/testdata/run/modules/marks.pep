@@ -1,0 +1,1 @@
+[Attribute] export struct Hidden {}
