@@ -214,6 +214,9 @@ func (s subject) crossCheck(t *testing.T, truth findings, named ...string) (unfi
 			case !cmp.Equal(want, got):
 				t.Errorf("%s, %s (-oracle +got):\n%s", prover.name, m, cmp.Diff(want, got))
 			}
+			if t.Failed() && flag.Lookup("test.failfast").Value.String() == "true" {
+				return unfinished // the same fault may send a later search astray for ever
+			}
 		}
 	}
 	got, err := s.search(sampleBriefly, withOutcomes)

@@ -1,10 +1,12 @@
 package explore_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -16,17 +18,17 @@ import (
 	"pepcheck/sched"
 )
 
-var setting = regexp.MustCompile(`(?m)^# (memory|clock|endless|spurious|bugs|outcomes): (.*)$`)
+var setting = regexp.MustCompile(`(?m)^# (memory|clock|endless|spurious|faults|max-faults|bugs|outcomes): (.*)$`)
 
 // TestPrograms checks the oracle against the comments that open each program in
 // testdata, and the other searches against the oracle.
 //
-//	# memory: sc            (also clock, endless and spurious; the defaults are the command's)
+//	# memory: sc            (also clock, endless, spurious, faults and max-faults; the defaults are the command's)
 //	# bugs: deadlock panic  (the kinds that it has; none if left out)
 //	# outcomes: 1 2, 2 1    (what it can print; none if left out)
 func TestPrograms(t *testing.T) {
 	forEachProgram(t, "testdata/*.pep", func(t *testing.T, path, text string) {
-		settings := map[string]string{"memory": string(sched.ReleaseAcquire), "clock": string(sched.AnyClock)}
+		settings := map[string]string{"memory": string(sched.ReleaseAcquire), "clock": string(sched.AnyClock), "max-faults": "1"}
 		for _, match := range setting.FindAllStringSubmatch(text, -1) {
 			settings[match[1]] = strings.TrimSpace(match[2])
 		}
@@ -34,6 +36,13 @@ func TestPrograms(t *testing.T) {
 			Memory: sched.Memory(settings["memory"]), Clock: sched.Clock(settings["clock"]), Endless: settings["endless"] == "true", CPUs: 2,
 			NoSpurious: settings["spurious"] == "false",
 		}})
+		if classes, ok := settings["faults"]; ok {
+			var err, countErr error
+			s.config.Faults, err = sched.ParseFaults(classes)
+			if s.config.MaxFaults, countErr = strconv.Atoi(settings["max-faults"]); err != nil || countErr != nil {
+				t.Fatal(errors.Join(err, countErr))
+			}
+		}
 		want := findings{Bugs: strings.Fields(settings["bugs"])}
 		if outcomes, ok := settings["outcomes"]; ok {
 			want.Outcomes = strings.Split(outcomes, ", ")

@@ -12,7 +12,7 @@ type condition struct {
 	name, file string
 	pattern    string // the code between « and », with enough around it to be unique in the file
 	instead    string // true, false, another value, or "nothing" for a statement
-	test       string // that fails without it
+	dir, test  string // the package, and its test that fails without it
 
 	start, end int // in the file
 }
@@ -31,9 +31,14 @@ func readConditions(path string) (conditions []condition, err error) {
 			return nil, fmt.Errorf("%s:%d: a condition has four fields", path, number+1)
 		default:
 			last := len(fields) - 1
-			conditions = append(conditions, condition{
-				name: fields[0], file: file, pattern: strings.Join(fields[1:last-1], " | "), instead: fields[last-1], test: fields[last],
-			})
+			c := condition{
+				name: fields[0], file: file, pattern: strings.Join(fields[1:last-1], " | "), instead: fields[last-1],
+				dir: "explore", test: fields[last],
+			}
+			if below, test, ok := strings.Cut(c.test, " "); ok {
+				c.dir, c.test = "explore/"+below, test
+			}
+			conditions = append(conditions, c)
 		}
 	}
 	return conditions, err

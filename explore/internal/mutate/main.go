@@ -7,7 +7,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -15,11 +14,13 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"pepcheck/sched"
@@ -57,37 +58,56 @@ func run(names []string) (err error) {
 	if err != nil {
 		return err
 	}
+	for _, name := range names {
+		if !slices.ContainsFunc(conditions, func(c condition) bool { return c.name == name }) {
+			return fmt.Errorf("%s has no condition called %s", table, name)
+		}
+	}
 	if len(names) > 0 {
 		conditions = slices.DeleteFunc(conditions, func(c condition) bool { return !slices.Contains(names, c.name) })
 	}
 	conditions = slices.CompactFunc(slices.SortedStableFunc(slices.Values(conditions), byName), func(a, b condition) bool { return a.name == b.name })
-	survivors, built, passing := 0, map[string]bool{}, map[string]bool{}
-	for _, c := range conditions {
-		dir, tests := "explore", cmp.Or(*hunt, c.test)
-		if below, rest, ok := strings.Cut(c.test, " "); ok {
-			dir, tests = "explore/"+below, cmp.Or(*hunt, rest)
-		}
-		binary := filepath.Join(folder, filepath.Base(dir))
-		if !built[dir] {
-			if output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", binary, "./"+dir).CombinedOutput(); err != nil {
-				return fmt.Errorf("%w\n%s", err, output)
-			}
-		}
-		if built[dir] = true; *hunt == "" && !passing[tests] {
-			if failed := firstFailure(binary, dir, tests, ""); failed != "" {
-				return fmt.Errorf("%s fails with every condition in place", failed)
-			}
-			passing[tests] = true
-		}
-		failed := firstFailure(binary, dir, tests, c.name)
-		if fmt.Printf("%-28s %s\n", c.name, cmp.Or(failed, "SURVIVES")); failed == "" {
-			survivors++
-		}
+	suites, err := buildSuites(folder, overlay, conditions)
+	if err != nil {
+		return err
 	}
-	if fmt.Printf("%d passed, %d failed\n", len(conditions)-survivors, survivors); survivors > 0 {
+	var survivors atomic.Int64
+	var jobs []func() error
+	for _, s := range suites {
+		jobs = append(jobs, s.checkPasses)
+	}
+	for _, c := range conditions {
+		jobs = append(jobs, func() error {
+			failed := suites[c.dir].firstFailure(cmp.Or(*hunt, c.test), c.name)
+			if fmt.Printf("%-28s %s\n", c.name, cmp.Or(failed, "SURVIVES")); failed == "" {
+				survivors.Add(1)
+			}
+			return nil
+		})
+	}
+	if err := onAllCores(jobs); err != nil {
+		return err
+	}
+	left := int(survivors.Load())
+	if fmt.Printf("%d passed, %d failed\n", len(conditions)-left, left); left > 0 {
 		return errors.New("some conditions can go without a test failing")
 	}
 	return nil
+}
+
+// onAllCores runs the jobs, and returns their errors.
+func onAllCores(jobs []func() error) error {
+	var group sync.WaitGroup
+	problems, busy := make([]error, len(jobs)), make(chan struct{}, runtime.GOMAXPROCS(0))
+	for i, job := range jobs {
+		busy <- struct{}{}
+		group.Go(func() {
+			problems[i] = job()
+			<-busy
+		})
+	}
+	group.Wait()
+	return errors.Join(problems...)
 }
 
 func byName(a, b condition) int { return strings.Compare(a.name, b.name) }
@@ -151,25 +171,4 @@ func withSwitches(conditions []condition) (map[string]string, error) {
 		sources[path] = packageClause.ReplaceAllString(text, fmt.Sprintf(`$0; import "%s/internal/without"`, sched.Module))
 	}
 	return sources, nil
-}
-
-var failure = regexp.MustCompile(`--- FAIL: (\S+)`)
-
-// firstFailure returns the test that fails without a condition, or "".
-func firstFailure(binary, dir, tests, without string) string {
-	words := strings.Fields(tests)
-	flags := []string{"-test.failfast", "-test.run", words[0]}
-	if without != "" {
-		flags = append(flags, "-test.timeout", patience.String())
-	}
-	cmd := exec.Command(binary, append(flags, words[1:]...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), variable+"="+without)
-	output, err := cmd.CombinedOutput()
-	if err == nil {
-		return ""
-	} else if failures := failure.FindAllSubmatch(output, -1); failures != nil {
-		return string(slices.MaxFunc(failures, func(a, b [][]byte) int { return len(a[1]) - len(b[1]) })[1])
-	}
-	first, _, _ := bytes.Cut(output, []byte("\n"))
-	return fmt.Sprintf("%s (%.100s)", words[0], first)
 }
