@@ -51,6 +51,8 @@ type decl struct {
 
 func (d *decl) name() string { return d.Head().Name.Text }
 
+func (d *decl) isPrivate() bool { return d.Head().Visibility == syntax.Private }
+
 func (d *decl) isFunc() bool {
 	_, ok := d.Decl.(*syntax.Func)
 	return ok
@@ -270,7 +272,9 @@ func (c *checker) lookup(f *file, name string) []*decl {
 	}
 	add(picked)
 	add(whole)
-	add(f.module[name])
+	if !slices.ContainsFunc(f.own[name], (*decl).isPrivate) { // which joins no overloads of its module
+		add(f.module[name])
+	}
 	add(c.exported[name])
 	if f.modelled && len(found) == 0 {
 		add(c.library[name])
