@@ -3,6 +3,7 @@ package load
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -115,6 +116,9 @@ func (l *loader) resolveModule(from *file, name syntax.Path) (place, bool) {
 	}
 	if at := (place{folder, true, true}).join(moduleFile); l.installed().Runtime != nil && l.isFile(at) {
 		l.program.Runtime = l.installation.Runtime
+		if own, inModule := l.moduleFolder(place{path: l.entryPath}); inModule && own.identity().path == Identity(filepath.Join(l.installation.Folder, folder)) {
+			return own.join(moduleFile), true // one of the library's tests imports the module that it is in
+		}
 		return at, true
 	}
 
