@@ -72,7 +72,8 @@ _parse_float<T>(text: String): T? {
         if (end == exponent) { return Optional<T>.Empty; }
     }
     if (end != text.size) { return Optional<T>.Empty; }
-    return Optional<T>.Value(__parse_float(text._text, sizeof<T>() * 8));
+    var value: T = __parse_float(text._text, sizeof<T>() * 8);
+    return value.is_finite() ? _some(value) : Optional<T>.Empty;
 }
 
 _skip_one(text: String, at: ulong, either: byte, other: byte): ulong {

@@ -34,6 +34,7 @@ integers() {
 
 floats() {
     print($"{text(double.parse(".5"))} {text(double.parse("-1.e2"))} {text(float.parse("0.1"))} {text(double.parse("1e"))} {text(double.parse("."))} {text(double.parse("inf"))}"); # out: 0.5 -100.0 0.1 none none none
+    print($"{text(double.parse("-1e309"))} {text(float.parse("4e38"))} {text(double.parse("4e38"))} {text(double.parse("1e-400"))}"); # out: none none 4e+38 0.0
     var x = -2.5;
     print($"{x.abs()} {x.floor()} {x.ceiling()} {x.truncate()} {x.round()} {x.copy_sign(1.0)} {x.multiply_add(2.0, 1.0)} {x.remainder(2.0)}"); # out: 2.5 -3.0 -2.0 -2.0 -3.0 2.5 -4.0 -0.5
     print($"{(9.0).square_root()} {(27.0).cube_root()} {(3.0).hypotenuse(4.0)} {(2.0 as float).square_root()}"); # out: 3.0 3.0 5.0 1.4142135
