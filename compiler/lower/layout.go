@@ -18,7 +18,7 @@ type layout struct {
 }
 
 const (
-	erased  = -1 // the slot of a void field
+	erased  = -1 // the slot of a field that is void, or erasable and never named
 	tagSlot = 0  // where an enum holds its case
 )
 
@@ -96,7 +96,9 @@ func (l *lowerer) layOutFields(shape *layout, t *types.Type) {
 	add := func(fields []*types.Field, caseName string) {
 		slots := make([]int, len(fields))
 		for i, field := range fields {
-			slots[i] = l.addField(shape, ir.Field{Name: field.Name, Case: caseName}, field.Type)
+			if slots[i] = erased; !field.Erasable() || l.named[field] {
+				slots[i] = l.addField(shape, ir.Field{Name: field.Name, Case: caseName}, field.Type)
+			}
 		}
 		shape.slots = append(shape.slots, slots)
 	}

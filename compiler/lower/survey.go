@@ -52,6 +52,7 @@ type survey struct {
 	typeFacts map[*types.Type]*typeFacts
 	funcFacts map[*types.Func]*funcFacts
 	used      map[*types.Global]bool
+	named     map[*types.Field]bool // of the erasable fields
 
 	// exact is set if the user's code reads counts, which borrowing would change.
 	exact bool
@@ -69,6 +70,7 @@ func newSurvey(program *types.Program, entry *types.Func) *survey {
 		typeFacts: map[*types.Type]*typeFacts{},
 		funcFacts: map[*types.Func]*funcFacts{},
 		used:      map[*types.Global]bool{},
+		named:     map[*types.Field]bool{},
 	}
 	for _, g := range program.Globals {
 		if _, constant := g.Init.(*types.Const); !g.Library && !constant {
@@ -194,6 +196,10 @@ func (s *survey) visit(body tree.Node, caller *funcFacts, library bool) {
 		switch n := n.(type) {
 		case *types.GlobalRef:
 			s.useGlobal(n.Global)
+		case *types.FieldRef:
+			if n.Field.Erasable() {
+				s.named[n.Field] = true
+			}
 		case *types.New:
 			useCallee(n.Constructor)
 		case *types.Call:

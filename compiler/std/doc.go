@@ -27,6 +27,8 @@
 //     reaches the function.
 //   - [__Public] lets programs use a name that starts with "_", as the official
 //     library does.
+//   - [__Erasable] on a field with no initialiser leaves it out of a program that
+//     never reaches a use of it.
 //   - In module _libc, _c_SYMBOL is the model of the C function SYMBOL.
 //   - [__SharedOnly("message")] on a method is an error unless the struct's type
 //     arguments are thread-safe; [__StructOnly("message")] on a generic struct,

@@ -16,6 +16,11 @@ type fieldState struct {
 	busy    bool
 }
 
+// Erasable reports whether a program that never names the field may do without it.
+func (f *Field) Erasable() bool {
+	return f.decl != nil && f.decl.Head().Attrs.Has("__Erasable") && inLibrary(f.Span)
+}
+
 // declareParts lists the fields or cases of t, still without their types.
 func (c *checker) declareParts(t *Type) {
 	if t.decl == nil || t.Fields != nil || t.Cases != nil {

@@ -7,7 +7,8 @@ struct _Stamp {}
 export struct Array<T> {
     var _items: __buffer<T>;
     var _stamp: _Stamp;
-    var _capacity: ulong; # stays 0 unless the program asks for it
+    [__Erasable] var _capacity: ulong; # kept only if the program asks for it
+    [__Erasable] var _spare: u16[];    # the bytes that pointers wrote past the end, as cells; may be null
 
     construct(capacity: ulong = 0) {
         _items = __buffer_new<T>();
@@ -38,6 +39,11 @@ export struct Array<T> {
         if (__uses("Array.capacity")) {
             while (_capacity < count) { grow(); }
         }
+        _forget_spare();
+    }
+
+    _forget_spare() {
+        if (__uses("Array._size") && __is_scalar<T>()) { _spare = __null; }
     }
 
     _watch(): _Stamp {
@@ -87,6 +93,7 @@ export struct Array<T> {
         if (rest > 0) { __buffer_copy(_items, start, _items, end, rest); }
         __buffer_resize(_items, start + rest);
         _stamp = __null;
+        _forget_spare();
     }
 
     pop(): T {
@@ -236,6 +243,7 @@ export struct Array<T> {
         _items = other._items;
         other._items = items;
         _stamp = __null;
+        _forget_spare();
     }
 
     remove_if(remove: (T) => bool) { retain((item: T): bool => !remove(item)); }

@@ -84,7 +84,27 @@ struct _Elements<T> {
 
     extent(): ulong {
         if (array.capacity != capacity) { __fail("use of a pointer into an Array that has grown since"); }
-        return array.count * _stride<T>();
+        if (__uses("Array._size") && __is_scalar<T>()) { return capacity * _stride<T>(); } else { return used(); }
+    }
+
+    used(): ulong { return array.count * _stride<T>(); }
+
+    # Whether a run of bytes with this end reaches into the reserved room. Only a program
+    # that sets an Array's size has a use for that, and in any other it is out of bounds.
+    is_spare(end: ulong): bool {
+        if (__uses("Array._size") && __is_scalar<T>()) { return end > used(); } else { return false; }
+    }
+
+    set_count(count: ulong) {
+        if (count > capacity) { __fail("an Array's size is set beyond its capacity"); }
+        if (__is_scalar<T>()) {
+            var added = Array<T>();
+            for (var i in array.count..count) { added.append(_from_bits<T>(load(i * sizeof<T>(), sizeof<T>()))); }
+            array.truncate(count);
+            array.append_all(added);
+        } else {
+            __unmodelled("the program sets the size of an Array whose elements are not numbers");
+        }
     }
 
     load(at: ulong, width: ulong): ulong {
@@ -98,10 +118,25 @@ struct _Elements<T> {
     }
 
     read(at: ulong): byte {
+        if (__uses("Array._size") && __is_scalar<T>()) {
+            if (at >= used()) {
+                var cell = at - used() < array._spare.count ? array._spare[at - used()] : _UNSET;
+                if (cell == _UNSET) { __unmodelled("the program reads an Array's reserved room, where no pointer has written since its size last changed"); }
+                return cell;
+            }
+        }
         if (__is_scalar<T>()) { return _to_bits(array[at / sizeof<T>()]) >> (at % sizeof<T>() * 8); } else { _reinterpreted(); }
     }
 
     write(at: ulong, value: byte) {
+        if (__uses("Array._size") && __is_scalar<T>()) {
+            if (at >= used()) {
+                if (array._spare === __null) { array._spare = Array<u16>(); }
+                while (array._spare.count <= at - used()) { array._spare.append(_UNSET); }
+                array._spare[at - used()] = value;
+                return;
+            }
+        }
         if (__is_scalar<T>()) {
             var (index, shift) = (at / sizeof<T>(), at % sizeof<T>() * 8);
             var others = _to_bits(array[index]) & ~((255 as ulong) << shift);

@@ -19,7 +19,7 @@ export struct __ptr<T> {
     [](index: long): T {
         var at = _offset + index * _stride<T>();
         if (_memory is _Elements<T>(own)) {
-            if (at % _stride<T>() == 0) { return own.array[_span(at, _stride<T>()) / _stride<T>()]; }
+            if (at % _stride<T>() == 0 && !own.is_spare(at + _stride<T>())) { return own.array[_span(at, _stride<T>()) / _stride<T>()]; }
         }
         if (__is_scalar<T>()) {
             return _from_bits<T>(_load(at, sizeof<T>()));
@@ -34,7 +34,7 @@ export struct __ptr<T> {
     [](index: long, value: T): T {
         var at = _offset + index * _stride<T>();
         if (_memory is _Elements<T>(own)) {
-            if (at % _stride<T>() == 0) { return own.array[_span(at, _stride<T>()) / _stride<T>()] = value; }
+            if (at % _stride<T>() == 0 && !own.is_spare(at + _stride<T>())) { return own.array[_span(at, _stride<T>()) / _stride<T>()] = value; }
         }
         if (__is_scalar<T>()) {
             _store(at, sizeof<T>(), _to_bits(value));
@@ -149,7 +149,9 @@ export struct __ptr<T> {
     _text(size: ulong): __text {
         if (size == 0) { return ""; }
         var start = _span(_offset, size);
-        if (_memory is _Elements<byte>(own)) { return __text_of_bytes(own.array._items, start, start + size); }
+        if (_memory is _Elements<byte>(own)) {
+            if (!own.is_spare(start + size)) { return __text_of_bytes(own.array._items, start, start + size); }
+        }
         if (__uses("__foreign")) {
             if (_is_address()) { return __foreign_text(start, size); }
         }
@@ -236,7 +238,7 @@ export extend Array<T> {
         if (count == 0) { return; }
         var start = source._span(source._offset, count * _stride<T>());
         if (source._memory is _Elements<T>(own)) {
-            if (start % _stride<T>() == 0) {
+            if (start % _stride<T>() == 0 && !own.is_spare(start + count * _stride<T>())) {
                 _append_run(own.array, start / _stride<T>(), start / _stride<T>() + count);
                 return;
             }
@@ -251,6 +253,18 @@ export extend Array<T> {
 
     [__Public] var _data: __ptr<T> { get { return data(); } }
     [__Public] _append_raw(source: __ptr<T>, count: ulong) { append_from(source, count); }
+
+    # Raising it takes in the elements that a pointer wrote into the reserved room.
+    [__Public] var _size: ulong {
+        get { return count; }
+        set { _Elements<T>(this).set_count(value); }
+    }
+
+    # Setting it ends the iterators and views.
+    [__Public] var _version: ulong {
+        get { return 0; }
+        set { _stamp = __null; }
+    }
 }
 
 export struct Handle<T> {
