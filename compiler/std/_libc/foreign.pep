@@ -119,6 +119,12 @@ _call_libc(symbol: __text, first: ulong, second: ulong = 0): __ptr<void> {
     return __pointer_at<void>(_ForeignCall(symbol, "").add(first).add(second).make(false, 0));
 }
 
+_tell_c_of_variable(name: String, value: String?) {
+    var call = __foreign_with(_ForeignCall(value ? "setenv"._text : "unsetenv"._text, ""), name.c_str());
+    if (value is Value(text)) { __foreign_with(call, text.c_str()).add(1); }
+    __foreign_result<int>(call);
+}
+
 [ThreadLocal]
 var _errno_place: int[];
 

@@ -22,3 +22,18 @@ main() {
     var span = after.duration_since(before).value();
     print($"{span.nanoseconds()} {before + span == after} {after - span == before} {before.elapsed().is_value()}"); # out: 2000000001 true true true
 }
+---
+# A change to the environment holds for every thread.
+import async;
+import os;
+
+main() {
+    os.set_environment("PEPCHECK_MODE", "a=b");
+    async.Thread.spawn(() => { os.set_environment("PEPCHECK_QUIET", "0"); }).join();
+    print($"{os.environment("PEPCHECK_MODE").value()} {os.environment_variables()["PEPCHECK_QUIET"]}"); # out: a=b 0
+    print($"{os.environment_flag("PEPCHECK_MODE")} {os.environment_flag("PEPCHECK_QUIET")} {os.environment_flag("PEPCHECK")}"); # out: true false false
+    os.set_environment("PEPCHECK_MODE", "");
+    os.remove_environment("PEPCHECK_QUIET");
+    print($"{os.environment("PEPCHECK_MODE").value().size} {os.environment_variables().contains("PEPCHECK_QUIET")}"); # out: 0 false
+    os.set_environment("A=B", "c"); # panic: cannot change environment variable 'A=B': its name contains '=' or a NUL byte
+}

@@ -22,7 +22,7 @@ func Environment(t *rt.Thread, prefix []byte) []byte {
 	return environment()
 }
 
-// Pepper cannot change its environment.
+// Module os keeps a program's changes to its environment.
 var environment = sync.OnceValue(func() (text []byte) {
 	for _, variable := range os.Environ() {
 		text = append(append(text, variable...), 0)

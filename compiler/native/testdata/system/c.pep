@@ -1,10 +1,12 @@
 import async;
+import os;
 
 extern void qsort(void* base, ulong count, ulong size, extern (void*, void*) => int compare);
 extern int snprintf(char* buffer, ulong size, char* format, ...);
 extern long strtol(char* text, char** end, int base);
 extern char* strpbrk(char* text, char* any);
 extern char* strtok(char* text, char* separators);
+extern char* getenv(char* name);
 extern int close(int descriptor);
 [Target(OS(Mac))] [Link(name = "__error")] extern int* __errno_location();
 [Target(!OS(Mac))] extern int* __errno_location();
@@ -35,6 +37,11 @@ main(args: String[]) {
     var (digits, end) = ("ff!", malloc(8) as __ptr<__ptr<char>>);
     print($"{strtol(digits.c_str(), end, 16)} {String(end[0])} {end[0] == digits.c_str() + 2} {String(strpbrk(digits.c_str(), "!?"))}"); # out: 255 ! true !
     free(end);
+
+    os.set_environment("PEPCHECK_SEEN_BY_C", "yes");
+    print(String(getenv("PEPCHECK_SEEN_BY_C"))); # out: yes
+    os.remove_environment("PEPCHECK_SEEN_BY_C");
+    print(getenv("PEPCHECK_SEEN_BY_C") == __null); # out: true
 
     var list = "a,b";
     print($"{String(strtok(list.c_str(), ","))} {list.bytes()[1]}"); # out: a 0
