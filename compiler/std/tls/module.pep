@@ -12,12 +12,16 @@ export struct TlsConnector {
 
     static create(): IoResult<TlsConnector> { return _if_simulated(TlsConnector(__null)); }
 
-    add_root_certificate(path: Path): IoResult<void> { return _if_simulated<void>(); }
+    add_root_certificate(path: Path): IoResult<void> { return _settings.add_root(); }
     set_identity(certificate_chain: Path, private_key: Path): IoResult<void> { return _if_simulated<void>(); }
     set_protocols(protocols: String[]): IoResult<void> { return _settings.set(protocols); }
 
     connect(stream: TcpStream, host: String): IoResult<TlsStream> {
         var secured = _if_simulated(TlsStream(stream))?;
+        if (_is_loopback_name(host) && !_settings.has_root()) {
+            secured.write_all([_ALERT, 0, 0]);
+            return _io_refusal<TlsStream>(_BAD_PROTOCOL, "certificate verify failed");
+        }
         secured._send_names(_settings.protocols())?;
         secured._chosen = secured._receive_names()?;
         return IoResult<TlsStream>.Ok(secured);
@@ -58,7 +62,7 @@ export struct TlsStream {
     const _tcp: TcpStream;
     var _chosen: String[] = Array<String>();
 
-    [__Assumes("TLS passes plain text, and trusts every certificate")]
+    [__Assumes("TLS passes plain text, and trusts every certificate, but that of localhost only once a root was added")]
     construct(tcp: TcpStream) { _tcp = tcp; }
 
     protocol(): String? { return _chosen.is_empty || !is_open() ? Optional<String>.Empty : _some(_chosen[0].copy()); }
@@ -82,6 +86,7 @@ export struct TlsStream {
     _receive_names(): IoResult<String[]> {
         var (head, body) = (Array<u8>(), Array<u8>());
         read_exact(head, 3)?;
+        if (head[0] == _ALERT) { return _io_refusal<String[]>(_BAD_PROTOCOL, "the peer does not trust the certificate"); }
         if (head[0] != _HANDSHAKE) { return _io_refusal<String[]>(_BAD_PROTOCOL, "the peer does not speak TLS"); }
         read_exact(body, head[1] * 256 + head[2])?;
         return IoResult<String[]>.Ok(_string_of_bytes(body).lines());
@@ -90,8 +95,15 @@ export struct TlsStream {
 
 export extend TlsStream with Reader, Writer;
 
+const _ALERT: u8 = 21;
 const _HANDSHAKE: u8 = 22;
 const _BAD_PROTOCOL = -71;
+
+# No public authority signs a certificate for these.
+_is_loopback_name(host: String): bool {
+    if (IpAddress.parse(host) is Ok(address)) { return address.is_loopback(); }
+    return host.lower() == "localhost";
+}
 
 _if_simulated<T>(made: T): IoResult<T> {
     if (__simulated()) { return IoResult<T>.Ok(made); }
@@ -100,6 +112,7 @@ _if_simulated<T>(made: T): IoResult<T> {
 
 struct _Offer {
     var names: __text;
+    var has_root: bool;
 }
 
 [Shared]
@@ -114,6 +127,18 @@ struct _TlsSettings {
         __enter(offer).names = names;
         __leave(offer, 0);
         return IoResult<void>.Ok;
+    }
+
+    add_root(): IoResult<void> {
+        __enter(offer).has_root = true;
+        __leave(offer, 0);
+        return _if_simulated<void>();
+    }
+
+    has_root(): bool {
+        var added = __enter(offer).has_root;
+        __leave(offer, 0);
+        return added;
     }
 
     protocols(): String[] {
