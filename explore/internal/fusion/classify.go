@@ -46,7 +46,7 @@ func (d *driver) classify() mover {
 		}
 		return unseen
 	case sched.Sleep:
-		if d.M.ReadsClock && !d.Booting {
+		if d.M.ReadsClock && !d.Booting { // or Drive would find that out, and take the step again
 			return nonMover
 		}
 		return unseen

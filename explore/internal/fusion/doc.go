@@ -20,6 +20,8 @@
 // A step also ends before an operation that is not enabled, so a blocked thread is always at
 // the start of a step. And it branches at most once, at its first operation, so that a memo can
 // hold it. Local code that reads or starts a clock makes a non-mover of the operation before it.
+// So does the end of a sleep, of the sleep itself. Where that comes too late, the step is taken
+// again without it. A sleep is classed in advance only to save that work.
 //
 // # Assumptions, and why a contradiction is seen
 //
@@ -39,8 +41,10 @@
 //
 // Where views are tracked, counts and shared holds do not commute, since their order decides
 // which views pass on; and a racing atomic is never moved. It asks package robustness for both.
-// DPOR reverses a race only at the operation where a step can wait, so for DPOR that must be the
-// first: the steps are gated.
+// A task that is parked on a cell is woken by whichever action comes first, so no role holds among tasks.
+//
+// For DPOR the steps are gated: a lock or action that may wait starts its step. A step that ended
+// at one only when it had to wait would have looked at the object, and DPOR would run every order of such looks.
 package fusion
 
 import "pepcheck/sched/vm/mem"

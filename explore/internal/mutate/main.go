@@ -4,6 +4,7 @@
 //
 // The conditions are listed in explore/testdata/conditions.txt. All are compiled into the same test
 // binaries, through an overlay, and a variable of the environment picks the one to go without.
+// The tests run on all cores, so the lines come in no fixed order.
 package main
 
 import (

@@ -12,7 +12,7 @@
 //  2. fusion and retry replace operations by steps. Their moves keep every read and the order of
 //     all conflicts that the memory model can see, because it tells fusion which those are.
 //  3. symmetry replaces states by their classes, which is a bisimulation of the steps.
-//  4. stubborn leaves out moves of that quotient. It treats a class as one, so the set that it
+//  4. stubborn leaves out moves of that quotient. It learns footprints by class, so the set that it
 //     picks is stubborn in whichever member of the class the search happens to hold.
 //
 // timing merges states that differ only in times, in place of 3 and 4. projection changes no

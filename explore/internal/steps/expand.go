@@ -148,7 +148,7 @@ func (x *Expander) Expand(s *State) {
 		switch entry := x.entry(id); {
 		case entry.status != parts.Running:
 			x.expandStopped(slot, entry.status)
-		case entry.seen != x.stamp || x.KeepTwins || entry.holds: // a twin's moves mirror those of the first
+		case entry.seen != x.stamp || x.KeepTwins: // a twin's moves mirror those of the first
 			entry.seen = x.stamp
 			x.MayCycle = x.MayCycle || entry.holds && x.Space.Part(id).HoldsWhileParked
 			if root := entry.root; entry.projected == 0 || !x.followHalves(slot, entry.projected) {

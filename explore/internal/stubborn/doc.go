@@ -32,8 +32,12 @@
 //
 // # What it needs of the others
 //
-// Twins have one list of moves between them, so a set has all of a symmetry class or none. An
-// access that fusion moves is in no footprint, on the strength of fusion's own guess. It is off
+// Threads with equal parts have one list of moves between them, which is the first one's. A set
+// that has a later one has the first too: they have one future, so a conflict takes in both; only
+// a thread with moves is a seed; and a join, which waits for a whole symmetry class, takes in the
+// first that has not finished. So a set may have only a part of a class.
+//
+// An access that fusion moves is in no footprint, on the strength of fusion's own guess. It is off
 // when the order of output matters, as that order is a conflict between all who print, under a
 // monitor of calls, for DPOR, and for a program that reads the clock. Views pass only through the
 // objects that steps touch, so steps that do not conflict also commute under weak memory.

@@ -30,7 +30,6 @@ type pruner struct {
 type spawner struct{ known, may bool }
 
 type thread struct {
-	twins             steps.ThreadSet // its class
 	own, withChildren groupFootprint
 
 	// In the state at hand:
@@ -99,13 +98,6 @@ func (p *pruner) refresh(version int64) {
 		t.own.group, t.withChildren.group = group{p.classOf(slot), false}, group{p.classOf(slot), true}
 		t.own.future, t.withChildren.future = p.future(t.own.group), p.future(t.withChildren.group)
 	}
-	for i := range p.threads {
-		for j := range p.threads {
-			if p.threads[i].own.class == p.threads[j].own.class {
-				p.threads[i].twins |= 1 << j
-			}
-		}
-	}
 }
 
 // stubbornSet returns the set with the fewest moves, the threads that have not
@@ -146,7 +138,7 @@ func (p *pruner) stubbornSet(moves []steps.Move) (best, present steps.ThreadSet,
 	}
 	for i := range p.threads {
 		t := &p.threads[i]
-		t.needs = t.twins // a twin's moves are not listed
+		t.needs = 0
 		for j := range p.threads {
 			if t.next.Conflicts(p.threads[j].future) {
 				t.needs |= 1 << j

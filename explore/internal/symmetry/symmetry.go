@@ -14,6 +14,11 @@
 // class need not be in the same local state, nor even run the same code: parts.Family only
 // groups those that are likely to.
 //
+// Of threads with equal parts only the first is expanded, even if they hold locks. That hides no
+// cycle of waits: they hold the same and wait for the same, so the first can stand for a later one
+// in any cycle, unless that leads to it by a join. A thread that others can wait for joins one
+// thread in a step, which refutes the guess below.
+//
 // # Assumptions, and why they suffice
 //
 // A slot can be told from another only through a handle, and a handle has two uses.
