@@ -17,8 +17,8 @@
 //     matched with the threads that could end them.
 //
 // Conditions are not evaluated, so a warning may describe a path that never
-// runs. Nor is silence a proof: destructors are not followed, and the budgets
-// drop detail from very large programs. Package compiler/internal/tree says why
+// runs. Nor is silence a proof: destructors and raw pointers are not followed, and
+// the budgets drop detail from very large programs. Package compiler/internal/tree says why
 // safety has an analysis of its own.
 package lockorder
 

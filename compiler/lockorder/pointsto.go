@@ -159,9 +159,9 @@ func (g *graph) deliver() {
 
 // tracks reports whether a value of type t can lead to a lock, a thread or code.
 func (g *graph) tracks(t *types.Type) bool {
-	return t != nil && t.Kind > types.F64 && t.Reaches(g.tracked, func(t *types.Type) bool {
+	return t != nil && t.Kind > types.F64 && t.ReachesAvoiding(g.tracked, func(t *types.Type) bool {
 		return t.Kind == types.Function || t.Kind == types.Trait || t.Library && isSynchroniser(t.Name)
-	})
+	}, isPlumbing)
 }
 
 // cellFor returns a new cell, or nil if t is not tracked.

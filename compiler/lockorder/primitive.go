@@ -104,6 +104,13 @@ func isSynchroniser(name string) bool {
 	return false
 }
 
+// isPlumbing reports whether t is one of the library's ways to wake a task, or raw memory.
+// Their types could lead to any code, so following them would make every socket and
+// pointer worth a frame for each chain of calls, and use up the budget.
+func isPlumbing(t *types.Type) bool {
+	return t.Library && (t.Name == "_Letter" || t.Name == "_Hub" || t.Name == "_Memory" || t.Name == "_AnyBox")
+}
+
 // isLock reports whether t is a type whose insides the analysis does not follow.
 func isLock(t *types.Type) bool {
 	return t.Library && (t.Name == "Mutex" || t.Name == "RwLock" || t.Name == "Once" || t.Name == "Lazy")

@@ -172,6 +172,11 @@ func (t *Type) IsConfinedCode() bool { return t.Kind == Trait || t.Kind == Funct
 // Reaches reports whether t fits, or the type of anything that its values lead to.
 // Known holds the answers so far for this test, and gains more.
 func (t *Type) Reaches(known map[*Type]bool, fits func(*Type) bool) bool {
+	return t.ReachesAvoiding(known, fits, func(*Type) bool { return false })
+}
+
+// ReachesAvoiding is Reaches, by ways that lead through no avoided type.
+func (t *Type) ReachesAvoiding(known map[*Type]bool, fits, avoided func(*Type) bool) bool {
 	if answer, ok := known[t]; ok {
 		return answer
 	}
@@ -182,8 +187,8 @@ func (t *Type) Reaches(known map[*Type]bool, fits func(*Type) bool) bool {
 			return answer
 		}
 		seen[t] = true
-		found := fits(t) || t.Kind == Builtin && slices.ContainsFunc(t.Args, search) ||
-			slices.ContainsFunc(t.parts(), func(f *Field) bool { return search(f.Type) })
+		found := !avoided(t) && (fits(t) || t.Kind == Builtin && slices.ContainsFunc(t.Args, search) ||
+			slices.ContainsFunc(t.parts(), func(f *Field) bool { return search(f.Type) }))
 		if found {
 			known[t] = true
 		}
