@@ -46,6 +46,14 @@ func TestEffort(t *testing.T) {
 					() => { for (var n in first) { second.send(n + 1); } second.close(); },
 					() => { for (var n in second) { a.fetch_add(n); } }]);
 			}`, 10_000},
+		"atomics that any reader may be the first to share": {`
+			[Shared] struct Pair {
+				const x: async.Atomic<int>;
+				construct() { x = async.Atomic<int>(0); }
+			}
+			const pair = async.RwLock<Pair>(Pair());
+			use(id: int) { for (var i in 0..4) { with (var p = pair.write()) { p.x.store(p.x.load() + id); } } }
+			main() { all([() => { use(1); }, () => { use(2); }, () => { use(3); }, () => { use(4); }]); }`, 1500},
 		"many senders to main": {`
 			main() {
 				for (var id in 0..3) { async.Thread.spawn(() => { for (var i in 0..12) { second.send(100 * id + i); } }); }

@@ -24,7 +24,8 @@ const (
 	OutputSlot Slot = 1 // what has been printed, if Rules.Outputs is set; or the Tally of a Variant
 )
 
-// A Family is the names that one class of threads gives to one kind of object.
+// A Family is the names that one class of threads gives to one kind of object, or that
+// are given to those of one kind that a shared object keeps.
 // A new object gets the first that the state does not use, so a loop that makes
 // and drops objects comes back to the same state.
 type Family struct {
@@ -32,7 +33,8 @@ type Family struct {
 	like    bytecode.OuterObject
 	label   bytecode.Label
 	threads bool
-	lineage int // of threads: how many others stand between main and them
+	kept    bool // it is named after a shared object, and not after a class of threads
+	lineage int  // of threads: how many others stand between main and them
 
 	mu      sync.Mutex
 	members bytecode.Table[Member]

@@ -108,6 +108,7 @@ func (s *Stepper) resolve(conflicts []machine.Conflict, own int) {
 		object := s.M.Heap[c.At]
 		waiting := pinnable(i) && s.nameOf(s.M.Heap[s.M.Thread+mem.ThreadWaitsOn]) == s.rootName(c.Owner)
 		if s.M.LayoutAt(object).Shared && !waiting {
+			s.Roots[c.Owner].shares = true
 			s.publish(object, false)
 			published = true
 		}
@@ -155,7 +156,13 @@ func (s *Stepper) publish(ref word, immortal bool) word {
 		if l.Shape >= bytecode.ShapeCondition {
 			key = append(key, s.M.Heap[ref+mem.Identity])
 		}
-		member := s.fresh(s.Space.family(key, func(f *Family) { f.like.Layout, f.like.Immortal, f.label = l, immortal, label }))
+		keeper := s.keeperOf(ref)
+		if keeper != NoSlot {
+			key[0] = word(keeper) | keeperClass
+		}
+		member := s.fresh(s.Space.family(key, func(f *Family) {
+			f.like.Layout, f.like.Immortal, f.label, f.kept = l, immortal, label, keeper != NoSlot
+		}))
 		s.Roots = append(s.Roots, root{Slot: member.Slot, Object: ref, owner: word(member.Slot)})
 		switch l.Shape {
 		case bytecode.ShapeLock, bytecode.ShapeCell:
@@ -179,6 +186,24 @@ func (s *Stepper) publish(ref word, immortal bool) word {
 	family := s.Space.family(append(key, words...), func(f *Family) { f.like.Layout, f.like.Immortal, f.like.Words = l, immortal, words })
 	return s.name(ref, s.fresh(family))
 }
+
+// keeperOf returns the shared object that has had an object in its part since before the step, and
+// now shares it; or NoSlot. Were the object named after the thread that came to it first, all later
+// states would differ by which that was. Whoever could name it instead touches the keeper too, so
+// steps that do not conflict still take no names from each other. A keeper that is itself named in
+// this way does not count, or a list that moves on would never use a slot again.
+func (s *Stepper) keeperOf(object word) Slot {
+	for _, r := range s.Roots {
+		if r.shares && r.before != nil && !s.collected && r.Object <= object && object < r.Object+word(len(r.before.Image)-1) &&
+			!s.Space.Slot(r.Slot).Family.kept {
+			return r.Slot
+		}
+	}
+	return NoSlot
+}
+
+// keeperClass marks a slot that stands for a keeper in the key of a Family.
+const keeperClass = 1 << 29
 
 func (s *Stepper) name(object word, member Member) word {
 	s.M.Heap[object] |= mem.FlagNamed

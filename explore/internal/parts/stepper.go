@@ -91,6 +91,7 @@ type root struct {
 	owner  word  // word 0 of its image
 	before *Part // nil if it is new
 	Weak   bool
+	shares bool   // the thread can reach an object that this one keeps
 	end    [2]int // of its image and relocations, after a split
 }
 
