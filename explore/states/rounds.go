@@ -15,50 +15,62 @@ import (
 // keeps the moves of such a cycle. A move replaces a few parts, and in a cycle each of those comes
 // back. So a move is in no cycle if one of its replacements is in no cycle of replacements, and to
 // strike out such moves again and again leaves all that are.
+//
+// It keeps the pieces of moves, as a steps.Lister, so its cost follows the memo's misses and not
+// the moves. A step also goes once no effect is left of a cause that must have one, and an effect
+// once no step is left with its cause.
 type rounds struct {
-	falls   bool     // some move does not rise, as one in each cycle must
-	known   []uint64 // a table of the hashes of moves
-	swaps   []swap
-	ends    []int32 // in swaps, of each move
-	scratch []swap
+	falls  bool     // some move does not rise, as one in each cycle must
+	known  []uint64 // a table of the hashes of pieces
+	pieces []piece
+	swaps  []steps.Swap // the storage that pieces slice
+	causes []steps.Cause
 }
 
-type swap struct{ before, after parts.PartID }
+// A piece is a step, or an effect of its one cause.
+type piece struct {
+	swaps          []steps.Swap
+	causes         []steps.Cause
+	effect, shares bool
+}
 
-// mostKnown is how many moves make rounds give up, and take a cycle to be there.
-// With more, its table leaves the cache and slows a proof by a fifth.
-const mostKnown = 1 << 15
+// mostKnown is how many pieces make rounds give up, and take a cycle to be there.
+const mostKnown = 1 << 16
 
-func (r *rounds) see(x *steps.Expander, moves []steps.Move) {
-	for i := 0; i < len(moves) && len(r.ends) < mostKnown; i++ {
-		m, swaps := &moves[i], r.scratch[:0]
-		switch {
-		case m.Built < 0:
-			swaps = append(swaps, swap{x.From.Parts[m.Thread], m.Part})
-			for _, c := range m.Step.Changes {
-				swaps = append(swaps, swap{x.From.At(c.Slot), c.Part})
-			}
-		case m.Spurious() || m.Step != nil && len(m.Step.Detail.Passes) > 0: // no real cycle counts a pass
-			continue
-		default:
-			next := m.State(x.Built)
-			for slot := range parts.Slot(max(len(next.Parts), len(x.From.Parts))) {
-				if s := (swap{x.From.At(slot), next.At(slot)}); s.before != s.after || slot == m.Thread {
-					swaps = append(swaps, s)
-				}
-			}
-		}
-		r.falls, r.scratch = r.falls || !m.Rises, swaps
-		r.add(swaps)
+// see notes whether the moves from a state all rise.
+func (r *rounds) see(moves []steps.Move) {
+	for i := 0; i < len(moves) && !r.falls; i++ {
+		r.falls = !moves[i].Rises && !moves[i].Spurious()
 	}
 }
 
-func (r *rounds) add(swaps []swap) {
-	var key uint64
+// Step implements steps.Lister.
+func (r *rounds) Step(swaps []steps.Swap, causes []steps.Cause, shares bool) {
+	r.add(swaps, causes, false, shares)
+}
+
+// Effect implements steps.Lister.
+func (r *rounds) Effect(cause steps.Cause, swap steps.Swap) {
+	r.add([]steps.Swap{swap}, []steps.Cause{cause}, true, cause.Kind != steps.Tail)
+}
+
+func (r *rounds) add(swaps []steps.Swap, causes []steps.Cause, effect, shares bool) {
+	if len(r.pieces) >= mostKnown {
+		return
+	}
+	key := uint64(len(swaps))
+	mix := func(word uint64) { key = (key ^ key>>29 ^ word) * 0x9e3779b97f4a7c15 }
+	if mix(0); effect {
+		mix(1)
+	}
 	for _, s := range swaps {
-		key = (key ^ key>>29 ^ uint64(s.before)<<32 ^ uint64(s.after)) * 0x9e3779b97f4a7c15
+		mix(uint64(s.Before)<<32 | uint64(s.After))
 	}
-	if len(r.known) <= 2*len(r.ends) {
+	for _, c := range causes {
+		mix(uint64(c.Kind)<<32 | uint64(uint32(c.Slot)))
+		mix(c.Of)
+	}
+	if len(r.known) <= 2*len(r.pieces) {
 		old := r.known
 		r.known = make([]uint64, max(1<<8, 4*len(old)))
 		for _, key := range old {
@@ -66,15 +78,23 @@ func (r *rounds) add(swaps []swap) {
 				*r.place(key) = key
 			}
 		}
-		r.swaps, r.ends = slices.Grow(r.swaps, 3*len(r.swaps)), slices.Grow(r.ends, 3*len(r.ends))
 	}
 	if known := r.place(key | 1); *known == 0 {
-		*known, r.swaps = key|1, append(r.swaps, swaps...)
-		r.ends = append(r.ends, int32(len(r.swaps)))
+		*known = key | 1
+		r.pieces = append(r.pieces, piece{keep(&r.swaps, swaps), keep(&r.causes, causes), effect, shares})
 	}
 }
 
-// place returns where a key is in known, or would be. A map would double what this costs a proof.
+// keep copies items to a block of storage, which it replaces when that is full.
+func keep[T any](block *[]T, items []T) []T {
+	if len(items) > cap(*block)-len(*block) {
+		*block = make([]T, 0, 2*cap(*block)+len(items))
+	}
+	*block = append(*block, items...)
+	return (*block)[len(*block)-len(items):]
+}
+
+// place returns where a key is in known, or would be.
 func (r *rounds) place(key uint64) *uint64 {
 	for i := int(key >> 40); ; i++ {
 		if known := &r.known[i&(len(r.known)-1)]; *known == key || *known == 0 {
@@ -85,18 +105,15 @@ func (r *rounds) place(key uint64) *uint64 {
 
 // mayGoRound reports whether what all workers have seen allows any cycle, and one in which something shared changes.
 func mayGoRound(workers []*worker) (circles, changes bool) {
-	if slices.ContainsFunc(workers, func(w *worker) bool { return len(w.rounds.ends) >= mostKnown }) {
-		return true, true
-	} else if !slices.ContainsFunc(workers, func(w *worker) bool { return w.rounds.falls }) {
+	if !slices.ContainsFunc(workers, func(w *worker) bool { return w.rounds.falls }) {
 		return false, false
+	} else if slices.ContainsFunc(workers, func(w *worker) bool { return len(w.rounds.pieces) >= mostKnown }) {
+		return true, true
 	}
 	// Parts that differ only in their times have one hash, and are one node.
 	space, nodes := workers[0].Space, map[[2]uint64]parts.PartID{}
-	var numbered []parts.PartID // by part: 1 + its node
+	numbered := make([]parts.PartID, space.Parts()) // by part: 1 + its node
 	number := func(id parts.PartID) parts.PartID {
-		if missing := int(id) + 1 - len(numbered); missing > 0 {
-			numbered = append(numbered, make([]parts.PartID, missing)...)
-		}
 		if numbered[id] == 0 {
 			hash := space.Part(id).Hash
 			numbered[id] = cmp.Or(nodes[hash], parts.PartID(len(nodes)+1))
@@ -104,36 +121,34 @@ func mayGoRound(workers []*worker) (circles, changes bool) {
 		}
 		return numbered[id] - 1
 	}
-	var moves [][]swap
-	for _, w := range workers {
-		for i, s := range w.rounds.swaps {
-			w.rounds.swaps[i] = swap{number(s.before), number(s.after)}
-		}
-		start := int32(0)
-		moves = slices.Grow(moves, len(w.rounds.ends))
-		for _, end := range w.rounds.ends {
-			moves, start = append(moves, w.rounds.swaps[start:end]), end
+	pieces := workers[0].rounds.pieces
+	for _, w := range workers[1:] {
+		pieces = append(pieces, w.rounds.pieces...)
+	}
+	for _, p := range pieces {
+		for i, s := range p.swaps {
+			p.swaps[i] = steps.Swap{Before: number(s.Before), After: number(s.After)}
 		}
 	}
 	const mostRounds = 16 // of striking out; to stop early only leaves more
-	for round, before := 0, -1; round < mostRounds && len(moves) != before; round++ {
-		before, moves = len(moves), inCycles(moves, len(nodes))
+	for round, before := 0, -1; round < mostRounds && len(pieces) != before; round++ {
+		before, pieces = len(pieces), matched(inCycles(pieces, len(nodes)))
 	}
 	tasks := space.Program.Uses(ir.FiberResume) // share the part of their worker
-	return len(moves) > 0, slices.ContainsFunc(moves, func(swaps []swap) bool { return len(swaps) > 1 || tasks })
+	return len(pieces) > 0, slices.ContainsFunc(pieces, func(p piece) bool { return p.shares || tasks })
 }
 
-// inCycles returns the moves all of whose replacements are in cycles.
-func inCycles(moves [][]swap, nodes int) [][]swap {
+// inCycles returns the pieces all of whose replacements are in cycles.
+func inCycles(pieces []piece, nodes int) []piece {
 	next, component := make([][]int, nodes), make([]int, nodes)
 	var sources []int
-	for _, swaps := range moves {
-		for _, s := range swaps {
-			if next[s.before] == nil {
-				sources = append(sources, int(s.before))
+	for _, p := range pieces {
+		for _, s := range p.swaps {
+			if next[s.Before] == nil {
+				sources = append(sources, int(s.Before))
 			}
-			if known := next[s.before]; !slices.Contains(known[max(0, len(known)-4):], int(s.after)) { // most repeat
-				next[s.before] = append(known, int(s.after))
+			if known := next[s.Before]; !slices.Contains(known[max(0, len(known)-4):], int(s.After)) { // most repeat
+				next[s.Before] = append(known, int(s.After))
 			}
 		}
 	}
@@ -142,7 +157,26 @@ func inCycles(moves [][]swap, nodes int) [][]swap {
 			component[node] = i + 1
 		}
 	}
-	return slices.DeleteFunc(moves, func(swaps []swap) bool {
-		return slices.ContainsFunc(swaps, func(s swap) bool { return component[s.before] != component[s.after] })
+	return slices.DeleteFunc(pieces, func(p piece) bool {
+		return slices.ContainsFunc(p.swaps, func(s steps.Swap) bool { return component[s.Before] != component[s.After] })
 	})
+}
+
+// matched returns the steps whose sure causes have effects, and the effects that those steps can have.
+func matched(pieces []piece) []piece {
+	causesOf := func(effects bool) map[steps.Cause]bool {
+		causes := map[steps.Cause]bool{}
+		for _, p := range pieces {
+			for i := 0; p.effect == effects && i < len(p.causes); i++ {
+				causes[p.causes[i]] = true
+			}
+		}
+		return causes
+	}
+	effective := causesOf(true)
+	pieces = slices.DeleteFunc(pieces, func(p piece) bool {
+		return slices.ContainsFunc(p.causes, func(c steps.Cause) bool { return c.Sure() && !effective[c] })
+	})
+	caused := causesOf(false)
+	return slices.DeleteFunc(pieces, func(p piece) bool { return p.effect && !caused[p.causes[0]] })
 }

@@ -66,8 +66,8 @@ type worker struct {
 	number      uint32 // of the state that links[0] is for
 	transitions int64
 	unreported  [2]int64 // states and transitions
-	touched     uint64
-	earned      int64 // the transitions that have earned credit for warnings
+	table       extent   // of visited, when it last looked
+	earned      int64    // the transitions that have earned credit for warnings
 }
 
 type expanded struct {
@@ -147,6 +147,9 @@ func breadthFirst(a *attempt.Attempt) error {
 
 func (w *worker) equip() {
 	x := w.shared.NewExpander()
+	if w.shared.circles {
+		x.Lister = &w.rounds
+	}
 	w.Judge, w.auditor = witness.New(w.shared.Attempt, x), audit.New(w.shared.Attempt, x)
 }
 
@@ -171,7 +174,7 @@ func (w *worker) admit(s *steps.State, number uint32) error {
 	if err := w.shared.visited.reserve(1); err != nil {
 		return err
 	}
-	w.shared.visited.insert(s.Hash)
+	w.shared.visited.insert(&s.Hash)
 	w.shared.visited.release(0)
 	w.output = w.output.add(s, number)
 	return nil
@@ -217,7 +220,7 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 		w.Tidy()
 		w.Forget()
 		for w.batch = w.batch[:0]; len(c) > 0 && len(w.Moves) < w.shared.batchMoves && w.Work < steps.HeavyWork; {
-			w.batch = append(w.batch, expanded{})
+			w.batch = slices.Grow(w.batch, 1)[:len(w.batch)+1]
 			e, start := &w.batch[len(w.batch)-1], len(w.Moves)
 			e.number, c = c.first(&e.State)
 			w.Expand(&e.State)
@@ -237,6 +240,11 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 			}
 			if w.Rises && w.prunes() {
 				w.Pruner.Prune(w.Moves[start:], w.leads)
+			}
+			for i := start; i < e.end; i++ {
+				if m := &w.Moves[i]; !m.Pruned {
+					w.table.prefetch(m.Hash[0])
+				}
 			}
 		}
 		if err := w.insertBatch(); err != nil {
@@ -290,20 +298,14 @@ func (w *worker) insertBatch() (err error) {
 	if err := visited.reserve(unused); err != nil {
 		return err
 	}
-	var touched uint64
-	var taken int64
-	for i := range moves {
-		if !moves[i].Pruned {
-			touched += visited.touch(moves[i].Hash)
-			taken++
-		}
-	}
-	w.touched = touched
-	start := 0
+	w.table = visited.extent()
+	taken, start := unused, 0
 	for b := range w.batch {
 		from := &w.batch[b]
 		for i := start; i < from.end && err == nil; i++ {
-			if m := &moves[i]; !m.Pruned && visited.insert(m.Hash) {
+			if m := &moves[i]; m.Pruned {
+				taken--
+			} else if visited.insert(&m.Hash) {
 				unused--
 				var number uint32
 				number, err = w.link(from.number, i-start)
@@ -394,7 +396,7 @@ func (w *worker) queueWayOut(f *livelock.Finder, number uint32) error {
 	if err := visited.reserve(1); err != nil {
 		return err
 	}
-	if !visited.insert(higher.Hash) {
+	if !visited.insert(&higher.Hash) {
 		visited.release(1)
 		return nil
 	}

@@ -26,7 +26,7 @@ type visited struct {
 const bucketSize = 5
 
 type bucket struct {
-	high [bucketSize]atomic.Uint64 // 0 if free
+	high [bucketSize]atomic.Uint64 // 0 if free, and otherwise odd
 	low  [bucketSize]atomic.Uint32 // 0 until the inserter has written it
 	_    uint32
 }
@@ -57,36 +57,51 @@ func (v *visited) home(high uint64) uint64 {
 	return index
 }
 
-// touch starts to load f's bucket. A batch of these overlaps their cache misses.
-func (v *visited) touch(f steps.Fingerprint) uint64 { return v.buckets[v.home(f[0])].high[0].Load() }
+// An extent is where the buckets are. It may be out of date, as it serves only for hints.
+type extent struct{ start, buckets uintptr }
+
+func (v *visited) extent() extent {
+	return extent{uintptr(unsafe.Pointer(unsafe.SliceData(v.buckets))), uintptr(len(v.buckets))}
+}
+
+// prefetch starts to load the bucket of a fingerprint, so that the cache miss overlaps other work.
+func (e extent) prefetch(high uint64) {
+	index, _ := bits.Mul64(high, uint64(e.buckets))
+	prefetch(e.start + uintptr(index*bucketBytes))
+}
 
 // insert adds f, and reports whether it was new. The caller counts that in size.
-func (v *visited) insert(f steps.Fingerprint) bool {
+func (v *visited) insert(f *steps.Fingerprint) bool {
 	high, low := f[0]|1, uint32(f[1]>>32)|1
-	for index := v.home(high); ; index++ {
-		if index == uint64(len(v.buckets)) {
-			index = 0
-		}
+	for index := v.home(high); ; {
+		// No branch depends on where in the bucket an entry is, as that cannot be predicted.
 		b := &v.buckets[index]
-		for i := range b.high {
-			found := b.high[i].Load()
-			if found == 0 {
-				if b.high[i].CompareAndSwap(0, high) {
-					b.low[i].Store(low)
-					return true
-				}
-				found = b.high[i].Load()
+		h0, h1, h2, h3, h4 := b.high[0].Load(), b.high[1].Load(), b.high[2].Load(), b.high[3].Load(), b.high[4].Load()
+		for same := isZero(h0^high) | isZero(h1^high)<<1 | isZero(h2^high)<<2 | isZero(h3^high)<<3 | isZero(h4^high)<<4; same != 0; same &= same - 1 {
+			other := &b.low[bits.TrailingZeros64(same)]
+			for other.Load() == 0 {
+				runtime.Gosched()
 			}
-			if found == high {
-				for b.low[i].Load() == 0 {
-					runtime.Gosched()
-				}
-				if b.low[i].Load() == low {
-					return false
-				}
+			if other.Load() == low {
+				return false
 			}
+		}
+		if used := bits.TrailingZeros64(^(h0&1 | h1&1<<1 | h2&1<<2 | h3&1<<3 | h4&1<<4)); used >= bucketSize {
+			if index++; index == uint64(len(v.buckets)) {
+				index = 0
+			}
+		} else if b.high[used].CompareAndSwap(0, high) {
+			b.low[used].Store(low)
+			return true
 		}
 	}
+}
+
+func isZero(word uint64) uint64 {
+	if word == 0 {
+		return 1
+	}
+	return 0
 }
 
 // reserve locks the table for inserts, with space for this many more.

@@ -11,7 +11,7 @@ import (
 func (w *worker) watch(e *expanded, moves []steps.Move) error {
 	task := w.shared.Task
 	if w.shared.circles {
-		w.rounds.see(w.Expander, moves)
+		w.rounds.see(moves)
 	}
 	switch {
 	case w.Ending && w.Progress && !w.Rises && w.OnlyMainEnds():

@@ -69,20 +69,24 @@ const (
 // A Part is the state of one thread, with all that it alone can reach, or of one
 // shared object. Its contents never change.
 type Part struct {
-	Hash [2]uint64 // of the image, which includes its slot or class, without its Times
-	key  [2]uint64 // of the whole image
-	ID   PartID
+	// What a search reads at each move comes first, to share a cache line.
+	Hash     [2]uint64 // of the image, which includes its slot or class, without its Times
+	like     *Part     // whose rank it shares, if any
+	rank     atomic.Int64
+	NameBits uint64 // a bit for each of Names, modulo 64
+	SlotBits uint64 // a bit for each of Slots below 64
+	ID       PartID
+	Status   Status
 
-	Status  Status
-	Asleep  Slot   // the condition that the thread sleeps on, or NoSlot
-	Joining Slot   // the thread that it waits to join, or NoSlot
-	Holds   []Hold // the thread's locks and marks
+	key     [2]uint64 // of the whole image
+	PC      int32     // where a running thread is paused
+	Asleep  Slot      // the condition that the thread sleeps on, or NoSlot
+	Joining Slot      // the thread that it waits to join, or NoSlot
+	Holds   []Hold    // the thread's locks and marks
 
 	HoldsWhileParked bool // one of its tasks holds a lock and is parked for one
 
 	Times *Times // nil in a program that takes no Tick
-	like  *Part  // whose rank it shares, if any
-	rank  atomic.Int64
 
 	Names []Name // the names it refers to that are not immortal, sorted
 	Slots []Slot // the slots among them
@@ -173,7 +177,8 @@ func (s *Stepper) summarise(part *Part) {
 	case mem.StatusRunning:
 		part.Status = Running
 		saved := part.Image[record[mem.ThreadStack]:]
-		switch pc := savedPC(saved); s.M.Code[pc].KernelOp() {
+		part.PC = savedPC(saved)
+		switch pc := part.PC; s.M.Code[pc].KernelOp() {
 		case sched.Exit:
 			part.Status = Exiting
 		case sched.Join:
@@ -200,7 +205,7 @@ func (s *Stepper) surveyObjects(part *Part) {
 		for _, offset := range s.M.RefsOf(object) {
 			if ref := object[offset]; ref&mem.TagMask == mem.TagName && !s.M.Entry(ref).Immortal && !s.found[Name(ref)] {
 				s.found[Name(ref)] = true
-				part.Names = append(part.Names, Name(ref))
+				part.Names, part.NameBits = append(part.Names, Name(ref)), part.NameBits|1<<(Name(ref)%64)
 			}
 		}
 	}
@@ -212,7 +217,7 @@ func (s *Stepper) surveyObjects(part *Part) {
 		if entry := s.M.Entry(word(part.Names[i])); entry.Words != nil {
 			visit(entry.Words)
 		} else {
-			part.Slots = append(part.Slots, entry.Slot)
+			part.Slots, part.SlotBits = append(part.Slots, entry.Slot), part.SlotBits|1<<entry.Slot
 		}
 	}
 	slices.Sort(part.Names)

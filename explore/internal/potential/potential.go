@@ -27,6 +27,10 @@ func gradeOf(slot parts.Slot, part *parts.Part) grade {
 	return grade{1, 1 << 42}
 }
 
+// A thread that comes back to the same place has made a whole pass of a loop. It rises as by so
+// many steps, so that each step of a longer way to the same part can rise too.
+const stepsPerPass = 8
+
 // Weight returns a part's weight. If it has none yet, that is the one wanted.
 func Weight(part *parts.Part, wanted int64) int64 {
 	// The lowest bit says that it has one.
@@ -52,7 +56,11 @@ type replacement struct {
 func (s *Scale) Replace(slot parts.Slot, before, after *parts.Part) {
 	old := Weight(before, 0)
 	if after.Rank().Load() == 0 && after.ID != 0 {
-		s.fresh = append(s.fresh, replacement{old, after, gradeOf(slot, after)})
+		grade := gradeOf(slot, after)
+		if slot != parts.MainSlot && after.Status == parts.Running && after.PC == before.PC {
+			grade.rise *= stepsPerPass
+		}
+		s.fresh = append(s.fresh, replacement{old, after, grade})
 	} else {
 		s.rise += Weight(after, 0) - old
 	}

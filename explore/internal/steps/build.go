@@ -1,7 +1,7 @@
 package steps
 
 import (
-	"cmp"
+	"math/bits"
 	"slices"
 
 	"pepcheck/explore/internal/parts"
@@ -9,7 +9,7 @@ import (
 
 // wake branches on whom the step's notifies wake, from the one at index on.
 func (x *Expander) wake(thread parts.Slot, step *Step, index int) {
-	notifies := step.Detail.Notifies
+	notifies := step.extras.notifies
 	for index < len(notifies) && notifies[index].All {
 		index++
 	}
@@ -49,11 +49,12 @@ func (x *Expander) Put(slot parts.Slot, id parts.PartID) {
 
 // putOutput adds what a step prints or tallies to Next. It is false if the tally rules the step out.
 func (x *Expander) putOutput(o *parts.Outcome) bool {
-	switch output := x.Space.Part(x.Next.At(parts.OutputSlot)); {
+	switch before := x.Next.At(parts.OutputSlot); {
 	case o.Printed != "":
-		x.Put(parts.OutputSlot, x.Stepper.WithPrinted(output, o.Printed).ID)
+		x.Put(parts.OutputSlot, x.Stepper.WithPrinted(x.Space.Part(before), o.Printed).ID)
 	case len(o.Passes) > 0:
-		if output = x.Stepper.Tallied(output, o.Passes); output == nil {
+		output := x.Stepper.Tallied(x.Space.Part(before), o.Passes)
+		if output == nil {
 			return false
 		}
 		x.Put(parts.OutputSlot, output.ID)
@@ -66,14 +67,29 @@ func (x *Expander) notify(thread parts.Slot) {
 	if x.OnNotify != nil {
 		x.OnNotify(x.Next.Parts[thread], woken)
 	}
+	x.listEffect(Cause{Kind: Notify, Of: uint64(x.entry(x.Next.Parts[thread]).asleep)}, x.Next.Parts[thread], woken)
 	x.Put(thread, woken)
+}
+
+// count adds to an atomic of Next.
+func (x *Expander) count(c parts.Count) {
+	if x.sums == nil {
+		x.sums = new([len(x.sums)]sum)
+	}
+	before := x.Next.Parts[c.Slot]
+	known := &x.sums[(uint64(before)+c.Amount*0x9e3779b97f4a7c15>>32)%uint64(len(x.sums))]
+	if known.before != before || known.amount != c.Amount {
+		*known = sum{c.Amount, before, x.Stepper.Counted(x.Space.Part(before), c.Amount).ID}
+		x.listEffect(Cause{Kind: Count, Slot: c.Slot, Of: c.Amount}, before, known.after)
+	}
+	x.Put(c.Slot, known.after)
 }
 
 // build makes the state after a step, whose choices are all made.
 func (x *Expander) build(thread parts.Slot, step *Step) {
-	o, next := step.Detail, &x.Next
+	o, e, next := step.Detail, step.extras, &x.Next
 	next.CopyFrom(x.From)
-	if !x.putOutput(o) {
+	if !e.suffice && !x.putOutput(o) {
 		return
 	}
 	for _, slot := range x.woken {
@@ -81,40 +97,54 @@ func (x *Expander) build(thread parts.Slot, step *Step) {
 			x.notify(slot)
 		}
 	}
-	for _, n := range o.Notifies {
+	for _, n := range e.notifies {
+		if !n.All {
+			continue
+		}
 		for _, slot := range x.ThreadsOf(x.From) {
-			if id := next.Parts[slot]; n.All && id != 0 && slot != thread && x.entry(id).asleep == n.Condition {
+			if id := next.Parts[slot]; id != 0 && slot != thread && x.entry(id).asleep == n.Condition {
 				x.notify(slot)
 			}
 		}
 	}
-	x.Put(thread, cmp.Or(x.tail, step.Thread))
-	for _, c := range o.Counts {
-		key := sum{uint64(next.Parts[c.Slot]), c.Amount}
-		after, ok := x.sums[key]
-		if !ok {
-			after = x.Stepper.Counted(x.Space.Part(next.Parts[c.Slot]), c.Amount).ID
-			x.sums[key] = after
-		}
-		x.Put(c.Slot, after)
+	last := step
+	if x.tail != nil { // which goes with a head that is weighed
+		last, next.Hash = x.tail, next.Hash.Plus(x.tail.delta)
+		x.scale.Add(x.tail.rise)
 	}
-	for _, slot := range o.Joins {
-		x.Put(slot, 0)
+	if step.weighed {
+		next.Parts[thread], next.Hash = last.Thread, next.Hash.Plus(step.delta)
+		x.scale.Add(step.rise)
+	} else {
+		x.Put(thread, step.Thread)
+	}
+	for _, c := range e.counts {
+		x.count(c)
+	}
+	for i := 0; !e.suffice && i < len(o.Joins); i++ {
+		x.Put(o.Joins[i], 0)
 	}
 	for _, c := range step.Changes {
-		x.Put(c.Slot, c.Part)
+		if step.weighed {
+			next.Set(c.Slot, c.Part)
+		} else {
+			x.Put(c.Slot, c.Part)
+		}
 	}
 	if x.Monitor != nil && x.Histories == nil {
 		x.logLines(thread, o)
 	}
 	if x.Memory != nil {
 		x.Memory.Step(thread, step)
-	} else if o.Drops {
+	} else if e.drops {
 		x.Sweep(nil)
 	}
 	x.hashTimes()
-	rises := x.rise() > 0 && !o.Spurious
-	x.Progress, x.Rises = x.Progress || !o.Spurious, x.Rises || rises
+	if x.Lister != nil && !e.suffice && !listedWhenComputed(step, o) && mayRepeat(o) {
+		x.listWhole(thread)
+	}
+	rises := x.rise() > 0 && !e.spurious
+	x.Progress, x.Rises = x.Progress || !e.spurious, x.Rises || rises
 	x.emit(thread, step, rises)
 }
 
@@ -126,10 +156,36 @@ func (x *Expander) rise() int64 {
 	return x.scale.Settle()
 }
 
+// newMove makes room for a move, whose fields the caller must all set. To append a whole
+// one has the processor wait for the stores to its copy.
+func (x *Expander) newMove() *Move {
+	if len(x.Moves) == cap(x.Moves) {
+		x.Moves = append(x.Moves, Move{})
+	} else {
+		x.Moves = x.Moves[:len(x.Moves)+1]
+	}
+	return &x.Moves[len(x.Moves)-1]
+}
+
+// addSimple adds a move that needs no state built.
+func (x *Expander) addSimple(thread parts.Slot, step *Step, part parts.PartID, delta0, delta1 uint64, rises bool) {
+	m := x.newMove()
+	m.Hash[0], m.Hash[1] = x.From.Hash[0]+delta0, x.From.Hash[1]+delta1
+	m.Step, m.Thread, m.Part, m.Built, m.Rises, m.Pruned = step, thread, part, -1, rises, false
+	if x.Progress = true; rises {
+		x.Rises = true
+	}
+}
+
 // emit adds the move to Next.
 func (x *Expander) emit(thread parts.Slot, step *Step, rises bool) {
-	x.Moves = append(x.Moves, Move{x.Next.Hash, step, thread, 0, int32(len(x.Built)), rises, false})
-	x.Built = append(append(append(x.Built, uint32(len(x.Next.Parts)), uint32(len(x.Next.Memory))), x.Next.Parts...), x.Next.Memory...)
+	m := x.newMove()
+	m.Hash[0], m.Hash[1] = x.Next.Hash[0], x.Next.Hash[1]
+	m.Step, m.Thread, m.Part, m.Built, m.Rises, m.Pruned = step, thread, 0, int32(len(x.Built)), rises, false
+	x.Built = append(append(x.Built, uint32(len(x.Next.Parts)), uint32(len(x.Next.Memory))), x.Next.Parts...)
+	if len(x.Next.Memory) > 0 {
+		x.Built = append(x.Built, x.Next.Memory...)
+	}
 	if x.Explains {
 		b := Branch{Choice: x.choice, Woken: slices.Clone(x.woken)}
 		if x.Age > 0 {
@@ -165,14 +221,15 @@ func (x *Expander) Boot() (first State, ops int, err error) {
 
 // Sweep empties the slots of Next that neither a thread nor one of also can reach.
 func (x *Expander) Sweep(also []parts.PartID) {
+	s := &x.Next
 	if x.KeepSlots {
 		return
+	} else if x.Work += 8 * len(s.Parts); x.reachesAll(also) {
+		return
 	}
-	s := &x.Next
-	x.Work += 8 * len(s.Parts)
 	x.marked, x.pending = append(x.marked[:0], make([]bool, len(s.Parts))...), append(x.pending[:0], also...)
 	for slot, id := range s.Parts {
-		if status := x.Space.Part(id).Status; status != parts.NotThread && status != parts.Finished || x.Space.Slot(parts.Slot(slot)).Immortal {
+		if isRoot(x.Space.Part(id)) || x.Space.Slot(parts.Slot(slot)).Immortal {
 			x.marked[slot], x.pending = true, append(x.pending, id)
 		}
 	}
@@ -190,7 +247,43 @@ func (x *Expander) Sweep(also []parts.PartID) {
 			if x.Space.Part(id).Status == parts.Finished && x.OnDetach != nil {
 				x.OnDetach(parts.Slot(slot))
 			}
+			x.listEffect(Cause{Kind: Drop}, id, 0)
 			x.Put(parts.Slot(slot), 0)
 		}
 	}
+}
+
+// reachesAll reports whether Sweep would empty nothing, as is usual. It looks only at a state of up to 64 slots.
+func (x *Expander) reachesAll(also []parts.PartID) bool {
+	ids := x.Next.Parts
+	if len(ids) > 64 {
+		return false
+	}
+	for ; x.immortalsOf < len(ids); x.immortalsOf++ {
+		if x.Space.Slot(parts.Slot(x.immortalsOf)).Immortal {
+			x.immortals |= 1 << x.immortalsOf
+		}
+	}
+	var reached, left uint64
+	for _, id := range also {
+		reached |= x.Space.Part(id).SlotBits
+	}
+	for slot, id := range ids {
+		if bit := uint64(1) << (slot & 63); (reached|x.immortals)&bit != 0 {
+			reached |= x.Space.Part(id).SlotBits
+		} else if part := x.Space.Part(id); isRoot(part) {
+			reached |= part.SlotBits
+		} else if id != 0 {
+			left |= bit
+		}
+	}
+	for left&reached != 0 {
+		slot := bits.TrailingZeros64(left & reached)
+		reached, left = reached|x.Space.Part(ids[slot]).SlotBits, left&^(1<<slot)
+	}
+	return left == 0
+}
+
+func isRoot(part *parts.Part) bool {
+	return part.Status != parts.NotThread && part.Status != parts.Finished
 }

@@ -74,10 +74,17 @@ func (x *Expander) firstUnused(family *parts.Family, index int) int {
 }
 
 func (x *Expander) refersTo(name parts.Name) bool {
-	refers := func(id parts.PartID) bool {
-		_, found := slices.BinarySearch(x.Space.Part(id).Names, name)
-		return found
-	}
 	booted := len(x.From.Parts) > 0
-	return slices.ContainsFunc(x.From.Parts, refers) || x.Histories != nil && booted && slices.ContainsFunc(x.Histories.Old(), refers)
+	return x.anyRefers(x.From.Parts, name) || x.Histories != nil && booted && x.anyRefers(x.Histories.Old(), name)
+}
+
+func (x *Expander) anyRefers(ids []parts.PartID, name parts.Name) bool {
+	for _, id := range ids {
+		if part := x.Space.Part(id); part.NameBits&(1<<(name%64)) != 0 {
+			if _, found := slices.BinarySearch(part.Names, name); found {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -37,12 +37,14 @@ type Expander struct {
 	Next   State // its successor, while that is being built
 	Age    int   // of the write that it reads
 	choice int
-	tail   parts.PartID // if its step is a head, what the thread really becomes
+	tail   *Step // if its step is a head
 	woken  []parts.Slot
 	scale  potential.Scale
 
 	ThreadSlots []parts.Slot // the slots for threads, of all states so far
 	knownSlots  int
+	immortals   uint64 // a bit for each slot that is, of the first immortalsOf
+	immortalsOf int
 	stamp       uint32
 	Work        int   // done since its owner last cleared this
 	HalvedMoves int64 // that came by way of Halves
@@ -53,6 +55,8 @@ type Expander struct {
 	scouting bool       // this is one, and takes no ticks
 
 	prospects machine.Prospects // scratch
+	swaps     []Swap
+	causes    []Cause
 
 	memo
 	marked  []bool
@@ -101,7 +105,7 @@ func (s *Survey) BlockedThreads() (threads []parts.Slot) {
 func New(space *parts.Space, settings Settings) *Expander {
 	x := &Expander{Settings: settings, Space: space, Stepper: space.NewStepper()}
 	x.timed = x.Stepper.M.Ticks()
-	x.edges, x.questions, x.sums = make([]edge, 256), make([]question, 1), map[sum]parts.PartID{}
+	x.edges, x.questions = make([]edge, 256), make([]question, 1)
 	return x
 }
 
@@ -126,7 +130,9 @@ func (x *Expander) ThreadsOf(s *State) []parts.Slot {
 func (x *Expander) Forget() { x.Moves, x.Built, x.Branches = x.Moves[:0], x.Built[:0], x.Branches[:0] }
 
 func (x *Expander) begin(s *State) {
-	x.From, x.Survey = s, Survey{Blocked: x.Blocked[:0]}
+	blocked := x.Blocked[:0]
+	x.From, x.Survey = s, Survey{}
+	x.Blocked = blocked
 	x.Epoch++
 }
 
@@ -221,6 +227,7 @@ func (x *Expander) expandStopped(slot parts.Slot, status parts.Status) {
 	case parts.Spinning:
 		x.Next.CopyFrom(x.From)
 		x.Progress = true
+		x.listWhole(slot)
 		x.emit(slot, nil, false)
 	}
 }
@@ -259,11 +266,10 @@ func (x *Expander) follow(thread parts.Slot, at node) {
 		x.show(thread, step, step.Thread != 0)
 	}
 	if step.waits {
-		x.block(thread, step.Detail)
+		x.block(thread, step.Detail, false)
 		return
 	}
-	x.Progress, x.Rises = true, x.Rises || step.rise > 0
-	x.Moves = append(x.Moves, Move{s.Hash.Plus(step.delta), step, thread, step.Thread, -1, step.rise > 0, false})
+	x.addSimple(thread, step, step.Thread, step.delta[0], step.delta[1], step.rise > 0)
 	if x.Explains {
 		x.Branches = append(x.Branches, Branch{Choice: x.choice})
 	}
@@ -291,13 +297,30 @@ func (x *Expander) branchAt(thread parts.Slot, at node) {
 	x.choice, x.Age = 0, 0
 }
 
-func (x *Expander) block(thread parts.Slot, o *parts.Outcome) {
+func (x *Expander) block(thread parts.Slot, o *parts.Outcome, joins bool) {
 	x.Blocked = append(x.Blocked, Blocked{thread, o})
-	x.MayCycle = x.MayCycle || x.threads[x.From.Parts[thread]].holds || thread != parts.MainSlot && len(o.Joins) > 0
+	x.MayCycle = x.MayCycle || x.threads[x.From.Parts[thread]].holds || thread != parts.MainSlot && joins
 }
 
 // take finds the moves of a step that is not simple.
 func (x *Expander) take(thread parts.Slot, step *Step) {
+	if e := step.extras; e != nil && e.suffice {
+		if e.spurious && x.choice == 0 {
+			x.block(thread, step.Detail, false)
+		}
+	} else if !x.enables(thread, step) {
+		return
+	}
+	if step.watched {
+		x.show(thread, step, true)
+	}
+	x.Work += SlowWork + 2*len(x.From.Parts) + 12*len(x.From.Memory)
+	x.woken = x.woken[:0]
+	x.wake(thread, step, 0)
+}
+
+// enables reports whether From lets a step be taken, and adds to the survey what its Detail shows.
+func (x *Expander) enables(thread parts.Slot, step *Step) bool {
 	o, s := step.Detail, x.From
 	// Under the any clock only Config.NoTimeouts keeps a timer from firing, and no Tick helps that.
 	if o.TimeLeft > 0 && x.Stepper.M.IdleClock() && (x.timeLeft == 0 || o.TimeLeft < x.timeLeft) {
@@ -313,25 +336,20 @@ func (x *Expander) take(thread parts.Slot, step *Step) {
 	}
 	switch {
 	case waits && x.Age > 0: // a stale read of an object that is gone
-		return
+		return false
 	case waits:
 		if step.watched {
 			x.show(thread, step, false)
 		}
-		x.block(thread, o)
-		return
+		x.block(thread, o, len(o.Joins) > 0)
+		return false
 	case o.Limit != nil:
 		x.Limit = o.Limit
-		return
+		return false
 	case x.Age > 0 && !x.Histories.Allows(o, x.Age):
-		return
+		return false
 	case o.Spurious && x.choice == 0:
-		x.block(thread, o)
+		x.block(thread, o, len(o.Joins) > 0)
 	}
-	if step.watched {
-		x.show(thread, step, true)
-	}
-	x.Work += SlowWork + 2*len(s.Parts) + 12*len(s.Memory)
-	x.woken = x.woken[:0]
-	x.wake(thread, step, 0)
+	return true
 }

@@ -49,17 +49,15 @@ func (x *Expander) followHalves(thread parts.Slot, projected parts.PartID) bool 
 	}
 	x.HalvedMoves++
 	if x.hits++; !head.simple {
-		x.tail = tail.Thread
+		x.tail = tail
 		x.take(thread, head)
-		x.tail = 0
+		x.tail = nil
 		return true
 	}
 	if head.watched {
 		x.show(thread, head, true)
 	}
-	rises := head.rise+tail.rise > 0
-	x.Progress, x.Rises = true, x.Rises || rises
-	x.Moves = append(x.Moves, Move{s.Hash.Plus(head.delta).Plus(tail.delta), head, thread, tail.Thread, -1, rises, false})
+	x.addSimple(thread, head, tail.Thread, head.delta[0]+tail.delta[0], head.delta[1]+tail.delta[1], head.rise+tail.rise > 0)
 	return true
 }
 
@@ -69,6 +67,7 @@ func (x *Expander) computeHead(projected parts.PartID) {
 	if o := x.Halves.Head(x.Space.Part(projected), env{x}); o != nil {
 		leaf = x.leafOf(o)
 		x.weigh(&leaf, o.Changes, parts.NoSlot, nil, nil)
+		x.listStep(&leaf, o, nil)
 		x.insert(projected, leaf, o)
 	} else {
 		x.insert(projected, leaf, nil)
@@ -80,8 +79,9 @@ func (x *Expander) computeTail(thread parts.Slot, cut parts.PartID, key uint64) 
 	var leaf Step
 	before := x.Part(thread)
 	if after := x.Halves.Tail(before, x.Space.Part(cut)); after != nil {
-		leaf = Step{Thread: after.ID, simple: true, delta: Fingerprint{}.replace(before, after)}
+		leaf = Step{Thread: after.ID, simple: true, weighed: true, delta: Fingerprint{}.replace(before, after)}
 		x.weigh(&leaf, nil, thread, before, after)
+		x.listEffect(Cause{Kind: Tail, Of: uint64(cut)}, before.ID, after.ID)
 	}
 	if entry := &x.threads[before.ID]; entry.misses > mostTails {
 		entry.projected = 0

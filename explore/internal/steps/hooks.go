@@ -14,6 +14,7 @@ type Hooks struct {
 	Pruner    Pruner    // nil if a search must take every move
 	Watchers  []Watcher // at most MostWatchers
 
+	Lister     Lister // set before the first step is computed, if at all
 	Timekeeper Timekeeper
 	NewScout   func() *Expander // returns another with the same hooks
 

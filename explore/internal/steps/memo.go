@@ -17,9 +17,10 @@ type memo struct {
 	used      int
 	questions []question // 0 is unused
 	steps     []Step
-	changes   []Change // the storage that steps slice
-	sums      map[sum]parts.PartID
-	path      []asked // by the step that is being computed
+	changes   []Change      // the storage that steps slice
+	sums      *[1 << 11]sum // the latest, by their hashes
+	extras    []*extras     // the first few
+	path      []asked       // by the step that is being computed
 
 	hits, misses int // since it was last emptied
 	serial       uint64
@@ -48,22 +49,36 @@ type edge struct {
 
 // A Step is a memoised outcome.
 type Step struct {
-	delta     Fingerprint // what it adds to the sum of the parts' hashes
+	delta     Fingerprint  // what Thread and Changes add to the sum of the parts' hashes
+	rise      int64        // and to the potential, if it is weighed
+	Thread    parts.PartID // 0 if it is blocked
+	simple    bool         // Thread and Changes are all that it does
+	weighed   bool         // nothing else that it does is in their slots
+	waits     bool         // the thread is blocked, or wakes only to wait as before
+	watched   bool         // one of numbers is not 0
+	extras    *extras      // if it is taken, and is not simple
 	Changes   []Change
 	Detail    *parts.Outcome // nil if nothing else is needed
 	Footprint conflict.Footprint
-	Serial    uint64       // no other step of its expander has it
-	rise      int64        // what it adds to the potential
-	Thread    parts.PartID // 0 if it is blocked
+	Serial    uint64 // no other step of its expander has it
 	numbers   [MostWatchers]int32
 	Drains    bool // it receives from a channel
-	simple    bool // Thread and Changes are all that it does
-	waits     bool // the thread is blocked, or wakes only to wait as before
-	watched   bool // one of numbers is not 0
 }
 
-// A sum is an atomic and what is added to it.
-type sum struct{ atomic, amount uint64 }
+// The extras of a step are what building its state always needs of its Detail. Many steps have
+// the same, so they stay in the cache when the details do not.
+type extras struct {
+	counts          []parts.Count
+	notifies        []parts.Notify
+	spurious, drops bool
+	suffice         bool // building needs nothing else
+}
+
+// A sum is an atomic before and after an amount is added to it.
+type sum struct {
+	amount        uint64
+	before, after parts.PartID
+}
 
 // A Change puts a part in a slot.
 type Change struct {
@@ -87,8 +102,7 @@ func (m *memo) EmptyMemo() {
 		m.threads[id].root = node{}
 	}
 	clear(m.edges)
-	clear(m.sums)
-	m.used, m.hits, m.misses = 0, 0, 0
+	m.sums, m.used, m.hits, m.misses = nil, 0, 0, 0
 	m.rooted, m.questions, m.steps, m.changes = m.rooted[:0], m.questions[:1], m.steps[:0], m.changes[:0]
 }
 
@@ -97,8 +111,8 @@ func edgeKey(from node, answer uint32) uint64 { return uint64(from.index)<<32 | 
 // find returns the edge with this key, or the empty one where it belongs.
 func (m *memo) find(key uint64) *edge {
 	mask := uint64(len(m.edges) - 1)
-	// Parts that were met together are asked for together, so neighbours stay near.
-	for i := (key>>3)*0x9e3779b97f4a7c15>>32 + key&7; ; i++ {
+	// Parts that were met together are asked for together, so neighbours share a cache line.
+	for i := (key>>2)*0x9e3779b97f4a7c15>>32 ^ key&3; ; i++ {
 		if e := &m.edges[i&mask]; e.key == key || e.key == 0 {
 			return e
 		}
@@ -130,7 +144,9 @@ func (x *Expander) insert(thread parts.PartID, leaf Step, o *parts.Outcome) {
 
 // reserve makes room for more edges.
 func (m *memo) reserve(more int) {
-	for 2*(m.used+more) > len(m.edges) {
+	// While the table fits the cache, a second probe costs more than the room that avoids it.
+	const small = 1 << 16
+	for 2*(m.used+more) > len(m.edges) || 8*m.used > len(m.edges) && len(m.edges) < small {
 		old := m.edges
 		m.edges = make([]edge, 2*len(old))
 		for _, e := range old {
@@ -190,6 +206,9 @@ func (x *Expander) compute(slot parts.Slot) {
 			o.TimeLeft == 0 && x.Memory == nil && !x.KeepDetails
 		leaf.delta = leaf.delta.replace(before, o.Thread)
 		x.weigh(&leaf, o.Changes, slot, before, o.Thread)
+		if !leaf.waits {
+			x.listStep(&leaf, o, before)
+		}
 	}
 	x.insert(before.ID, leaf, o)
 	x.considerHalves(before)
@@ -200,9 +219,9 @@ func onlyReplaces(o *parts.Outcome) bool {
 	return len(o.Joins)+len(o.Notifies)+len(o.Counts)+len(o.Passes) == 0 && o.Printed == "" && !o.Has(parts.Logs)
 }
 
-// weigh finds the rise of a step from From, if it is simple. Others are weighed as they are built.
+// weigh finds the rise of a step from From, if that is the same from any state. Others are weighed as they are built.
 func (x *Expander) weigh(leaf *Step, changes []parts.Change, thread parts.Slot, before, after *parts.Part) {
-	if !leaf.simple {
+	if !leaf.weighed {
 		return
 	}
 	for _, c := range changes {
@@ -223,8 +242,27 @@ func (x *Expander) leafOf(o *parts.Outcome) Step {
 		x.changes = append(x.changes, Change{c.Slot, c.Part.ID})
 	}
 	leaf.Changes = x.changes[start:]
-	leaf.simple = x.Memory == nil && !x.Space.Program.ReadsClock && o.Starts == 0 && !o.Spurious && (!o.Drops || x.KeepSlots) && onlyReplaces(o)
+	leaf.weighed = x.Memory == nil && len(o.Joins) == 0
+	leaf.simple = leaf.weighed && !x.Space.Program.ReadsClock && o.Starts == 0 && !o.Spurious && (!o.Drops || x.KeepSlots) && onlyReplaces(o)
+	if !leaf.simple {
+		leaf.extras = x.extrasOf(o, leaf.weighed)
+	}
 	return leaf
+}
+
+func (x *Expander) extrasOf(o *parts.Outcome, weighed bool) *extras {
+	const few = 16
+	suffice := weighed && o.TimeLeft == 0 && o.Leap == 0 && o.Printed == "" && len(o.Passes) == 0 && !o.Has(parts.Logs)
+	for _, e := range x.extras {
+		if e.suffice == suffice && e.spurious == o.Spurious && e.drops == o.Drops && slices.Equal(e.counts, o.Counts) && slices.Equal(e.notifies, o.Notifies) {
+			return e
+		}
+	}
+	e := &extras{slices.Clone(o.Counts), slices.Clone(o.Notifies), o.Spurious, o.Drops, suffice}
+	if len(x.extras) < few {
+		x.extras = append(x.extras, e)
+	}
+	return e
 }
 
 // Probe returns a thread's step from a state that is made up for the purpose. Nothing is

@@ -32,7 +32,11 @@ func (s *State) Set(slot parts.Slot, part parts.PartID) {
 
 // CopyFrom makes s equal to other, in its own storage.
 func (s *State) CopyFrom(other *State) {
-	s.Parts, s.Memory, s.Hash = append(s.Parts[:0], other.Parts...), append(s.Memory[:0], other.Memory...), other.Hash
+	s.Hash[0], s.Hash[1] = other.Hash[0], other.Hash[1]
+	s.Parts = append(s.Parts[:0], other.Parts...)
+	if s.Memory = s.Memory[:0]; len(other.Memory) > 0 {
+		s.Memory = append(s.Memory, other.Memory...)
+	}
 }
 
 // Clone returns a copy.
@@ -90,7 +94,7 @@ type Move struct {
 }
 
 // Spurious reports whether the move begins with a spurious wakeup.
-func (m *Move) Spurious() bool { return m.Built >= 0 && m.Step != nil && m.Step.Detail.Spurious }
+func (m *Move) Spurious() bool { return m.Built >= 0 && m.Step != nil && m.Step.extras.spurious }
 
 // State returns the state of a move that is not simple. It shares the storage of built.
 func (m *Move) State(built []uint32) State {
