@@ -1,10 +1,12 @@
 package sample
 
 import (
+	"math/rand/v2"
 	"slices"
 	"time"
 
 	"pepcheck/internal/ir"
+	"pepcheck/internal/source"
 	"pepcheck/sched"
 )
 
@@ -20,6 +22,13 @@ type lag struct {
 	until   int     // the length of the run at which it is back in any case
 	stalled time.Duration
 	quick   int // steps for which idle workers still are
+
+	// For sweeps:
+	chances int         // to lose the core, so far
+	line    source.Span // at which the thread has, or at which putOff last was
+	putOff  *thread     // that will lose it
+	later   int         // after so many more lines
+	best    spell       // that is worth a sweep, or worth going on with one
 }
 
 // lags reports whether the next run has a lag. More do where it has time or tasks to work on.
@@ -31,21 +40,54 @@ func (s *Sampler) lags() bool {
 	return s.options.Method == Rotate && s.runs%every == every-1
 }
 
-func (r *run) drawLag() lag {
-	return lag{oneIn: 8 << r.random.IntN(4), lookGap: 32 << r.random.IntN(4)}
+// beginLag gives the run a lag, and makes its random choices those of the sweep under way.
+func (s *Sampler) beginLag() {
+	if s.sweep.lines == 0 {
+		s.sweep.random = *rand.NewPCG(s.random.Uint64(), s.random.Uint64())
+		s.rarities.runs++
+	}
+	r := &s.run
+	r.random = rand.New(new(s.sweep.random))
+	usual := drawMood(r.random)
+	r.policy, r.mood = pos{r}, mood{lateExit: usual.lateExit, wakeups: usual.wakeups}
+	r.lag = lag{oneIn: 8 << r.random.IntN(4), lookGap: 32 << r.random.IntN(4)}
 }
 
 // mayLag is called when t has paused at its next operation.
-func (r *run) mayLag(t *thread, usualLength int) {
-	l := &r.lag
+func (s *Sampler) mayLag(t *thread) {
+	r, l := &s.run, &s.run.lag
 	if l.oneIn == 0 || t.tier != normal {
 		return
 	}
 	if t.idle = t.id != sched.Main && t.op == sched.Action && r.world.Idle(t.id); t.idle {
 		t.tier = l.idleTier()
-	} else if l.thread == nil && isAccess(t.op) && r.random.IntN(l.oneIn) == 0 && len(r.world.Holds(t.id)) == 0 {
-		l.thread, l.until, t.tier = t, len(r.steps)+2*usualLength, last
+		return
+	} else if !isAccess(t.op) {
+		return
 	}
+	switch {
+	case l.thread != nil:
+		s.meet(s.world.Place(t.id))
+	case l.putOff != nil:
+		if t != l.putOff || s.world.Place(t.id) == l.line || len(r.world.Holds(t.id)) > 0 {
+			return
+		}
+		if l.line, l.later = s.world.Place(t.id), l.later-1; l.later == 0 {
+			s.loseCore(t)
+		}
+	case r.random.IntN(l.oneIn) == 0 && len(r.world.Holds(t.id)) == 0:
+		l.chances++
+		if l.line = s.world.Place(t.id); s.sweep.lines > 0 && l.chances == s.sweep.chance {
+			l.putOff, l.later = t, s.sweep.lines
+		} else {
+			s.loseCore(t)
+		}
+	}
+}
+
+func (s *Sampler) loseCore(t *thread) {
+	l := &s.run.lag
+	l.thread, l.putOff, l.until, t.tier = t, nil, len(s.run.steps)+2*s.profile.steps, last
 }
 
 func (l *lag) idleTier() tier {

@@ -91,6 +91,9 @@ func (t *thread) overdue() bool {
 
 func (s *Sampler) begin() {
 	r := &s.run
+	if r.lag.oneIn > 0 {
+		s.sweep = s.sweep.after(&r.lag)
+	}
 	s.world.Restore(s.start)
 	*r = run{
 		world: s.world, random: s.random, mood: drawMood(s.random), limit: s.nextLimit(), exiting: -1,
@@ -103,7 +106,7 @@ func (s *Sampler) begin() {
 	if survey, ok := r.policy.(*survey); ok {
 		s.profile, r.mood = survey, mood{lateExit: true}
 	} else if s.lags() {
-		r.policy, r.mood, r.lag = pos{r}, mood{lateExit: r.mood.lateExit, wakeups: r.mood.wakeups}, r.drawLag()
+		s.beginLag()
 	}
 	s.runs++
 	s.task.Executions.Add(1)
@@ -289,10 +292,10 @@ func (s *Sampler) take(t *thread, step sched.Step) error {
 		child := &thread{id: sched.ThreadID(s.world.Started() - 1), role: t.role.child(t.children)}
 		t.children++
 		s.admit(child, t)
-		r.mayLag(child, s.profile.steps)
+		s.mayLag(child)
 	}
 	s.look(t)
-	r.mayLag(t, s.profile.steps)
+	s.mayLag(t)
 	r.policy.paused(t)
 	const quantum = 4
 	if t.steps%quantum == 0 && t.overdue() {

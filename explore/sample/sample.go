@@ -16,7 +16,7 @@
 // assume sequential consistency and threads that never spin, a run here also has a
 // mood, which says how often loads are stale and wakeups spurious, and a thread
 // that far outlasts its survey has to give way to the others. Some runs
-// are POS on a loaded machine; see lag.go.
+// are POS on a loaded machine; see lag.go and sweep.go.
 //
 // A run depends only on the task's seed and the runs before it.
 package sample
@@ -85,12 +85,14 @@ type Sampler struct {
 	random   *rand.Rand
 	suspects map[source.Span]bool
 
-	runs    int64
-	cuts    uint    // runs that reached their limit
-	profile *survey // the latest; nil before the first run
-	run     run
-	running bool
-	sawEnd  bool
+	runs     int64
+	cuts     uint    // runs that reached their limit
+	profile  *survey // the latest; nil before the first run
+	run      run
+	sweep    sweep
+	rarities rarities
+	running  bool
+	sawEnd   bool
 }
 
 // New returns a sampler that works on task until ctx ends.
@@ -103,6 +105,7 @@ func New(ctx context.Context, task *search.Task, options Options) (*Sampler, err
 	s := &Sampler{
 		ctx: ctx, task: task, options: options, world: w, start: w.Snapshot(),
 		random: rand.New(rand.NewPCG(task.Seed, stream)), suspects: map[source.Span]bool{},
+		rarities: rarities{meetings: map[meeting]*tally{}, swept: map[[2]source.Span]bool{}},
 	}
 	for _, span := range task.Suspects {
 		s.suspects[span] = true

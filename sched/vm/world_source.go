@@ -19,6 +19,12 @@ func (w *World) Paths(t sched.ThreadID, visit func(Object, Path)) {
 	}
 }
 
+// Place returns where t, one of Threads, has paused in the user's code.
+func (w *World) Place(t sched.ThreadID) source.Span {
+	w.focus(t)
+	return w.m.UserSpan()
+}
+
 // Stack returns the calls in the user's code that t is within, from the outermost to its next operation.
 func (w *World) Stack(t sched.ThreadID) (calls []source.Span) {
 	if w.focus(t) && w.m.Status() == mem.StatusRunning {
