@@ -19,7 +19,7 @@ func CheckAll(paths []string, options Options) []source.Diagnostic {
 	found := make([][]source.Diagnostic, 2*len(paths)) // of each file's two builds
 	for i, path := range paths {
 		asPlain, asTest := &found[2*i], &found[2*i+1]
-		if options.Test || load.IsTestCode(path) {
+		if options.Test || source.IsTestPath(path) {
 			if entry := test.add(path, asTest); entry != nil && entry.DeclaresMain() && !options.Test {
 				plain.add(path, asPlain)
 			}

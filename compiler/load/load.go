@@ -194,7 +194,7 @@ func (l *loader) completeModule(m *Module, folder place) {
 		l.visit(root)
 	}
 	for _, at := range l.sourcesIn(folder) {
-		if f := l.parse(at, source.Span{}); f != nil && !f.DeclaresMain() && (!at.installed || !IsTestCode(at.path)) {
+		if f := l.parse(at, source.Span{}); f != nil && !f.DeclaresMain() && (!at.installed || !source.IsTestPath(at.path)) {
 			l.visit(f)
 		}
 	}

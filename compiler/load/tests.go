@@ -1,18 +1,12 @@
 package load
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"pepcheck/compiler/syntax"
 	"pepcheck/internal/source"
 )
-
-// IsTestCode reports whether the file at a path is for tests alone.
-func IsTestCode(path string) bool {
-	return strings.HasSuffix(path, "_test"+extension) || slices.Contains(strings.Split(filepath.ToSlash(filepath.Dir(path)), "/"), "tests")
-}
 
 // addSiblingTests loads the test files beside the entry file whose helpers it uses.
 // The official tool builds a folder's test files into one program, where those of

@@ -1,9 +1,7 @@
 package bytecode
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"pepcheck/internal/ir"
@@ -26,15 +24,13 @@ type testBody struct {
 	places map[source.Span]bool
 }
 
-// IsTestCode reports whether a place is in a *_test.pep file, in a file under tests/, or
+// IsTestCode reports whether a place is in a file that is for tests alone, or
 // in the [Test] function that the program runs. It is for programs that run one.
 func (p *Program) IsTestCode(at source.Span) bool {
 	if !at.IsValid() || at.File.Library {
 		return false
 	}
-	folders := strings.Split(filepath.ToSlash(filepath.Dir(at.File.Path)), "/")
-	// A project that itself lies under tests/ has its own code in src/.
-	if i := slices.Index(folders, "tests"); strings.HasSuffix(at.File.Path, "_test.pep") || i >= 0 && !slices.Contains(folders[i:], "src") {
+	if source.IsTestPath(at.File.Path) {
 		return true
 	}
 	p.test.once.Do(func() {
