@@ -89,9 +89,11 @@ trait _Readable {
 
     repeat(count: ulong): String {
         var made = String();
+        var doubled = _content();
         while (count > 0) {
-            made._text = __text_append(made._text, _content());
-            count--;
+            if (count % 2 == 1) { made._text = __text_append(made._text, doubled); }
+            count /= 2;
+            if (count > 0) { doubled = __text_concat(doubled, doubled); }
         }
         return made;
     }
