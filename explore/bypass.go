@@ -23,7 +23,8 @@ func bypassLoops(ctx context.Context, task *search.Task, stop context.CancelCaus
 		steps    = 64
 		stepWork = 32
 	)
-	bypass := &search.Task{Program: task.Program, Config: task.Config, All: task.All, Seed: task.Seed, MaxHeap: task.MaxHeap, Claim: task.Claim}
+	bypass := task.Derive()
+	bypass.All = task.All
 	task.Overdue = sync.OnceFunc(func() {
 		bypass.Config.Patience = patience
 		sampler, err := sample.New(ctx, bypass, sample.Options{})

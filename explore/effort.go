@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"pepcheck/explore/bounded"
 	"pepcheck/explore/sample"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
@@ -13,11 +14,6 @@ import (
 // work, in about nanoseconds, so that the answer is the same on any machine.
 
 var errEnough = errors.New("a short search has used up its work")
-
-// derive returns a task like another, which has found nothing yet.
-func derive(task *search.Task) *search.Task {
-	return &search.Task{Program: task.Program, Config: task.Config, Seed: task.Seed, MaxHeap: task.MaxHeap, Suspects: task.Suspects}
-}
 
 // briefly runs a search on one core until it has done so much work, or until found is true.
 func briefly(ctx context.Context, work int, found func() bool, run func(context.Context, *search.Turn) error) error {
@@ -39,6 +35,13 @@ func briefly(ctx context.Context, work int, found func() bool, run func(context.
 func coverBriefly(ctx context.Context, task *search.Task, options Options, work int, found func() bool) error {
 	return briefly(ctx, work, found, func(ctx context.Context, turn *search.Turn) error {
 		return states.Search(search.Options{Turns: []*search.Turn{turn}, Room: newMemory(options.MaxMemory).room})(ctx, task)
+	})
+}
+
+// boundBriefly is briefly for the bounded search.
+func boundBriefly(ctx context.Context, task *search.Task, options Options, work int, found func() bool) error {
+	return briefly(ctx, work, found, func(ctx context.Context, turn *search.Turn) error {
+		return bounded.Run(ctx, task, bounded.Options{Bound: highestBound, Turns: []*search.Turn{turn}, Room: newMemory(options.MaxMemory).room})
 	})
 }
 

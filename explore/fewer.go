@@ -37,7 +37,8 @@ func (t *thrift) witness(ctx context.Context, key string) *search.Task {
 }
 
 func (t *thrift) search(ctx context.Context, allowed int) *search.Task {
-	task := &search.Task{Program: t.task.Program, Config: t.task.Config, All: true, MaxHeap: t.task.MaxHeap, Monitor: t.task.Monitor}
+	task := t.task.Derive()
+	task.All, task.Monitor = true, t.task.Monitor
 	if task.Config.MaxFaults = allowed; allowed == 0 {
 		task.Config.Faults = 0
 	}

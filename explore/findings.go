@@ -51,7 +51,7 @@ func findings(ctx context.Context, tasks []*search.Task, options Options) (found
 			}
 			told, err := tell(run, task.Config)
 			if err == nil && task.Program.Source.Log == nil && !seen[identify(told.finding)] {
-				t := teller{task, key, options, tell}
+				t := teller{task, key, options, tell, new(true)}
 				told = t.leastStalled(plain, t.plainest(plain, told))
 			}
 			if err == nil && told.finding.Omitted == 0 && len(found) < mostCompared && !seen[identify(told.finding)] {

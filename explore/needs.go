@@ -26,10 +26,13 @@ var surprises = []surprise{
 	{"timeout", func(c *sched.Config) { c.Clock, c.LongStalls, c.NoTimeouts = sched.AnyClock, false, true }},
 }
 
-// The work of each search for the same bug without a surprise.
+// The work of the searches for the same bug without a surprise. A finding can ask for several, so
+// each is short. They share more for covering, which alone can show that a surprise is needed.
 const (
+	glancingWork = 15_000_000
 	coveringWork = 150_000_000
-	samplingWork = 150_000_000
+
+	mostCovered = 200 // steps; a program whose bug takes more is too large to cover so soon
 )
 
 // A telling is a run that shows a bug, the settings that it needs, and its finding.
@@ -45,10 +48,11 @@ func (t telling) has(s surprise) bool {
 
 // A teller tells one bug in the plainest way that it can find.
 type teller struct {
-	task    *search.Task
-	key     string
-	options Options
-	tell    func(sched.Run, sched.Config) (telling, error) // shrinks and explains
+	task     *search.Task
+	key      string
+	options  Options
+	tell     func(sched.Run, sched.Config) (telling, error) // shrinks and explains
+	mayCover *bool                                          // until a search has used up coveringWork
 }
 
 // plainest returns a run of the bug with only the surprises that it needs, since shrinking changes
@@ -80,14 +84,14 @@ func (t teller) plainest(ctx context.Context, best telling) telling {
 // without looks for the bug in the runs that have none of some surprises. If it finds none, needed
 // says that there is none.
 func (t teller) without(ctx context.Context, known telling, excluded []surprise) (other telling, found, needed bool) {
-	task := derive(t.task)
+	task := t.task.Derive()
 	task.All = true
 	for _, s := range excluded {
 		s.exclude(&task.Config)
 	}
 	if task.Config.NoTimeouts {
 		// A run without stalls is one under every clock, and may do without timeouts by itself.
-		idle := derive(task)
+		idle := task.Derive()
 		idle.All, idle.Config.Clock, idle.Config.NoTimeouts = true, sched.IdleClock, false
 		if other, found, _ = t.find(ctx, idle, known); found && !slices.ContainsFunc(excluded, other.has) {
 			return other, true, false
@@ -105,9 +109,16 @@ func (t teller) without(ctx context.Context, known telling, excluded []surprise)
 // find searches a task briefly for the bug that is known. If it finds none, absent says that there is none.
 func (t teller) find(ctx context.Context, task *search.Task, known telling) (other telling, found, absent bool) {
 	seen := func() bool { return task.Known(t.key) }
-	complete := coverBriefly(ctx, task, t.options, coveringWork, seen) == nil
+	complete := coverBriefly(ctx, task, t.options, glancingWork, seen) == nil
 	if !complete && !seen() {
-		_ = sampleBriefly(ctx, task, sample.Options{}, samplingWork, seen)
+		_ = boundBriefly(ctx, task, t.options, glancingWork, seen)
+	}
+	if !complete && !seen() {
+		_ = sampleBriefly(ctx, task, sample.Options{}, 2*glancingWork, seen)
+	}
+	if !complete && !seen() && *t.mayCover && len(known.run.Steps) <= mostCovered {
+		complete = coverBriefly(ctx, task, t.options, coveringWork, seen) == nil
+		*t.mayCover = complete || seen()
 	}
 	config := task.Config
 	config.NoTimeouts = false

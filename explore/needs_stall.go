@@ -36,9 +36,9 @@ func (t teller) leastStalled(ctx context.Context, best telling) telling {
 	}
 	try := func(stall time.Duration) bool {
 		timed := t
-		timed.task, timed.tell = derive(t.task), tell
+		timed.task, timed.tell = t.task.Derive(), tell
 		timed.task.Config.Clock, timed.task.Config.LongStalls = sched.ClockOf(stall), false
-		task := derive(timed.task)
+		task := timed.task.Derive()
 		task.All = true
 		for _, s := range surprises { // a shorter stall is not worth another surprise
 			if s.remark != "timeout" && !best.has(s) {

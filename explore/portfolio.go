@@ -192,7 +192,7 @@ func (l *ledger) rising(bound int, turns []*search.Turn) search.Func {
 func (l *ledger) afterPunctualRun(next search.Func, room func(uint64) bool) search.Func {
 	return func(ctx context.Context, task *search.Task) error {
 		if task.Config.Clock == sched.AnyClock && usesTime(task.Program) && !task.All && !task.Outcomes {
-			punctual := derive(task)
+			punctual := task.Derive()
 			punctual.Config.Clock = sched.IdleClock
 			err := bounded.Run(ctx, punctual, bounded.Options{Room: room})
 			if errors.Is(err, search.ErrStopped) && punctual.Run(punctual.Keys()[0]).Cycle == 0 {
@@ -210,7 +210,7 @@ func (l *ledger) afterPunctualRun(next search.Func, room func(uint64) bool) sear
 // on in the whole.
 func (l *ledger) tails(turn *search.Turn, room func(uint64) bool) search.Func {
 	return func(ctx context.Context, task *search.Task) error {
-		narrow := &search.Task{Program: task.Program, Config: task.Config, Seed: task.Seed, MaxHeap: task.MaxHeap, Claim: task.Claim}
+		narrow := task.Derive()
 		narrow.Config.Memory, narrow.Config.NoSpurious, narrow.Config.LongStalls = sched.Sequential, true, false
 		if task.Config.Clock != sched.AnyClock || task.Program.ReadsClock { // else which timers have fired is less to know than when they will
 			narrow.Config.Clock = sched.IdleClock

@@ -27,7 +27,8 @@ func divided(ctx context.Context, task *search.Task, options Options) Strategy {
 	if options.Strategy != Auto || options.Shard.Count < 2 {
 		return options.Strategy
 	}
-	trial := &search.Task{Program: task.Program, Config: task.Config, Outcomes: task.Outcomes, MaxHeap: task.MaxHeap}
+	trial := task.Derive()
+	trial.Outcomes = task.Outcomes
 	var summary search.Summary
 	brief := func(uint64) bool { return trial.Transitions.Load() < trialTransitions }
 	err := dpor.Search(search.Options{Room: brief, Summary: &summary})(ctx, trial)

@@ -49,7 +49,7 @@ func proveUntimed(ctx context.Context, task *search.Task, options Options) *endi
 	}
 	ctx, cancel := context.WithTimeout(ctx, options.timeLeft()/4)
 	defer cancel()
-	loose, end := derive(task), &ending{strategy: States}
+	loose, end := task.Derive(), &ending{strategy: States}
 	loose.Config.Clock, loose.Config.LongStalls, loose.Warnings = sched.AnyClock, false, &search.Warnings{WantsCircles: true}
 	if summarise(ctx, loose, options, untimedWork, &end.summary) != nil || loose.Warnings.MayCircle.Load() ||
 		task.Warnings != nil && !task.Warnings.Absorb(loose.Warnings) {

@@ -66,7 +66,7 @@ func partly(what string) string { return "but not " + what + ": only some runs w
 // searchWithoutStalls looks for missed wakeups and, if it lingers, for threads that are left once time
 // has passed after main's return. It reports whether it covered all such runs. Their bugs are not its business.
 func searchWithoutStalls(ctx context.Context, task *search.Task, lingers bool, options Options, work int) bool {
-	healthy := derive(task)
+	healthy := task.Derive()
 	healthy.Warnings, healthy.All = task.Warnings, true
 	healthy.Config.Clock, healthy.Config.LongStalls, healthy.Config.NoSpurious = sched.IdleClock, false, true
 	idle := healthy.Config
@@ -84,7 +84,7 @@ func searchWithoutStalls(ctx context.Context, task *search.Task, lingers bool, o
 
 // searchFairCycles looks for starvation, and reports whether it covered all runs.
 func searchFairCycles(ctx context.Context, task *search.Task, work int) bool {
-	fair := derive(task)
+	fair := task.Derive()
 	fair.Config, fair.Warnings = starvation.Config(task.Config), task.Warnings
 	stalls := task.Config.Clock == sched.AnyClock || task.Config.LongStalls
 	return starvation.Search(starvation.Options{Work: work, Stalls: stalls})(ctx, fair) == nil

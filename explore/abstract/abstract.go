@@ -104,7 +104,8 @@ func (o Options) proves(ctx context.Context, task *search.Task, variant vm.Varia
 		return false
 	}
 	program.Disk = task.Program.Disk // a proof assumes what any of its runs has read
-	loose := &search.Task{Program: program, Config: task.Config, MaxHeap: task.MaxHeap, Claim: task.Claim}
+	loose := task.Derive()
+	loose.Program = program
 	if task.Warnings != nil {
 		loose.Warnings = &search.Warnings{}
 	}

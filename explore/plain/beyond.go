@@ -20,7 +20,8 @@ func Livelock(ctx context.Context, task *search.Task, prefix []sched.Step, maxSt
 	if err != nil {
 		return "", run, 0, err
 	}
-	own := &search.Task{Program: task.Program, Config: task.Config, All: true}
+	own := task.Derive()
+	own.All = true
 	if !staleReads {
 		w.ForgetViews()
 	}

@@ -51,6 +51,12 @@ type Task struct {
 	outcomes map[result.Outcome]bool
 }
 
+// Derive returns a task for another search of the same program, with the same settings and limits.
+// It stops at its first bug, and looks for nothing else: no outcomes, warnings or histories.
+func (t *Task) Derive() *Task {
+	return &Task{Program: t.Program, Config: t.Config, Seed: t.Seed, MaxHeap: t.MaxHeap, Claim: t.Claim, Suspects: t.Suspects}
+}
+
 // A Monitor judges histories. It is safe for concurrent use. Where stale reads
 // matter it is shown only happens-before, so real time takes a search of its own
 // under sched.Sequential.
