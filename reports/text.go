@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	maxWaits       = 8  // blocked threads shown in full before alike ones are only named
-	maxGuarded     = 4  // locks, the last that it took, whose contents are shown for a thread that fails
-	maxOutputLines = 12 // of the program's output, in a finding or an outcome
+	maxLeadingWaits = 3  // places at which threads wait, shown before the causes
+	maxWaits        = 8  // blocked threads shown in full before alike ones are only named
+	maxGuarded      = 4  // locks, the last that it took, whose contents are shown for a thread that fails
+	maxOutputLines  = 12 // of the program's output, in a finding or an outcome
 )
 
 func (p *printer) report(r *result.Report) {
@@ -133,8 +134,18 @@ func (p *printer) finding(f *result.Finding) {
 			p.wrapped(plain.of("  "), g.Object+" holds "+g.State)
 		}
 	}
-	p.waits(f.Waits)
-	p.causes(f.Causes)
+	leading, others := f.Waits, []result.Wait(nil)
+	if f.Causes != nil {
+		leading, others = splitWaits(f.Waits)
+	}
+	crowded := len(f.Waits) > maxWaits
+	p.paragraph()
+	p.waits(leading, crowded)
+	if p.causes(f.Causes); others != nil {
+		p.paragraph()
+		p.line(strong.of("Also waiting:"))
+		p.waits(others, crowded)
+	}
 	if p.opts.Replay {
 		p.listing(f.Run())
 	} else {
@@ -179,8 +190,22 @@ func byRelevance(waits []result.Wait) []result.Wait {
 	return slices.SortedStableFunc(slices.Values(waits), func(a, b result.Wait) int { return rank(a) - rank(b) })
 }
 
-// waits prints the blocked threads. Of many that wait at one line, it only names the later ones.
-func (p *printer) waits(waits []result.Wait) {
+// splitWaits divides blocked threads into those that come before the causes, and those that would
+// push the causes off the first screen. Those that wait at one line stay together.
+func splitWaits(waits []result.Wait) (leading, others []result.Wait) {
+	places := map[result.Location]bool{}
+	for _, w := range byRelevance(waits) {
+		if w.InCycle || places[w.Location] || len(places) < maxLeadingWaits {
+			leading, places[w.Location] = append(leading, w), true
+		} else {
+			others = append(others, w)
+		}
+	}
+	return leading, others
+}
+
+// waits prints some blocked threads. If there is a crowd, it only names the later ones that wait at one line.
+func (p *printer) waits(waits []result.Wait, crowded bool) {
 	type site struct {
 		result.Location
 		inCycle bool
@@ -190,14 +215,13 @@ func (p *printer) waits(waits []result.Wait) {
 	column := 0
 	for _, w := range byRelevance(waits) {
 		at := site{w.Location, w.InCycle}
-		if seen[at]++; len(waits) > maxWaits && (seen[at] > 2 || seen[at] > 1 && !w.InCycle) {
+		if seen[at]++; crowded && (seen[at] > 2 || seen[at] > 1 && !w.InCycle) {
 			alike[at] = append(alike[at], w.Thread)
 			continue
 		}
 		shown = append(shown, &w)
 		column = max(column, width(w.Thread)+4)
 	}
-	p.paragraph()
 	for _, w := range shown {
 		label := strong.of(padRight("  "+w.Thread, column))
 		for _, h := range w.Holds {

@@ -6,6 +6,7 @@ import (
 
 	"pepcheck/internal/ir"
 	"pepcheck/reports/result"
+	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
 
@@ -26,23 +27,42 @@ func whyBlocked(call *ir.Func) string {
 	return ""
 }
 
-// innocence is lower for a wait that is more likely to be at fault. A thread that has
-// something to give, or waits for a condition, is held up. One that waits for input may
-// only be idle, and one that waits for a client nearly always is.
-func innocence(w result.Wait) int {
-	switch w.Op {
-	case "accept":
-		return 3
-	case "read", "read_line", "receive_from":
-		return 2
-	case "receive":
-		return 1
+// An innocence is lower for a wait that is more likely to be at fault.
+type innocence int
+
+const (
+	heldUp    innocence = iota // it has something to give, or waits for a condition
+	awaited                    // it waits for input, and main cannot go on without it
+	receiving                  // it may only have run out of work
+	reading                    // which is likelier still on a socket
+	accepting                  // and nearly certain of one that waits for a client
+)
+
+// innocenceAmong returns the innocence of each of some waits, given the name of the thread or task that is main.
+func innocenceAmong(waits []result.Wait, main string) func(result.Wait) innocence {
+	needed, seen := map[result.Location]bool{}, map[string]bool{}
+	for work := []string{main}; len(work) > 0; work = work[1:] {
+		if i := slices.IndexFunc(waits, func(w result.Wait) bool { return w.Thread == work[0] }); i >= 0 && !seen[work[0]] {
+			seen[work[0]], needed[waits[i].Location], work = true, true, append(work, waits[i].For...)
+		}
 	}
-	return 0
+	return func(w result.Wait) innocence {
+		input := map[string]innocence{"accept": accepting, "read": reading, "read_line": reading, "receive_from": reading, "receive": receiving}[w.Op]
+		if needed[w.Location] {
+			return min(input, awaited)
+		}
+		return input
+	}
 }
 
-func byInnocence(waits []result.Wait) {
-	slices.SortStableFunc(waits, func(a, b result.Wait) int { return innocence(a) - innocence(b) })
+// mainOf returns the name of main's first task if that is among the tasks, and otherwise of main.
+func mainOf(tasks []task, names *names) string {
+	for _, u := range tasks {
+		if u.thread == sched.Main && strings.HasSuffix(u.Name, "#1") {
+			return names.thread(u.thread, u.Name)
+		}
+	}
+	return names.threads[sched.Main]
 }
 
 const remarkLateCancel = "after a cancel"

@@ -26,9 +26,13 @@ func Causes(ctx context.Context, program *vm.Program, options vm.Options, run sc
 	if err != nil {
 		return nil
 	}
-	causes := n.turnCauses(options, turns, run.Steps, &f)
+	causes := append(n.inputCauses(&f), n.turnCauses(options, turns, run.Steps, &f)...)
 	if lines := n.frequentLines(ctx, options, run.Steps, passing, &f); lines != nil {
-		causes = append(causes, result.Cause{Kind: result.ByLines, Message: "the failing run comes to these lines more often than runs that pass", Steps: lines})
+		at := len(causes)
+		if f.Waits != nil { // what leaves a thread waiting is mostly code that drops something, long before
+			at = 0
+		}
+		causes = slices.Insert(causes, at, result.Cause{Kind: result.ByLines, Message: "the failing run comes to these lines more often than runs that pass", Steps: lines})
 	}
 	return causes
 }

@@ -66,13 +66,14 @@ func (n *narrator) finding(b *bug) result.Finding {
 			f.Waits[len(f.Waits)-1].Why = whyBlocked(u.Call)
 		}
 	}
-	byInnocence(f.Waits)
+	blame := innocenceAmong(f.Waits, mainOf(b.tasks, names))
+	slices.SortStableFunc(f.Waits, func(a, b result.Wait) int { return cmp.Compare(blame(a), blame(b)) })
 	if len(n.tasks()) > 0 {
 		cycle = markCycle(f.Waits)
 	}
 	switch b.kind {
 	case sched.Deadlock:
-		f.Message, f.Location = deadlockSummary(f.Waits, cycle)
+		f.Message, f.Location = deadlockSummary(f.Waits, cycle, blame)
 		n.taskCause(&f, b, names)
 		if run.Cycle > 0 {
 			f.Message += ", while the program runs on"
@@ -82,7 +83,7 @@ func (n *narrator) finding(b *bug) result.Finding {
 	case sched.Livelock:
 		f.Message, f.Location = livelockSummary(run.Steps[len(run.Steps)-run.Cycle:])
 		if len(cycle) > 0 {
-			stuck, at := deadlockSummary(f.Waits, cycle)
+			stuck, at := deadlockSummary(f.Waits, cycle, blame)
 			f.Kind, f.Message, f.Location = sched.Deadlock, stuck+", so "+f.Message, at
 		}
 		n.taskCause(&f, b, names)
@@ -152,7 +153,7 @@ func (n *narrator) holds(t sched.ThreadID, fiber string, names *names) (list []r
 }
 
 // deadlockSummary returns one line on a deadlock, and the place to look at first.
-func deadlockSummary(waits []result.Wait, cycle []string) (string, result.Location) {
+func deadlockSummary(waits []result.Wait, cycle []string, blame func(result.Wait) innocence) (string, result.Location) {
 	if len(cycle) > 0 {
 		inCycle := slices.DeleteFunc(slices.Clone(waits), func(w result.Wait) bool { return !w.InCycle })
 		at := inCycle[max(slices.IndexFunc(inCycle, isRoot), 0)].Location
@@ -169,7 +170,7 @@ func deadlockSummary(waits []result.Wait, cycle []string) (string, result.Locati
 	if len(roots) == 0 {
 		roots = waits
 	}
-	if idle := slices.IndexFunc(roots, func(w result.Wait) bool { return innocence(w) > max(1, innocence(roots[0])) }); idle > 0 {
+	if idle := slices.IndexFunc(roots, func(w result.Wait) bool { return blame(w) > max(receiving, blame(roots[0])) }); idle > 0 {
 		roots = roots[:idle]
 	}
 	var calls []string

@@ -53,6 +53,7 @@ type entry struct {
 	object, lock int            // serials
 	read, newest string         // of a stale access
 	guarded      []guarded
+	growth       int  // in the length of a channel
 	printed      bool // the step's value is output
 	kernel       int  // the index of its last kernel step
 }

@@ -128,6 +128,9 @@ func phraseAction(e *entry, op vm.Operation, event vm.Event) bool {
 	if event.GaveUp == "Cancelled" && event.Growth == 0 && !event.Closed {
 		s.Remark = remarkCancelled
 	}
+	if event.Value != "" && (op.Within.Short == "_put" || op.Within.Short == "_take") {
+		e.growth = event.Growth
+	}
 	switch op.Within.Short {
 	case "_put":
 		s.Value = event.Value

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 )
@@ -32,6 +33,9 @@ func (s *stallSum) add(step sched.Step) time.Duration {
 
 // FiresTimers reports whether a sleep or a timeout ends in some steps.
 func FiresTimers(program *vm.Program, options vm.Options, steps []sched.Step) bool {
+	if !program.Uses(ir.TimerNew) {
+		return false
+	}
 	w, err := vm.NewWorld(program, options)
 	return err == nil && slices.ContainsFunc(steps, func(step sched.Step) bool {
 		if err == nil {

@@ -14,6 +14,7 @@ type CauseKind string
 const (
 	ByOrder  CauseKind = "order"  // a run passes in which one thread goes on sooner
 	ByChoice CauseKind = "choice" // a run passes in which one step goes the usual way
+	ByInput  CauseKind = "input"  // a message comes just before the failure, or before a step that leads to it
 	ByLines  CauseKind = "lines"  // the failing run comes to some lines more often than passing ones do
 )
 

@@ -56,6 +56,7 @@ func NewWorld(p *bytecode.Program, options machine.Options) (w *World, err error
 	defer bytecode.CatchLimit(&err)
 	w = &World{objects: make([]objectInfo, 1)}
 	w.m.Init(p, options, worldHost{w})
+	w.m.NamesTasks = true
 	w.m.Boot()
 	w.register(w.m.Thread)
 	w.m.RunLocal()

@@ -150,6 +150,7 @@ func (w *World) fork() *World {
 	twin.memory.Decode(w.encodeMemory(firstLocations(w.locations), firstHolders(len(w.objects)), true))
 	twin.m.Init(w.m.Program, w.m.Options, worldHost{twin})
 	twin.m.Heap, twin.m.Texts, twin.m.Globals = slices.Clone(w.m.Heap), slices.Clone(w.m.Texts), w.m.Globals
+	twin.m.NamesTasks = true
 	twin.unloadStacks()
 	return twin
 }

@@ -293,7 +293,7 @@ lock_both(outer: async.Mutex<Count>, inner: async.Mutex<Count>) {
 }
 
 # bugs: deadlock
-# says: main/task#2 and main/task#3 wait for each other
+# says: main/lock_both#2 and main/lock_both#3 wait for each other
 [Test]
 an_exit_does_not_excuse_a_cycle() {
     var a = async.Mutex<Count>(Count());

@@ -84,6 +84,8 @@ type Function struct {
 	Size       int32   // registers
 	Registers  []int32 // where each of source's locals starts
 	analysed   sync.Once
+	delegates  sync.Once
+	delegate   *ir.Func          // see StandsFor
 	live       map[int32]liveSet // see analyse
 }
 

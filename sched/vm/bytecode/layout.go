@@ -158,7 +158,7 @@ func (c *compiler) makeOwnLayouts() {
 		Pages:   c.newLayout(ShapeArray, 1, 0),
 		Timer:   c.newLayout(ShapeTimer, mem.TimerDeadline+1),
 		Clock:   c.newLayout(ShapeClock, mem.ClockStalled+1),
-		Fiber:   c.newLayout(ShapeObject, mem.FiberMarks+1, mem.FiberStack, mem.FiberName, mem.FiberAwaits),
+		Fiber:   c.newLayout(ShapeObject, mem.FiberBody+1, mem.FiberStack, mem.FiberName, mem.FiberAwaits),
 		Globals: c.newLayout(ShapeObject, GlobalsClock+1, GlobalsClock),
 		Thread: c.newLayout(ShapeThread, mem.ThreadLocals, mem.ThreadStack, mem.ThreadMessage, mem.ThreadHolds, mem.ThreadAsleep,
 			mem.ThreadWaitsOn, mem.ThreadPins, mem.ThreadFiber, mem.ThreadParked, mem.ThreadCopies),

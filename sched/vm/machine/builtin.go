@@ -181,6 +181,9 @@ func readingBuiltin(op ir.Intrinsic) builtinFunc {
 		return func(m *Machine, a []word) word {
 			stack, fiber := m.newStack(m.StartFiber, a[0]), m.Allocate(m.Own.Fiber)
 			m.Heap[fiber+mem.FiberStack], m.Heap[fiber+mem.FiberName] = stack, a[1]
+			if m.NamesTasks {
+				m.Heap[fiber+mem.FiberBody] = m.bodyOf(a[0])
+			}
 			return fiber
 		}
 	}

@@ -107,20 +107,21 @@ type Machine struct {
 	stall     word       // the milliseconds that the clock allows; see CountsStalls
 	lookahead *lookahead
 
-	Fuel      int
-	Burnt     int // see passes
-	watchdog  Watchdog
-	Copier    copier
-	routines  []routine                      // for Program.builtins
-	Observer  func(bytecode.Builtin, []word) // see Variant.Rehearsal
-	Copies    map[word]word                  // an index of the running thread's ThreadCopies
-	Resumed   []string                       // see World.Resumed
-	Noting    func(*ir.Type, []word)
-	registers []word  // scratch for GuardHolds
-	offsets   []int32 // scratch for RefsOf
-	counting  []int32 // see consecutive
-	gathered  []word  // scratch for a buffer's elements
-	value     []word  // scratch for an atomic's new value
+	Fuel       int
+	Burnt      int // see passes
+	watchdog   Watchdog
+	Copier     copier
+	routines   []routine                      // for Program.builtins
+	Observer   func(bytecode.Builtin, []word) // see Variant.Rehearsal
+	Copies     map[word]word                  // an index of the running thread's ThreadCopies
+	Resumed    []string                       // see World.Resumed
+	NamesTasks bool                           // after their functions; all objects must be in the heap or constant
+	Noting     func(*ir.Type, []word)
+	registers  []word  // scratch for GuardHolds
+	offsets    []int32 // scratch for RefsOf
+	counting   []int32 // see consecutive
+	gathered   []word  // scratch for a buffer's elements
+	value      []word  // scratch for an atomic's new value
 }
 
 // A Position is the registers of a thread, and where it is in its code.

@@ -35,11 +35,12 @@ func (t Task) CanBeStuck() bool { return !t.Running && !t.Joining }
 
 // OwnObjects visits the objects that only the running thread can reach.
 func (m *Machine) OwnObjects(visit func(object word) bool) {
-	seen := map[word]bool{}
+	seen := make([]uint64, len(m.Heap)/64+1)
 	for work := []word{m.Thread}; len(work) > 0 && visit(work[0]); work = work[1:] {
 		for _, offset := range m.RefsOf(m.Heap[work[0]:]) {
-			if ref := m.Heap[work[0]+word(offset)]; mem.InHeap(ref) && !seen[ref] && !m.LayoutAt(ref).Shared {
-				seen[ref], work = true, append(work, ref)
+			if ref := m.Heap[work[0]+word(offset)]; mem.InHeap(ref) && seen[ref/64]>>(ref%64)&1 == 0 && !m.LayoutAt(ref).Shared {
+				seen[ref/64] |= 1 << (ref % 64)
+				work = append(work, ref)
 			}
 		}
 	}
@@ -76,15 +77,38 @@ func (m *Machine) FiberName(fiber word) string {
 	if fiber == 0 {
 		return ""
 	}
-	return string(m.Text(m.Heap[fiber+mem.FiberName]))
+	name := string(m.Text(m.Heap[fiber+mem.FiberName]))
+	if body := m.Heap[fiber+mem.FiberBody]; body != 0 {
+		return strings.Replace(name, "task#", m.Functions[body].StandsFor().Short+"#", 1)
+	}
+	return name
 }
 
 // nameFiber calls a new task after its variable, as in "reader#2". The type's name
 // stands in for a variable's where there is none.
 func (m *Machine) nameFiber(fiber word, label string) {
-	if number, unnamed := strings.CutPrefix(m.FiberName(fiber), "task#"); unnamed && label != "Task" {
-		m.Heap[fiber+mem.FiberName] = m.Program.Texts.Intern([]byte(label + "#" + number))
+	if number, unnamed := strings.CutPrefix(string(m.Text(m.Heap[fiber+mem.FiberName])), "task#"); unnamed && label != "Task" {
+		m.Heap[fiber+mem.FiberName], m.Heap[fiber+mem.FiberBody] = m.Program.Texts.Intern([]byte(label+"#"+number)), 0
 	}
+}
+
+// bodyOf looks through the runtime's wrappers of a task's body, for a function value that stands
+// for one of the user's named functions. It returns the index of that value's code, or 0.
+func (m *Machine) bodyOf(ref word) word {
+	if ref == 0 || !mem.InHeap(ref) && ref&mem.TagMask != mem.TagName {
+		return 0
+	}
+	switch l := m.LayoutOf(ref); {
+	case l.Invoke != nil && l.Invoke.StandsFor() != nil:
+		return word(l.Invoke.Index)
+	case l.Invoke != nil && l.Invoke.Source.Library, l.Type != nil && l.Type.Library && l.Type.Name == "_Job":
+		for _, offset := range l.Refs {
+			if body := m.bodyOf(m.Object(ref)[offset]); body != 0 {
+				return body
+			}
+		}
+	}
+	return 0
 }
 
 // ParkedAt returns where those of tasks are that are parked.

@@ -74,6 +74,7 @@ const (
 	FiberName   = 2
 	FiberAwaits = 3 // the cell, fiber or timer that it is parked on, or null
 	FiberMarks  = 4 // 0 unless it is parked
+	FiberBody   = 5 // in a World, the index of the function that it is named after; else 0
 
 	// A thread's locks and marks, and the records of pins and copies, are lists.
 	LinkNext   = 1
