@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"strings"
 
 	"pepcheck/internal/ir"
@@ -161,6 +162,17 @@ func (t *tracer) accessed(w *World, atomic word, age int32, access machine.Acces
 	t.event.Failed = access == machine.Glance
 }
 
+// call returns the library call that the running stack is in. An installed module counts as a
+// caller, as the name of its function says nothing of the object that the step is on.
+func (w *World) call() *ir.Func {
+	for pc := range w.m.Frames {
+		if site := &w.m.Sites[pc]; site.Modelled != nil || site.Span.IsValid() {
+			return cmp.Or(site.Modelled, site.Call)
+		}
+	}
+	return w.m.Sites[w.m.PC].Call
+}
+
 // Describe returns the next operation of t, one of Threads.
 func (w *World) Describe(t sched.ThreadID) Operation {
 	w.focus(t)
@@ -168,7 +180,7 @@ func (w *World) Describe(t sched.ThreadID) Operation {
 	if w.m.Status() != mem.StatusRunning {
 		return o
 	}
-	o.Call, o.Within = w.m.Sites[w.m.UserPC()].Call, w.m.Sites[w.m.PC].Within
+	o.Call, o.Within = w.call(), w.m.Sites[w.m.PC].Within
 	switch _, second := w.m.Operands(); o.Op {
 	case sched.Join:
 		o.Thread = sched.ThreadID(w.objects[w.number(w.m.Target())].serial)

@@ -22,7 +22,7 @@ func (w *World) Tasks(t sched.ThreadID) []machine.Task {
 	w.saveStacks()
 	w.focus(t)
 	return w.m.Tasks(func(task *machine.Task, awaited word) {
-		switch task.Call = w.m.Sites[w.m.UserPC()].Call; {
+		switch task.Call = w.call(); {
 		case awaited == 0:
 		case w.m.LayoutAt(awaited) == w.m.Own.Fiber:
 			task.Joins = w.m.FiberName(awaited)

@@ -94,6 +94,7 @@ type site struct {
 	Function *Function
 	Span     source.Span // in the user's code; zero within the library
 	Call     *ir.Func    // the outermost library function that it is part of, or calls
+	Modelled *ir.Func    // the same among pepcheck's own functions, if an installed one makes the call
 	Within   *ir.Func    // the function whose statement it is, even if that was inlined
 }
 

@@ -290,6 +290,9 @@ func (c *compiler) move(to, from int32, words []bool) {
 
 func (c *compiler) at(span source.Span) {
 	c.site.Within = c.scope.source
+	if IsUsers(c.scope.source) {
+		c.site.Modelled = nil
+	}
 	if !c.scope.source.Library && span.IsValid() && !span.File.Library {
 		c.site.Span, c.site.Call = span, nil
 	}
@@ -424,6 +427,9 @@ func (c *compiler) leave(s *ir.Return) {
 func (c *compiler) call(s *ir.Call) {
 	if c.site.Call == nil && s.Func.Library {
 		c.site.Call = s.Func
+	}
+	if caller := c.scope.source; caller.Library && IsUsers(caller) && !IsUsers(s.Func) {
+		c.site.Modelled = s.Func
 	}
 	var this storage
 	if s.This != nil {
