@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -12,6 +13,7 @@ import (
 	"pepcheck/internal/source"
 	"pepcheck/reports/result"
 	"pepcheck/sched"
+	"pepcheck/trace"
 	"pepcheck/trace/debug/target"
 	"pepcheck/trace/debug/value"
 )
@@ -104,6 +106,12 @@ func (s *Session) nameScheduled(threads []Thread) {
 	}
 }
 
+var taskName = regexp.MustCompile(`/[^/]*(#\d+)$`)
+
+// listed returns the Name of what a report calls name. A report names a task for its
+// variable or its function, which the process does not know.
+func listed(name string) string { return taskName.ReplaceAllString(name, "/task$1") }
+
 // selectActive selects the thread that the present moment is about.
 func (s *Session) selectActive() error {
 	threads, err := s.Threads()
@@ -119,7 +127,7 @@ func (s *Session) selectActive() error {
 	})
 	if f := s.story.Finding; s.atEnd() && s.story.Run.Kind == sched.Deadlock {
 		if w := slices.IndexFunc(f.Waits, func(w result.Wait) bool { return w.Location == f.Location }); w >= 0 {
-			i = slices.IndexFunc(threads, func(t Thread) bool { return t.Name == f.Waits[w].Thread })
+			i = slices.IndexFunc(threads, func(t Thread) bool { return t.Name == listed(f.Waits[w].Thread) })
 		}
 	}
 	s.thread, s.frame = threads[max(i, 0)].Number, 0
@@ -217,7 +225,15 @@ func (s *Session) Statuses(ctx context.Context) ([]Status, error) {
 	} else if s.story == nil {
 		return attachedStatuses(threads), s.process.Fault()
 	}
-	standings, err := s.standings(ctx)
+	reported, err := s.standings(ctx)
+	standings := make(map[string]trace.Standing, len(reported))
+	for name, standing := range reported {
+		standing.Thread, standing.Object = listed(name), listed(standing.Object)
+		for i, other := range standing.For {
+			standing.For[i] = listed(other)
+		}
+		standings[standing.Thread] = standing
+	}
 	statuses := make([]Status, len(threads))
 	for i := range threads {
 		t, status := &threads[i], &statuses[i]

@@ -60,27 +60,32 @@ main(): int {
 #> o = Box(n: 1)
 #> (pepcheck) threads
 #>    1 main         runs a task
-#>    3 main/task#1  waits in main/a#2.join() at tasks.pep:25
+#>    3 main/task#1  waits in main/task#2.join() at tasks.pep:25
 #> >  5 main/task#2  runs in cross at tasks.pep:13
 #>    6 main/task#3  is suspended in cross at tasks.pep:12
 #> (pepcheck) continue
 #> deadlock: main/a#2 and main/b#3 wait for each other
-#> thread 1 main in main at tasks.pep:18
-#>     18 |     async.run(() => {
+#> thread 5 main/task#2 in cross at tasks.pep:13
+#>     13 |         with (inner.lock()) {}
 #> (pepcheck) threads
-#> >  1 main         is idle in main at tasks.pep:18
-#>    3 main/task#1  waits in main/a#2.join() at tasks.pep:25
-#>    5 main/task#2  is suspended in cross at tasks.pep:13
-#>    6 main/task#3  is suspended in cross at tasks.pep:13
+#>    1 main         is idle in main at tasks.pep:18
+#>    3 main/task#1  waits in main/task#2.join() at tasks.pep:25
+#> >  5 main/task#2  waits in right.lock() at tasks.pep:13 for main/task#3
+#>    6 main/task#3  waits in left.lock() at tasks.pep:13 for main/task#2
 #> (pepcheck) locks
-#> main/task#1 waits in main/a#2.join() at tasks.pep:25
+#> main/task#1 waits in main/task#2.join() at tasks.pep:25
+#> main/task#2 holds left since tasks.pep:10
+#> main/task#2 waits in right.lock() at tasks.pep:13 for main/task#3
+#> main/task#3 holds right since tasks.pep:10
+#> main/task#3 waits in left.lock() at tasks.pep:13 for main/task#2
+#> cycle: main/task#2 -> main/task#3 -> main/task#2
 #> (pepcheck) stack all
 #> thread 1 main
-#> >  0 main at tasks.pep:18
+#>    0 main at tasks.pep:18
 #> thread 3 main/task#1
 #>    0 closure at tasks.pep:25
 #> thread 5 main/task#2
-#>    0 cross at tasks.pep:13
+#> >  0 cross at tasks.pep:13
 #>    1 closure at tasks.pep:23
 #> thread 6 main/task#3
 #>    0 cross at tasks.pep:13
@@ -91,7 +96,7 @@ main(): int {
 #> (pepcheck) print mark + right.n
 #> 4
 #> (pepcheck) switch main/task#3
-#> error: main/task#3 cannot go next: the tasks of one thread run in the order that they were woken
+#> error: main/task#3 cannot go next: it waits in left.lock() at tasks.pep:13 for main/task#2
 #> (pepcheck) back
 #> before step 4 of 4: main/b#3: left.lock() -> waits
 #> thread 6 main/task#3 in cross at tasks.pep:13
