@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"math"
 	"slices"
 
 	"pepcheck/internal/ir"
@@ -85,7 +86,7 @@ func (w *World) allowsTick(step sched.Step) bool {
 	case step.Choice > 0:
 		return w.m.HasClock() && w.m.AllowsStall(w.clock(), word(step.Choice))
 	}
-	longest, ok := w.SpinTick()
+	longest, ok := w.spinTick(math.MaxInt) // the search that offered it may keep states more cheaply
 	return ok && step.Choice >= longest.Choice
 }
 
@@ -98,12 +99,18 @@ func (w *World) takeTick(choice int32) {
 }
 
 // mostSpinStates is how many states the threads of a World may go round in, to count as spinning.
-const mostSpinStates = 1 << 15
+// The search keeps a copy of each, so mostSpinWords limits their heaps together.
+const (
+	mostSpinStates = 1 << 15
+	mostSpinWords  = 1 << 25
+)
 
 // SpinTick returns the Tick by which time passes if the threads that can run only spin: whatever
 // they do, they can come back to this state, and can neither end the run nor all come to wait.
 // That takes a search to tell, so Moves leaves it out.
-func (w *World) SpinTick() (step sched.Step, ok bool) {
+func (w *World) SpinTick() (step sched.Step, ok bool) { return w.spinTick(mostSpinWords) }
+
+func (w *World) spinTick(mostWords int) (step sched.Step, ok bool) {
 	if w.ended || !w.m.IdleClock() || w.m.Options.Config.FixedDraws {
 		return step, false
 	}
@@ -114,6 +121,7 @@ func (w *World) SpinTick() (step sched.Step, ok bool) {
 	scout := w.fork()
 	states, index := []*Snapshot{scout.Snapshot()}, map[[16]byte]int{scout.UntimedFingerprint(): 0}
 	var spin sched.Spinning
+	words := 0
 	for open := []int{0}; len(open) > 0; {
 		from := open[len(open)-1]
 		open = open[:len(open)-1]
@@ -123,7 +131,7 @@ func (w *World) SpinTick() (step sched.Step, ok bool) {
 		for _, t := range scout.ids {
 			moves = scout.Moves(moves, t)
 		}
-		if moves = slices.DeleteFunc(moves, IsSpurious); len(moves) == 0 || len(states) > mostSpinStates {
+		if moves = slices.DeleteFunc(moves, IsSpurious); len(moves) == 0 || len(states) > mostSpinStates || words > mostWords {
 			return step, false
 		}
 		for _, move := range moves {
@@ -134,6 +142,7 @@ func (w *World) SpinTick() (step sched.Step, ok bool) {
 			key := scout.UntimedFingerprint()
 			if _, known := index[key]; !known {
 				index[key], open, states = len(states), append(open, len(states)), append(states, scout.Snapshot())
+				words += len(scout.m.Heap)
 			}
 			spin.Add(from, index[key])
 		}
