@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"pepcheck/explore/hazard"
@@ -45,6 +46,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	if program.Log == nil {
 		tasks = append(tasks, bypassLoops(searching, task, abandon))
 	}
+	rehearse := rehearsal(ctx, task.Derive(), options.Jobs > 1)
 	run := byStalls
 	if program.Log != nil {
 		run = searchCalls
@@ -62,7 +64,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	if options.Reads != nil {
 		options.Reads.Add(&compiled.Disk.Reads)
 	}
-	hazard.Rehearse(ctx, task)
+	rehearse()
 	report.Diagnostics = hazard.Warnings(compiled.Hazards.List())
 	shown, unsaved := warnings(task, options)
 	report.Diagnostics = append(report.Diagnostics, shown...)
@@ -97,6 +99,19 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	report.Marks, report.Stats = marks(variant.Coverage), end.stats(task)
 	report.Stats.Seconds = time.Since(started).Seconds()
 	return report, errors.Join(err, unsaved)
+}
+
+// rehearsal returns a function that waits for hazard.Rehearse. That starts at once if it may
+// run beside the searches, as their head start leaves the other cores idle.
+func rehearsal(ctx context.Context, task *search.Task, beside bool) (wait func()) {
+	wait = sync.OnceFunc(func() { hazard.Rehearse(ctx, task) })
+	if beside {
+		go func() {
+			defer crash.Guard()
+			wait()
+		}()
+	}
+	return wait
 }
 
 // reportProgress calls show until the function that it returns is called.
