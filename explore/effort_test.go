@@ -54,6 +54,25 @@ func TestEffort(t *testing.T) {
 			const pair = async.RwLock<Pair>(Pair());
 			use(id: int) { for (var i in 0..4) { with (var p = pair.write()) { p.x.store(p.x.load() + id); } } }
 			main() { all([() => { use(1); }, () => { use(2); }, () => { use(3); }, () => { use(4); }]); }`, 1500},
+		"a list that moves on": {`
+			struct Link { var to: Node; }
+			[Shared] struct Node {
+				const next: async.Mutex<Link>;
+				construct() { next = async.Mutex<Link>(Link()); }
+			}
+			const head = async.Atomic<Node>(Node());
+			walk() {
+				var at = head.exchange(Node());
+				while (a.load() == 0) {
+					with (var link = at.next.lock()) { link.to = Node(); }
+					pace.exchange(0);
+					var next: Node;
+					with (var link = at.next.lock()) { next = link.to; }
+					pace.exchange(0);
+					at = next;
+				}
+			}
+			main() { all([walk, () => { a.store(1); }]); }`, 1000},
 		"many senders to main": {`
 			main() {
 				for (var id in 0..3) { async.Thread.spawn(() => { for (var i in 0..12) { second.send(100 * id + i); } }); }
