@@ -72,6 +72,9 @@ func covered(end *ending, options Options) []string {
 	if names := end.without.Printed; names != nil {
 		list = append(list, "any value of what is only printed: "+strings.Join(names, ", "))
 	}
+	if end.without.Selects {
+		list = append(list, "any choice by a Select among the arms that are ready")
+	}
 	for _, loop := range end.without.Loops {
 		at, passes := loop.Increment.Span.Position(), "any number of passes"
 		if loop.Pooled {

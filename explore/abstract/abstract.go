@@ -7,6 +7,10 @@
 //
 // These are made zero; see Printed. No branch depends on them, so only the output changes.
 //
+// # Selects
+//
+// Each is one step, which fires any arm that is ready; see WholeSelects.
+//
 // # Loops that only count
 //
 // Threads that each do something a thousand times have a state for every combination
@@ -30,6 +34,7 @@ package abstract
 import (
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
@@ -57,6 +62,7 @@ type Options struct {
 type Proof struct {
 	Loops   []bytecode.Loop
 	Printed []string // the names of values that are only printed
+	Selects bool     // the order in which a Select looks at its arms
 }
 
 const (
@@ -75,26 +81,32 @@ func Search(options Options) search.Func {
 			return ErrNoProof
 		}
 		replaced, printed := Printed(task.Program.Source)
-		proves := func(loops []bytecode.Loop, mostStates int64) bool {
+		selects := WholeSelects(task)
+		proves := func(loops []bytecode.Loop, whole bool, mostStates int64) bool {
 			variant := vm.Variant{Loops: loops, Replaced: replaced}
-			proved := ctx.Err() == nil && options.proves(ctx, task, variant, mostStates)
+			if whole {
+				maps.Copy(selects, replaced)
+				variant.Replaced = selects
+			}
+			proved := ctx.Err() == nil && options.proves(ctx, task, variant, whole, mostStates)
 			if proved && options.Proof != nil {
-				*options.Proof = Proof{loops, printed}
+				*options.Proof = Proof{loops, printed, whole}
 			}
 			return proved
 		}
 		loops, passes := choose(ctx, task, replaced, options.Turn)
 		free := slices.DeleteFunc(slices.Clone(loops), func(l bytecode.Loop) bool { return l.Pooled })
 		options.Turn.SetWeight(hopefulWeight)
-		if len(loops) > len(free) && proves(loops, fewStates+statesPerPass*passes) ||
-			len(free) > 0 && proves(free, fewStates) || len(printed) > 0 && proves(nil, math.MaxInt64) {
+		if len(loops) > len(free) && proves(loops, false, fewStates+statesPerPass*passes) || len(free) > 0 && proves(free, false, fewStates) ||
+			selects != nil && proves(nil, true, math.MaxInt64) || len(printed) > 0 && proves(nil, false, math.MaxInt64) {
 			return nil
 		}
 		return ErrNoProof
 	}
 }
 
-func (o Options) proves(ctx context.Context, task *search.Task, variant vm.Variant, mostStates int64) bool {
+// proves reports whether a variant has no bug and, if it must be acyclic, no run that goes in circles.
+func (o Options) proves(ctx context.Context, task *search.Task, variant vm.Variant, acyclic bool, mostStates int64) bool {
 	coverage := task.Program.Variant.Coverage
 	if coverage != nil {
 		variant.Coverage = &vm.Coverage{} // a failed attempt says nothing of what can run
@@ -106,10 +118,10 @@ func (o Options) proves(ctx context.Context, task *search.Task, variant vm.Varia
 	program.Disk = task.Program.Disk // a proof assumes what any of its runs has read
 	loose := task.Derive()
 	loose.Program = program
-	if task.Warnings != nil {
-		loose.Warnings = &search.Warnings{}
+	if task.Warnings != nil || acyclic {
+		loose.Warnings = &search.Warnings{WantsCircles: acyclic}
 	}
-	if o.Search(ctx, loose, mostStates) != nil || !task.Program.Hazards.Covers(&program.Hazards) {
+	if o.Search(ctx, loose, mostStates) != nil || acyclic && loose.Warnings.MayCircle.Load() || !task.Program.Hazards.Covers(&program.Hazards) {
 		return false
 	} else if task.Warnings != nil && !task.Warnings.Absorb(loose.Warnings) {
 		return false

@@ -40,6 +40,7 @@ type driver struct {
 type progress struct {
 	shared    bool         // it has done something that other threads can see
 	chose     bool         // it began with a choice
+	choseArm  bool         // and so far has only chosen the arm of a Select; see abstract.WholeSelects
 	committed bool         // it is past its non-mover
 	held      []parts.Slot // the locks that it has taken and not given back
 	cycles    machine.Watchdog
@@ -62,7 +63,7 @@ func (d *driver) Drive(most int) (again int) {
 	d.progress = progress{held: d.held[:0]}
 	for o := &d.Out; d.M.Status() == mem.StatusRunning && !d.M.Trapped; o.Ops++ {
 		first := !d.Booting && o.Ops == 0
-		kind := d.classify()
+		kind, binds := d.classify(), d.choseArm
 		if !first && (o.Ops == most && o.Ops > 0 || !d.admits(kind) && (d.extend == nil || !d.extend(d.Stepper))) {
 			return 0
 		}
@@ -73,8 +74,9 @@ func (d *driver) Drive(most int) (again int) {
 				return 0
 			}
 		}
+		d.choseArm = kind == chooses && d.M.Sites[d.M.PC].Within.Short == "_choose_arm" && d.M.Sites[d.M.PC].Within.Library
 		if d.M.MetClock = false; !d.takeNext() {
-			if first {
+			if first || binds {
 				d.Block()
 			}
 			return 0

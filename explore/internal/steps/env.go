@@ -29,7 +29,7 @@ type asked struct {
 	answer uint32
 }
 
-func (a asked) branches() bool { return a.kind == asksVisible || a.kind == asksChoice }
+func (a asked) readsHistory() bool { return a.kind == asksVisible }
 
 // env is an expander as its stepper sees it: it answers from From, and records.
 type env struct{ *Expander }

@@ -197,7 +197,7 @@ func (x *Expander) compute(slot parts.Slot) {
 	x.path = x.path[:0]
 	o := x.Stepper.Step(before, env{x})
 	x.Work += MissWork + o.Work
-	leaf := Step{waits: o.Blocked && o.TimeLeft == 0 && x.Age == 0 && !slices.ContainsFunc(x.path, asked.branches)}
+	leaf := Step{waits: o.Blocked && o.TimeLeft == 0 && x.Age == 0 && !slices.ContainsFunc(x.path, asked.readsHistory)}
 	if o.Blocked || o.Limit != nil {
 		leaf.Footprint = conflict.Of(x.Space, o, false)
 	} else {

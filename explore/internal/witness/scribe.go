@@ -47,7 +47,7 @@ func write(a *attempt.Attempt, path steps.Route, b Bug) (sched.Run, error) {
 			return sched.Run{}, w.Limit
 		}
 		if i == len(path)-b.Cycle || turn.Thread < 0 {
-			if err := w.settle(w.BlockedThreads()); err != nil {
+			if err := w.settle(w.withoutChoice()); err != nil {
 				return sched.Run{}, err
 			}
 		}
@@ -62,7 +62,7 @@ func write(a *attempt.Attempt, path steps.Route, b Bug) (sched.Run, error) {
 	switch {
 	case b.Cycle > 0:
 		w.ExpandOnly(at)
-		err = w.settle(w.BlockedThreads()) // as at the cycle's start
+		err = w.settle(w.withoutChoice()) // as at the cycle's start
 		run.Cycle = len(w.taken) - prefix
 	case b.Kind == sched.Deadlock:
 		w.ExpandOnly(at)
@@ -131,6 +131,14 @@ func (w *scribe) operations(id sched.ThreadID, o *parts.Outcome, b steps.Branch)
 		}
 	}
 	return nil
+}
+
+// withoutChoice lists the blocked threads, but for those that have yet to choose the arm of a whole Select.
+func (w *scribe) withoutChoice() []parts.Slot {
+	return slices.DeleteFunc(w.BlockedThreads(), func(slot parts.Slot) bool {
+		op, _ := w.world.Pending(w.ids[slot])
+		return op == sched.Choose
+	})
 }
 
 // settle lets blocked threads do the first of the joins that one step waits for.
