@@ -39,7 +39,9 @@ func (r reach) covered(options Options) []string {
 	if r.brief {
 		kinds[0] = fmt.Sprintf("another thread takes up to %d steps (as the runs are long)", bounded.LongestVisit)
 	}
-	if options.Config.Memory != sched.Sequential {
+	if options.Config.Memory != sched.Sequential && r.brief {
+		kinds = append(kinds, fmt.Sprintf("a read is stale by fewer than %d writes", bounded.BriefWrites))
+	} else if options.Config.Memory != sched.Sequential {
 		kinds = append(kinds, "a read is stale")
 	}
 	if !options.Config.NoSpurious {

@@ -20,6 +20,7 @@ import (
 type Options struct {
 	Bound int  // the highest to finish
 	Brief bool // see Schedule
+	Eager bool // likewise; Brief alone is Eager too where that makes the default run far shorter
 
 	Jobs  int
 	Turns []*search.Turn // the first is held throughout; jobs without one need no turn to run
@@ -57,10 +58,16 @@ func Run(ctx context.Context, task *search.Task, options Options) error {
 	s.start = s.guide.world.Snapshot()
 	if s.progress.Schedule.Brief = options.Brief; options.Shard.Count > 1 { // a run that needs it may fall to another shard
 		s.progress.Schedule.Fairness = Sliced
+	} else if s.progress.Schedule.Eager = options.Brief && options.Eager; options.Brief && !options.Eager {
+		s.progress.Schedule.Eager = s.guide.eagerIsShorter()
 	}
 	var blamed unfair
 	for err = s.rise(); errors.As(err, &blamed); err = s.rise() {
-		s.progress.Schedule.Fairness, s.progress.Deals = blamed.fairer, nil
+		if s.progress.Deals = nil; s.progress.Schedule.Eager {
+			s.progress.Schedule.Eager = false
+		} else {
+			s.progress.Schedule.Fairness = blamed.fairer
+		}
 	}
 	return err
 }
@@ -77,6 +84,7 @@ type levels struct {
 
 	judged, listed stateSet // by the two kinds of pass
 	longest        int      // steps of the default run
+	shortens       bool     // histories, in the pass under way. A listed step must stay possible, so only the first to judge deviations does
 	progress       Progress
 }
 
@@ -100,7 +108,7 @@ func (s *levels) rise() error {
 	deal := xxh3.New()
 	_, _ = fmt.Fprint(deal, s.progress.Schedule)
 	for bound := 0; ; bound++ {
-		if bound == 0 || len(level) > 0 {
+		if s.shortens = s.progress.Schedule.Brief && bound == 1; bound == 0 || len(level) > 0 {
 			if _, err := s.pass(level, true); err != nil {
 				return err
 			}
@@ -111,7 +119,7 @@ func (s *levels) rise() error {
 		} else if err != nil {
 			return err
 		}
-		if bound == 0 || len(level) > 0 {
+		if s.shortens = false; bound == 0 || len(level) > 0 {
 			var err error
 			if level, err = s.pass(level, false); err != nil {
 				return err

@@ -33,6 +33,7 @@ type course struct {
 	ends    []int // how many places each has with those before it
 	deal    deal
 	lanes   []*lane
+	width   int // how many it should have
 }
 
 func newCourse(parents []*branch, shard search.Shard) *course {
@@ -54,8 +55,9 @@ func (c *course) place(number int) place {
 }
 
 // round returns the next piece of each lane. The longest are first cut in two, while there are too few.
+// The first rounds are small, so that a pass that is hopeless shows it soon.
 func (c *course) round() (pieces []*piece) {
-	for len(c.lanes) < roundPieces {
+	for c.width = min(c.width+1+c.width/2, roundPieces); len(c.lanes) < c.width; {
 		longest := slices.MaxFunc(c.lanes, func(a, b *lane) int { return a.left() - b.left() })
 		if longest.left() < 2*leastLane {
 			break

@@ -63,6 +63,12 @@ func (o *oracle) usual(h history) (sched.Step, history, bool) {
 	step, works := first(h.thread, vm.Working, vm.Polling)
 	over := h.visited == bounded.LongestVisit
 	switch stays := step.Thread == h.thread; {
+	case o.schedule.Eager && (h.visited == 0 || tired || over || !stays):
+		for _, t := range w.Threads() {
+			if _, readiness := w.Usual(t); readiness >= vm.Polling && (t != h.thread || !tired) {
+				step = w.Moves(nil, t)[0]
+			}
+		}
 	case h.visited > 0 && (tired || over || !stays):
 		step, works = first(h.host, vm.Working, vm.Polling)
 	case tired:

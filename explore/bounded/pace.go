@@ -15,7 +15,12 @@ type Schedule struct {
 	// Brief is for long runs, whose branches otherwise take time quadratic in their length. A thread
 	// that a deviation brings in then takes at most LongestVisit steps before the other goes on, and
 	// under Patient a thread that blocks is followed by the oldest. So neighbouring branches soon meet.
+	// A stale read need be tried only among the latest BriefWrites.
 	Brief bool
+
+	// Eager goes with Brief and Patient. Outside a visit, each step is then the youngest ready thread's.
+	// Consumers are often younger than their producers, so queues stay short, and some runs far shorter.
+	Eager bool
 }
 
 // Fairness says what a schedule does about threads that never block. Most programs need nothing.
@@ -38,6 +43,9 @@ const (
 	LongestStill = 64
 	LongestVisit = 8
 )
+
+// BriefWrites is how much of an atomic's history a Brief schedule keeps, at least.
+const BriefWrites = 32
 
 // A pace is all that a schedule remembers.
 type pace struct {
@@ -63,7 +71,10 @@ type move struct {
 func (p pace) next(w *vm.World, schedule Schedule) move {
 	threads := w.Threads()
 	first, alive := slices.BinarySearch(threads, p.thread)
-	if p.visit > 0 || schedule == (Schedule{Patient, true}) && !p.givesWay() {
+	if schedule.Eager {
+		return p.nextEager(w, alive)
+	}
+	if p.visit > 0 || schedule == (Schedule{Brief: true}) && !p.givesWay() {
 		if alive && p.visit != 1 && !p.givesWay() {
 			if step, readiness := w.Usual(p.thread); readiness >= vm.Polling {
 				return move{step, readiness}
@@ -88,6 +99,25 @@ func (p pace) next(w *vm.World, schedule Schedule) move {
 		if step, readiness := w.Usual(threads[(first+i)%len(threads)]); readiness >= vm.Polling {
 			return move{step, readiness}
 		}
+	}
+	return p.passTime(w)
+}
+
+// nextEager is next for an Eager schedule.
+func (p pace) nextEager(w *vm.World, alive bool) move {
+	var own move // that of the thread which took the latest step, unless another comes first
+	if alive && (p.visit > 1 || p.givesWay()) {
+		if own.Step, own.readiness = w.Usual(p.thread); own.readiness >= vm.Polling && !p.givesWay() {
+			return own
+		}
+	}
+	for _, t := range slices.Backward(w.Threads()) {
+		if step, readiness := w.Usual(t); readiness >= vm.Polling && (t != p.thread || !p.givesWay()) {
+			return move{step, readiness}
+		}
+	}
+	if own.readiness >= vm.Polling {
+		return own
 	}
 	return p.passTime(w)
 }

@@ -35,6 +35,7 @@ type worker struct {
 	steps, work, computed int
 
 	own   []fingerprint // of the branch that it is following
+	rest  int           // the steps before it next compares a state
 	moves []sched.Step
 }
 
@@ -88,6 +89,9 @@ func (w *worker) step(step sched.Step) error {
 }
 
 func (w *worker) save() *vm.Snapshot {
+	if w.shortens {
+		w.world.KeepWrites(BriefWrites)
+	}
 	snapshot := w.world.Snapshot()
 	w.work += overheadWork + saveWork*snapshot.Words()
 	return snapshot
@@ -97,6 +101,26 @@ func (w *worker) restore(snapshot *vm.Snapshot, p pace) {
 	w.world.Restore(snapshot)
 	w.pace = p
 	w.work += overheadWork + restoreWork*snapshot.Words()
+}
+
+// eagerIsShorter reports whether an Eager schedule ends the program in a small part of the steps that a Brief one takes.
+func (w *worker) eagerIsShorter() bool {
+	const short, longest, gain = 1 << 10, 1 << 17, 4
+	length := func(schedule Schedule, most int) (steps int) {
+		w.restore(w.start, pace{})
+		for w.world.ForgetViews(); steps < most; steps++ {
+			m := w.pace.next(w.world, schedule)
+			if m.ends() {
+				return steps
+			} else if w.pace = w.pace.after(m, schedule); w.step(m.Step) != nil {
+				break
+			}
+		}
+		return most
+	}
+	eager := length(Schedule{Brief: true, Eager: true}, longest)
+	enough := max(short, gain*eager)
+	return eager < longest && length(Schedule{Brief: true}, enough) == enough
 }
 
 func (b *branch) depth() (n int) {
@@ -205,7 +229,7 @@ func (w *worker) follow(p *piece, b *branch, judging, alone bool) error {
 	if judging && w.progress.Schedule.Fairness != Watchful { // whether threads only spin can depend on what they may read
 		w.world.ForgetViews()
 	}
-	w.own = w.own[:0]
+	w.own, w.rest = w.own[:0], 0
 	for known := w.known(judging); ; b.states++ {
 		m := w.usual()
 		if m.ends() {
@@ -215,7 +239,7 @@ func (w *worker) follow(p *piece, b *branch, judging, alone bool) error {
 			b.states++
 			break
 		}
-		if w.compares(m) {
+		if w.rest--; w.rest < 0 && w.compares(m) {
 			f := w.fingerprint(m, judging)
 			if known.has(f) || !p.seen.add(f) {
 				if judging && slices.Contains(w.own, f) {
@@ -252,7 +276,7 @@ func (w *worker) compares(m move) bool {
 		return true
 	case !w.progress.Schedule.Brief:
 		return m.Thread != w.pace.thread || m.Op == sched.Choose
-	case m.Thread != w.pace.thread:
+	case m.Thread != w.pace.thread && !w.progress.Schedule.Eager:
 		return w.pace.visit == 0
 	}
 	return w.pace.visit == 0 && w.world.Stamp(m.Thread)%stampsPerLook == 0
@@ -312,6 +336,10 @@ func (w *worker) blameSchedule(steps int) error {
 	return nil
 }
 
+// longHistory is the size in words from which states are compared ever more rarely. A history grows for
+// as long as some thread waits, so a run would otherwise take time quadratic in its length.
+const longHistory = 1 << 10
+
 // fingerprint identifies the world, with the default move that it is about to take and the pace after that.
 func (w *worker) fingerprint(m move, judging bool) fingerprint {
 	after := w.pace.after(m, w.progress.Schedule)
@@ -320,7 +348,10 @@ func (w *worker) fingerprint(m move, judging bool) fingerprint {
 		state = w.world.Fingerprint()
 		w.work += overheadWork + compareWork*w.world.Words()
 	} else {
-		state = xxh3.HashString128(w.save().Key()).Bytes()
+		snapshot := w.save()
+		if state = xxh3.HashString128(snapshot.Key()).Bytes(); snapshot.HistoryWords() > longHistory {
+			w.rest = snapshot.HistoryWords() / 4
+		}
 	}
 	var buffer [48]byte
 	key := append(append(buffer[:0], state[:]...), after.polls, after.turn, after.still, after.visit)

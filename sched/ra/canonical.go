@@ -19,6 +19,17 @@ func (m *Memory) Trim(threads []Holder) {
 	}
 }
 
+// Keep drops all but the newest writes of each location, as if every thread had
+// seen the oldest that is left. It changes no age.
+func (m *Memory) Keep(count int) {
+	for x, writes := range m.writes {
+		if len(writes) > count {
+			m.drop(Location(x), 0, uint32(len(writes)-count))
+			m.writes[x][0].glued = false
+		}
+	}
+}
+
 // Merge folds each update that changes neither value nor view into the write
 // before it. No thread can tell the two apart, and without this a loop that
 // spins on an exchange would never repeat a state. Ages then differ from those

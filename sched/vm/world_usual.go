@@ -72,11 +72,17 @@ func (w *World) ForgetViews() {
 	}
 }
 
+// KeepWrites drops all but the latest writes of each atomic, so that no stale read goes further back.
+func (w *World) KeepWrites(count int) { w.memory.Keep(count) }
+
 // Words returns the size of the world's data, as the latest Fingerprint or Snapshot copied it.
 func (w *World) Words() int { return min(len(w.m.Heap), len(w.m.Copier.Out)) }
 
 // Words returns the size of s.
 func (s *Snapshot) Words() int { return len(s.heap) + len(s.exact) }
+
+// HistoryWords returns how much of that is old writes and views.
+func (s *Snapshot) HistoryWords() int { return len(s.exact) }
 
 // Stamp returns a cheap hash of where t, one of Threads, has paused, and of the numbers on its stack.
 // Equal states nearly always have equal stamps.
