@@ -55,7 +55,7 @@ const (
 	last                // an Exit that the mood puts off
 	delayed             // anything else that the mood puts off
 	normal
-	urgent // a failure
+	urgent // a failure, or the first thread after a pause
 )
 
 type thread struct {

@@ -105,7 +105,7 @@ func New(ctx context.Context, task *search.Task, options Options) (*Sampler, err
 	s := &Sampler{
 		ctx: ctx, task: task, options: options, world: w, start: w.Snapshot(),
 		random: rand.New(rand.NewPCG(task.Seed, stream)), suspects: map[source.Span]bool{},
-		rarities: rarities{meetings: map[meeting]*tally{}, swept: map[[2]source.Span]bool{}},
+		rarities: rarities{meetings: tallies{}, tries: tallies{}, swept: map[[2]source.Span]bool{}},
 	}
 	for _, span := range task.Suspects {
 		s.suspects[span] = true

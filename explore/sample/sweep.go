@@ -33,19 +33,40 @@ type spell struct {
 	runs   int // that had come to that line
 }
 
-// A meeting is a line that the others came to while a thread lagged.
+// A meeting is a thread and a line.
 type meeting struct {
-	lagging sched.ThreadID
-	line    source.Span
+	thread sched.ThreadID
+	line   source.Span
 }
 
 // A tally counts runs.
 type tally struct{ count, latest int }
 
+// before returns the count as it was when the latest run began, which a sweep of that must see too.
+func (t tally) before(run int) int {
+	if t.latest == run {
+		return t.count - 1
+	}
+	return t.count
+}
+
+type tallies map[meeting]tally
+
+// add counts a run once, and returns the count.
+func (all tallies) add(m meeting, run int) int {
+	t := all[m]
+	if t.latest != run {
+		t = tally{t.count + 1, run}
+		all[m] = t
+	}
+	return t.count
+}
+
 // rarities is what the lags so far have shown.
 type rarities struct {
-	runs     int // with a lag, apart from those of sweeps
-	meetings map[meeting]*tally
+	runs     int                     // with a lag, apart from those of sweeps
+	meetings tallies                 // of a thread that lagged, and a line that another came to meanwhile
+	tries    tallies                 // of a thread, and a line at which it lagged
 	swept    map[[2]source.Span]bool // where a thread lagged, and the rare line
 }
 
@@ -59,17 +80,9 @@ func (s *Sampler) meet(line source.Span) {
 		}
 		return
 	}
-	m := meeting{l.thread.id, line}
-	runs := known.meetings[m]
-	if runs == nil {
-		runs = &tally{}
-		known.meetings[m] = runs
-	}
-	if runs.latest != known.runs {
-		*runs = tally{runs.count + 1, known.runs}
-	}
-	if rareOneIn*runs.count <= known.runs && (l.best.chance == 0 || runs.count <= l.best.runs) && !known.swept[pair] {
-		l.best = spell{l.chances, line, runs.count}
+	runs := known.meetings.add(meeting{l.thread.id, line}, known.runs)
+	if rareOneIn*runs <= known.runs && (l.best.chance == 0 || runs <= l.best.runs) && !known.swept[pair] {
+		l.best = spell{l.chances, line, runs}
 	}
 }
 
