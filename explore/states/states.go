@@ -276,16 +276,19 @@ func (w *worker) examine(e *expanded) error {
 }
 
 // look has a finder, which is made at its first use, look for a way out of a state.
-func (w *worker) look(finder **livelock.Finder, create func(*attempt.Attempt, func()) *livelock.Finder, e *expanded) error {
+func (w *worker) look(finder **livelock.Finder, create func(*witness.Judge, func()) *livelock.Finder, e *expanded) error {
 	if *finder == nil {
-		*finder = create(w.shared.Attempt, func() {
+		*finder = create(w.Judge, func() {
 			w.turn.Spend((*finder).Work)
 			(*finder).Work = 0
 		})
 	}
 	f := *finder
 	err := f.Inspect(&e.State, func() (steps.Route, error) { return w.shared.routeTo(e.number) })
-	if w.Work, f.Work = w.Work+f.Work, 0; err != nil {
+	if f.Expander != w.Expander {
+		w.Work, f.Work = w.Work+f.Work, 0
+	}
+	if err != nil {
 		return err
 	}
 	return w.queueWayOut(f, e.number)
@@ -345,7 +348,9 @@ func (w *worker) queue(from *steps.State, m *steps.Move, number uint32) {
 	// The last state in the output is built in place, and can grow there.
 	start := len(w.output) + headerWords
 	output := append(w.output.header(uint32(len(from.Parts)), 0, number, m.Hash), from.Parts...)
-	output[start+int(m.Thread)] = m.Part
+	if output[start+int(m.Thread)] = m.Part; m.Counted.Part != 0 {
+		output[start+int(m.Counted.Slot)] = m.Counted.Part
+	}
 	for _, c := range m.Step.Changes {
 		for start+int(c.Slot) >= len(output) {
 			output = append(output, 0)

@@ -3,9 +3,9 @@ package livelock
 import (
 	"slices"
 
-	"pepcheck/explore/internal/attempt"
 	"pepcheck/explore/internal/graph"
 	"pepcheck/explore/internal/steps"
+	"pepcheck/explore/internal/witness"
 	"pepcheck/explore/search"
 	"pepcheck/internal/source"
 	"pepcheck/sched"
@@ -13,8 +13,8 @@ import (
 
 // NewAftermath returns a finder for the states in which main has returned. Its Exit is then no way
 // out, so a set of states without one has threads that could never finish: a warning, and no bug.
-func NewAftermath(a *attempt.Attempt, spend func()) *Finder {
-	f := New(a, spend)
+func NewAftermath(judge *witness.Judge, spend func()) *Finder {
+	f := New(judge, spend)
 	f.afterMain = true
 	return f
 }

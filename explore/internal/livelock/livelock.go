@@ -18,7 +18,6 @@ import (
 	"errors"
 	"slices"
 
-	"pepcheck/explore/internal/attempt"
 	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/internal/steps"
 	"pepcheck/explore/internal/witness"
@@ -28,7 +27,7 @@ import (
 	"pepcheck/sched/vm/machine"
 )
 
-// A Finder looks for a way out of one state, with an expander of its own.
+// A Finder looks for a way out of one state.
 type Finder struct {
 	*witness.Judge
 	states  []steps.State
@@ -62,18 +61,30 @@ const (
 
 var errLongSpin = errors.New("threads spin through too many states to tell when time passes; --clock any has no such limit")
 
-// New returns a finder, which calls spend now and then during a long look.
-func New(a *attempt.Attempt, spend func()) *Finder {
-	f := &Finder{
-		Judge: witness.New(a, a.NewExpander()), spend: spend, escapes: map[steps.Fingerprint]int64{},
+// New returns a finder, which calls spend now and then during a long look. Where it can it borrows
+// the search's expander, whose memo has most of the steps that it needs.
+func New(judge *witness.Judge, spend func()) *Finder {
+	a, x := judge.Attempt, judge.Expander
+	if a.Task.Config.Endless && a.Task.Program.Uses(ir.FiberResume) {
+		x = a.NewExpander()
+		x.KeepDetails = true
+	}
+	return &Finder{
+		Judge: witness.New(a, x), spend: spend, escapes: map[steps.Fingerprint]int64{},
 		moved: map[parts.PartID]bool{}, resumed: map[taskID]bool{},
 	}
-	f.KeepDetails = a.Task.Config.Endless && a.Task.Program.Uses(ir.FiberResume)
-	return f
 }
 
 // Inspect reports a livelock if no end and no higher state can be reached from s.
-func (f *Finder) Inspect(s *steps.State, routeHere func() (steps.Route, error)) error {
+func (f *Finder) Inspect(s *steps.State, routeHere func() (steps.Route, error)) (err error) {
+	if f.KeepDetails { // the expander is its own
+		f.Tidy()
+	}
+	f.Aside(func() { err = f.inspect(s, routeHere) })
+	return err
+}
+
+func (f *Finder) inspect(s *steps.State, routeHere func() (steps.Route, error)) error {
 	closed, err := f.closed(s)
 	if !closed || err != nil {
 		return err
@@ -127,7 +138,6 @@ func (f *Finder) hasStuckTask(slot parts.Slot, thread *parts.Part) bool {
 
 // closed searches from s, and reports whether it found no way out.
 func (f *Finder) closed(s *steps.State) (bool, error) {
-	f.Tidy()
 	f.seen = nil
 	f.states, f.parents, f.via, f.climbed = f.states[:0], f.parents[:0], f.via[:0], false
 	f.open = f.open[:0]

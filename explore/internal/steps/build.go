@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pepcheck/explore/internal/parts"
+	"pepcheck/explore/internal/potential"
 )
 
 // wake branches on whom the step's notifies wake, from the one at index on.
@@ -71,18 +72,56 @@ func (x *Expander) notify(thread parts.Slot) {
 	x.Put(thread, woken)
 }
 
-// count adds to an atomic of Next.
-func (x *Expander) count(c parts.Count) {
+// sumOf returns what a count does to the atomic in From. The rest of the move rises by so much.
+func (x *Expander) sumOf(c parts.Count, rest int64) *sum {
 	if x.sums == nil {
 		x.sums = new([len(x.sums)]sum)
 	}
-	before := x.Next.Parts[c.Slot]
-	known := &x.sums[(uint64(before)+c.Amount*0x9e3779b97f4a7c15>>32)%uint64(len(x.sums))]
-	if known.before != before || known.amount != c.Amount {
-		*known = sum{c.Amount, before, x.Stepper.Counted(x.Space.Part(before), c.Amount).ID}
-		x.listEffect(Cause{Kind: Count, Slot: c.Slot, Of: c.Amount}, before, known.after)
+	id := x.From.Parts[c.Slot]
+	known := &x.sums[(uint64(id)+c.Amount)*0x9e3779b97f4a7c15>>32%uint64(len(x.sums))]
+	if known.before != id || known.amount != c.Amount {
+		var scale potential.Scale
+		before := x.Space.Part(id)
+		after := x.Stepper.Counted(before, c.Amount)
+		scale.Add(rest)
+		scale.Replace(c.Slot, before, after)
+		*known = sum{c.Amount, id, after.ID, Fingerprint{}.replace(before, after), scale.Settle() - rest}
+		x.listEffect(Cause{Kind: Count, Slot: c.Slot, Of: c.Amount}, id, after.ID)
 	}
-	x.Put(c.Slot, known.after)
+	return known
+}
+
+// replacing returns what the thread becomes after a step that is weighed, and after its tail if
+// it is a head, and what those add to the hash and the potential.
+func (x *Expander) replacing(step *Step) (part parts.PartID, delta0, delta1 uint64, rise int64) {
+	if tail := x.tail; tail != nil {
+		return tail.Thread, step.delta[0] + tail.delta[0], step.delta[1] + tail.delta[1], step.rise + tail.rise
+	}
+	return step.Thread, step.delta[0], step.delta[1], step.rise
+}
+
+// addLight adds the move of a light step without building its state, if it can.
+func (x *Expander) addLight(thread parts.Slot, step *Step) bool {
+	e := step.extras
+	if x.Explains {
+		return false
+	}
+	for _, n := range e.notifies {
+		for _, slot := range x.ThreadsOf(x.From) {
+			if id := x.From.Parts[slot]; id != 0 && x.entry(id).asleep == n.Condition {
+				return false
+			}
+		}
+	}
+	part, delta0, delta1, rise := x.replacing(step)
+	if len(e.counts) == 0 {
+		x.addSimple(thread, step, part, delta0, delta1, rise > 0)
+		return true
+	}
+	s := x.sumOf(e.counts[0], rise)
+	x.addSimple(thread, step, part, delta0+s.delta[0], delta1+s.delta[1], rise+s.rise > 0)
+	x.Moves[len(x.Moves)-1].Counted = Change{e.counts[0].Slot, s.after}
+	return true
 }
 
 // build makes the state after a step, whose choices are all made.
@@ -107,20 +146,17 @@ func (x *Expander) build(thread parts.Slot, step *Step) {
 			}
 		}
 	}
-	last := step
-	if x.tail != nil { // which goes with a head that is weighed
-		last, next.Hash = x.tail, next.Hash.Plus(x.tail.delta)
-		x.scale.Add(x.tail.rise)
-	}
+	part, delta0, delta1, rise := x.replacing(step)
 	if step.weighed {
-		next.Parts[thread], next.Hash = last.Thread, next.Hash.Plus(step.delta)
-		x.scale.Add(step.rise)
+		next.Parts[thread], next.Hash = part, next.Hash.Plus(Fingerprint{delta0, delta1})
 	} else {
-		x.Put(thread, step.Thread)
+		x.Put(thread, part)
 	}
 	for _, c := range e.counts {
-		x.count(c)
+		s := x.sumOf(c, rise)
+		next.Parts[c.Slot], next.Hash, rise = s.after, next.Hash.Plus(s.delta), rise+s.rise
 	}
+	x.scale.Add(rise)
 	for i := 0; !e.suffice && i < len(o.Joins); i++ {
 		x.Put(o.Joins[i], 0)
 	}
@@ -171,7 +207,7 @@ func (x *Expander) newMove() *Move {
 func (x *Expander) addSimple(thread parts.Slot, step *Step, part parts.PartID, delta0, delta1 uint64, rises bool) {
 	m := x.newMove()
 	m.Hash[0], m.Hash[1] = x.From.Hash[0]+delta0, x.From.Hash[1]+delta1
-	m.Step, m.Thread, m.Part, m.Built, m.Rises, m.Pruned = step, thread, part, -1, rises, false
+	m.Step, m.Thread, m.Part, m.Built, m.Rises, m.Pruned, m.Counted.Part = step, thread, part, -1, rises, false, 0
 	if x.Progress = true; rises {
 		x.Rises = true
 	}

@@ -59,6 +59,8 @@ type Expander struct {
 	causes    []Cause
 
 	memo
+	spare   findings // see Aside
+	aside   bool
 	marked  []bool
 	pending []parts.PartID
 }
@@ -124,6 +126,30 @@ func (x *Expander) ThreadsOf(s *State) []parts.Slot {
 		threads = threads[:len(threads)-1]
 	}
 	return threads
+}
+
+// findings are what an expander has of the states at hand.
+type findings struct {
+	from     *State
+	survey   Survey
+	moves    []Move
+	built    []uint32
+	branches []Branch
+}
+
+// Aside lets work expand other states with the same memo, and then puts back the state
+// at hand and the moves found so far. Tidy does nothing meanwhile, as those need their steps.
+func (x *Expander) Aside(work func()) {
+	x.swapFindings()
+	defer x.swapFindings()
+	work()
+}
+
+func (x *Expander) swapFindings() {
+	s := &x.spare
+	x.From, x.Survey, x.Moves, x.Built, x.Branches, *s = s.from, s.survey, s.moves, s.built, s.branches, findings{x.From, x.Survey, x.Moves, x.Built, x.Branches}
+	x.aside = !x.aside
+	x.Epoch++
 }
 
 // Forget drops the moves found so far.
@@ -314,7 +340,9 @@ func (x *Expander) take(thread parts.Slot, step *Step) {
 	if step.watched {
 		x.show(thread, step, true)
 	}
-	x.Work += SlowWork + 2*len(x.From.Parts) + 12*len(x.From.Memory)
+	if x.Work += SlowWork + 2*len(x.From.Parts) + 12*len(x.From.Memory); step.extras.light && x.addLight(thread, step) {
+		return
+	}
 	x.woken = x.woken[:0]
 	x.wake(thread, step, 0)
 }

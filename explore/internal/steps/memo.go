@@ -18,7 +18,7 @@ type memo struct {
 	questions []question // 0 is unused
 	steps     []Step
 	changes   []Change      // the storage that steps slice
-	sums      *[1 << 11]sum // the latest, by their hashes
+	sums      *[1 << 10]sum // the latest, by their hashes
 	extras    []*extras     // the first few
 	path      []asked       // by the step that is being computed
 
@@ -72,12 +72,15 @@ type extras struct {
 	notifies        []parts.Notify
 	spurious, drops bool
 	suffice         bool // building needs nothing else
+	light           bool // and there is nothing to build, unless a notify wakes someone
 }
 
 // A sum is an atomic before and after an amount is added to it.
 type sum struct {
 	amount        uint64
 	before, after parts.PartID
+	delta         Fingerprint
+	rise          int64
 }
 
 // A Change puts a part in a slot.
@@ -91,7 +94,7 @@ const largeMemo = 1 << 20
 // Tidy empties a memo that is large, or that is mostly missing and so costs more in
 // cache misses than it saves. The moves found so far are then of no use.
 func (x *Expander) Tidy() {
-	if len(x.steps) >= largeMemo || len(x.steps) >= x.SmallMemo && x.hits <= 3*x.misses {
+	if !x.aside && (len(x.steps) >= largeMemo || len(x.steps) >= x.SmallMemo && x.hits <= 3*x.misses) {
 		x.EmptyMemo()
 	}
 }
@@ -253,12 +256,13 @@ func (x *Expander) leafOf(o *parts.Outcome) Step {
 func (x *Expander) extrasOf(o *parts.Outcome, weighed bool) *extras {
 	const few = 16
 	suffice := weighed && o.TimeLeft == 0 && o.Leap == 0 && o.Printed == "" && len(o.Passes) == 0 && !o.Has(parts.Logs)
+	light := suffice && !o.Spurious && !o.Drops && len(o.Counts) <= 1 && o.Starts == 0 && !x.Space.Program.ReadsClock
 	for _, e := range x.extras {
-		if e.suffice == suffice && e.spurious == o.Spurious && e.drops == o.Drops && slices.Equal(e.counts, o.Counts) && slices.Equal(e.notifies, o.Notifies) {
+		if e.suffice == suffice && e.light == light && e.spurious == o.Spurious && e.drops == o.Drops && slices.Equal(e.counts, o.Counts) && slices.Equal(e.notifies, o.Notifies) {
 			return e
 		}
 	}
-	e := &extras{slices.Clone(o.Counts), slices.Clone(o.Notifies), o.Spurious, o.Drops, suffice}
+	e := &extras{slices.Clone(o.Counts), slices.Clone(o.Notifies), o.Spurious, o.Drops, suffice, light}
 	if len(x.extras) < few {
 		x.extras = append(x.extras, e)
 	}

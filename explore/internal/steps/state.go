@@ -86,8 +86,9 @@ type Move struct {
 	Step   *Step      // nil for a Tick or a Spin
 	Thread parts.Slot // parts.NoSlot for a Tick
 
-	Part  parts.PartID // what the thread becomes, if the step is simple
-	Built int32        // where its state is in Expander.Built; -1 if the step is simple
+	Built   int32        // where its state is in Expander.Built; -1 if the step's Changes and these two say it all:
+	Part    parts.PartID // what the thread becomes
+	Counted Change       // and an atomic, unless its Part is 0
 
 	Rises  bool // it raises the potential, and is not spurious
 	Pruned bool // a search need not take it
@@ -96,7 +97,7 @@ type Move struct {
 // Spurious reports whether the move begins with a spurious wakeup.
 func (m *Move) Spurious() bool { return m.Built >= 0 && m.Step != nil && m.Step.extras.spurious }
 
-// State returns the state of a move that is not simple. It shares the storage of built.
+// State returns the state of a move that is built. It shares the storage of built.
 func (m *Move) State(built []uint32) State {
 	words := built[m.Built:]
 	return State{words[2 : 2+words[0]], words[2+words[0]:][:words[1]], m.Hash}
@@ -110,7 +111,9 @@ func (m *Move) Apply(to, s *State, built []uint32) {
 		return
 	}
 	to.Parts, to.Memory, to.Hash = append(to.Parts[:0], s.Parts...), to.Memory[:0], m.Hash
-	to.Parts[m.Thread] = m.Part
+	if to.Parts[m.Thread] = m.Part; m.Counted.Part != 0 {
+		to.Parts[m.Counted.Slot] = m.Counted.Part
+	}
 	for _, c := range m.Step.Changes {
 		to.Set(c.Slot, c.Part)
 	}
