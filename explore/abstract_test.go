@@ -11,7 +11,6 @@ import (
 	"pepcheck/explore/gen"
 	"pepcheck/explore/internal/reductions"
 	"pepcheck/explore/internal/tuning"
-	"pepcheck/explore/plain"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
 	"pepcheck/sched"
@@ -19,8 +18,8 @@ import (
 	"pepcheck/sched/vm/bytecode"
 )
 
-// TestGeneratedAbstract holds that a program keeps all its bugs without the values that it
-// only prints and the counts of its loops, whichever are pooled. That is what makes a
+// TestGeneratedAbstract holds that a program keeps all its bugs without
+// the counts of its loops, whichever are pooled. That is what makes a
 // proof without them a proof.
 func TestGeneratedAbstract(t *testing.T) {
 	var compared, buggy uint64
@@ -32,7 +31,7 @@ func TestGeneratedAbstract(t *testing.T) {
 			for variant, options := range []search.Options{{}, {Tuning: tuning.Tuning{Eager: reductions.Names}}, {Tuning: tuning.Tuning{Hasty: true}, Jobs: 2}} {
 				loops := abstract.Countable(s.program.Source)
 				for i := range loops {
-					loops[i].Pooled = variant == 0 || (seed>>i+uint64(variant))%2 == 0
+					loops[i].Pooled = !loops[i].Breaks && (variant == 0 || (seed>>i+uint64(variant))%2 == 0)
 				}
 				found, finished := abstractBugs(t, s, loops, options)
 				if !finished || len(loops) == 0 {
@@ -52,25 +51,9 @@ func TestGeneratedAbstract(t *testing.T) {
 	}
 }
 
-// A captured number matters as the amount of a count, which generated programs lack.
-func TestAbstractKeepsWhatIsCounted(t *testing.T) {
-	s := compile(t, gen.Program{Name: "amount.pep", Config: sched.Config{Memory: sched.ReleaseAcquire, Clock: sched.AnyClock, CPUs: 2}, Source: `
-		import async;
-		const total = async.Atomic<int>(0);
-		main() {
-			for (var id in 1..3) { async.Thread.spawn(() => { total.fetch_add(id); }); }
-			assert(total.load() != 3, "both");
-		}`})
-	want := s.consult(t, plain.Search).Bugs
-	if got, _ := abstractBugs(t, s, nil, search.Options{}); len(want) != 1 || !slices.Equal(got, want) {
-		t.Errorf("got %q, and plain enumeration %q", got, want)
-	}
-}
-
 // abstractBugs returns the bugs as in findings, unless the states are too many.
 func abstractBugs(t *testing.T, s subject, loops []bytecode.Loop, options search.Options) (bugs []string, finished bool) {
-	replaced, _ := abstract.Printed(s.program.Source)
-	program, err := bytecode.Compile(s.program.Source, vm.Variant{Loops: loops, Replaced: replaced})
+	program, err := bytecode.Compile(s.program.Source, vm.Variant{Loops: loops})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -69,19 +68,7 @@ func covered(end *ending, options Options) []string {
 	default:
 		list = append(list, "every release/acquire behaviour: no stale read can make a difference")
 	}
-	if names := end.without.Printed; names != nil {
-		list = append(list, "any value of what is only printed: "+strings.Join(names, ", "))
-	}
-	if end.without.Selects {
-		list = append(list, "any choice by a Select among the arms that are ready")
-	}
-	for _, loop := range end.without.Loops {
-		at, passes := loop.Increment.Span.Position(), "any number of passes"
-		if loop.Pooled {
-			passes = "every way for threads to share out the passes"
-		}
-		list = append(list, fmt.Sprintf("%s of the loop that counts at %s:%d", passes, at.Path, at.Line))
-	}
+	list = append(list, end.without.Covered()...)
 	if options.Config.Endless {
 		return append(list, "deadlocks, stuck threads, failed assertions and panics")
 	}

@@ -82,6 +82,7 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 		report.Complete, report.Reason = false, err.Error()
 	case report.Complete:
 		report.Verdict, report.Covered = result.Verified, append(covered(end, options), alsoCovered...)
+		report.Assumptions = append(report.Assumptions, end.without.Assumptions()...)
 		if program.Log != nil {
 			report.Covered = append(report.Covered, coveredCalls(program.Log))
 		}

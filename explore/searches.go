@@ -51,7 +51,6 @@ type contender struct {
 // where each of its workers has 1; DPOR adjusts its own by how well it does.
 const (
 	headStart     = 4_000_000
-	abstractPart  = 0.5
 	reductionPart = 0.5
 	samplingPart  = 0.05
 )
@@ -115,9 +114,10 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 		}
 	default:
 		c := enter(States, cores.Queue(1, 0))
-		c.search = stateSearch(c)
-		c = enter(States, cores.Queue(abstractPart, headStart))
-		c.search = late(abstracting(c, room))
+		exact := onAllCores(c, States, 1)
+		c.search = states.Search(exact)
+		c = enter(States, cores.Queue(1, headStart))
+		c.search = late(abstracting(c, onAllCores(c, States, 1), exact.Turns, options.Settle))
 		c = enter(DPOR, cores.Queue(reductionPart, headStart))
 		c.search = late(reduction(c))
 		c = enter(Sample, cores.Queue(samplingPart, headStart))
@@ -139,15 +139,6 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 		end.err = context.Cause(ctx)
 	}
 	return end
-}
-
-// abstracting returns the state search on a program that keeps track of less.
-func abstracting(c *contender, room func(uint64) bool) search.Func {
-	run := func(ctx context.Context, task *search.Task, mostStates int64) error {
-		few := func(bytes uint64) bool { return task.States.Load() < mostStates && room(bytes) }
-		return states.Search(search.Options{Turns: []*search.Turn{c.turn}, Room: few, Summary: &c.summary})(ctx, task)
-	}
-	return abstract.Search(abstract.Options{Search: run, Turn: c.turn, Proof: &c.without})
 }
 
 // late skips a search if the matter was settled before it got a core.

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 
+	"pepcheck/explore/abstract"
 	"pepcheck/explore/bounded"
 	"pepcheck/explore/sample"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 )
 
@@ -32,18 +34,19 @@ func byStalls(ctx context.Context, task *search.Task, options Options) *ending {
 	}
 	task.ShortStalls = true
 	end := runSearches(ctx, task, options)
+	end.summary.LeftOutStalls = end.summary.LeftOutStalls || end.without.Horizon > 0 && task.Config.LongStalls
 	if end.err == nil && end.summary.LeftOutStalls {
 		timed, cancel := context.WithTimeoutCause(ctx, options.timeLeft(), errTime)
 		defer cancel()
-		end.err = searchLongStalls(timed, task, options, &end.summary)
+		end.err = searchLongStalls(timed, task, options, end)
 	}
 	return end
 }
 
 // proveUntimed is the first stage of byStalls; nil if it has no proof.
 func proveUntimed(ctx context.Context, task *search.Task, options Options) *ending {
-	// Readings have their times under any clock. Coverage would count what only a long stall reaches.
-	if task.Program.ReadsClock || task.Outcomes || options.Coverage && !task.Config.LongStalls ||
+	// Without timers the next stage is as good. Coverage would count what only a long stall reaches.
+	if !task.Program.Uses(ir.TimerNew) || task.Outcomes || options.Coverage && !task.Config.LongStalls ||
 		options.Strategy != Auto || options.Bound != nil || options.Shard.Count > 0 {
 		return nil
 	}
@@ -51,7 +54,14 @@ func proveUntimed(ctx context.Context, task *search.Task, options Options) *endi
 	defer cancel()
 	loose, end := task.Derive(), &ending{strategy: States}
 	loose.Config.Clock, loose.Config.LongStalls, loose.Warnings = sched.AnyClock, false, &search.Warnings{WantsCircles: true}
-	if summarise(ctx, loose, options, untimedWork, &end.summary) != nil || loose.Warnings.MayCircle.Load() ||
+	err := errEnough
+	if !task.Program.ReadsClock { // readings have their times under any clock
+		err = summarise(ctx, loose, options, headStart, &end.summary)
+	}
+	if errors.Is(err, errEnough) {
+		err = abstractBriefly(ctx, loose, options, untimedWork, abstract.Options{Always: true, Counted: true, Untimed: true}, end)
+	}
+	if err != nil || loose.Warnings.MayCircle.Load() ||
 		task.Warnings != nil && !task.Warnings.Absorb(loose.Warnings) {
 		return nil
 	}
@@ -65,10 +75,16 @@ func summarise(ctx context.Context, task *search.Task, options Options, work int
 }
 
 // searchLongStalls is the last stage of byStalls. It records in the proof how far it has got.
-func searchLongStalls(ctx context.Context, task *search.Task, options Options, proof *search.Summary) error {
+func searchLongStalls(ctx context.Context, task *search.Task, options Options, end *ending) error {
 	const highest = 4
+	proof := &end.summary
 	task.ShortStalls = false
-	err := coverBriefly(ctx, task, options, longWork, never)
+	err := errEnough
+	if end.without.Values == nil {
+		err = coverBriefly(ctx, task, options, longWork, never)
+	} else if whole := new(ending); abstractBriefly(ctx, task, options, longWork, abstract.Options{NoHorizon: true}, whole) == nil {
+		end.without, err = whole.without, nil
+	}
 	if !errors.Is(err, errEnough) && !errors.Is(err, search.ErrMemory) {
 		proof.LeftOutStalls = err != nil
 		return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 
 	"pepcheck/compiler"
@@ -57,12 +56,12 @@ func TestCountable(t *testing.T) {
 		`var i = 0; while (i < count) { if (total() > 5) { add(1); } i++; add(1); }`:       1,
 		`for (var i in 0..9) { for (var j in 0..9) { add(1); } }`:                          2,
 		`var i = 0; while (i <= 9) { add(1); i++; } i = 0; while (i < 9) { add(1); i++; }`: 2,
+		`for (var i in 0..9) { if (total() > 5) { break; } }`:                              1,
+		`for (var i in 0..9) { if (total() > 5) { return; } }`:                             1,
 
 		`for (var i in 0..9) { add(i); }`:                                   0,
 		`var i = 0; while (i < 9) { add(1); i++; } add(i);`:                 0,
 		`var i = 0; while (i < 9) { add(1); i++; } while (i < 20) { i++; }`: 0,
-		`for (var i in 0..9) { if (total() > 5) { break; } }`:               0,
-		`for (var i in 0..9) { if (total() > 5) { return; } }`:              0,
 		`var i = 0; while (i < 9) { if (total() > 5) { i++; } }`:            0,
 		`var i = 0; while (i < 9) { if (total() > 5) { continue; } i++; }`:  0,
 		`var i = 0; while (i < 9) { while (total() > 5) { i++; } }`:         0,
@@ -73,35 +72,6 @@ func TestCountable(t *testing.T) {
 	} {
 		if got := len(abstract.Countable(compile(t, work, "").Source)); got != want {
 			t.Errorf("%s\nhas %d loops that only count, want %d", work, got, want)
-		}
-	}
-}
-
-func TestPrinted(t *testing.T) {
-	for _, c := range [][3]string{
-		{`print($"worker {id}"); print(id); print("w" + id.to_string());`, ``, "id"},
-		{`assert(total() >= 0, $"worker {id}");`, ``, "id"},
-		{`async.Thread.spawn(() => { print(id); });`, ``, "id"},
-		{`add(id); ticks.fetch_add(2); ticks.fetch_sub(1);`, `print($"{ticks.load()} ticks");`, "ticks"},
-
-		{`add(id);`, ``, ""},
-		{`print(id + 1);`, ``, ""}, // which can overflow
-		{`if (id == 1) { print("first"); }`, ``, ""},
-		{`assert($"w{id}" != "w2", "two");`, ``, ""},
-		{`var name = $"w{id}"; var same = name; print(name); add(same.length as int);`, ``, ""},
-		{`var get = (): int => id; add(get());`, ``, ""},
-		{`var ids = [id]; print(ids[0]);`, ``, ""},
-		{`add(id); ticks.fetch_add(1);`, `assert(ticks.load() == 2, "both");`, ""},
-		{`add(id); if (ticks.fetch_add(1) == 0) { add(1); }`, ``, ""},
-		{`add(id); ticks.fetch_add(1);`, `assert(ticks.compare_exchange(2, 0), "both");`, ""},
-		{`add(id); ticks.fetch_add(1);`, `var all = [ticks]; assert(all[0].load() == 2, "both");`, ""},
-		{`add(id); ticks.fetch_add(1);`, `async.Thread.spawn(() => { var mine = ticks; add(mine.load() as int); });`, ""},
-		{`add(id); alias.fetch_add(1);`, `assert(level.load() > 0, "some");`, ""},
-		{`add(id); var mine = own = async.Atomic<int>(0); own.fetch_add(1); assert(mine.load() == 0, "none");`, ``, ""},
-		{`add(id); level.fetch_add(1);`, `assert(alias.load() > 0, "some");`, ""},
-	} {
-		if _, names := abstract.Printed(compile(t, c[0], c[1]).Source); strings.Join(names, " ") != c[2] {
-			t.Errorf("%s ... %s\nonly prints %q, want %q", c[0], c[1], names, c[2])
 		}
 	}
 }

@@ -15,18 +15,19 @@ import (
 //		if i >= bound { break }    // or >
 //		... i = i + 1 ...          // once on every path
 //	}
-func Countable(program *ir.Program) (found []bytecode.Loop) {
+func Countable(program *ir.Program) []bytecode.Loop { return countable(program, nil) }
+
+// countable is Countable, where it does not matter what some statements read.
+func countable(program *ir.Program, ignores map[ir.Stmt]bool) (found []bytecode.Loop) {
 	for _, f := range program.Funcs {
 		if f.Library {
 			continue
 		}
-		reads := make([]int, len(f.Locals))
-		ir.Walk(f.Body, func(s ir.Stmt) { ir.Uses(s, func(l *ir.Local) { reads[l.ID]++ }) })
-		explained := make([]int, len(f.Locals))
+		reads, explained := readsOf(f), make([]int, len(f.Locals))
 		var loops []counting
 		eachList(f.Body, func(list []ir.Stmt) {
 			for i := range list {
-				if loop, ok := countingLoop(list[:i], list[i], reads); ok {
+				if loop, ok := countingLoop(list[:i], list[i], reads, ignores); ok {
 					loops = append(loops, loop)
 					explained[loop.counter.ID] += loop.reads
 				}
@@ -39,6 +40,13 @@ func Countable(program *ir.Program) (found []bytecode.Loop) {
 		}
 	}
 	return found
+}
+
+// readsOf returns how often f reads each of its locals.
+func readsOf(f *ir.Func) []int {
+	reads := make([]int, len(f.Locals))
+	ir.Walk(f.Body, func(s ir.Stmt) { ir.Uses(s, func(l *ir.Local) { reads[l.ID]++ }) })
+	return reads
 }
 
 // A counting is a loop of that form.
@@ -62,7 +70,7 @@ func eachList(body []ir.Stmt, visit func([]ir.Stmt)) {
 }
 
 // countingLoop matches a statement, given those before it in its list.
-func countingLoop(before []ir.Stmt, s ir.Stmt, reads []int) (counting, bool) {
+func countingLoop(before []ir.Stmt, s ir.Stmt, reads []int, ignores map[ir.Stmt]bool) (counting, bool) {
 	block, ok := s.(*ir.Block)
 	if !ok || !block.Loop || len(block.Body) < 2 {
 		return counting{}, false
@@ -86,23 +94,25 @@ func countingLoop(before []ir.Stmt, s ir.Stmt, reads []int) (counting, bool) {
 				s.Dst == loop.counter && s.X == ir.Operand(loop.counter) && one != nil && one.Bits == 1
 			loop.Increment = s
 		case *ir.Move:
-			ok = ok && s.Dst != loop.counter && reads[s.Dst.ID] == 0
+			ok = ok && s.Dst != loop.counter && (reads[s.Dst.ID] == 0 || ignores[s])
 		default:
-			ok = false
+			ok = ok && ignores[s]
 		}
 	})
 	if !ok || loop.Increment == nil {
 		return counting{}, false
 	}
 	p := paths{Loop: loop.Loop, inner: map[*ir.Block]bool{}}
-	return loop, !p.follow(block.Body[2:], true, false) && !p.irregular
+	ok = !p.follow(block.Body[2:], true, false) && !p.irregular
+	loop.Breaks = p.Breaks
+	return loop, ok
 }
 
 // paths follows the ways through one pass of a loop.
 type paths struct {
 	bytecode.Loop
 	inner     map[*ir.Block]bool // whether each block within it can be left before the increment
-	irregular bool               // a pass can leave the loop, or make the increment other than once
+	irregular bool               // a pass that stays in the loop can make the increment other than once
 }
 
 // follow reports whether the end of a list can be reached before the increment, given
@@ -123,12 +133,16 @@ func (p *paths) follow(list []ir.Stmt, before, repeats bool) bool {
 			before = before || p.inner[s]
 		case *ir.Break:
 			left, within := p.inner[s.Target]
-			p.inner[s.Target], before, p.irregular = left || before, false, p.irregular || !within
+			if p.Breaks = p.Breaks || !within; within {
+				p.inner[s.Target] = left || before
+			}
+			before = false
 		case *ir.Continue:
 			_, within := p.inner[s.Target]
-			before, p.irregular = false, p.irregular || !within && (s.Target != p.Block || before)
+			p.Breaks = p.Breaks || !within && s.Target != p.Block
+			before, p.irregular = false, p.irregular || s.Target == p.Block && before
 		case *ir.Return:
-			p.irregular = true
+			before, p.Breaks = false, true
 		}
 	}
 	return before

@@ -6,7 +6,6 @@ import (
 
 	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/search"
-	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 	"pepcheck/sched/vm/bytecode"
@@ -25,9 +24,9 @@ type probe struct {
 type watched struct {
 	inside, mostInside int
 	passes, longest    uint64 // that all entries were to make, and one
-	trials             int
-	steady             bool // a pass meets other threads, and leaves its own thread's numbers as they were
-	quiet              bool // and all else too
+	trials, passed     int    // those that got round
+	steady             bool   // a pass meets other threads, and leaves its own thread's numbers as they were
+	quiet              bool   // and all else too
 }
 
 const (
@@ -42,25 +41,38 @@ const (
 
 // choose returns the loops that are worth leaving uncounted, and how many passes the
 // pooled ones make.
-func choose(ctx context.Context, task *search.Task, replaced map[ir.Stmt]ir.Stmt, turn *search.Turn) (chosen []bytecode.Loop, passes int64) {
-	loops := Countable(task.Program.Source)
+func (g *guess) choose(ctx context.Context, turn *search.Turn) (chosen []bytecode.Loop, passes int64) {
+	source := g.task.Program.Source
+	loops := countable(source, newPlan(source, g.Table).ignores)
 	if len(loops) == 0 {
 		return nil, 0
 	}
-	program, err := bytecode.Compile(task.Program.Source, vm.Variant{Loops: loops, Replaced: replaced})
+	program, err := g.compile(source, vm.Variant{Loops: loops})
 	if err != nil {
 		return nil, 0
 	}
-	p := &probe{tally: parts.NewTally(loops), loops: make([]watched, len(loops))}
-	if p.world, err = vm.NewWorld(program, task.Options(ctx)); err != nil {
-		return nil, 0
+	turn.Spend(compileWork * len(program.Code))
+	p, survives := &probe{loops: make([]watched, len(loops))}, true
+	// The first threads to run may keep the others from making any pass.
+	untried := func(seen watched) bool {
+		return seen.mostInside > 1 && seen.longest >= fewestPasses && seen.passed == 0
 	}
-	survives := p.run(ctx, turn)
+	for _, backwards := range []bool{false, true} {
+		if !backwards || slices.ContainsFunc(p.loops, untried) {
+			g.Begin(func() {})
+			p.tally = parts.NewTally(loops)
+			clear(p.loops)
+			if p.world, err = g.newWorld(ctx, program); err != nil {
+				return nil, 0
+			}
+			survives = p.run(ctx, turn, backwards)
+		}
+	}
 	for i, loop := range loops {
 		seen := p.loops[i]
 		if loop.Pooled = !seen.quiet; seen.quiet {
 			chosen = append(chosen, loop)
-		} else if survives && seen.steady && seen.mostInside > 1 && seen.longest >= fewestPasses {
+		} else if survives && !loop.Breaks && seen.steady && seen.mostInside > 1 && seen.longest >= fewestPasses {
 			chosen, passes = append(chosen, loop), passes+int64(seen.passes)
 		}
 	}
@@ -69,11 +81,14 @@ func choose(ctx context.Context, task *search.Task, replaced map[ir.Stmt]ir.Stmt
 
 // run lets the threads take turns of different lengths, so that they share out the
 // passes unevenly. It reports false if the program then goes wrong.
-func (p *probe) run(ctx context.Context, turn *search.Turn) (survives bool) {
+func (p *probe) run(ctx context.Context, turn *search.Turn, backwards bool) (survives bool) {
 	p.count()
 	for steps, idle, round := 0, 0, 0; steps < probeSteps && ctx.Err() == nil; round++ {
 		threads := p.world.Threads()
 		thread, before := threads[round%len(threads)], steps
+		if backwards {
+			thread = threads[len(threads)-1-round%len(threads)]
+		}
 		if idle > len(threads) {
 			thread = sched.NoThread
 		}
@@ -137,7 +152,8 @@ func (p *probe) try(thread sched.ThreadID, loop int, numbers []uint64) {
 			return
 		}
 		if pass, after, ok := p.world.Staying(thread); ok && steps > 0 && pass.Loop == loop {
-			if seen := &p.loops[loop]; steps > 1 && slices.Equal(numbers, after) {
+			seen := &p.loops[loop]
+			if seen.passed++; steps > 1 && slices.Equal(numbers, after) {
 				seen.steady, seen.quiet = true, p.world.Fingerprint() == before
 			}
 			return
@@ -147,15 +163,20 @@ func (p *probe) try(thread sched.ThreadID, loop int, numbers []uint64) {
 		if p.world.Step(next) != nil {
 			return
 		}
-		for _, pass := range p.world.TakePasses() {
+		for _, pass := range p.passes() {
 			tally.Add(pass)
 		}
 	}
 }
 
+// passes returns those of loops in the last step.
+func (p *probe) passes() []bytecode.Pass {
+	return slices.DeleteFunc(p.world.TakePasses(), func(pass bytecode.Pass) bool { return pass.Kind == bytecode.Wait })
+}
+
 // count takes in the passes of the last step.
 func (p *probe) count() {
-	for _, pass := range p.world.TakePasses() {
+	for _, pass := range p.passes() {
 		p.tally.Add(pass)
 		switch seen := &p.loops[pass.Loop]; pass.Kind {
 		case bytecode.Enter:

@@ -3,12 +3,13 @@ package abstract
 import (
 	"slices"
 
-	"pepcheck/explore/search"
 	"pepcheck/internal/ir"
 	"pepcheck/sched"
+	"pepcheck/sched/vm/bytecode"
+	"pepcheck/sched/vm/opaque"
 )
 
-// WholeSelects returns the statement to replace so that each Select which a thread waits for, with
+// wholeSelects returns the statement to rewrite so that each Select which a thread waits for, with
 // no time limit, is one step; or nil if the task has no such variant.
 //
 // A real Select looks at one arm at a time and then watches them all, so each thread that waits in
@@ -26,16 +27,18 @@ import (
 // since a thread goes round its looks again only after another has used one of the channels.
 //
 // It is not tried where time is kept, as a stall can come between two looks, nor among tasks, whose Selects park.
-func WholeSelects(task *search.Task) map[ir.Stmt]ir.Stmt {
-	p := task.Program
+func (g *guess) wholeSelects() map[ir.Stmt]bytecode.Rewrite {
+	p := g.task.Program
 	i := slices.IndexFunc(p.Source.Funcs, func(f *ir.Func) bool { return f.Library && f.Short == "_takes_any_arm" })
-	if i < 0 || task.Config.Endless || p.Uses(ir.FiberResume) || p.ReadsClock || p.Uses(ir.TimerNew) && task.Config.Clock != sched.AnyClock {
+	if i < 0 || g.task.Config.Endless || p.Uses(ir.FiberResume) || g.Time == opaque.Mixed || g.Time == opaque.Punctual || p.Uses(ir.TimerNew) && g.config().Clock != sched.AnyClock {
 		return nil
 	}
-	f, replaced := p.Source.Funcs[i], map[ir.Stmt]ir.Stmt{}
+	f, replaced := p.Source.Funcs[i], map[ir.Stmt]bytecode.Rewrite{}
 	ir.Walk(f.Body, func(s ir.Stmt) {
 		if r, ok := s.(*ir.Return); ok {
-			replaced[r] = &ir.Return{At: r.At, Value: &ir.Const{Type: f.Result, Bits: 1}}
+			replaced[r] = func(func(*ir.Type) *ir.Local) []ir.Stmt {
+				return []ir.Stmt{&ir.Return{Value: &ir.Const{Type: f.Result, Bits: 1}}}
+			}
 		}
 	})
 	return replaced

@@ -36,6 +36,9 @@ type Summary struct {
 	Growth    func() []parts.Growth
 	Weight    float64 // the share of the cores that DPOR last thought it was worth
 
+	// SumSteps, unless it is 0, bounds the steps of any run that add to a sum of package opaque.
+	SumSteps int64
+
 	// LeftOutStalls says that Task.ShortStalls made a difference. Whoever then searches
 	// the others sets StallBound to the most deviations that it covered.
 	LeftOutStalls bool

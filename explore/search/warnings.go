@@ -12,6 +12,7 @@ import (
 	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
+	"pepcheck/sched/vm/opaque"
 	"pepcheck/trace/warning"
 )
 
@@ -180,7 +181,8 @@ func (w *Warnings) Absorb(loose *Warnings) bool {
 
 // TimeStops reports whether the program could wait for time that does not pass once main can exit.
 func (t *Task) TimeStops() bool {
-	return t.Config.Clock != sched.AnyClock && !t.Config.Linger && (t.Program.ReadsClock || t.Program.Uses(ir.TimerNew))
+	values := t.Program.Variant.Opaque
+	return (t.Config.Clock != sched.AnyClock || values != nil && values.Time == opaque.Horizon) && !t.Config.Linger && (t.Program.ReadsClock || t.Program.Uses(ir.TimerNew))
 }
 
 // WaitsOnCondition reports whether the program has any wait on a Condition.

@@ -116,7 +116,9 @@ func (s stepperHost) Collect() {
 }
 
 func (s stepperHost) Passed(p bytecode.Pass) {
-	if pooled := s.M.Variant.Loops[p.Loop].Pooled; pooled || p.Kind == bytecode.Leave {
+	if p.Kind == bytecode.Wait {
+		s.Out.Passes = append(s.Out.Passes, p)
+	} else if pooled := s.M.Variant.Loops[p.Loop].Pooled; pooled || p.Kind == bytecode.Enter {
 		if s.Out.Passes = append(s.Out.Passes, p); pooled {
 			s.touch(OutputSlot)
 		}

@@ -5,7 +5,7 @@ import (
 	"pepcheck/sched/vm/mem"
 )
 
-// A Tally sums Passes up. Its first word counts the times that any loop was left. Then
+// A Tally sums Passes up. Its first word counts the times that any loop was entered. Then
 // each loop has two: the passes that the threads in it have yet to begin, and those
 // that they were to make in all. No run takes the first below 0 or above the second.
 type Tally []uint64
@@ -35,13 +35,18 @@ func (t Tally) Add(p bytecode.Pass) bool {
 }
 
 // Tallied returns the part for OutputSlot after some passes, or nil if no run makes them.
+// That has a Tally, and then the sum of the Waits.
 func (s *Stepper) Tallied(before *Part, passes []bytecode.Pass) *Part {
-	image := append(s.Kept[:0], make([]word, 2+2*len(s.M.Variant.Loops))...)
+	image := append(s.Kept[:0], make([]word, 3+2*len(s.M.Variant.Loops))...)
 	copy(image, before.Image)
 	image[0], s.Kept = word(OutputSlot), image
-	tally := Tally(image[1:])
+	tally, waits := Tally(image[1:]), &image[len(image)-1]
 	for _, p := range passes {
-		if tally[0] += mem.Truth(p.Kind == bytecode.Leave); s.M.Variant.Loops[p.Loop].Pooled && !tally.Add(p) {
+		if p.Kind == bytecode.Wait {
+			if *waits += p.Count; !s.M.Variant.Opaque.Lasts(*waits) {
+				return nil
+			}
+		} else if tally[0] += mem.Truth(p.Kind == bytecode.Enter); s.M.Variant.Loops[p.Loop].Pooled && !tally.Add(p) {
 			return nil
 		}
 	}

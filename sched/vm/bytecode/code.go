@@ -175,6 +175,7 @@ const (
 	OpSuspend                    // for good, if k
 	OpTrap                       // stops the machine; only in a copy of the code that a host has made
 	OpShift                      // an OpAddUlong or OpSubUlong that may be on an Instant
+	OpGuard                      // if b or c is opaque, the next other instruction is done in another way
 	OpKernel                     // sched.Op k, variant l; see machine.perform
 )
 

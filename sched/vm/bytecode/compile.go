@@ -1,7 +1,6 @@
 package bytecode
 
 import (
-	"cmp"
 	"sync/atomic"
 
 	"pepcheck/internal/ir"
@@ -9,6 +8,7 @@ import (
 	"pepcheck/sched"
 	"pepcheck/sched/rt/given"
 	"pepcheck/sched/vm/mem"
+	"pepcheck/sched/vm/opaque"
 )
 
 // compiler translates IR to register code. It inlines the library's smaller
@@ -73,8 +73,9 @@ const (
 
 // A Variant changes what a program is compiled to.
 type Variant struct {
-	Loops    []Loop              // the host is told of their passes
-	Replaced map[ir.Stmt]ir.Stmt // statements to compile in place of others; none branches
+	Loops    []Loop // the host is told of their passes
+	Rewrites map[ir.Stmt]Rewrite
+	Opaque   *opaque.Table // if set, the machine watches for its values
 	Coverage *Coverage
 
 	// Rehearsal reports what channels do to the machine's observer. Variables then keep their
@@ -145,7 +146,9 @@ func (c *compiler) compileStubs() {
 		c.begin(f)
 		c.allocate(1)
 		body()
-		f.End = c.pc()
+		if f.End = c.pc(); c.Variant.Opaque != nil {
+			c.guard(f)
+		}
 		return f
 	}
 	invoke := func() {
@@ -202,6 +205,9 @@ func (c *compiler) compileFunction(f *Function) {
 	f.End = c.pc()
 	if !c.Variant.Unoptimised {
 		c.optimiser.optimise(f)
+	}
+	if c.Variant.Opaque != nil {
+		c.guard(f)
 	}
 }
 
@@ -306,11 +312,11 @@ func (c *compiler) body(body []ir.Stmt) {
 			covered = i + c.coverStretch(body[i:])
 		}
 		switch {
-		case c.uncounted(body[i]):
+		case c.uncounted(body[i]), c.rewritten(body[i]):
 		case i+1 < len(body) && c.comparisonAndBranch(body[i], body[i+1]):
 			i++
 		default:
-			c.statement(cmp.Or(c.Variant.Replaced[body[i]], body[i]))
+			c.statement(body[i])
 		}
 		c.top = top
 	}

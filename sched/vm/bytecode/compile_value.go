@@ -38,7 +38,7 @@ func (c *compiler) constant(o ir.Operand) *ir.Const {
 }
 
 func (c *compiler) constantWord(k *ir.Const) word {
-	switch {
+	switch c.refuseStray(k.Bits); {
 	case k.Type.Kind == ir.Text:
 		return c.Texts.Intern([]byte(k.Text))
 	case k.Static == nil:

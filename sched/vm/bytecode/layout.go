@@ -146,6 +146,8 @@ func (c *compiler) layoutOf(t *ir.Type) *Layout {
 // ownLayouts are the layouts of objects that no Pepper type describes.
 type ownLayouts struct {
 	Stack, Link, Pages, Timer, Clock, Fiber, Thread, Globals *Layout
+
+	Words opaqueLayout
 }
 
 // GlobalsClock is the word of the module variables' object that holds the clock.
@@ -171,6 +173,7 @@ func (c *compiler) makeOwnLayouts() {
 		}
 		c.globalOffsets = append(c.globalOffsets, owner.grow(c.words(g.Type)))
 	}
+	c.makeOpaqueLayout()
 	c.ThreadTemplate = make([]word, c.Own.Thread.Size)
 	c.ThreadTemplate[0] = Header(c.Own.Thread, c.Own.Thread.Size)
 	for _, g := range c.Source.Globals {

@@ -18,6 +18,8 @@ type Loop struct {
 	// Pooled says that the threads in the loop make exactly as many passes between
 	// them as they were to. Otherwise each makes any number.
 	Pooled bool
+
+	Breaks bool // a pass can leave it, so it cannot be Pooled
 }
 
 // A Pass is something that a thread does at the head of a Loop.
@@ -35,6 +37,7 @@ const (
 	Stay PassKind = iota
 	Leave
 	Enter
+	Wait // not of a loop: a timer starts, which can make the run Count milliseconds longer; see opaque.Horizon
 )
 
 // PassIntrinsic reports a Pass, from registers in this order.

@@ -76,6 +76,9 @@ func (m *Machine) read() word {
 }
 
 func (m *Machine) newTimer(milliseconds word) word {
+	if m.hasHorizon() {
+		return m.timerWithinHorizon(milliseconds)
+	}
 	m.meetTimer()
 	span := min(milliseconds, longestTimer) * Millisecond
 	left, deadline := word(1), word(0)
@@ -106,7 +109,10 @@ func (m *Machine) timer(ref word) []word {
 }
 
 func (m *Machine) canFire(timer word) bool {
-	return !m.IdleClock() || m.timer(timer)[mem.TimerLeft] == 0
+	if !m.IdleClock() {
+		return !m.neverFires(timer)
+	}
+	return m.timer(timer)[mem.TimerLeft] == 0
 }
 
 func (m *Machine) fire(ref word) {
@@ -263,6 +269,9 @@ func (m *Machine) PassTime(heap []word, now word, choice int32, idle word) {
 			object[mem.TimerLeft] = 0
 		}
 	})
+	if m.Own.Words.Epoch != 0 {
+		m.passEpoch(heap, choice)
+	}
 }
 
 func (m *Machine) passOnClock(clock []word, choice int32, span word) {

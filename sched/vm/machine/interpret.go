@@ -5,6 +5,7 @@ import (
 	"pepcheck/sched/prim"
 	"pepcheck/sched/vm/bytecode"
 	"pepcheck/sched/vm/mem"
+	"pepcheck/sched/vm/opaque"
 )
 
 // A stop says why the interpreter returned.
@@ -143,6 +144,10 @@ fast:
 		case bytecode.OpJumpUnless:
 			if r[in.B] == 0 {
 				pc = int(in.A) - 1
+			}
+		case bytecode.OpGuard:
+			if opaque.Is(r[in.B]) || opaque.Is(r[in.C]) {
+				break fast
 			}
 		case bytecode.OpCover:
 			if !m.Stretches[in.C].Ran.Load() {
@@ -358,6 +363,9 @@ func (m *Machine) slow(in *bytecode.Instr, r []word) stop {
 		if m.InAction = false; r[in.B] != 0 {
 			m.Host.Synchronise(r[in.B], Order(r[in.C]))
 		}
+	case bytecode.OpGuard:
+		m.guarded(r)
+		return goOn
 	case bytecode.OpTrap:
 		m.Trapped = true
 		return stopPaused

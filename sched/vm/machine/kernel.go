@@ -149,7 +149,11 @@ func (m *Machine) RunLocal() stop {
 	if m.watchdog = (Watchdog{}); m.Options.Config.Patience > 0 {
 		m.refuel(PollInterval) // so that earlier steps have no say in where it runs out
 	}
-	return m.run()
+	stop := m.run()
+	if m.Own.Words.Inside != 0 {
+		m.checkOutside()
+	}
+	return stop
 }
 
 // perform does the pending operation alone. The driver deals with Exit, Fail and Spin.

@@ -11,6 +11,7 @@ import (
 	"pepcheck/sched/prim"
 	"pepcheck/sched/vm/bytecode"
 	"pepcheck/sched/vm/mem"
+	"pepcheck/sched/vm/opaque"
 )
 
 // Options are the settings of a machine.
@@ -107,6 +108,8 @@ type Machine struct {
 	stall     word       // the milliseconds that the clock allows; see CountsStalls
 	lookahead *lookahead
 
+	Additions int // to opaque sums, since this was cleared
+
 	Fuel       int
 	Burnt      int // see passes
 	watchdog   Watchdog
@@ -155,7 +158,11 @@ func (m *Machine) Init(p *bytecode.Program, options Options, host Host) {
 	}
 	m.Copier.Machine, m.stall = m, allowedStall(p, options.Config.Clock)
 	for _, key := range p.Builtins {
-		m.routines = append(m.routines, routineFor(key))
+		if run := opaqueBuiltin(key.Op); run != nil {
+			m.routines = append(m.routines, routine{run: run})
+		} else {
+			m.routines = append(m.routines, routineFor(key))
+		}
 	}
 }
 
@@ -176,6 +183,7 @@ func (m *Machine) newThread(start *bytecode.Function, body word) word {
 	record := m.Allocate(m.Own.Thread)
 	copy(m.Heap[record:], m.ThreadTemplate)
 	m.Heap[record+mem.ThreadStack] = stack
+	m.inherit(record, body)
 	return record
 }
 
@@ -318,6 +326,9 @@ func (m *Machine) Text(t word) []byte {
 	case mem.TagLocalText:
 		return m.Texts[uint32(t)]
 	case mem.TagText:
+		if opaque.Is(t) {
+			return prim.Text("?")
+		}
 		return prim.Text(m.Program.Texts.Texts.At(uint32(t)))
 	}
 	return nil

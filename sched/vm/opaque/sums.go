@@ -1,0 +1,86 @@
+package opaque
+
+import (
+	"cmp"
+	"math"
+
+	"pepcheck/internal/ir"
+)
+
+// A Ledger bounds the real values of a source's sums, which all have one word. Each of them is a
+// start, plus or minus one amount for each of some additions in the run so far. The word stands for
+// the middle half of its kind, which is right while they stay within Room of zero.
+type Ledger struct {
+	Room          word // 0 if the source has given no sum
+	Start, Amount word // the greatest magnitudes
+	Wide          bool // it has 64 bits
+	Durations     bool // it is wide, and lengths of time without a bound come on top of all that
+}
+
+// Allows returns how many additions are sure to leave the sums in their range.
+func (l Ledger) Allows() word {
+	if l.Amount == 0 {
+		return math.MaxUint64
+	}
+	return (l.Room - l.Start) / l.Amount
+}
+
+// Ledger returns a source's, for all attempts so far.
+func (t *Table) Ledger(s *Source) Ledger {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return s.ledger
+}
+
+// Sum returns the word of a source's sums, which takes the place of x. It refutes if x is too large.
+func (t *Table) Sum(s *Source, kind ir.Kind, x word) (word, bool) {
+	return t.once(operation{doesSum, [3]uint8{uint8(kind)}, s.ID, x}, func() (word, bool) {
+		if kind.IsFloat() {
+			s.Pays.Store(s.Pays.Load() || Is(x))
+			return t.Any(s, kind), true
+		}
+		limit := word(1)<<(kind.Bits()-2) - 1
+		v := value{source: s, role: sum, interval: interval{zero, number(limit)}}
+		if kind.IsSigned() {
+			v.lo = minus(zero, v.hi)
+		}
+		t.mu.Lock()
+		if s.ledger.Room, s.ledger.Wide = limit, kind.Bits() == 64; s.ledger.Wide {
+			s.ledger.Room -= LongestRun
+		}
+		t.mu.Unlock()
+		w := t.intern(v)
+		return w, w == x || t.enter(s, &s.ledger.Start, t.as(kind, x))
+	})
+}
+
+// IsSum reports whether a word is that of a source's sums.
+func (t *Table) IsSum(w word) bool { return Is(w) && t.at(w).role == sum }
+
+// enter raises an entry of a source's ledger to cover a value. It refutes if that is too large.
+func (t *Table) enter(s *Source, entry *word, v value) bool {
+	t.mu.Lock()
+	magnitude := v.magnitude()
+	if v.role == duration && s.ledger.Wide && v.width().Cmp(number(LongestRun)) <= 0 {
+		magnitude, s.ledger.Durations = interval{v.lo, v.lo}.magnitude(), true
+	}
+	fits := magnitude.Cmp(number(s.ledger.Room)) <= 0
+	if fits {
+		*entry = max(*entry, magnitude.Uint64())
+	}
+	t.mu.Unlock()
+	if !fits {
+		t.RefuteSource(cmp.Or(v.source, s))
+	}
+	return fits
+}
+
+// Stepped records how many additions to sums a step has made.
+func (t *Table) Stepped(additions int) {
+	t.note(func(f *Findings) bool { return f.Additions >= additions }, func(f *Findings) { f.Additions = additions })
+}
+
+// Retried records an addition on the way round a retry loop.
+func (t *Table) Retried() {
+	t.note(func(f *Findings) bool { return f.Retries }, func(f *Findings) { f.Retries = true })
+}
