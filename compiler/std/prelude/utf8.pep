@@ -20,9 +20,9 @@ _read_utf8(bytes: u8[], at: ulong): (int, ulong) {
 }
 
 _find_invalid(bytes: u8[]): ulong? {
-    var (at, count, items) = (0 as ulong, bytes.count, bytes._items);
+    var (at, count) = (0 as ulong, bytes.count);
     while (at != count) {
-        if (__buffer_get(items, at) > 0x7f) {
+        if (__buffer_get(bytes._items, at) > 0x7f) {
             var (point, size) = _read_utf8(bytes, at);
             if (point == -1) { return _some(at); }
             at += size - 1;

@@ -27,6 +27,8 @@ encodings() {
     print($"{hex(Utf8.encode(sample))} {Utf8.decode(sample.bytes()).value() == sample} {Utf8.find_invalid(sample).is_empty()}"); # out: 61c3a9e282acf09f9880 true true
     var broken: u8[] = [0x61, 0xe2, 0x82, 0x62, 0xc0];
     print($"{Utf8.is_valid(broken)} {Utf8.decode(broken).is_empty()} {hex(Utf8.decode_lossy(broken).bytes())} {Utf8.code_point_at(sample, 3)}"); # out: false true 61efbfbd62efbfbd (8364, 3)
+    var absent: u8[] = __null;
+    print(Utf8.is_valid(absent)); # out: true
     print($"{hex(Utf16.encode(sample))} {hex(Utf16.encode("é", true))} {Utf16.decode(Utf16.encode(sample, true), true).value() == sample}"); # out: 6100e900ac203dd800de 00e9 true
     print($"{Utf16.decode([0x3d, 0xd8]).is_empty()} {hex(Utf16.decode_lossy([0x61, 0, 0x62]).bytes())}"); # out: true 61efbfbd
     print($"{Ascii.is_ascii(sample)} {Ascii.encode(sample).is_empty()} {hex(Ascii.encode("ab").value())} {hex(Ascii.encode_lossy(sample))}"); # out: false true 6162 613f3f3f
