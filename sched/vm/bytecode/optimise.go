@@ -2,7 +2,7 @@ package bytecode
 
 import "slices"
 
-// Inlining leaves many moves, constants and jumps to jumps: over half of the instructions that a
+// Inlining leaves many moves, constants and jumps to jumps: about half of the instructions that a
 // service runs. An optimiser takes most of them out of the function that has just been compiled,
 // by sweeps in both directions. Three things stay as they were, since the searches rely on them:
 //

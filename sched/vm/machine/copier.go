@@ -139,7 +139,7 @@ func (c *copier) Scan() {
 
 // Anonymous returns what a copy ToSave of a World's roots would be, without the numbers that the
 // World has given its objects. Fingerprints are much of a bounded search, so this keeps none of
-// the lists that other copies need, and is three times as fast.
+// the lists that other copies need, and is twice as fast.
 func (c *copier) Anonymous(globals word, threads []word) []word {
 	c.Begin(ToSave)
 	heap, moved, stamp := c.Heap, c.Moved[:len(c.Heap)], c.stamp<<32
