@@ -5,19 +5,25 @@ package ir
 const (
 	FileSeek     Intrinsic = "file_seek"     // (handle, offset I64, origin I32) the new position
 	FileResize   Intrinsic = "file_resize"   // (handle, size U64)
-	FileStatus   Intrinsic = "file_status"   // (handle or -1, path Text, follow Bool, Buffer of U8) the kind: appends size, mode and time, in decimal between spaces
+	FileStatus   Intrinsic = "file_status"   // (handle or -1, path Text, follow Bool, Buffer of U8) the kind: appends size, mode, and the times of change and access, in decimal between spaces
+	FileLock     Intrinsic = "file_lock"     // (handle, kind I32, waits Bool): none, shared or exclusive
+	FileStamp    Intrinsic = "file_stamp"    // (handle or -1, path Text, stamp I32, value I64): sets the mode, or the time of change or access
+	LinkCreate   Intrinsic = "link_create"   // (target Text, path Text)
+	LinkRead     Intrinsic = "link_read"     // (path Text, Buffer of U8): appends the target
+	FolderEnter  Intrinsic = "folder_enter"  // (path Text): makes it the working folder
 	PathResolve  Intrinsic = "path_resolve"  // (path Text, Buffer of U8): appends the absolute path without links
 	FolderCreate Intrinsic = "folder_create" // (path Text, mode I32)
 	FolderRemove Intrinsic = "folder_remove" // (path Text)
 	FolderList   Intrinsic = "folder_list"   // (path Text, Buffer of U8): appends the listing
 )
 
-// Real UDP sockets. The other calls are those of every socket.
+// Real datagram sockets. An empty address is a Unix socket without a path, or the peer. The other calls are those of every socket.
 const (
 	DatagramBind    Intrinsic = "datagram_bind"    // (address) a handle
 	DatagramConnect Intrinsic = "datagram_connect" // (handle, address)
 	DatagramSend    Intrinsic = "datagram_send"    // (handle, Text, address)
-	DatagramReceive Intrinsic = "datagram_receive" // (handle, Buffer of U8) the size: appends the datagram, and then its sender's address
+	DatagramReceive Intrinsic = "datagram_receive" // (handle, Buffer of U8, max U64) the size: appends the datagram, and then its sender's address
+	DatagramPair    Intrinsic = "datagram_pair"    // () two handles, the second times 2^32
 )
 
 // The real machine, child processes and signals.
@@ -27,6 +33,7 @@ const (
 	// the folder; a letter for each standard stream (inherit, pipe or null); and a Buffer of U8, to which it
 	// appends the handles of the three pipes, in decimal between spaces. It returns the id of the process.
 	ChildStart  Intrinsic = "child_start"
+	ChildExec   Intrinsic = "child_exec"   // the first three of those: the program takes this one's place
 	ChildWait   Intrinsic = "child_wait"   // (id, waits Bool) the exit code, plus the signal times 2^32
 	ChildKill   Intrinsic = "child_kill"   // (id)
 	SignalWatch Intrinsic = "signal_watch" // (number I32), no result
@@ -37,9 +44,10 @@ const (
 // systemSignatures holds the signatures of the intrinsics of this file and of foreign.go.
 var systemSignatures = map[Intrinsic]string{
 	FileSeek: "llil", FileResize: "lul", FileStatus: "ltbBl", PathResolve: "tBl",
-	FolderCreate: "til", FolderRemove: "tl", FolderList: "tBl",
-	DatagramBind: "tl", DatagramConnect: "ltl", DatagramSend: "lttl", DatagramReceive: "lBl",
-	MachineFact: "tt", ChildStart: "ttttBl", ChildWait: "lbl", ChildKill: "ll",
+	FolderCreate: "til", FolderRemove: "tl", FolderList: "tBl", FolderEnter: "tl",
+	FileLock: "libl", FileStamp: "ltill", LinkCreate: "ttl", LinkRead: "tBl",
+	DatagramBind: "tl", DatagramConnect: "ltl", DatagramSend: "lttl", DatagramReceive: "lBul", DatagramPair: "l",
+	MachineFact: "tt", ChildStart: "ttttBl", ChildExec: "tttl", ChildWait: "lbl", ChildKill: "ll",
 	SignalWatch: "i-", SignalNext: "i", SignalRaise: "i-",
 	Unmodelled: "t-", IsTerminal: "ib", ZoneOffset: "ll",
 	ForeignCall: "ttBblFu", ForeignLoad: "luu", ForeignStore: "luu-", ForeignText: "lut", ForeignAddress: "Bl",

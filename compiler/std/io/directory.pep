@@ -17,6 +17,12 @@ export struct Directory {
     static temp(): Path { return __simulated() ? _simulated_temp() : Path(__string(__temp_folder())); }
     static current(): IoResult<Path> { return Path(".").canonicalize(); }
 
+    static set_current(path: Path): IoResult<void> {
+        return _io_done(__simulated() ? _disk_set_current(path._name._text) : __folder_enter(path._name._text));
+    }
+
+    static symlink(target: Path, link: Path): IoResult<void> { return File.symlink(target, link); }
+
     static open(path: Path): IoResult<Directory> {
         var kind = path._status(true).kind;
         if (kind != _FOLDER) { return _io_failure<Directory>(kind < 0 ? kind : _NOT_A_FOLDER); }
@@ -26,7 +32,7 @@ export struct Directory {
     }
 
     static create(path: Path, mode: Mode = 511): IoResult<void> {
-        return _io_done(__simulated() ? _disk_create_folder(path._name._text) : __folder_create(path._name._text, mode as int));
+        return _io_done(__simulated() ? _disk_create_folder(path._name._text, mode) : __folder_create(path._name._text, mode as int));
     }
 
     static create_all(path: Path, mode: Mode = 511): IoResult<void> {

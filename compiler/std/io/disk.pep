@@ -5,14 +5,28 @@ struct _Contents {
     var bytes: __text;
     var discards: bool; # it is /dev/null
     var is_folder: bool;
+    var is_link: bool; # to the path in bytes
+    var stamps: _Stamps;
 
     construct(bytes: __text) { this.bytes = bytes; }
+
+    change(bytes: __text) {
+        this.bytes = bytes;
+        if (__uses("_stamp")) { stamps.modified = Optional<long>.Empty; }
+    }
+
+    # The program owns the file, and is not root.
+    permits(flags: int): bool {
+        var needed: Mode = ((flags & _READS) ? 256 : 0) | ((flags & _WRITES) ? 128 : 0);
+        return (stamps.mode.value_or(needed) & needed) == needed;
+    }
 }
 
 struct _OpenFile {
     var contents: _Contents; # null for a folder
     var flags: int;
     var position: ulong;
+    var lock: _FileLock;
 }
 
 struct _Disk {
@@ -24,6 +38,7 @@ struct _Disk {
     var opened: _OpenFile[] = Array<_OpenFile>(); # by handle, from _FIRST_FILE; never ends in null
     var input_position: ulong;
     var has_folders: bool; # one has been made or removed
+    var current: __text;   # the working folder, once the program has changed it
 
     construct() {
         if (__uses("Directory.temp")) { link_folder(_SIMULATED_TEMP._text); }
@@ -90,6 +105,7 @@ struct _Disk {
     }
 
     open(spelt: __text, flags: int): long {
+        spelt = follow(spelt, !(flags & _EXCLUSIVE));
         var path = locate(spelt);
         var found = status(spelt);
         if (__text_size(path) == 0) { return found; }
@@ -97,12 +113,14 @@ struct _Disk {
         file.flags = flags & (_READS | _WRITES | _APPENDS);
         if (found == _NOT_FOUND && (flags & _CREATES)) {
             file.contents = _Contents("");
+            if (flags >> _MODE_SHIFT) { file.contents.stamps.mode = _masked(((flags >> _MODE_SHIFT) - 1) as Mode); }
             link(path, file.contents);
         } else if ((flags & _EXCLUSIVE) && _is_present(found)) {
             return _EXISTS;
         } else if (found == 0) {
             file.contents = contents(path, !(flags & _TRUNCATES));
-            if (flags & _TRUNCATES) { file.contents.bytes = ""; }
+            if (!file.contents.permits(flags)) { return _DENIED; }
+            if (flags & _TRUNCATES) { file.contents.change(""); }
         } else if (found != _IS_A_FOLDER || flags != _READS) {
             return found;
         }
@@ -151,7 +169,7 @@ struct _Disk {
         } else {
             all = __text_concat(__text_concat(_text_before(all, start), bytes), _text_after(all, end.min(__text_size(all))));
         }
-        target.contents.bytes = all;
+        target.contents.change(all);
         # Where an appender last wrote matters only if it reads or seeks.
         if (__uses("File._seek")) { target.position = end; }
         if (target.flags != (_WRITES | _APPENDS)) { target.position = end; }
@@ -164,6 +182,7 @@ struct _Disk {
     }
 
     rename(old_spelt: __text, new_spelt: __text): long {
+        (old_spelt, new_spelt) = (follow(old_spelt, false), follow(new_spelt, false));
         var (old, renamed) = (locate(old_spelt), locate(new_spelt));
         var (source, target) = (status(old_spelt), status(new_spelt));
         if (__text_size(old) == 0) { return source; }
@@ -177,7 +196,10 @@ struct _Disk {
         return 0;
     }
 
+    exists(spelt: __text): long { return status(follow(spelt, true)); }
+
     remove(spelt: __text): long {
+        spelt = follow(spelt, false);
         var path = locate(spelt);
         var found = status(spelt);
         if (__text_size(path) == 0 || found != 0 && found != _DENIED) { return found; }
@@ -185,6 +207,9 @@ struct _Disk {
         return 0;
     }
 }
+
+# A new file's mode under the usual umask, 022.
+_masked(mode: Mode): Mode? { return _some(mode & _MODE_BITS & ~(18 as Mode)); }
 
 _is_present(kind: long): bool { return kind == 0 || kind == _IS_A_FOLDER || kind == _DENIED; }
 
@@ -197,7 +222,7 @@ _done_with<T>(subject: __text, result: T): T {
     return result;
 }
 
-_disk_exists(path: __text): bool { return _is_present(_done_with(path, __enter(_disk).status(path))); }
+_disk_exists(path: __text): bool { return _is_present(_done_with(path, __enter(_disk).exists(path))); }
 _disk_open(path: __text, flags: int): long { return _done_with(path, __enter(_disk).open(path, flags)); }
 _disk_write(handle: long, bytes: __text): long { return _done_with(bytes, __enter(_disk).write(handle, bytes)); }
 _disk_remove(path: __text): long { return _done_with(path, __enter(_disk).remove(path)); }
@@ -213,6 +238,7 @@ _disk_read(handle: long, max: ulong): (long, __text) {
 
 _disk_close(handle: long): long {
     __enter(_disk).close(handle);
+    if (__uses("File._lock")) { __signal(_disk, 0, true); }
     __leave(_disk, 3);
     return 0;
 }

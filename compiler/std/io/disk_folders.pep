@@ -34,31 +34,34 @@ extend _Disk {
         link(path, folder);
     }
 
-    create_folder(spelt: __text): long {
-        spelt = _bare(spelt);
+    create_folder(spelt: __text, mode: Mode): long {
+        spelt = follow(_bare(spelt), false);
         var (path, found) = (locate(spelt), status(spelt));
         if (_is_present(found)) { return _EXISTS; }
         if (__text_size(path) == 0 || found != _NOT_FOUND) { return found; }
         link_folder(path);
+        if (mode != 511) { contents(path, false).stamps.mode = _masked(mode); }
         return 0;
     }
 
     remove_folder(spelt: __text): long {
         var (found, listing) = list(spelt);
         if (found < 0) { return found; }
-        if (is_link(locate(_bare(spelt)))) { return _NOT_A_FOLDER; }
+        spelt = follow(_bare(spelt), false);
+        if (is_link(locate(spelt))) { return _NOT_A_FOLDER; }
         if (__text_size(listing) > 0) { return _NOT_EMPTY; }
         return unlink(spelt);
     }
 
     unlink(spelt: __text): long {
-        var path = locate(spelt);
+        var path = locate(follow(spelt, false));
         has_folders = true;
         link(path, __null);
         return 0;
     }
 
     list(spelt: __text): (long, __text) {
+        spelt = follow(spelt, true);
         var listing: __text = "";
         var found = status(spelt);
         if (found != _IS_A_FOLDER) { return (found == 0 ? _NOT_A_FOLDER : found, listing); }
@@ -72,7 +75,7 @@ extend _Disk {
         for (var at in index(prefix).0..paths.count) {
             if (!__text_equal(_text_before(paths[at], __text_size(prefix)), prefix)) { break; }
             var name = _text_after(paths[at], __text_size(prefix));
-            if (files[at] !== __null && __text_find(name, "/", 0) < 0) { entries.append($"{__string(name)}\0{files[at].is_folder ? _FOLDER : _PLAIN}"); }
+            if (files[at] !== __null && __text_find(name, "/", 0) < 0) { entries.append($"{__string(name)}\0{files[at].is_folder ? _FOLDER : files[at].is_link ? _LINK : _PLAIN}"); }
         }
         entries.sort();
         for (var entry in entries) {
@@ -83,15 +86,18 @@ extend _Disk {
     }
 
     is_link(path: __text): bool {
+        if (own_link(path) !== __null) { return true; }
         if (__text_size(path) <= 1 || index(path).1 || hides(path)) { return false; }
         var prefix = _inside(_folder_of(path));
         var entry = $"/{_LINK}{__string(_text_after(path, __text_size(prefix)))}/";
         return __text_find(__text_concat("/", __given_file(prefix)), entry._text, 0) >= 0;
     }
 
-    describe(spelt: __text, follow: bool): _Status {
+    describe(spelt: __text, follows: bool): _Status {
+        spelt = follow(spelt, follows);
         var (path, found, result) = (locate(spelt), status(spelt), _Status());
-        if (!follow && is_link(path)) {
+        if (own(path) !== __null) { result.stamps = own(path).stamps; }
+        if (!follows && is_link(path)) {
             result.kind = _LINK;
         } else if (found == _IS_A_FOLDER) {
             result.kind = _FOLDER;
@@ -116,11 +122,41 @@ extend _Disk {
         } else {
             result.kind = open.contents.discards ? _SPECIAL : _PLAIN;
             result.size = __text_size(open.contents.bytes);
+            result.stamps = open.contents.stamps;
         }
         return result;
     }
 
+    # Null unless the program has made or opened what is at the path.
+    own(path: __text): _Contents {
+        var (at, known) = index(path);
+        return known ? files[at] : __null;
+    }
+
+    # Of the open file, or else of the path.
+    stamp(handle: long, spelt: __text, stamp: _Stamp, value: long): long {
+        var target: _Contents = __null;
+        if (handle == -1) {
+            spelt = follow(spelt, true);
+            var (path, found) = (locate(spelt), status(spelt));
+            if (found != 0 && found != _IS_A_FOLDER) { return found; }
+            target = found == 0 ? contents(path, true) : own(path);
+        } else if (handle < 0) {
+            return handle;
+        } else if (handle >= _FIRST_FILE) {
+            target = file(handle, _READS | _WRITES).contents;
+        }
+        if (target === __null) { __unmodelled("the program sets the mode or a time of a standard stream, an open folder or a real one"); }
+        match (stamp) {
+            Mode => { target.stamps.mode = _some(value as Mode); }
+            Modified => { target.stamps.modified = _some(value); }
+            Accessed => { target.stamps.accessed = _some(value); }
+        }
+        return 0;
+    }
+
     resolve(spelt: __text): (long, __text) {
+        spelt = follow(spelt, true);
         var (path, found) = (locate(spelt), status(spelt));
         if (found == _IS_A_FOLDER) { return (0, locate(__text_concat(spelt, "/"))); }
         if (is_link(path)) { __unmodelled("the program canonicalizes a link to a file"); }
@@ -143,7 +179,7 @@ extend _Disk {
         if (open === __null) { return handle < 0 ? handle : _INVALID; }
         var bytes = _text_before(open.contents.bytes, size);
         while (__text_size(bytes) < size) { bytes = __text_append(bytes, "\0"); }
-        open.contents.bytes = bytes;
+        open.contents.change(bytes);
         return 0;
     }
 }
@@ -152,13 +188,16 @@ _folder_of(path: __text): __text { return _text_before(path, __text_find_last(pa
 _inside(folder: __text): __text { return __text_concat(_without_slashes(folder), "/"); }
 _bare(path: __text): __text { return _text_before(path, __text_size(_without_slashes(path)).max(1)); }
 
-_disk_create_folder(path: __text): long { return _done_with(path, __enter(_disk).create_folder(path)); }
+_disk_create_folder(path: __text, mode: Mode): long { return _done_with(path, __enter(_disk).create_folder(path, mode)); }
 _disk_remove_folder(path: __text): long { return _done_with(path, __enter(_disk).remove_folder(path)); }
 _disk_remove_link(path: __text): long { return _done_with(path, __enter(_disk).unlink(path)); }
 _disk_status(path: __text, follow: bool): _Status { return _done_with(path, __enter(_disk).describe(path, follow)); }
 _disk_metadata(handle: long): _Status { return _done_with("", __enter(_disk).describe(handle)); }
 _disk_seek(handle: long, offset: long, origin: int): long { return _done_with("", __enter(_disk).seek(handle, offset, origin)); }
 _disk_set_length(handle: long, size: ulong): long { return _done_with("", __enter(_disk).resize(handle, size)); }
+
+[__Assumes("of the modes that the program sets, only a file's own bits for reading and writing refuse anything")]
+_disk_stamp(handle: long, path: __text, stamp: _Stamp, value: long): long { return _done_with(path, __enter(_disk).stamp(handle, path, stamp, value)); }
 
 _disk_list(path: __text, into: u8[]): long { return _delivered(_done_with(path, __enter(_disk).list(path)), into); }
 _disk_resolve(path: __text, into: u8[]): long { return _delivered(_done_with(path, __enter(_disk).resolve(path)), into); }

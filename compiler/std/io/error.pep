@@ -28,6 +28,11 @@ const _TIMED_OUT = -110;
 const _REFUSED = -111;
 const _CANCELLED = -125;
 
+export enum ErrorKind {
+    NotFound, PermissionDenied, AlreadyExists, NotADirectory, IsADirectory, DirectoryNotEmpty, InvalidInput, Interrupted,
+    ConnectionRefused, ConnectionReset, AddressInUse, AddressNotAvailable, TimedOut, Cancelled, Other,
+}
+
 export struct IoError {
     var code: ErrorCode;
     var message: String;
@@ -48,6 +53,15 @@ export struct IoError {
     is_address_not_available(): bool { return code == -_ADDRESS_NOT_AVAILABLE; }
     is_timed_out(): bool { return code == -_TIMED_OUT; }
     is_cancelled(): bool { return code == -_CANCELLED; }
+
+    kind(): ErrorKind {
+        var holds = [
+            is_not_found(), is_permission_denied(), is_already_exists(), is_not_a_directory(), is_is_a_directory(),
+            is_directory_not_empty(), is_invalid_input(), is_interrupted(), is_connection_refused(), is_connection_reset(),
+            is_address_in_use(), is_address_not_available(), is_timed_out(), is_cancelled(), true,
+        ];
+        return ErrorKind.from_value(holds.find(true).value() as int).value();
+    }
 }
 
 # The C library's words, but for a wait that was cut short. One text compiles

@@ -8,14 +8,20 @@ const _APPENDS = 4;
 const _TRUNCATES = 8;
 const _CREATES = 16;
 const _EXCLUSIVE = 32;
+const _MODE_SHIFT = 8; # to a new file's mode plus one, or else 0
 
 # The handles of the standard streams are below this one.
 const _FIRST_FILE = 3;
 
+export type FileHandle = int;
+export type SocketHandle = int;
+
+export enum StdStream { Input, Output, Error }
 export enum SeekFrom { Start(offset: Offset), Current(offset: Offset), End(offset: Offset) }
 
 export struct OpenOptions {
     var _flags: int;
+    var _mode: int; # as in the flags
 
     read(v: bool): OpenOptions { return _with(_READS, v); }
     write(v: bool): OpenOptions { return _with(_WRITES, v); }
@@ -24,13 +30,18 @@ export struct OpenOptions {
     create(v: bool): OpenOptions { return _with(_CREATES, v); }
     create_new(v: bool): OpenOptions { return _with(_EXCLUSIVE, v); }
 
+    mode(mode: Mode): OpenOptions {
+        _mode = ((mode & _MODE_BITS) as int + 1) << _MODE_SHIFT;
+        return this;
+    }
+
     open(path: Path): IoResult<File> {
         var flags = _flags;
         if (flags & _APPENDS) { flags |= _WRITES; }
         if (flags & _EXCLUSIVE) { flags |= _CREATES; }
         if (!(flags & (_READS | _WRITES))) { return _io_refusal<File>(_INVALID, "a file must be opened to read, write or append"); }
         if (flags != _READS && !(flags & _WRITES)) { return _io_refusal<File>(_INVALID, "creating or truncating a file needs write or append"); }
-        return File._open(path, flags);
+        return File._open(path, (flags & _CREATES) ? flags | _mode : flags);
     }
 
     _with(flag: int, set: bool): OpenOptions {
@@ -42,6 +53,9 @@ export struct OpenOptions {
 [NotCopyable("owns an operating-system file and cannot be copied")]
 export struct File {
     var _handle: long = _BAD_HANDLE;
+    var _name: __text; # only if the program asks for it
+
+    var path: Path { get { return _path(); } }
 
     destruct { _close_file(_handle); }
 
@@ -49,9 +63,13 @@ export struct File {
     static create(path: Path): IoResult<File> { return _open(path, _WRITES | _CREATES | _TRUNCATES); }
     static open_with(path: Path, options: OpenOptions): IoResult<File> { return options.open(path); }
 
-    static stdin(): File { return _of(0); }
-    static stdout(): File { return _of(1); }
-    static stderr(): File { return _of(2); }
+    static stdin(): File { return _of(0, "<stdin>"); }
+    static stdout(): File { return _of(1, "<stdout>"); }
+    static stderr(): File { return _of(2, "<stderr>"); }
+
+    static std_file(stream: StdStream, name: String): File {
+        return _of(stream == StdStream.Input ? stdin()._handle : stream as long, _frozen(name._text));
+    }
 
     static read_bytes(path: Path): IoResult<u8[]> { return (open(path)?).read_all(); }
     static read_to_string(path: Path): IoResult<String> { return (open(path)?).read_string(); }
@@ -65,6 +83,11 @@ export struct File {
 
     static remove(path: Path): IoResult<void> {
         return _io_done(__simulated() ? _disk_remove(path._name._text) : __file_remove(path._name._text));
+    }
+
+    static symlink(target: Path, link: Path): IoResult<void> {
+        var (to, at) = (target._name._text, link._name._text);
+        return _io_done(__simulated() ? _disk_symlink(to, at) : __link_create(to, at));
     }
 
     static copy(from: Path, to: Path): IoResult<ulong> {
@@ -130,20 +153,46 @@ export struct File {
     set_length(size: ulong): IoResult<void> { return _io_done(__simulated() ? _disk_set_length(_handle, size) : __file_resize(_handle, size)); }
     metadata(): IoResult<Metadata> { return (__simulated() ? _disk_metadata(_handle) : _real_status(_handle, "", true)).metadata(); }
 
+    set_permissions(mode: Mode): IoResult<void> { return _stamp(_handle, "", _Stamp.Mode, mode & _MODE_BITS); }
+    set_read_only(read_only: bool): IoResult<void> { return set_permissions((metadata()?)._read_only(read_only)); }
+    set_executable(executable: bool): IoResult<void> { return set_permissions((metadata()?)._executable(executable)); }
+    set_modified(time: long): IoResult<void> { return _stamp(_handle, "", _Stamp.Modified, time); }
+    set_accessed(time: long): IoResult<void> { return _stamp(_handle, "", _Stamp.Accessed, time); }
+
+    # A wait for a lock holds the worker.
+    lock(): IoResult<void> { return _io_done(_lock(_FileLock.Exclusive, true)); }
+    lock_shared(): IoResult<void> { return _io_done(_lock(_FileLock.Shared, true)); }
+    try_lock(): IoResult<bool> { return _try_lock(_FileLock.Exclusive); }
+    try_lock_shared(): IoResult<bool> { return _try_lock(_FileLock.Shared); }
+    unlock(): IoResult<void> { return _io_done(_lock(_FileLock.None, false)); }
+
     is_open(): bool { return _handle >= 0; }
     close(): IoResult<void> { return _io_done(_close_file(_give_up())); }
     into_transfer(): FileTransfer { return FileTransfer(_give_up()); }
 
-    static _of(handle: long): File {
+    static _of(handle: long, name: __text = ""): File {
         var file = File();
         file._handle = handle;
+        if (__uses("File._path")) { file._name = name; }
         return file;
+    }
+
+    _path(): Path { return Path(__string(_name)); }
+
+    _lock(kind: _FileLock, waits: bool): long {
+        if (_handle < 0) { return _handle; }
+        return __simulated() ? _lock_simulated(_handle, kind, waits) : __file_lock(_handle, kind as int, waits);
+    }
+
+    _try_lock(kind: _FileLock): IoResult<bool> {
+        var status = _lock(kind, false);
+        return status < 0 && status != _WOULD_BLOCK ? _io_failure<bool>(status) : IoResult<bool>.Ok(status == 0);
     }
 
     static _open(path: Path, flags: int): IoResult<File> {
         var handle = __simulated() ? _open_or_fail(path._name._text, flags) : __file_open(path._name._text, flags);
         if (handle < 0) { return _io_failure<File>(handle); }
-        return IoResult<File>.Ok(_of(handle));
+        return IoResult<File>.Ok(_of(handle, path._name._text));
     }
 
     static _replace(path: Path, bytes: __text): IoResult<void> {

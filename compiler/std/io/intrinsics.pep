@@ -18,6 +18,11 @@
 [__Intrinsic] __file_seek(handle: long, offset: long, origin: int): long {}
 [__Intrinsic] __file_resize(handle: long, size: ulong): long {}
 [__Intrinsic] __file_status(handle: long, path: __text, follow: bool, answer: __buffer<byte>): long {}
+[__Intrinsic] __file_lock(handle: long, kind: int, waits: bool): long {}
+[__Intrinsic] __file_stamp(handle: long, path: __text, stamp: int, value: long): long {}
+[__Intrinsic] __link_create(target: __text, path: __text): long {}
+[__Intrinsic] __link_read(path: __text, answer: __buffer<byte>): long {}
+[__Intrinsic] __folder_enter(path: __text): long {}
 [__Intrinsic] __path_resolve(path: __text, answer: __buffer<byte>): long {}
 [__Intrinsic] __folder_create(path: __text, mode: int): long {}
 [__Intrinsic] __folder_remove(path: __text): long {}
@@ -40,4 +45,5 @@
 [__Intrinsic] __datagram_bind(address: __text): long {}
 [__Intrinsic] __datagram_connect(handle: long, address: __text): long {}
 [__Intrinsic] __datagram_send(handle: long, text: __text, address: __text): long {}
-[__Intrinsic] __datagram_receive(handle: long, buffer: __buffer<byte>): long {}
+[__Intrinsic] __datagram_receive(handle: long, buffer: __buffer<byte>, max: ulong): long {}
+[__Intrinsic] __datagram_pair(): long {}

@@ -16,6 +16,28 @@ export struct Metadata {
     var accessed: long;
     var created: long? = Optional<long>.Empty;
     var permissions: Mode;
+
+    # The permissions after a change. Only the owner gains writing, and only readers running.
+    _read_only(wanted: bool): Mode { return wanted ? permissions & ~(146 as Mode) : permissions | 128; }
+    _executable(wanted: bool): Mode { return wanted ? permissions | (permissions & 292) >> 2 : permissions & ~(73 as Mode); }
+}
+
+const _MODE_BITS: Mode = 4095;
+
+# What a program may set of a file, in the order that package system knows.
+enum _Stamp { Mode, Modified, Accessed }
+
+# Those that a program has set of a simulated file.
+[Value]
+struct _Stamps {
+    var mode: Mode?;
+    var modified: long?;
+    var accessed: long?;
+}
+
+# Of the open file, or else of the path.
+_stamp(handle: long, path: __text, stamp: _Stamp, value: long): IoResult<void> {
+    return _io_done(__simulated() ? _disk_stamp(handle, path, stamp, value) : __file_stamp(handle, path, stamp as int, value));
 }
 
 # The kinds of thing at a path, which package given shares.
@@ -35,6 +57,7 @@ struct _Status {
     var permissions: Mode;
     var modified: long;
     var accessed: long;
+    var stamps: _Stamps;
 
     metadata(): IoResult<Metadata> {
         if (kind < 0) { return _io_failure<Metadata>(kind); }
@@ -52,11 +75,11 @@ struct _Status {
         return IoResult<Metadata>.Ok(made);
     }
 
-    [__Assumes("metadata gives every file the mode 644, every folder 755 and the size 0, and both the times 2020-01-01 00:00 UTC")]
+    [__Assumes("metadata gives every file the mode 644, every folder 755 and the size 0, and both the times 2020-01-01 00:00 UTC, unless the program set them")]
     _invent() {
-        permissions = kind == _FOLDER ? 493 : 420;
-        modified = 1577836800000000000;
-        accessed = modified;
+        permissions = stamps.mode.value_or(kind == _FOLDER ? 493 : 420);
+        modified = stamps.modified.value_or(1577836800000000000);
+        accessed = stamps.accessed.value_or(1577836800000000000);
     }
 }
 
@@ -69,6 +92,6 @@ _real_status(handle: long, path: __text, follow: bool): _Status {
     status.size = ulong.parse(numbers[0]).value();
     status.permissions = uint.parse(numbers[1]).value();
     status.modified = long.parse(numbers[2]).value();
-    status.accessed = status.modified;
+    status.accessed = long.parse(numbers[3]).value();
     return status;
 }

@@ -95,9 +95,23 @@ export struct Path {
     metadata(): IoResult<Metadata> { return _status(true).metadata(); }
     symlink_metadata(): IoResult<Metadata> { return _status(false).metadata(); }
 
+    set_permissions(mode: Mode): IoResult<void> { return _stamp(-1, _name._text, _Stamp.Mode, mode & _MODE_BITS); }
+    set_read_only(read_only: bool): IoResult<void> { return set_permissions((metadata()?)._read_only(read_only)); }
+    set_executable(executable: bool): IoResult<void> { return set_permissions((metadata()?)._executable(executable)); }
+    set_modified(time: long): IoResult<void> { return _stamp(-1, _name._text, _Stamp.Modified, time); }
+    set_accessed(time: long): IoResult<void> { return _stamp(-1, _name._text, _Stamp.Accessed, time); }
+
     canonicalize(): IoResult<Path> {
         var found = Array<u8>();
-        var status = __simulated() ? _disk_resolve(_name._text, found) : __path_resolve(_name._text, found._items);
+        return _answer(__simulated() ? _disk_resolve(_name._text, found) : __path_resolve(_name._text, found._items), found);
+    }
+
+    read_link(): IoResult<Path> {
+        var found = Array<u8>();
+        return _answer(__simulated() ? _disk_read_link(_name._text, found) : __link_read(_name._text, found._items), found);
+    }
+
+    static _answer(status: long, found: u8[]): IoResult<Path> {
         if (status < 0) { return _io_failure<Path>(status); }
         return IoResult<Path>.Ok(Path(__string(_text_of(found))));
     }

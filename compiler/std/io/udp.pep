@@ -30,7 +30,7 @@ export struct UdpSocket {
     send_to(data: u8[], address: SocketAddress): IoResult<ulong> {
         var bytes = _text_of(data);
         if (!is_open() || data.count > _LARGEST_DATAGRAM) { return _io_failure<ulong>(is_open() ? _TOO_LONG : _BAD_HANDLE); }
-        if (__simulated()) { return _io_count(_network_send(_socket.state.endpoint.local, address, bytes)); }
+        if (__simulated()) { return _io_count(_network_send(_socket.state.endpoint.local, address, bytes, "")); }
         return _io_count(_socket._until_done(true, write_timeout(), (handle) => __datagram_send(handle, bytes, address._packed())));
     }
 
@@ -38,7 +38,7 @@ export struct UdpSocket {
 
     receive_from(buffer: u8[], max: ulong): IoResult<(ulong, SocketAddress)> {
         var (status, got) = (is_open() ? 0 as long : _BAD_HANDLE, _Datagram());
-        if (max > 0) { (status, got) = __simulated() ? _receive_simulated() : _receive_real(); }
+        if (max > 0) { (status, got) = __simulated() ? _receive_simulated() : _receive_real(max.min(_LARGEST_DATAGRAM + 20)); }
         _io_done(status)?;
         return IoResult<(ulong, SocketAddress)>.Ok((_append_text(buffer, _text_before(got.bytes, max)) as ulong, got.sender));
     }
@@ -52,12 +52,17 @@ export struct UdpSocket {
     is_open(): bool { return _socket.state.open; }
     close(): IoResult<void> { return _io_done(_socket.give_up().close()); }
 
-    _receive_real(): (long, _Datagram) {
+    _receive_real(max: ulong): (long, _Datagram) {
         var (packet, got) = (Array<u8>(), _Datagram());
-        var size = _socket._until_done(false, read_timeout(), (handle) => __datagram_receive(handle, packet._items));
+        var size = _socket._until_done(false, read_timeout(), (handle) => __datagram_receive(handle, packet._items, max));
         if (size >= 0) {
             got.bytes = _text_before(_text_of(packet), size);
-            got.sender = SocketAddress._unpacked(_text_after(_text_of(packet), size));
+            var sender = _text_after(_text_of(packet), size);
+            if (__text_size(sender) > _PATH_PADDING) {
+                got.path = _text_before(sender, __text_size(sender) - _PATH_PADDING);
+            } else {
+                got.sender = SocketAddress._unpacked(sender);
+            }
         }
         return (size, got);
     }
@@ -77,11 +82,13 @@ export struct UdpSocket {
 struct _Datagram {
     var bytes: __text;
     var sender: SocketAddress;
+    var path: __text; # of a Unix socket that sent it
 }
 
 struct _Mailbox {
     var address: SocketAddress;
     var waiting: _Datagram[] = Array<_Datagram>();
+    var closed: bool; # a Unix socket's stays, so that no later one gets what is meant for it
 }
 
 [Value]
@@ -128,7 +135,9 @@ extend _Network {
 
     unbind(address: SocketAddress) {
         var gone = mailbox(address);
-        mailboxes.retain((box) => box !== gone);
+        gone.closed = true;
+        gone.waiting.clear();
+        if (!_stands_for_path(address)) { mailboxes.retain((box) => box !== gone); }
     }
 }
 
@@ -147,16 +156,20 @@ _network_unbind(address: SocketAddress) {
     __leave(_network, 3);
 }
 
-_network_send(own: SocketAddress, to: SocketAddress, bytes: __text): long {
+_network_send(own: SocketAddress, to: SocketAddress, bytes: __text, path: __text): long {
     if (!_is_local(to._address)) { return _UNREACHABLE; }
     var (sent, woken) = (_Datagram(), __default<_Letter>());
     sent.bytes = bytes;
     sent.sender = own;
+    sent.path = path;
+    var status = __text_size(bytes) as long;
     if (own._address.is_unspecified()) { sent.sender._address = to.is_v6() ? IpAddress.loopback_v6() : IpAddress.loopback_v4(); }
     {
         var network = __enter(_network);
         var box = network.mailbox(to);
-        if (box !== __null) {
+        if (box !== __null && box.closed) {
+            status = _REFUSED;
+        } else if (box !== __null) {
             box.waiting.append(sent);
             woken = _signal(_network, network.parked, 0, true);
         }
@@ -164,5 +177,5 @@ _network_send(own: SocketAddress, to: SocketAddress, bytes: __text): long {
     __leave(_network, 3);
     __note(bytes);
     _wake_later(woken);
-    return __text_size(bytes);
+    return status;
 }

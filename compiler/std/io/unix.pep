@@ -34,11 +34,7 @@ export struct UnixStream {
 
     static connect(path: Path): IoResult<UnixStream> {
         var (packed, address, stream) = (_packed_path(path)?, SocketAddress(), TcpStream());
-        if (__simulated()) {
-            var written = SocketAddress.parse(File.read_to_string(path)?);
-            if (written.is_err()) { return _io_failure<UnixStream>(_REFUSED); }
-            address = written.value();
-        }
+        if (__simulated()) { address = _address_in(path)?; }
         _io_done(stream._socket.connect(address, 0, packed))?;
         return _over(stream);
     }
@@ -72,6 +68,7 @@ export struct UnixStream {
 export extend UnixStream with Reader, Writer;
 
 const _LONGEST_SOCKET_PATH = 107;
+const _PATH_PADDING = 18;
 
 # The form that the socket intrinsics take: longer than any IP address.
 _packed_path(path: Path): IoResult<__text> {
@@ -79,24 +76,32 @@ _packed_path(path: Path): IoResult<__text> {
     if (name.is_empty || name.size > _LONGEST_SOCKET_PATH) {
         return _io_refusal<__text>(_INVALID, $"a Unix socket path must be 1 to {_LONGEST_SOCKET_PATH} bytes: '{name}'");
     }
-    return IoResult<__text>.Ok((name + "\0".repeat(18))._text);
+    return IoResult<__text>.Ok((name + "\0".repeat(_PATH_PADDING))._text);
 }
 
 _stands_for_path(address: SocketAddress): bool { return address._address._low >> 16 == 0x7fff; }
 
+_standing_for(packed: __text): SocketAddress { return SocketAddress(IpAddress._of(0, 0x7fff0000 | (__text_hash(packed) & 0xffff), false), 0); }
+
+_address_in(path: Path): IoResult<SocketAddress> {
+    if (SocketAddress.parse(File.read_to_string(path)?) is Ok(written)) { return IoResult<SocketAddress>.Ok(written); }
+    return _io_failure<SocketAddress>(_REFUSED);
+}
+
+_make_socket_file(path: Path, address: SocketAddress): long {
+    var handle = _disk_open(path._name._text, _WRITES | _CREATES | _EXCLUSIVE);
+    if (handle < 0) { return handle == _EXISTS ? _ADDRESS_IN_USE : handle; }
+    _disk_write(handle, $"{address}"._text);
+    return _disk_close(handle);
+}
+
 _listen_at(path: Path): IoResult<_SocketState> {
     var packed = _packed_path(path)?;
-    var own = IpAddress._of(0, 0x7fff0000 | (__text_hash(packed) & 0xffff), false);
-    var (status, state) = __simulated() ? _listen(SocketAddress(own, 0)) : _real_socket(__socket_listen(packed));
+    var (status, state) = __simulated() ? _listen(_standing_for(packed)) : _real_socket(__socket_listen(packed));
     if (status >= 0 && __simulated()) {
-        status = _disk_open(path._name._text, _WRITES | _CREATES | _EXCLUSIVE);
-        if (status < 0) {
-            state.close();
-        } else {
-            _disk_write(status, $"{own}:{state.endpoint.local._port}"._text);
-            _disk_close(status);
-        }
+        status = _make_socket_file(path, state.endpoint.local);
+        if (status < 0) { state.close(); }
     }
-    if (status < 0) { return _io_failure<_SocketState>(status == _EXISTS ? _ADDRESS_IN_USE : status); }
+    if (status < 0) { return _io_failure<_SocketState>(status); }
     return IoResult<_SocketState>.Ok(state);
 }

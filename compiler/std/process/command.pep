@@ -5,6 +5,7 @@ import io;
 import os;
 
 [__Intrinsic] __child_start(words: __text, environment: __text, folder: __text, streams: __text, pipes: __buffer<byte>): long {}
+[__Intrinsic] __child_exec(words: __text, environment: __text, folder: __text): long {}
 [__Intrinsic] __child_wait(id: long, waits: bool): long {}
 [__Intrinsic] __child_kill(id: long): long {}
 
@@ -79,6 +80,14 @@ export struct Command {
         return io.IoResult<Output>.Ok(Output(child.wait()?, stdout, stderr));
     }
 
+    exec(): io.IoError {
+        for (var stream in _streams) {
+            if (stream.value_or(Stream.Inherit) != Stream.Inherit) { return io.IoError(-io._INVALID, "exec can only inherit the standard streams"); }
+        }
+        var texts = _texts();
+        return texts.is_err() ? texts.error() : io._io_error(__child_exec(texts.value().0, texts.value().1, _folder._name._text));
+    }
+
     _change(name: String, value: String?): Command {
         _changes[name] = value;
         return this;
@@ -89,9 +98,10 @@ export struct Command {
         return this;
     }
 
-    _start(input: Stream, output: Stream): io.IoResult<Child> {
+    # The words and the environment, as the intrinsics take them.
+    _texts(): io.IoResult<(__text, __text)> {
         if (__simulated()) { __unmodelled($"the program starts the child process '{program}'"._text); }
-        var (words, variables, streams) = (Array<String>(), Array<String>(), "");
+        var (words, variables) = (Array<String>(), Array<String>());
         words.append(program);
         words.append_all(_arguments);
         for (var (name, value) in os.environment_variables()) {
@@ -100,11 +110,17 @@ export struct Command {
         for (var (name, change) in _changes) {
             if (change is Value(value)) { variables.append($"{name}={value}"); }
         }
+        return io.IoResult<(__text, __text)>.Ok((_terminated(words)?, _terminated(variables)?));
+    }
+
+    _start(input: Stream, output: Stream): io.IoResult<Child> {
+        var (words, variables) = _texts()?;
+        var streams = "";
         for (var index in 0..3) {
             streams.append(match (_streams[index].value_or(index == 0 ? input : output)) { Inherit => "i", Pipe => "p", Null => "n" });
         }
         var pipes = Array<u8>();
-        var id = __child_start(_terminated(words)?, _terminated(variables)?, _folder._name._text, streams._text, pipes._items);
+        var id = __child_start(words, variables, _folder._name._text, streams._text, pipes._items);
         if (id < 0) { return io._io_failure<Child>(id); }
         var child = Child();
         child._id = id;

@@ -1,6 +1,7 @@
 # The running program.
 
 export * from "command";
+export * from "paths";
 export * from "signals";
 
 export arguments(): String[] { return __arguments(); }

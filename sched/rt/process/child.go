@@ -25,16 +25,39 @@ type child struct {
 // children holds, by id, those that have not been waited for.
 var children sync.Map
 
+// locate returns the absolute path of a program.
+func locate(program string) (string, error) {
+	path, err := exec.LookPath(program)
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", syscall.ENOENT
+	} else if err != nil && !errors.Is(err, exec.ErrDot) {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
+
+// ChildExec replaces this program with another, and returns only if it cannot.
+func ChildExec(words, environment, folder []byte) int64 {
+	arguments := items(words)
+	path, err := locate(arguments[0])
+	if err == nil && len(folder) > 0 {
+		var here string
+		if here, err = os.Getwd(); err == nil {
+			err = os.Chdir(string(folder))
+			defer func() { _ = os.Chdir(here) }()
+		}
+	}
+	if err == nil {
+		err = syscall.Exec(path, arguments, items(environment))
+	}
+	return errno.Of(err)
+}
+
 // ChildStart starts a program.
 func ChildStart(words, environment, folder, streams []byte, pipes *[]byte) int64 {
 	arguments := items(words)
-	path, err := exec.LookPath(arguments[0])
-	if errors.Is(err, exec.ErrNotFound) {
-		return errno.NotFound
-	} else if err != nil && !errors.Is(err, exec.ErrDot) {
-		return errno.Of(err)
-	}
-	if path, err = filepath.Abs(path); err != nil {
+	path, err := locate(arguments[0])
+	if err != nil {
 		return errno.Of(err)
 	}
 	theirs, ours := []*os.File{os.Stdin, os.Stdout, os.Stderr}, make([]*os.File, 3)

@@ -17,6 +17,9 @@ func fact(name string) string {
 	case "hostname":
 		host, _ := os.Hostname()
 		return host
+	case "executable":
+		path, _ := os.Executable()
+		return path
 	case "page":
 		return strconv.Itoa(os.Getpagesize())
 	case "uid":

@@ -28,7 +28,8 @@ func Watch(int64, int64, int64, Watcher) int64          { return errno.BadHandle
 func Ring(int64)                                        {}
 func Poll(*rt.Thread, *rt.Site, int64, bool, *rt.Timer) {}
 
-func DatagramBind([]byte) int64                { return errno.NotSupported }
-func DatagramConnect(int64, []byte) int64      { return errno.BadHandle }
-func DatagramSend(int64, []byte, []byte) int64 { return errno.BadHandle }
-func DatagramReceive(int64, *[]byte) int64     { return errno.BadHandle }
+func DatagramBind([]byte) int64                    { return errno.NotSupported }
+func DatagramConnect(int64, []byte) int64          { return errno.BadHandle }
+func DatagramSend(int64, []byte, []byte) int64     { return errno.BadHandle }
+func DatagramReceive(int64, *[]byte, uint64) int64 { return errno.BadHandle }
+func DatagramPair() int64                          { return errno.NotSupported }

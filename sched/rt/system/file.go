@@ -37,6 +37,8 @@ const (
 	truncates
 	creates
 	exclusive
+
+	modeShift = 8 // to a new file's mode plus one, or else 0
 )
 
 // FileOpen opens a file, and returns its handle.
@@ -47,7 +49,11 @@ func FileOpen(path []byte, flags int32) int64 {
 			mode |= bits
 		}
 	}
-	file, err := os.OpenFile(string(path), mode, 0o666)
+	permissions := int64(0o666)
+	if flags>>modeShift != 0 {
+		permissions = int64(flags>>modeShift) - 1
+	}
+	file, err := os.OpenFile(string(path), mode, fileMode(permissions))
 	if err != nil {
 		return errno.Of(err)
 	}

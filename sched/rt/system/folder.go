@@ -17,7 +17,7 @@ func FileStatus(handle int64, path []byte, follow bool, answer *[]byte) int64 {
 		if err != nil {
 			return errno.Of(err)
 		}
-		*answer = fmt.Appendf(*answer, "%d %d %d", info.Size(), info.Mode().Perm(), info.ModTime().UnixNano())
+		*answer = fmt.Appendf(*answer, "%d %d %d %d", info.Size(), modeBits(info.Mode()), info.ModTime().UnixNano(), accessTime(info))
 		return given.KindOf(info.Mode())
 	}
 	switch {
@@ -41,7 +41,7 @@ func PathResolve(path []byte, answer *[]byte) int64 {
 
 // FolderCreate makes one folder.
 func FolderCreate(path []byte, mode int32) int64 {
-	return errno.Of(os.Mkdir(string(path), fs.FileMode(mode).Perm()))
+	return errno.Of(os.Mkdir(string(path), fileMode(int64(mode))))
 }
 
 // FolderRemove removes an empty folder, but never a file.
@@ -51,5 +51,18 @@ func FolderRemove(path []byte) int64 { return errno.Of(syscall.Rmdir(string(path
 func FolderList(path []byte, answer *[]byte) int64 {
 	listing, err := given.List(string(path))
 	*answer = append(*answer, listing...)
+	return errno.Of(err)
+}
+
+// FolderEnter changes the working folder.
+func FolderEnter(path []byte) int64 { return errno.Of(os.Chdir(string(path))) }
+
+// LinkCreate makes a symbolic link.
+func LinkCreate(target, path []byte) int64 { return errno.Of(os.Symlink(string(target), string(path))) }
+
+// LinkRead appends the target of a symbolic link.
+func LinkRead(path []byte, answer *[]byte) int64 {
+	target, err := os.Readlink(string(path))
+	*answer = append(*answer, target...)
 	return errno.Of(err)
 }

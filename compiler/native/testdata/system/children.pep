@@ -22,4 +22,11 @@ main() {
     process.Command("sh").arguments(["-c", $"kill {process.id()}"]).run();
     print(stop.receive().value() == process.Signal.Terminate); # out: true
     print($"{os.page_size() >= 4096} {os.hostname().is_empty}"); # out: true false
+
+    print($"{process.executable_path().value().is_file()} {process.find_companion("sh").value().is_absolute()}"); # out: true true
+    print(process.Command("no-such-program").exec().is_not_found()); # out: true
+    print(process.Command("sh").stdout(process.Stream.Null).exec().is_invalid_input()); # out: true
+    process.Command("sh").arguments(["-c", $"test $$ = {process.id()} && echo $WORD $(pwd)"]).environment("WORD", "replaced").working_directory("/").exec();
+    # out: replaced /
+    print("not reached");
 }

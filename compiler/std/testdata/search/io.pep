@@ -174,3 +174,40 @@ deadlock_a_file_call_needs_the_blocking_pool() {
         async.run_blocking<void>(() => { written.wait(); });
     });
 }
+
+lock_file(name: String): io.File { return io.OpenOptions().write(true).create(true).open(io.Directory.temp().join(name)).value(); }
+
+add_one(exclusive: bool) {
+    var (guard, total) = (lock_file("lock"), io.Directory.temp().join("total"));
+    (exclusive ? guard.lock() : guard.lock_shared()).value();
+    io.File.write_text(total, io.File.read_to_string(total).ok_or("") + "1").value();
+}
+
+add_twice(exclusive: bool) {
+    var other = async.Thread.spawn(() => { add_one(exclusive); });
+    add_one(exclusive);
+    other.join();
+    assert(io.File.read_to_string(io.Directory.temp().join("total")).value() == "11", "lost");
+}
+
+[Test] verified_a_file_lock_excludes() { add_twice(true); }
+[Test] assertion_shared_file_locks_do_not_exclude() { add_twice(false); }
+
+lock_both(first: String, second: String) {
+    var (one, other) = (lock_file(first), lock_file(second));
+    one.lock().value();
+    other.lock().value();
+}
+
+[Test]
+deadlock_file_locks_in_two_orders() {
+    var other = async.Thread.spawn(() => { lock_both("a", "b"); });
+    lock_both("b", "a");
+    other.join();
+}
+
+[Test]
+assertion_a_read_only_file_refuses_writers() {
+    lock_file("kept").set_read_only(true).value();
+    assert(io.File.create(io.Directory.temp().join("kept")).is_ok(), "denied");
+}
