@@ -48,14 +48,14 @@ type reflectedMember struct {
 	of    *Type // its own type
 }
 
-func (m *reflectedMember) property(_ *body, name syntax.Ident) staticValue {
+func (m *reflectedMember) property(b *body, name syntax.Ident) staticValue {
 	switch p := m.member.property; name.Text {
 	case "name":
 		return staticText(m.name)
 	case "Type":
 		return staticType{m.of}
 	case "type_name":
-		return staticText(m.of.String())
+		return staticText(b.spelling(m.of))
 	case "is_const":
 		return boolean(p == nil && m.field.Const || p != nil && p.Set == nil, name.At)
 	case "is_property":
@@ -174,7 +174,7 @@ func (b *body) reflectType(name string, t *Type, at source.Span) staticValue {
 	isStruct, isEnum := t.Kind == Struct && !t.isPointer(), t.Kind == Enum || t.Kind == PlainEnum
 	switch name {
 	case "name":
-		return staticText(t.String())
+		return staticText(b.spelling(t))
 	case "is_struct":
 		return boolean(isStruct, at)
 	case "is_enum":
@@ -201,6 +201,29 @@ func (b *body) reflectType(name string, t *Type, at source.Span) staticValue {
 		return nil
 	}
 	return failure(at)
+}
+
+// spelling names a type. A number type has two names, such as char and i8, and a Type does not
+// keep the one written. It gets the name by which the program first declares a field of it.
+func (c *checker) spelling(t *Type) string {
+	if t.decl != nil {
+		return t.String()
+	}
+	for _, f := range c.files {
+		if f.library {
+			continue
+		}
+		for _, d := range f.decls {
+			for _, m := range d.memberList() {
+				if field, ok := m.(*syntax.Var); ok {
+					if kind, ok := primitives[bareName(field.Type)]; ok && kind == t.Kind {
+						return bareName(field.Type)
+					}
+				}
+			}
+		}
+	}
+	return t.String()
 }
 
 func (b *body) casesOf(t *Type) staticList {

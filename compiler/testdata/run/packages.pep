@@ -20,7 +20,16 @@ scaled(factor: int): int {
     return total;
 }
 
+struct Sample { var level: i16 = 0; }
+
+name_of<T>(): String {
+    var name = "";
+    static (name) { name = reflect.name<T>(); }
+    return name;
+}
+
 main() {
+    print($"{name_of<i16>()} {name_of<int>()}"); # out: i16 int
     print(table.header<Row>()); # out: id
     print(scaled(2)); # out: 8
 
