@@ -71,7 +71,7 @@ type File struct {
 	Imports []*Import
 	Decls   []Decl
 
-	HasExtern bool // it declares a C function
+	HasExtern bool // it declares a C function, or takes an address for C to call
 
 	// AttributedBlocks lists the block statements that have attributes, so that
 	// conditional code can be dropped without a walk. It omits deferred bodies.

@@ -335,6 +335,9 @@ func (p *parser) atom() Expr {
 		x := &Name{Text: p.word().Text, TypeArgs: p.guessTypeArgs(always)}
 		x.Extent = p.since(start)
 		p.sawField = p.sawField || x.Text == "field"
+		if x.Text == "__function_pointer" {
+			p.file.HasExtern = true
+		}
 		return x
 	case tInt, tFloat, tMinus:
 		return p.number()

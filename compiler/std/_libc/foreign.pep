@@ -209,3 +209,8 @@ __foreign_function5<A, B, C, D, E, R>(call: _ForeignCall, f: shared (A, B, C, D,
 __foreign_function6<A, B, C, D, E, F, R>(call: _ForeignCall, f: shared (A, B, C, D, E, F) => R): _ForeignCall {
     return _register(call, f, (frame: _Frame) => _answer<R>(() => f(frame.next<A>(), frame.next<B>(), frame.next<C>(), frame.next<D>(), frame.next<E>(), frame.next<F>())));
 }
+
+_entry_of(register: (_ForeignCall) => _ForeignCall): __ptr<void> {
+    if (__simulated()) { __unmodelled("the program takes the address of a function, for C"); }
+    return __pointer_at<void>(register(__foreign("", "")).words[0] as long);
+}

@@ -290,3 +290,12 @@ export struct Handle<T> {
         return value;
     }
 }
+
+# The address by which C calls a function. A file that names it loads module _libc.
+export __function_pointer<R>(f: shared () => R): __ptr<void> { return _entry_of((call) => __foreign_function0(call, f)); }
+export __function_pointer<A, R>(f: shared (A) => R): __ptr<void> { return _entry_of((call) => __foreign_function1(call, f)); }
+export __function_pointer<A, B, R>(f: shared (A, B) => R): __ptr<void> { return _entry_of((call) => __foreign_function2(call, f)); }
+export __function_pointer<A, B, C, R>(f: shared (A, B, C) => R): __ptr<void> { return _entry_of((call) => __foreign_function3(call, f)); }
+export __function_pointer<A, B, C, D, R>(f: shared (A, B, C, D) => R): __ptr<void> { return _entry_of((call) => __foreign_function4(call, f)); }
+export __function_pointer<A, B, C, D, E, R>(f: shared (A, B, C, D, E) => R): __ptr<void> { return _entry_of((call) => __foreign_function5(call, f)); }
+export __function_pointer<A, B, C, D, E, F, R>(f: shared (A, B, C, D, E, F) => R): __ptr<void> { return _entry_of((call) => __foreign_function6(call, f)); }

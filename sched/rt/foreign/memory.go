@@ -4,6 +4,19 @@
 //
 // C is handed addresses in Go's heap, which does not move. The library keeps each such
 // object alive for as long as Pepper would.
+//
+// # Why cgo and not purego
+//
+// A call of labs costs, as the median of five benchmarks with Go 1.26 on an AMD EPYC:
+//
+//	cgo                                             26 ns
+//	Call, with its look-up, errno and flush         73 ns
+//	purego 0.11 SyscallN, which takes no floats    126 ns
+//	purego 0.11 RegisterFunc                       304 ns
+//
+// A few lines of C also set and read errno on the OS thread that makes the call, and tell a
+// callback which Pepper thread is below it. And purego is a module, which a built program would
+// have to download or carry. The price is that a program which calls C needs a C compiler.
 package foreign
 
 import (

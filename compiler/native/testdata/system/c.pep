@@ -2,6 +2,7 @@ import async;
 import os;
 
 extern void qsort(void* base, ulong count, ulong size, extern (void*, void*) => int compare);
+[Link(name = "qsort")] extern void sort_by_address(void* base, ulong count, ulong size, void* compare);
 extern int snprintf(char* buffer, ulong size, char* format, ...);
 extern long strtol(char* text, char** end, int base);
 extern char* strpbrk(char* text, char* any);
@@ -23,6 +24,9 @@ main(args: String[]) {
     var numbers = [3, -1, 20];
     for (var round in 0..100) { qsort(numbers.data(), 3, 4, descending); }
     print($"{numbers[0]} {numbers[2]}"); # out: 20 -1
+    numbers.reverse();
+    sort_by_address(numbers.data(), 3, 4, __function_pointer(descending));
+    print(numbers[0]); # out: 20
     async.run(() => { async.spawn<void>(() => {
         var bytes: byte[] = [2, 1];
         qsort(bytes.data(), 2, 1, (a, b) => (a as __ptr<byte>)[0].compare((b as __ptr<byte>)[0]));
