@@ -17,6 +17,8 @@ import (
 const (
 	untimedWork = 300_000_000
 	longWork    = 200_000_000
+
+	leastStateWork = 200 // where time is in the states
 )
 
 // byStalls is runSearches, which under a clock that is a duration goes in stages.
@@ -79,10 +81,12 @@ func searchLongStalls(ctx context.Context, task *search.Task, options Options, e
 	const highest = 4
 	proof := &end.summary
 	task.ShortStalls = false
-	err := errEnough
-	if end.without.Values == nil {
+	err, whole := errEnough, &ending{}
+	switch {
+	case proof.States > longWork/leastStateWork: // and there are more with the long stalls
+	case end.without.Values == nil:
 		err = coverBriefly(ctx, task, options, longWork, never)
-	} else if whole := new(ending); abstractBriefly(ctx, task, options, longWork, abstract.Options{NoHorizon: true}, whole) == nil {
+	case abstractBriefly(ctx, task, options, longWork, abstract.Options{NoHorizon: true}, whole) == nil:
 		end.without, err = whole.without, nil
 	}
 	if !errors.Is(err, errEnough) && !errors.Is(err, search.ErrMemory) {

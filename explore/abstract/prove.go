@@ -149,6 +149,9 @@ func (p *prover) attempt(variant vm.Variant, mostStates int64) verdict {
 	loose := task.Derive()
 	loose.Program, loose.Config, loose.ShortStalls = program, p.config(), task.ShortStalls
 	loose.Warnings = &search.Warnings{WantsCircles: task.Warnings != nil && task.Warnings.WantsCircles || proof.Selects || p.watchesCircles}
+	loose.Warnings.WantsSums = slices.ContainsFunc(p.Sources(), func(s *opaque.Source) bool {
+		return s.Level != opaque.Exact && (s.Kind == opaque.Sum || s.Level == opaque.Summed)
+	})
 	if p.Hope != nil && p.pays() {
 		p.Hope(Faithful)
 	} else if p.Hope != nil {

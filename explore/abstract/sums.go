@@ -261,7 +261,7 @@ func checkSums(table *opaque.Table, steps int64) (mostAdditions uint64, duration
 		durations = durations || ledger.Durations
 		switch allowed := ledger.Allows(); {
 		case allowed == math.MaxUint64:
-		case steps > 0 && !found.Retries && uint64(steps) <= allowed/uint64(max(1, found.Additions)):
+		case steps > 0 && !found.Repeats && uint64(steps) < allowed/uint64(max(1, found.Additions)):
 		case ledger.Wide && allowed >= fewestAdditions:
 			mostAdditions = min(mostAdditions-1, allowed-1) + 1
 		default:

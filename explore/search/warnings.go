@@ -26,6 +26,9 @@ type Warnings struct {
 	WantsCircles bool
 	MayCircle    atomic.Bool
 
+	// WantsSums asks it to set Summary.SumSteps, if it can.
+	WantsSums bool
+
 	// Lingers says that time would have to pass after main has returned, to tell who is left.
 	Lingers atomic.Bool
 

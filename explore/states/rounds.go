@@ -8,6 +8,7 @@ import (
 	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/internal/steps"
 	"pepcheck/internal/ir"
+	"pepcheck/sched/vm/mem"
 )
 
 // rounds tells whether a waiter could be overtaken for ever, so that most proofs need no search for
@@ -19,7 +20,11 @@ import (
 // It keeps the pieces of moves, as a steps.Lister, so its cost follows the memo's misses and not
 // the moves. A step also goes once no effect is left of a cause that must have one, and an effect
 // once no step is left with its cause.
+//
+// A spurious wakeup is no progress, so those steps count only for the question whether a run can add
+// to a sum without end.
 type rounds struct {
+	sums   bool     // that question is asked
 	falls  bool     // some move does not rise, as one in each cycle must
 	known  []uint64 // a table of the hashes of pieces
 	pieces []piece
@@ -29,13 +34,22 @@ type rounds struct {
 
 // A piece is a step, or an effect of its one cause.
 type piece struct {
-	swaps          []steps.Swap
-	causes         []steps.Cause
-	effect, shares bool
+	swaps  []steps.Swap
+	causes []steps.Cause
+	traits
 }
+
+type traits struct{ effect, shares, spurious, adds bool }
 
 // mostKnown is how many pieces make rounds give up, and take a cycle to be there.
 const mostKnown = 1 << 16
+
+func (r *rounds) full() bool {
+	if r.sums { // a whole search is lost if it gives up
+		return len(r.pieces) >= 16*mostKnown
+	}
+	return len(r.pieces) >= mostKnown
+}
 
 // see notes whether the moves from a state all rise.
 func (r *rounds) see(moves []steps.Move) {
@@ -45,24 +59,24 @@ func (r *rounds) see(moves []steps.Move) {
 }
 
 // Step implements steps.Lister.
-func (r *rounds) Step(swaps []steps.Swap, causes []steps.Cause, shares bool) {
-	r.add(swaps, causes, false, shares)
+func (r *rounds) Step(swaps []steps.Swap, causes []steps.Cause, shares bool, o *parts.Outcome) {
+	if t := (traits{shares: shares, spurious: o != nil && o.Spurious, adds: o != nil && o.Adds}); r.sums || !t.spurious {
+		r.add(swaps, causes, t)
+	}
 }
 
 // Effect implements steps.Lister.
 func (r *rounds) Effect(cause steps.Cause, swap steps.Swap) {
-	r.add([]steps.Swap{swap}, []steps.Cause{cause}, true, cause.Kind != steps.Tail)
+	r.add([]steps.Swap{swap}, []steps.Cause{cause}, traits{effect: true, shares: cause.Kind != steps.Tail})
 }
 
-func (r *rounds) add(swaps []steps.Swap, causes []steps.Cause, effect, shares bool) {
-	if len(r.pieces) >= mostKnown {
+func (r *rounds) add(swaps []steps.Swap, causes []steps.Cause, t traits) {
+	if r.full() {
 		return
 	}
 	key := uint64(len(swaps))
 	mix := func(word uint64) { key = (key ^ key>>29 ^ word) * 0x9e3779b97f4a7c15 }
-	if mix(0); effect {
-		mix(1)
-	}
+	mix(mem.Truth(t.effect) | mem.Truth(t.spurious)<<1 | mem.Truth(t.adds)<<2)
 	for _, s := range swaps {
 		mix(uint64(s.Before)<<32 | uint64(s.After))
 	}
@@ -81,7 +95,7 @@ func (r *rounds) add(swaps []steps.Swap, causes []steps.Cause, effect, shares bo
 	}
 	if known := r.place(key | 1); *known == 0 {
 		*known = key | 1
-		r.pieces = append(r.pieces, piece{keep(&r.swaps, swaps), keep(&r.causes, causes), effect, shares})
+		r.pieces = append(r.pieces, piece{keep(&r.swaps, swaps), keep(&r.causes, causes), t})
 	}
 }
 
@@ -103,12 +117,17 @@ func (r *rounds) place(key uint64) *uint64 {
 	}
 }
 
-// mayGoRound reports whether what all workers have seen allows any cycle, and one in which something shared changes.
-func mayGoRound(workers []*worker) (circles, changes bool) {
-	if !slices.ContainsFunc(workers, func(w *worker) bool { return w.rounds.falls }) {
-		return false, false
-	} else if slices.ContainsFunc(workers, func(w *worker) bool { return len(w.rounds.pieces) >= mostKnown }) {
-		return true, true
+// mayGoRound reports whether what all workers have seen allows any cycle, one in which something shared
+// changes, and, if that is asked, one that adds to a sum.
+func mayGoRound(workers []*worker) (circles, changes, adds bool) {
+	falls := slices.ContainsFunc(workers, func(w *worker) bool { return w.rounds.falls })
+	wakes := slices.ContainsFunc(workers, func(w *worker) bool {
+		return slices.ContainsFunc(w.rounds.pieces, func(p piece) bool { return p.spurious })
+	})
+	if !falls && !wakes {
+		return false, false, false
+	} else if slices.ContainsFunc(workers, func(w *worker) bool { return w.rounds.full() }) {
+		return falls, falls, true
 	}
 	// Parts that differ only in their times have one hash, and are one node.
 	space, nodes := workers[0].Space, map[[2]uint64]parts.PartID{}
@@ -130,12 +149,22 @@ func mayGoRound(workers []*worker) (circles, changes bool) {
 			p.swaps[i] = steps.Swap{Before: number(s.Before), After: number(s.After)}
 		}
 	}
-	const mostRounds = 16 // of striking out; to stop early only leaves more
-	for round, before := 0, -1; round < mostRounds && len(pieces) != before; round++ {
-		before, pieces = len(pieces), matched(inCycles(pieces, len(nodes)))
+	pieces = strikeOut(pieces, len(nodes))
+	adds = slices.ContainsFunc(pieces, func(p piece) bool { return p.adds })
+	if wakes {
+		pieces = strikeOut(slices.DeleteFunc(pieces, func(p piece) bool { return p.spurious }), len(nodes))
 	}
 	tasks := space.Program.Uses(ir.FiberResume) // share the part of their worker
-	return len(pieces) > 0, slices.ContainsFunc(pieces, func(p piece) bool { return p.shares || tasks })
+	return falls && len(pieces) > 0, falls && slices.ContainsFunc(pieces, func(p piece) bool { return p.shares || tasks }), adds
+}
+
+// strikeOut returns the pieces that may be in cycles.
+func strikeOut(pieces []piece, nodes int) []piece {
+	const mostRounds = 16 // to stop early only leaves more
+	for round, before := 0, -1; round < mostRounds && len(pieces) != before; round++ {
+		before, pieces = len(pieces), matched(inCycles(pieces, nodes))
+	}
+	return pieces
 }
 
 // inCycles returns the pieces all of whose replacements are in cycles.

@@ -77,7 +77,7 @@ type expanded struct {
 }
 
 func breadthFirst(a *attempt.Attempt) error {
-	b := &breadth{Attempt: a, circles: a.Task.Warnings != nil && (a.Task.Warnings.WantsCircles || a.Task.WaitsOnCondition())}
+	b := &breadth{Attempt: a, circles: a.Task.Warnings != nil && (a.Task.Warnings.WantsCircles || a.Task.Warnings.WantsSums || a.Task.WaitsOnCondition())}
 	b.chunkWords, b.batchMoves = tuning.Pick(a.Options.Tuning.Hasty, usualChunk, 8), tuning.Pick(a.Options.Tuning.Hasty, 192, 4)
 	b.visited.room, b.frontier.changed.L = a.Options.Room, &b.frontier.mu
 	b.visited.ended = func() error { return context.Cause(a.Ctx) }
@@ -129,13 +129,18 @@ func breadthFirst(a *attempt.Attempt) error {
 		panic(<-crashes)
 	}
 
+	boundsSums := false
 	if b.circles && b.frontier.err == nil {
-		circles, changes := mayGoRound(workers)
+		circles, changes, adds := mayGoRound(workers)
+		boundsSums = a.Task.Warnings.WantsSums && !adds
 		a.Task.Warnings.MayCircle.CompareAndSwap(false, circles)
 		a.Task.Warnings.MayStarve.CompareAndSwap(false, changes)
 	}
 	summary := a.Options.Summary
 	*summary = search.Summary{States: b.forgotten + b.visited.size.Load()}
+	if boundsSums { // each step that adds starts from another state
+		summary.SumSteps = summary.States
+	}
 	for _, w := range workers {
 		if summary.Transitions += w.transitions; w.Judge != nil {
 			summary.Projected += w.HalvedMoves
@@ -148,7 +153,7 @@ func breadthFirst(a *attempt.Attempt) error {
 func (w *worker) equip() {
 	x := w.shared.NewExpander()
 	if w.shared.circles {
-		x.Lister = &w.rounds
+		x.Lister, w.rounds.sums = &w.rounds, w.shared.Task.Warnings.WantsSums
 	}
 	w.Judge, w.auditor = witness.New(w.shared.Attempt, x), audit.New(w.shared.Attempt, x)
 }

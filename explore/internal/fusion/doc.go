@@ -19,7 +19,7 @@
 //
 // A step also ends before an operation that is not enabled, so a blocked thread is always at
 // the start of a step. And it branches at most once, at its first operation, so that a memo can
-// hold it. A branch that chooses an arm for abstract.WholeSelects is blocked if that arm's action is, while
+// hold it. A branch that chooses an arm of a whole Select (package abstract) is blocked if that arm's action is, while
 // others may go on. Local code that reads or starts a clock makes a non-mover of the operation before it.
 // So does the end of a sleep, of the sleep itself. Where that comes too late, the step is taken
 // again without it. A sleep is classed in advance only to save that work.

@@ -40,7 +40,7 @@ type driver struct {
 type progress struct {
 	shared    bool         // it has done something that other threads can see
 	chose     bool         // it began with a choice
-	choseArm  bool         // and so far has only chosen the arm of a Select; see abstract.WholeSelects
+	choseArm  bool         // and so far has only chosen the arm of a Select; see package abstract
 	committed bool         // it is past its non-mover
 	held      []parts.Slot // the locks that it has taken and not given back
 	cycles    machine.Watchdog

@@ -85,6 +85,9 @@ func (o Observation) Concurrent() []parts.Effect {
 type Facts struct {
 	List []Reduction // each after those that it asks
 
+	// HoldBack, if set, returns the effects to show of a step of main that is not alone; see package settled.
+	HoldBack func(*steps.Expander, Observation) []parts.Effect
+
 	mu      sync.Mutex
 	fresh   atomic.Bool // there are facts that Refuted has not seen
 	refuted atomic.Bool
@@ -97,6 +100,14 @@ func (f *Facts) Learn(change func() bool) {
 	if change() {
 		f.fresh.Store(true)
 	}
+}
+
+// Show has each reduction observe a step, and reports whether that was news to any. Call it within Learn.
+func (f *Facts) Show(o Observation) (news bool) {
+	for _, r := range f.List {
+		news = r.Observe(o) || news
+	}
+	return news
 }
 
 // Raise learns that a fact holds.
@@ -150,7 +161,7 @@ func (f *Facts) Attach(x *steps.Expander) {
 	}
 }
 
-// An observer shows each memoised step to the reductions once; or twice, if its thread was alone at first.
+// An observer shows each memoised step to the reductions once; or again, while its thread is alone or some of it is held back.
 type observer struct {
 	facts *Facts
 	x     *steps.Expander
@@ -173,15 +184,20 @@ func (observer) Wants(step *steps.Step, o *parts.Outcome) (int32, bool) {
 // See also shows a join that must wait: under a wrong symmetry it may never be enabled.
 func (w observer) See(thread parts.Slot, step *steps.Step, number int32, _ bool) int32 {
 	o := Observation{step.Detail, thread, w.x.Alone(thread, step.Detail.Joins)}
+	held := false
 	if !o.Alone || number == unseen {
-		w.facts.Learn(func() (news bool) {
-			for _, r := range w.facts.List {
-				news = r.Observe(o) || news
+		w.facts.Learn(func() bool {
+			if thread == parts.MainSlot && !o.Alone && w.facts.HoldBack != nil {
+				rest := *o.Outcome
+				rest.Events = w.facts.HoldBack(w.x, o)
+				o.Outcome, held = &rest, len(rest.Events) < len(o.Events)
 			}
-			return news
+			return w.facts.Show(o)
 		})
 	}
-	if o.Alone && len(o.Events)+len(o.Notes) > 0 {
+	if held {
+		return unseen
+	} else if o.Alone && len(o.Events)+len(o.Notes) > 0 {
 		return seenAlone
 	}
 	return 0

@@ -18,6 +18,7 @@ type Outcome struct {
 	Leap     uint64          // it begins with a reading of the clock, which has this machine.Leap
 	Starts   uint64          // it starts a timer of so many milliseconds, under a clock that counts stalls
 	Fault    bool            // it chooses a fault
+	Adds     bool            // it adds to a sum of package opaque
 	Work     int             // roughly how many nanoseconds it took
 	Ops      int             // the kernel operations in it
 

@@ -153,7 +153,7 @@ func (s *projector) Tail(thread, cut *parts.Part) (after *parts.Part) {
 			return
 		}
 		s.M.Pause()
-		if s.Split(); !parts.Drops(cut, s.Out.Thread) && len(s.Stdout)+len(s.Out.Passes) == 0 && !s.Out.Noted(parts.AsksIdentity, parts.NoSlot) {
+		if s.Split(); !parts.Drops(cut, s.Out.Thread) && len(s.Stdout)+len(s.Out.Passes) == 0 && !s.Out.Noted(parts.AsksIdentity, parts.NoSlot) && s.M.Additions == 0 {
 			after = s.Out.Thread
 		}
 	})

@@ -30,6 +30,7 @@ import (
 	"pepcheck/explore/internal/projection"
 	"pepcheck/explore/internal/retry"
 	"pepcheck/explore/internal/robustness"
+	"pepcheck/explore/internal/settled"
 	"pepcheck/explore/internal/stubborn"
 	"pepcheck/explore/internal/symmetry"
 	"pepcheck/explore/internal/timing"
@@ -74,6 +75,7 @@ func New(space *parts.Space, task *search.Task, t tuning.Tuning, stateless bool)
 	s.List = []guess.Reduction{
 		locksets,
 		threads,
+		settled.New(&s.Facts, space, threads),
 		s.Symmetry,
 		s.Memory,
 		fusion.New(space, locksets, s.Memory, fusing),

@@ -25,7 +25,7 @@ func Pure(s *parts.Stepper) (pure bool) {
 	s.M.Pause()
 	s.Kept = append(s.Kept[:0], s.M.Heap...)
 	thread := s.M.Thread
-	passes := len(o.Passes)
+	passes, additions := len(o.Passes), s.M.Additions
 	defer func() {
 		for _, stretch := range s.M.Tried { // the search will not take the failures, so it counts their code now
 			if pure {
@@ -33,6 +33,9 @@ func Pure(s *parts.Stepper) (pure bool) {
 			}
 		}
 		s.M.Tried = s.M.Tried[:0]
+		if pure && s.M.Additions > additions {
+			s.M.Variant.Opaque.Stepped(0, true)
+		}
 		o.Passes = o.Passes[:passes]
 		s.M.Heap, s.Roots, s.M.Trial, s.M.Fuel = append(s.M.Heap[:0], s.Kept...), s.Roots[:1], false, machine.PollInterval
 		s.M.Enter(thread)

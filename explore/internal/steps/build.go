@@ -177,7 +177,7 @@ func (x *Expander) build(thread parts.Slot, step *Step) {
 	}
 	x.hashTimes()
 	if x.Lister != nil && !e.suffice && !listedWhenComputed(step, o) && mayRepeat(o) {
-		x.listWhole(thread)
+		x.listWhole(thread, o)
 	}
 	rises := x.rise() > 0 && !e.spurious
 	x.Progress, x.Rises = x.Progress || !e.spurious, x.Rises || rises

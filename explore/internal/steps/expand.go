@@ -253,7 +253,7 @@ func (x *Expander) expandStopped(slot parts.Slot, status parts.Status) {
 	case parts.Spinning:
 		x.Next.CopyFrom(x.From)
 		x.Progress = true
-		x.listWhole(slot)
+		x.listWhole(slot, nil)
 		x.emit(slot, nil, false)
 	}
 }

@@ -8,7 +8,8 @@ import "pepcheck/explore/internal/parts"
 // the others. It may be told of a piece twice, and of one that no move uses.
 type Lister interface {
 	// Step lists replacements that are made together. Shares says that one is not the thread's own.
-	Step(swaps []Swap, causes []Cause, shares bool)
+	// The outcome is nil for a tick or a spin.
+	Step(swaps []Swap, causes []Cause, shares bool, o *parts.Outcome)
 	Effect(cause Cause, swap Swap)
 }
 
@@ -36,8 +37,8 @@ const (
 // Sure reports whether the cause always has an effect.
 func (c Cause) Sure() bool { return c.Kind <= Count }
 
-// mayRepeat reports whether a step can be in a real cycle. None counts a pass, and a spurious wakeup is no progress.
-func mayRepeat(o *parts.Outcome) bool { return !o.Spurious && len(o.Passes) == 0 }
+// mayRepeat reports whether a step can be in a real cycle. None counts a pass.
+func mayRepeat(o *parts.Outcome) bool { return len(o.Passes) == 0 }
 
 // listedWhenComputed reports whether each replacement of a step is in its memo entry or has a Cause.
 func listedWhenComputed(step *Step, o *parts.Outcome) bool {
@@ -68,7 +69,7 @@ func (x *Expander) listStep(step *Step, o *parts.Outcome, thread *parts.Part) {
 		causes = append(causes, Cause{Kind: Drop})
 	}
 	x.swaps, x.causes = swaps, causes
-	x.Lister.Step(swaps, causes, len(step.Changes) > 0)
+	x.Lister.Step(swaps, causes, len(step.Changes) > 0, o)
 }
 
 func (x *Expander) listEffect(cause Cause, before, after parts.PartID) {
@@ -78,7 +79,7 @@ func (x *Expander) listEffect(cause Cause, before, after parts.PartID) {
 }
 
 // listWhole lists the move to Next as one piece.
-func (x *Expander) listWhole(thread parts.Slot) {
+func (x *Expander) listWhole(thread parts.Slot, o *parts.Outcome) {
 	if x.Lister == nil {
 		return
 	}
@@ -88,5 +89,5 @@ func (x *Expander) listWhole(thread parts.Slot) {
 			x.swaps = append(x.swaps, s)
 		}
 	}
-	x.Lister.Step(x.swaps, nil, len(x.swaps) > 1)
+	x.Lister.Step(x.swaps, nil, len(x.swaps) > 1, o)
 }

@@ -206,7 +206,7 @@ func (x *Expander) compute(slot parts.Slot) {
 	} else {
 		leaf = x.leafOf(o)
 		leaf.waits = o.Spurious && leaf.Thread == before.ID && len(leaf.Changes) == 0 && onlyReplaces(o) &&
-			o.TimeLeft == 0 && x.Memory == nil && !x.KeepDetails
+			o.TimeLeft == 0 && x.Memory == nil && !x.KeepDetails && !o.Adds
 		leaf.delta = leaf.delta.replace(before, o.Thread)
 		x.weigh(&leaf, o.Changes, slot, before, o.Thread)
 		if !leaf.waits {

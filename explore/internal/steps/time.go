@@ -178,7 +178,7 @@ func (x *Expander) tick(choice int32) {
 		x.Memory.Tick()
 	}
 	x.hashTimes()
-	x.listWhole(parts.NoSlot)
+	x.listWhole(parts.NoSlot, nil)
 	x.Work += SlowWork
 	x.Progress, x.Rises = true, x.rise() > 0 || x.Rises
 	x.choice, x.woken = int(choice), x.woken[:0]

@@ -10,6 +10,7 @@ import (
 	"pepcheck/sched"
 	"pepcheck/sched/vm/bytecode"
 	"pepcheck/sched/vm/mem"
+	"pepcheck/sched/vm/opaque"
 )
 
 // A Path is how the user's source reaches a kernel object, such as "pool.metrics.timeouts".
@@ -136,7 +137,7 @@ func (w *pathWalk) open(v pathValue) {
 		return
 	}
 	ref := v.words[0]
-	if ref == 0 || ref&mem.TagMask == mem.TagPin || w.seen[ref] || v.t.Kind >= ir.Thread {
+	if ref == 0 || ref&mem.TagMask == mem.TagPin || opaque.Is(ref) || w.seen[ref] || v.t.Kind >= ir.Thread {
 		return
 	}
 	w.seen[ref] = true

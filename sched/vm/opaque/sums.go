@@ -75,12 +75,10 @@ func (t *Table) enter(s *Source, entry *word, v value) bool {
 	return fits
 }
 
-// Stepped records how many additions to sums a step has made.
-func (t *Table) Stepped(additions int) {
-	t.note(func(f *Findings) bool { return f.Additions >= additions }, func(f *Findings) { f.Additions = additions })
-}
-
-// Retried records an addition on the way round a retry loop.
-func (t *Table) Retried() {
-	t.note(func(f *Findings) bool { return f.Retries }, func(f *Findings) { f.Retries = true })
+// Stepped records how many additions to sums a step has made, and whether it may
+// go on to make any number more that the search does not follow.
+func (t *Table) Stepped(additions int, repeats bool) {
+	t.note(func(f *Findings) bool { return f.Additions >= additions && (f.Repeats || !repeats) }, func(f *Findings) {
+		f.Additions, f.Repeats = max(f.Additions, additions), f.Repeats || repeats
+	})
 }

@@ -131,7 +131,7 @@ type Findings struct {
 	Reads        bool // the clock was read
 
 	Additions int  // the most to sums, in one step
-	Retries   bool // one was made where a retry loop fails, which the search may leave out
+	Repeats   bool // some were made in a spin, or where a retry loop fails
 }
 
 // NewTable returns a table without sources.
