@@ -33,8 +33,8 @@ var workloads = []workload{
 	{name: "indexer", large: size{"N": 16}, near: size{"N": 15}, table: 26, genmc: true},
 	{name: "treiber", large: size{"N": 3, "K": 3}, near: size{"N": 4, "K": 2}, table: 22},
 	{name: "deque", large: size{"N": 3, "K": 4}, near: size{"N": 2, "K": 8}, table: 24},
-	{name: "cache", large: size{"N": 4, "K": 5}, near: size{"N": 3, "K": 20}, table: 22},
-	{name: "pipeline", large: size{"N": 3, "K": 12}, near: size{"N": 2, "K": 40}, table: 22},
+	{name: "cache", large: size{"N": 4, "K": 7}, near: size{"N": 3, "K": 27}, table: 24},
+	{name: "pipeline", large: size{"N": 4, "K": 10}, near: size{"N": 3, "K": 20}, table: 24},
 }
 
 func (s size) each(format string) (items []string) {
