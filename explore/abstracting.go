@@ -13,6 +13,9 @@ import (
 const (
 	looserPart = 3 // it tends to win by far
 
+	// To pick a variant takes a few whole runs, and the rivals of a long program would waste as much again.
+	preparingPart = 6.0
+
 	// A faithful variant meets any bug about as soon as the program does, and then gives way.
 	outdonePart, outdoneForAnswer = 0.04, 0.15
 )
@@ -24,15 +27,15 @@ func abstracting(c *contender, own search.Options, rivals []*search.Turn, settle
 	share := func(idle, looser, faithful float64) func(int64) float64 {
 		return func(int64) float64 { return [...]float64{idle, looser, faithful}[hope.Load()] }
 	}
-	outdone := outdonePart
+	outdone, preparing := outdonePart, preparingPart
 	if settle {
-		outdone = outdoneForAnswer
+		outdone, preparing = outdoneForAnswer, 1
 	}
 	for _, turn := range rivals {
 		turn.Weigh = share(1, 1, outdone)
 	}
 	for _, turn := range own.Turns {
-		turn.Weigh = share(1, looserPart, looserPart)
+		turn.Weigh = share(preparing, looserPart, looserPart)
 	}
 	return func(ctx context.Context, task *search.Task) error {
 		run := func(ctx context.Context, variant *search.Task, mostStates int64) error {

@@ -231,6 +231,9 @@ func (g *guess) rehearse(ctx context.Context, turn *search.Turn, worthwhile func
 		twins := slices.ContainsFunc(g.Sources(), func(s *opaque.Source) bool { return s.Kind == opaque.Spawn && s.Pays.Load() })
 		switch {
 		case twins && g.lowerAll(func(s *opaque.Source) bool { return s.Level == opaque.Named }), g.weaken():
+			if r.steps >= shortRehearsal && g.Time == opaque.Endless && !slices.ContainsFunc(g.Sources(), func(s *opaque.Source) bool { return s.Level != opaque.Exact }) {
+				return true // nothing is left for another long run to refute
+			}
 		case end == ended:
 			return true
 		case end == limited || !g.excuse(end == hung):
