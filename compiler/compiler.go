@@ -40,6 +40,8 @@ type Unit struct {
 	Runtime     *load.Runtime // the installed library, if a module came from there
 
 	program *types.Program
+	loose   func() *types.Program
+	loosing sync.Mutex // held while that is lowered
 }
 
 // A Test is a [Test] function.
@@ -49,7 +51,7 @@ type Test struct {
 	ShouldPanic bool
 	PanicText   string // what the panic's message must contain
 
-	function *types.Func
+	index int // in types.Program.Tests
 }
 
 // Check loads the program whose entry file is at path, and checks it. The file
@@ -105,8 +107,9 @@ func checkLoaded(loaded *load.Program, diagnostics []source.Diagnostic, checkTyp
 	}
 	diagnostics = append(diagnostics, locks.Warnings...)
 	unit := &Unit{Files: program.Files, Suspects: locks.Suspects, AsksChecker: loaded.AsksChecker, Runtime: loaded.Runtime, program: program}
-	for _, test := range program.Tests {
-		unit.Tests = append(unit.Tests, Test{test.Func.Name, test.Func.Span, test.ShouldPanic, test.PanicText, test.Func})
+	unit.loose = sync.OnceValue(func() *types.Program { return types.CheckLoose(loaded) })
+	for i, test := range program.Tests {
+		unit.Tests = append(unit.Tests, Test{test.Func.Name, test.Func.Span, test.ShouldPanic, test.PanicText, i})
 	}
 	return unit, diagnostics
 }
@@ -117,13 +120,27 @@ func (u *Unit) Main() (*ir.Program, []source.Diagnostic) {
 		at := source.Span{File: u.Files[0]}
 		return nil, []source.Diagnostic{{Severity: source.Error, Code: "type", Span: at, Message: "the program has no 'main' function"}}
 	}
-	return lower.Program(u.program, u.program.Main), nil
+	return u.lower(func(p *types.Program) *ir.Program { return lower.Program(p, p.Main) }), nil
+}
+
+// lower lowers an entry point, and lets the result do the same for its loose build.
+func (u *Unit) lower(entry func(*types.Program) *ir.Program) *ir.Program {
+	program := entry(u.program)
+	program.Loose = func() *ir.Program {
+		u.loosing.Lock()
+		defer u.loosing.Unlock()
+		if loose := u.loose(); loose != nil {
+			return entry(loose)
+		}
+		return nil
+	}
+	return program
 }
 
 // Test lowers the program that runs one of u.Tests. Unless the test should panic,
 // it then exits with status 0.
 func (u *Unit) Test(test Test) (*ir.Program, []source.Diagnostic) {
-	return lower.Test(u.program, types.Test{Func: test.function, ShouldPanic: test.ShouldPanic, PanicText: test.PanicText}), nil
+	return u.lower(func(p *types.Program) *ir.Program { return lower.Test(p, p.Tests[test.index]) }), nil
 }
 
 // Compile is Check and then Main.

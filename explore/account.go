@@ -68,7 +68,7 @@ func covered(end *ending, options Options) []string {
 	default:
 		list = append(list, "every release/acquire behaviour: no stale read can make a difference")
 	}
-	list = append(list, end.without.Covered()...)
+	list = slices.Concat(list, coveredLoosely(end.loosely), end.without.Covered())
 	if options.Config.Endless {
 		return append(list, "deadlocks, stuck threads, failed assertions and panics")
 	}

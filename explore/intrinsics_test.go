@@ -25,10 +25,10 @@ const determined = `unmodelled text_size text_byte text_slice text_concat text_a
 	leading_zeros count_ones buffer_size buffer_resize buffer_push buffer_copy buffer_add_text refcount upgrade contents
 	copy_begin copy_end copy_find copy_record atomic_new lock_new lock_held lock_value lock_swap condition_new cell_new await
 	await_until signal leave peek unpeek mark unmark marked note record_call record_return is_caller timer_new timer_fired
-	timer_before fiber_resume fiber_suspend fiber_awaits hazard observe`
+	timer_before fiber_resume fiber_suspend fiber_awaits hazard observe acts pick can_fire digest`
 
 // modes lists those that only tell the library whether to take its simulated path.
-const modes = `fault_limit any_clock simulated draws restless`
+const modes = `fault_limit any_clock simulated draws restless order_of reads_lines`
 
 // fixed gives, for each intrinsic that the checker answers by itself, a statement that uses
 // it and a part of the assumption that a report must then list.

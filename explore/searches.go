@@ -9,6 +9,7 @@ import (
 	"pepcheck/explore/abstract"
 	"pepcheck/explore/dpor"
 	"pepcheck/explore/internal/parts"
+	"pepcheck/explore/loose"
 	"pepcheck/explore/sample"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
@@ -22,6 +23,7 @@ type ending struct {
 	err      error // nil if it covered everything
 	summary  search.Summary
 	without  abstract.Proof
+	loosely  loose.Proof
 	reach    reach
 	narrow   *search.Task // if a search with other settings found the bug
 }
@@ -118,6 +120,10 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 		c.search = states.Search(exact)
 		c = enter(States, cores.Queue(1, headStart))
 		c.search = late(abstracting(c, onAllCores(c, States, 1), exact.Turns, options.Settle))
+		if loose.Suits(task.Program) {
+			c = enter(States, cores.Queue(1, looseDelay(task)))
+			c.search = late(loosening(c, task, room, options.Settle))
+		}
 		c = enter(DPOR, cores.Queue(reductionPart, headStart))
 		c.search = late(reduction(c))
 		c = enter(Sample, cores.Queue(samplingPart, headStart))

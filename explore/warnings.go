@@ -37,11 +37,12 @@ func lookFurther(ctx context.Context, task *search.Task, end *ending, options Op
 	found, timed := task.Warnings, task.Program.TimedWaits
 	work := leastWarningWork + warningWorkPerTransition*int(task.Transitions.Load())
 	whole := end.err == nil && options.Shard.Count <= 1
-	lingers := task.TimeStops() && task.Program.Uses(ir.Spawn) && (!whole || found.Lingers.Load())
-	cycles := !whole || found.MayStarve.Load()
+	lingers := task.TimeStops() && task.Program.Uses(ir.Spawn) && (!whole || found.Lingers.Load() || end.loosely.Doubts)
+	cycles := !whole || found.MayStarve.Load() && !end.loosely.Made
+	covered = sampleForWarnings(ctx, task, end.loosely, leastWarningWork)
 
 	done := true
-	if lingers || timed && (!whole || task.Config.Clock != sched.IdleClock) {
+	if lingers || timed && (!whole || task.Config.Clock != sched.IdleClock || end.loosely.Made) {
 		done = searchWithoutStalls(ctx, task, lingers, options, work)
 	}
 	if lingers && !done {

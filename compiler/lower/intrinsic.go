@@ -81,7 +81,7 @@ func givenAt(index int) func(int) passing {
 // takenOperand returns the index of the operand whose reference op takes, or -1.
 func takenOperand(op ir.Intrinsic) int {
 	switch op {
-	case ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Spawn, ir.FiberNew:
+	case ir.AtomicNew, ir.LockNew, ir.CellNew, ir.Spawn, ir.SpawnBeside, ir.FiberNew:
 		return 0
 	case ir.BufferPush, ir.AtomicStore, ir.AtomicExchange, ir.LockSwap:
 		return 1

@@ -18,7 +18,12 @@ import (
 func TestKernelNumbersAreThoseOfGo(t *testing.T) {
 	want := map[string]int{
 		"TRIES": int(ir.Tries), "TAKES": int(ir.Takes), "GIVES": int(ir.Gives), "PUTS": int(ir.Puts), "GETS": int(ir.Gets), "LOOKS": int(ir.Looks),
-		"SPENDS": int(ir.Spends),
+		"SPENDS": int(ir.Spends), "BRANCHES": int(ir.Branches),
+
+		"PUSHES": int(ir.Pushes), "POPS": int(ir.Pops), "ADDS": int(ir.Adds), "PICKS": int(ir.Picks), "DRAINS": int(ir.Drains),
+		"GLANCES": int(ir.Glances), "FILLS": int(ir.Fills), "CONSUMES": int(ir.Consumes), "DOUBTS": int(ir.Doubts), "FOLDS": int(ir.Folds),
+		"INBOUND": int(ir.Inbound), "ENDED": int(ir.Ended),
+		"WAITS": int(ir.Waits), "ONE_AHEAD": int(ir.OneAhead), "FIRST_IN": int(ir.FirstIn), "ANY_ORDER": int(ir.AnyOrder), "WHEN_CLOSED": int(ir.WhenClosed),
 
 		"NET": int(sched.NetFaults), "PARTITION": int(sched.PartitionFaults), "DISK": int(sched.DiskFaults), "CANCEL": int(sched.CancelFaults),
 		"ANY_FAULT": int(sched.NetFaults | sched.PartitionFaults | sched.DiskFaults | sched.CancelFaults),

@@ -38,6 +38,8 @@ type checker struct {
 	// added to the program then, and only misuse of a constraint is reported.
 	dry bool
 
+	loose bool // the answer to __loose()
+
 	files      []*file
 	prelude    *file // a view of the library from no file in particular
 	exported   map[string][]*decl
@@ -84,6 +86,15 @@ func Check(program *load.Program) (*Program, []source.Diagnostic) {
 	c := newChecker(program)
 	c.checkProgram(program)
 	return c.outcome()
+}
+
+// CheckLoose is Check with the loose build of the library, for a program that has passed.
+func CheckLoose(program *load.Program) *Program {
+	c := newChecker(program)
+	c.loose = true
+	c.checkProgram(program)
+	checked, _ := c.outcome()
+	return checked
 }
 
 func (c *checker) outcome() (*Program, []source.Diagnostic) {

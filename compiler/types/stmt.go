@@ -217,6 +217,8 @@ func (b *body) staticCondition(x syntax.Expr) (holds, static bool) {
 		switch name.Text {
 		case "__uses":
 			return b.uses(x.Args[0].Value.(*syntax.StringLit).Value), true
+		case "__loose":
+			return b.loose, true
 		case "__is_shared":
 			return b.threadSafe(b.resolve(b.env, name.TypeArgs[0])), true
 		case "__is_void":
@@ -239,7 +241,9 @@ func (b *body) staticCondition(x syntax.Expr) (holds, static bool) {
 // uses reports whether a library function has been reached so far. If it is
 // reached later, the function at hand is checked again.
 func (b *body) uses(name string) bool {
-	if b.reached[name] {
+	if b.loose && name == "run_with" { // which stands for the workers
+		return false
+	} else if b.reached[name] {
 		return true
 	}
 	b.waiting[name] = append(b.waiting[name], b.root().fn)

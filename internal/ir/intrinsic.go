@@ -123,13 +123,14 @@ type Role uint64
 
 // The roles.
 const (
-	Tries  Role = iota // it can tell whether the cell is taken, so the next two do not hold
-	Takes              // it waits its turn, and could as well come after any later action
-	Gives              // it never waits, and could as well come before any earlier one
-	Puts               // it acts on the back of a queue, and only waits for what Gets does
-	Gets               // it acts on the front, and only waits for what Puts does
-	Looks              // it can tell how long a queue is, as any action without a role can
-	Spends             // it takes one from the run's allowance of faults, or else acts as if no fault had been chosen
+	Tries    Role = iota // it can tell whether the cell is taken, so the next two do not hold
+	Takes                // it waits its turn, and could as well come after any later action
+	Gives                // it never waits, and could as well come before any earlier one
+	Puts                 // it acts on the back of a queue, and only waits for what Gets does
+	Gets                 // it acts on the front, and only waits for what Puts does
+	Looks                // it can tell how long a queue is, as any action without a role can
+	Spends               // it takes one from the run's allowance of faults, or else acts as if no fault had been chosen
+	Branches             // it may Pick
 )
 
 // The history of a built program's channels, with the numbers of package

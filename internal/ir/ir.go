@@ -30,6 +30,10 @@ type Program struct {
 	// message contains it ends the run well; the program fails with NoPanic otherwise.
 	ExpectedPanic *string
 
+	// Loose, if set, compiles the same source with the loose build of the library, which has more
+	// runs and fewer states; see package explore/loose. It returns nil if that cannot be done.
+	Loose func() *Program
+
 	Log *CallLog // nil unless calls are logged
 
 	// Assumptions are what the front end and the library fix, and a real run does not.

@@ -299,7 +299,7 @@ func signature(op Intrinsic) string {
 	case FiberResume:
 		return "Rb"
 	}
-	return outsideSignature(op)
+	return outsideSignature(op) + looseSignatures[op]
 }
 
 func (v *verifier) builtin(s *Builtin) {

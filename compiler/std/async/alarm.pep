@@ -147,6 +147,11 @@ struct _Alarms {
     }
 }
 
+# Null outside a task.
+_running(): _Task {
+    if (__loose()) { return _own_task; } else { return _in_task() ? _worker.current : __null; }
+}
+
 export timeout(milliseconds: ulong): Deadline { return Deadline(milliseconds); }
 
 [__Exit]
@@ -156,16 +161,16 @@ export struct Deadline {
 
     construct(milliseconds: ulong) {
         _limit = _Limit(_deadline_in(milliseconds), milliseconds, __null);
-        if (_in_task()) { _limit.outer = _worker.current.limit; }
+        if (_running() !== __null) { _limit.outer = _running().limit; }
     }
 
     destruct { exit(); }
 
     enter(): Deadline {
-        if (!_in_task()) { __fail("async.timeout: not called from a task"); }
+        if (_running() === __null) { __fail("async.timeout: not called from a task"); }
         if (_limit.milliseconds == 0 && __any_clock()) { _sleep_out(_limit.timer); }
         exit();
-        _task = _worker.current;
+        _task = _running();
         _limit.older = _limit.outer !== _task.limit;
         _limit.outer = _task.limit;
         _task.limit = _limit;
@@ -181,6 +186,7 @@ export struct Deadline {
 
     is_expired(): bool {
         if (_limit.milliseconds == 0) { return true; }
+        if (__loose()) { return _may_have_passed(_limit.timer); }
         # Time passes only between steps, so this is one, though it has nothing to choose.
         if (__simulated() && __draws() && !__any_clock() && !__timer_fired(_limit.timer)) { __choose(1); }
         return _has_passed(_Limit(_limit.timer, 0, __null));

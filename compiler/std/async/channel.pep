@@ -79,6 +79,7 @@ export struct Channel<T> {
         if (__uses("run_with")) {
             if (_in_task()) { return _put_in_task(_Parcel<T>(move(value))); }
         }
+        if (__loose()) { return _put_loosely(this, _Parcel<T>(move(value))); }
         return _settle(_put(_Parcel<T>(move(value)), true));
     }
 
@@ -117,6 +118,7 @@ export struct Channel<T> {
         {
             var queue = __enter(_cell, _PUTS);
             queue.closed = true;
+            if (__loose()) { __acts(__order_of(_cell) == _FIRST_IN ? _PUSHES : 0); }
             receivers = _signal(_cell, queue.parked, 0, true);
             senders = _signal(_cell, queue.parked, 1, true);
         }
@@ -171,7 +173,11 @@ export struct Channel<T> {
         var woken: _Letter;
         {
             var queue = __enter(_cell, wait ? _PUTS : _LOOKS);
-            while (wait && !queue.closed && !queue.has_room(_capacity)) { __await(_cell, 1, 0); }
+            if (__loose()) {
+                gives_up = !_may_put(_cell, queue, _capacity);
+            } else {
+                while (wait && !queue.closed && !queue.has_room(_capacity)) { __await(_cell, 1, 0); }
+            }
             closed = queue.closed && !gives_up;
             if (__counted<T>()) { __note(parcel.node.value); } else { __note(parcel.bare); }
             if (!closed && !gives_up && queue.has_room(_capacity)) {
@@ -180,11 +186,12 @@ export struct Channel<T> {
                 if (queue.count == 0) { queue.head = node; } else { queue.tail.next = node; }
                 queue.tail = node;
                 queue.count++;
+                if (__loose()) { _sort_in(_cell, queue); }
                 parcel = __default<_Parcel<T>>();
                 woken = _signal(_cell, queue.parked, 0, false);
             }
         }
-        __leave(_cell, _ACQUIRE_RELEASE);
+        __leave(_cell, _order_unless(gives_up));
         _wake(woken);
         return (parcel, closed);
     }
@@ -223,7 +230,7 @@ export struct Channel<T> {
                 (waited, unwoken) = _park(0, timer);
             }
         }
-        return _take(true, timer);
+        if (__loose()) { return _take_loosely(this, timer); } else { return _take(true, timer); }
     }
 
     # Parks a task whose look has failed, and also tells whether it left the queue without a
@@ -248,12 +255,16 @@ export struct Channel<T> {
         var closed = false;
         var woken: _Letter;
         {
-            var queue = __enter(_cell, wait && timer === __null ? _GETS : _LOOKS);
-            while (wait && queue.count == 0 && !queue.closed) {
-                if (timer === __null) {
-                    __await(_cell, 0, 0);
-                } else if (!__await_until(_cell, 0, timer)) {
-                    break;
+            var queue = __enter(_cell, _or_branches(wait && timer === __null ? _GETS : _LOOKS));
+            if (__loose()) {
+                gives_up = !_may_take(_cell, queue);
+            } else {
+                while (wait && queue.count == 0 && !queue.closed) {
+                    if (timer === __null) {
+                        __await(_cell, 0, 0);
+                    } else if (!__await_until(_cell, 0, timer)) {
+                        break;
+                    }
                 }
             }
             if (queue.count == 0 || gives_up) {
@@ -274,7 +285,7 @@ export struct Channel<T> {
                 woken = _signal(_cell, queue.parked, 1, false);
             }
         }
-        __leave(_cell, _ACQUIRE_RELEASE);
+        __leave(_cell, _order_unless(gives_up));
         if (parcel.full) {
             if (__counted<T>()) { __note(parcel.node.value); } else { __note(parcel.bare); }
         }
@@ -285,12 +296,22 @@ export struct Channel<T> {
     _received(taken: (_Parcel<T>, bool), waited: bool): Result<T> {
         var cancelled = false;
         if (__uses("run_with")) { cancelled = waited && _in_task() && _worker.current.cancelled; }
+        if (__uses("_run_loosely")) { cancelled = waited && !taken.0.full && !taken.1 && _is_cancelled_loosely(); }
         _record_taken(taken, cancelled ? _WITHDRAWN : _WAS_EMPTY);
         if (taken.0.full) { return Result<T>.Ok(taken.0.open()); }
         if (taken.1) { return _failure<T>("the channel is closed"); }
         if (cancelled) { return _failure<T>("the task was cancelled"); }
         return _failure<T>("no value is waiting");
     }
+}
+
+_or_branches(role: int): int {
+    if (__loose()) { return _BRANCHES; } else { return role; }
+}
+
+# The loose build may give up earlier or later than a real call does, so it passes no view then.
+_order_unless(gives_up: bool): int {
+    if (__loose()) { return gives_up ? _RELAXED : _ACQUIRE_RELEASE; } else { return _ACQUIRE_RELEASE; }
 }
 
 _announce_waking() { __observe("wakes", _no_cell(), 0, 0); }

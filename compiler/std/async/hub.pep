@@ -23,6 +23,10 @@ struct _Job {
 struct _Switch {
     var cancelled: bool;
     var runner: _Letter; # tells the task, once it has asked
+
+    # Only the loose build sets these.
+    var finished: bool;
+    var result: _AnyResult;
 }
 
 # An Event is a Wake that comes from a socket.

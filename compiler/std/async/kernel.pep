@@ -9,6 +9,28 @@ const _PUTS = 3;
 const _GETS = 4;
 const _LOOKS = 5;
 const _SPENDS = 6;
+const _BRANCHES = 7;
+
+# Manners, for __acts.
+const _PUSHES = 1;
+const _POPS = 2;
+const _ADDS = 4;
+const _PICKS = 8;
+const _DRAINS = 16;
+const _GLANCES = 32;
+const _FILLS = 64;
+const _CONSUMES = 128;
+const _DOUBTS = 256;
+const _FOLDS = 512;
+const _INBOUND = 1024;
+const _ENDED = 2048;
+const _WAITS = 4096;
+const _ONE_AHEAD = 8192;
+
+# Orders of a queue, from __order_of.
+const _FIRST_IN = 0;
+const _ANY_ORDER = 1;
+const _WHEN_CLOSED = 2;
 
 # Classes of fault; see package sched.
 const _NET = 1;

@@ -23,6 +23,9 @@ _claim<T>(cell: __cell<_Outcome<T>>): T? {
     var nested = false;
     {
         var outcome = __enter(cell);
+        if (__uses("_run_loosely")) {
+            if (outcome.running && _in_loose_task()) { __unmodelled("a task holds up its worker while it waits for a Once"); }
+        }
         while (outcome.running && !_runs_here(cell, outcome)) { __await(cell, 0, _SHARED); }
         nested = outcome.running;
         if (__uses("run_with")) {

@@ -45,13 +45,22 @@ _open_backend(kind: Backend): Backend {
 }
 
 export current_backend(): Backend {
-    if (_worker === __null) { __fail("async.current_backend: not inside async.run"); }
-    return _worker.backend;
+    if (__loose()) {
+        if (!_in_loose_task()) { __fail("async.current_backend: not inside async.run"); }
+        return _runtime.backend;
+    } else {
+        if (_worker === __null) { __fail("async.current_backend: not inside async.run"); }
+        return _worker.backend;
+    }
 }
 
 export run(body: () => void) { run_with(RuntimeOptions(), body); }
 
 export run_with(options: RuntimeOptions, body: () => void) {
+    if (__loose()) { _run_loosely(options, body); } else { _run_workers(options, body); }
+}
+
+_run_workers(options: RuntimeOptions, body: () => void) {
     if (_worker !== __null) { __fail("async.run: already inside async.run"); }
     var backend = _open_backend(options._backend);
     var workers: ulong = 1;

@@ -176,6 +176,9 @@ export struct Select<E> {
         if (__uses("run_with")) {
             if (_in_task()) { return _wait_in_task(timer); }
         }
+        if (__uses("_run_loosely")) {
+            if (_in_loose_task()) { return _wait_loosely(timer); }
+        }
         # One place to look from, so that a look after a watch is no new state.
         var in_time = true;
         while (true) {
@@ -183,6 +186,15 @@ export struct Select<E> {
             if (!in_time && found != _Readiness.Ready) { return _failure<E>("the time ran out"); }
             if (found != _Readiness.Waiting) { return _finish(found); }
             in_time = _watch(timer);
+        }
+    }
+
+    _wait_loosely(timer: __timer): Result<E> {
+        while (true) {
+            var found = _look();
+            if (found != _Readiness.Waiting) { return _finish(found); }
+            var waited = _watch_loosely(this, timer);
+            if (waited != _Waited.Ready) { return _failure<E>(waited == _Waited.Cancelled ? "the task was cancelled" : "the time ran out"); }
         }
     }
 

@@ -21,6 +21,10 @@ export struct Task<T> {
     var _stands_in: bool; # for a job, which any thread may run
 
     static spawn_local(body: () => T): Task<T> {
+        if (__loose()) { return _spawn_local_loosely<T>(body); } else { return _start_local(body); }
+    }
+
+    static _start_local(body: () => T): Task<T> {
         if (_worker === __null) { __fail("Task.spawn_local: not inside async.run"); }
         var task = Task<T>();
         task._core = _worker.start(__once((self: _Task) => {
@@ -31,19 +35,24 @@ export struct Task<T> {
     }
 
     join(): Result<T, TaskError> {
-        if (!_core.finished) {
+        var waited = _Waited.Ready;
+        if (__loose()) {
+            waited = _join_loosely(this);
+        } else if (!_core.finished) {
             if (!_in_task()) { __fail("Task.join: not inside async.run"); }
             if (_worker.current === _core) { __fail("Task.join: a task cannot join itself"); }
-            var waited = _outlive(_core, true);
-            if (waited == _Waited.Cancelled) { return Result<T, TaskError>.Err(TaskError("the waiting task was cancelled")); }
-            if (waited == _Waited.TimedOut) { return Result<T, TaskError>.Err(TaskError("the wait for the task timed out", true)); }
+            waited = _outlive(_core, true);
         }
+        if (waited == _Waited.Cancelled) { return Result<T, TaskError>.Err(TaskError("the waiting task was cancelled")); }
+        if (waited == _Waited.TimedOut) { return Result<T, TaskError>.Err(TaskError("the wait for the task timed out", true)); }
         if (_core.cancelled) { return Result<T, TaskError>.Err(TaskError("the task was cancelled")); }
         return Result<T, TaskError>.Ok(_value);
     }
 
     cancel() {
-        if (_stands_in) {
+        if (__loose()) {
+            _cancel_loosely(_core.switch, _stands_in);
+        } else if (_stands_in) {
             _core.cancelled = true;
             if (!_core.finished) { _throw_switch(_core.switch); }
         } else if (!_core.finished) {
@@ -51,7 +60,9 @@ export struct Task<T> {
         }
     }
 
-    is_finished(): bool { return _core.finished; }
+    is_finished(): bool {
+        if (__loose()) { return _is_finished_loosely(_core.switch); } else { return _core.finished; }
+    }
 }
 
 extend Task<T> with _AnyTask;
@@ -115,14 +126,22 @@ _start_job<T: Shared>(body: shared () => T, worker: ulong): Task<T> {
 }
 
 export spawn<T: Shared>(body: shared () => T): Task<T> {
-    if (_worker === __null) { __fail("async.spawn: not inside async.run"); }
-    return _start_job(body, _worker.workers);
+    if (__loose()) {
+        return _spawn_loosely<T>(body);
+    } else {
+        if (_worker === __null) { __fail("async.spawn: not inside async.run"); }
+        return _start_job(body, _worker.workers);
+    }
 }
 
 export spawn_on_each_worker(body: shared () => void): Array<Task<void>> {
-    if (_worker === __null) { __fail("async.spawn_on_each_worker: not inside async.run"); }
     var tasks = Array<Task<void>>();
-    while (tasks.count < _worker.workers) { tasks.append(_start_job<void>(body, tasks.count)); }
+    if (__loose()) {
+        __unmodelled("it matters which thread runs a task");
+    } else {
+        if (_worker === __null) { __fail("async.spawn_on_each_worker: not inside async.run"); }
+        while (tasks.count < _worker.workers) { tasks.append(_start_job<void>(body, tasks.count)); }
+    }
     return tasks;
 }
 
@@ -138,11 +157,18 @@ export run_blocking<T: Shared>(body: shared () => T): T {
             return task._value;
         }
     }
+    if (__uses("_run_loosely")) {
+        if (_in_loose_task()) { return _block_loosely<T>(body); }
+    }
     task._value = body();
     return task._value;
 }
 
 export yield_now() {
+    if (__loose()) { _pause(); } else { _give_way(); }
+}
+
+_give_way() {
     if (!_in_task()) { return; }
     # Where a poll takes no time it takes a step, so that the checker can let time pass while it spins.
     if (__draws() && _worker.alarms.first !== __null && _accompanied) { __choose(1); }
@@ -156,11 +182,15 @@ _doze() {
     _worker.pause();
 }
 
-export is_cancelled(): bool { return _in_task() && _worker.current.is_cancelled(); }
+export is_cancelled(): bool {
+    if (__loose()) { return _is_cancelled_loosely(); } else { return _in_task() && _worker.current.is_cancelled(); }
+}
 
 export sleep(milliseconds: ulong) {
     if (milliseconds > 0) {
         Thread.sleep(milliseconds);
+    } else if (__loose()) {
+        _pause();
     } else if (_in_task() && !is_cancelled()) {
         _doze();
     }

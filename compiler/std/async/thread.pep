@@ -61,6 +61,12 @@ export struct Thread {
                 return;
             }
         }
+        if (__uses("_run_loosely")) {
+            if (_in_loose_task()) {
+                _sleep_loosely(milliseconds);
+                return;
+            }
+        }
         __sleep(__timer_new(milliseconds));
     }
 
@@ -77,6 +83,9 @@ export struct Thread {
     }
 
     join() {
+        if (__uses("_run_loosely")) {
+            if (_in_loose_task()) { __unmodelled("a task holds up its worker while it joins a thread"); }
+        }
         var handle: __thread;
         if (__uses("Thread.current")) {
             if (Thread.current() === this) { _joins_itself(); }

@@ -17,6 +17,11 @@ struct _Side {
     var broken: bool; # this end has been told that its bytes are not wanted
     var reset: bool;  # and the next call that has nothing else to give says so
     var closed: bool;
+    var traffic: _Traffic; # only in the loose build
+
+    has_unread(): bool {
+        if (__loose()) { return _has_unread(this); } else { return __text_size(unread) > 0; }
+    }
 
     failure(otherwise: long): long {
         if (!reset) { return otherwise; }
@@ -78,10 +83,10 @@ struct _Endpoint {
         var last = false;
         var woken: _Letter;
         {
-            var both = __enter(connection);
+            var both = __enter(connection, _or_branches(_LOOKS));
             var (own, other) = (both.side(accepted), both.far_from(accepted));
             last = both.side(!accepted).closed;
-            if (!last && !own.broken && (abort || __text_size(held) + __text_size(own.unread) > 0)) {
+            if ((own.has_unread() || abort || __text_size(held) > 0) && !last && !own.broken) {
                 other.broken = true;
                 other.reset = !other.ended;
             }
@@ -110,7 +115,10 @@ struct _Reading {
 
     construct(this.accepted = false, this.max = 0, this.eager = false) {}
 
-    is_ready(both: _Connection): bool { return eager || __text_size(both.side(accepted).unread) > 0 || both.side(accepted).ended; }
+    is_ready(both: _Connection): bool {
+        if (__loose()) { _check_plain_read(both.side(accepted)); }
+        return eager || __text_size(both.side(accepted).unread) > 0 || both.side(accepted).ended;
+    }
 
     perform(cell: __cell<_Connection>, both: _Connection): (long, __text, _Letter) {
         var own = both.side(accepted);

@@ -87,6 +87,10 @@ struct _Socket {
             var waited = _in_task() ? _await_handshake(_timer_for(milliseconds)) : _Waited.Ready;
             if (waited != _Waited.Ready) { return _status_after(waited); }
         }
+        if (__uses("_run_loosely")) {
+            var waited = _in_loose_task() ? _wait_a_turn(_timer_for(milliseconds)) : _Waited.Ready;
+            if (waited != _Waited.Ready) { return _status_after(waited); }
+        }
         if (status < 0 || __simulated()) { return status; }
         return _until_done(true, milliseconds, (handle) => __socket_connected(handle));
     }
@@ -119,6 +123,7 @@ struct _Socket {
     write(bytes: __text, whole: bool = false): long {
         if (__text_size(bytes) == 0) { return state.open ? 0 : _BAD_HANDLE; }
         if (!__simulated()) { return _until_done(true, state.write_timeout, (handle) => __socket_write(handle, bytes)); }
+        if (__loose()) { return _pour(this, bytes, whole); }
         return _may_fail(_NET | _PARTITION) ? _send_or_fail(this, bytes, whole) : send(bytes, false);
     }
 
@@ -214,6 +219,7 @@ struct _Socket {
     # Performs a call on a simulated socket once it is ready, as one action. A task
     # parks instead, and must then call again.
     _when_ready<R, S, C>(cell: __cell<S>, call: C, timer: __timer): (long, R) {
+        if (__loose()) { return _when_loosely_ready<R>(this, cell, call, timer); }
         var (queue, in_task) = (state.endpoint.accepted as int, _in_task());
         var (status, value, woken) = _attempt<R>(cell, call, !in_task, timer);
         _wake_later(woken);

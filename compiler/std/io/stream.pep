@@ -17,6 +17,8 @@ export trait Writer {
     print_line<T>(value: T): IoResult<void> { return write_all((to_string(value) + "\n").bytes()); }
 }
 
+const _LINES_CHUNK: ulong = 8192;
+
 # Both iterators end after they have yielded an error.
 export struct Lines {
     var _source: Reader; # null once it has ended
@@ -34,7 +36,7 @@ export struct Lines {
         _current = __default<IoResult<String>>();
         var end = __text_find(_unsplit, "\n", 0);
         while (end < 0 && _source !== __null) {
-            var read = _source.read(_chunk, 8192);
+            var read = _source.read(_chunk, _LINES_CHUNK);
             if (read is Err(error)) { return _yield(IoResult<String>.Err(error)); }
             if (_chunk.is_empty) { _source = __null; }
             var searched = __text_size(_unsplit);

@@ -165,10 +165,20 @@ export extend TcpStream with Reader, Writer;
 
 struct _WholeReads {
     var stream: TcpStream;
+    var claimed: bool; # see loose.pep
 
     construct(stream: TcpStream) { this.stream = stream; }
 
-    read(buffer: u8[], max: ulong): IoResult<ulong> { return _io_count(stream._socket.read(buffer, max)); }
+    read(buffer: u8[], max: ulong): IoResult<ulong> {
+        if (__loose()) {
+            if (!claimed && __reads_lines() && stream.is_open() && __text_size(stream._socket.state.endpoint.held) == 0) {
+                claimed = true;
+                _claim_lines(stream._socket.state.endpoint);
+            }
+            if (claimed) { return _io_count(_read_line(stream._socket, buffer)); }
+        }
+        return _io_count(stream._socket.read(buffer, max));
+    }
 }
 
 extend _WholeReads with Reader;

@@ -6,7 +6,13 @@ _off_worker<T: Shared>(body: shared () => T): T {
     if (__uses("run_with")) {
         if (_in_task()) { return async.run_blocking(body); }
     }
-    return body();
+    if (__uses("_run_loosely")) {
+        var result = body();
+        _pause();
+        return result;
+    } else {
+        return body();
+    }
 }
 
 # Null for 0, which is no limit.

@@ -62,6 +62,8 @@ func (d *driver) classify() mover {
 	case sched.Action:
 		if d.M.Code[d.M.PC].L == bytecode.ActionWatch {
 			return opensStep
+		} else if d.M.Code[d.M.PC].L == bytecode.ActionWithRole && ir.Role(second) == ir.Branches {
+			return firstOp
 		}
 	case sched.Now:
 		first = d.M.Clock()

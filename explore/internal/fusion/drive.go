@@ -75,10 +75,18 @@ func (d *driver) Drive(most int) (again int) {
 			}
 		}
 		d.choseArm = kind == chooses && d.M.Sites[d.M.PC].Within.Short == "_choose_arm" && d.M.Sites[d.M.PC].Within.Library
+		pauses := kind == chooses && d.M.Code[d.M.PC].L == bytecode.ChoosePause
 		if d.M.MetClock = false; !d.takeNext() {
 			if first || binds {
 				d.Block()
 			}
+			return 0
+		}
+		if d.MetMate || pauses { // which is a non-mover, and a real task may be parked at any operation after it
+			if d.committed {
+				return o.Ops
+			}
+			o.Ops++
 			return 0
 		}
 		if d.M.MetClock && d.Booting && d.M.CountsStalls() {

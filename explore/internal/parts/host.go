@@ -16,12 +16,16 @@ func (s stepperHost) Locate(name word) word {
 	if slot == NoSlot {
 		s.M.Limit("a [Shared] object is changed after its constructor has returned")
 	}
+	ofMates := s.locateAmongMates(slot)
 	for i := range s.Roots {
 		if s.Roots[i].Slot == slot {
 			return s.Roots[i].Object
 		}
 	}
 	r := root{Slot: slot, owner: word(slot), Weak: s.Rules.Weak != nil && s.Rules.Weak(slot) && s.M.Code[s.M.PC].Op == bytecode.OpKernel}
+	if r.ofMates = ofMates; ofMates {
+		s.Record(Effect{Kind: Observes, Slot: slot})
+	}
 	if r.Weak {
 		r.before = s.env.Visible(slot)
 	} else {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"sync"
 
+	"pepcheck/internal/ir"
 	"pepcheck/sched/vm/bytecode"
 )
 
@@ -36,6 +37,9 @@ type Family struct {
 	kept    bool // it is named after a shared object, and not after a class of threads
 	lineage int  // of threads: how many others stand between main and them
 
+	ofMates bool // its threads are mates of their parent, or its objects are shared by mates; see mates.go
+	worker  Slot // theirs
+
 	mu      sync.Mutex
 	members bytecode.Table[Member]
 }
@@ -67,6 +71,18 @@ func (f *Family) Member(index int) Member {
 		f.members.Add(Member{name, entry.Slot})
 	}
 	return f.members.At(uint32(index))
+}
+
+// Label returns what the program calls its members.
+func (f *Family) Label() bytecode.Label { return f.label }
+
+// Type returns their type; nil for the machine's own objects.
+func (f *Family) Type() *ir.Type { return f.like.Layout.Type }
+
+// KeepsItsState reports whether a step can change its members only by changing their parts. Whoever uses a
+// condition changes threads instead, and a write to an atomic may only add to its history.
+func (f *Family) KeepsItsState() bool {
+	return f.like.Layout.Shape != bytecode.ShapeCondition && f.like.Layout.Shape != bytecode.ShapeAtomic
 }
 
 // Size returns how many names the family has given out so far.

@@ -3,6 +3,7 @@ package parts
 import (
 	"slices"
 
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm/bytecode"
 	"pepcheck/sched/vm/machine"
@@ -61,6 +62,7 @@ type Result struct {
 type Note struct {
 	Kind        NoteKind
 	Slot, Outer Slot
+	Manner      ir.Manner
 }
 
 // NoteKind classifies a Note.
@@ -74,6 +76,7 @@ const (
 	NewLock                      // it publishes a lock or cell
 	NewAtomic                    // it publishes an atomic
 	AsksIdentity                 // it asks whether it is a certain thread of its own symmetry class, and is told no
+	Acts                         // it acts on the cell in Slot in this Manner
 )
 
 // Noted reports whether the outcome has a note of a kind, about a slot unless that is NoSlot.

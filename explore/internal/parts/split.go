@@ -54,7 +54,7 @@ func (s *Stepper) copyParts() bool {
 	// What any thread can read without a step of its own must have a name.
 	for i := 0; i < len(s.Roots); i++ {
 		object := s.Roots[i].Object
-		if l := s.M.LayoutAt(object); l.Shape == bytecode.ShapeObject || l.Shape == bytecode.ShapeAtomic {
+		if l := s.M.LayoutAt(object); l.Shape == bytecode.ShapeObject && !s.Roots[i].ofMates || l.Shape == bytecode.ShapeAtomic {
 			for _, offset := range l.Refs {
 				s.publish(s.M.Heap[object+word(offset)], false)
 			}
@@ -90,7 +90,7 @@ func (s *Stepper) copyEach(shortcuts bool) (amongRoots int) {
 		r := &s.Roots[i]
 		copyPart(r.owner, r.before, r.Object)
 		s.images, s.relocs = append(s.images, c.Out...), append(s.relocs, c.Relocs...)
-		r.end = [2]int{len(s.images), len(s.relocs)}
+		r.end, r.conflicts = [2]int{len(s.images), len(s.relocs)}, len(c.Conflicts)
 		c.BeginRival()
 	}
 	amongRoots = len(c.Conflicts)
@@ -110,6 +110,8 @@ func (s *Stepper) resolve(conflicts []machine.Conflict, own int) {
 		if s.M.LayoutAt(object).Shared && !waiting {
 			s.Roots[c.Owner].shares = true
 			s.publish(object, false)
+			published = true
+		} else if s.publishAmongMates(i, c) {
 			published = true
 		}
 	}
@@ -225,9 +227,11 @@ const mostLineage = 1000
 // slots apart they are also one class.
 func (s stepperHost) Spawned(record, name word) word {
 	body, _ := s.M.Operands()
-	key := []word{s.Class, s.likeness(body)}
+	mate := s.spawnsMate()
+	key := []word{s.Class, s.likeness(body)<<1 | mem.Truth(mate)}
 	family := s.Space.family(key, func(f *Family) {
 		f.like.Layout, f.threads, f.label = s.M.Own.Thread, true, bytecode.Label{Name: string(s.M.Text(name)), Span: s.M.UserSpan()}
+		f.ofMates, f.worker = mate, s.worker()
 		if parent := s.Space.Slot(Slot(s.Class &^ (symmetricClass | PartialClass))).Family; parent != nil {
 			f.lineage = parent.lineage + 1
 		}
@@ -243,10 +247,12 @@ func (s stepperHost) Spawned(record, name word) word {
 	if s.Rules.Symmetric != nil && s.Rules.Symmetric(family) {
 		class = family.Member(0).Slot | symmetricClass
 	}
-	s.Roots = append(s.Roots, root{Slot: member.Slot, Object: record, owner: word(class)})
+	s.Roots = append(s.Roots, root{Slot: member.Slot, Object: record, owner: word(class), ofMates: mate})
 	s.Record(Effect{Kind: Spawns, Slot: member.Slot})
 	s.leakToThread(record)
-	s.handOver(record)
+	if s.MetMate = s.MetMate || mate; !mate {
+		s.handOver(record)
+	}
 	return mem.TagName | word(member.Name)
 }
 

@@ -66,6 +66,8 @@ type Stepper struct {
 	handed     []handover
 	pinned     bool
 	Unmarked   bool // objects may have escaped since markEscapes
+	MetMate    bool // it has started a mate, or used what mates share
+	acting     Slot // the cell of the latest action
 	passesOpen bool // it may have passed on an object that is under construction
 	collected  bool // so parts no longer lie as they were put
 
@@ -86,13 +88,15 @@ type Stepper struct {
 
 // A root is a shared object or new thread that the step has in its heap.
 type root struct {
-	Slot   Slot
-	Object word
-	owner  word  // word 0 of its image
-	before *Part // nil if it is new
-	Weak   bool
-	shares bool   // the thread can reach an object that this one keeps
-	end    [2]int // of its image and relocations, after a split
+	Slot      Slot
+	Object    word
+	owner     word  // word 0 of its image
+	before    *Part // nil if it is new
+	Weak      bool
+	shares    bool // the thread can reach an object that this one keeps
+	ofMates   bool
+	conflicts int    // how many a split has found in it and the roots before it
+	end       [2]int // of its image and relocations, after a split
 }
 
 // NewStepper returns a stepper, which needs a Driver before it can step.
@@ -166,7 +170,7 @@ func (s *Stepper) Reset(env Env, class word) {
 	s.M.Fuel, s.M.Burnt, s.M.Parent, s.M.Child, s.M.InAction, s.M.MetTimer = machine.PollInterval, 0, 0, 0, false, false
 	s.env, s.Class, s.Start, s.begun, s.M.Latest, s.M.Moved, s.M.Started = env, class, nil, nil, 0, 0, 0
 	s.Roots, s.Stdout, s.locks, s.handed = s.Roots[:0], s.Stdout[:0], s.locks[:0], s.handed[:0]
-	s.pinned, s.Unmarked, s.passesOpen, s.collected = false, false, false, false
+	s.pinned, s.Unmarked, s.passesOpen, s.collected, s.MetMate = false, false, false, false, false
 	if len(s.taken) > 0 {
 		clear(s.taken)
 		clear(s.M.Copier.Named)

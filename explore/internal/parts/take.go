@@ -3,6 +3,7 @@ package parts
 import (
 	"slices"
 
+	"pepcheck/internal/ir"
 	"pepcheck/sched"
 	"pepcheck/sched/vm/bytecode"
 	"pepcheck/sched/vm/machine"
@@ -17,6 +18,7 @@ func (s *Stepper) Take() bool {
 	choice := situation.Choice(op)
 	switch op {
 	case sched.Action:
+		s.acting = s.SlotOf(s.M.Target())
 		o.Ungated = o.Ungated || s.M.Code[s.M.PC].L == bytecode.ActionWatch
 	case sched.TryLock:
 		if slot := s.SlotOf(first); slot != NoSlot {
@@ -52,7 +54,11 @@ func (s *Stepper) Take() bool {
 			s.Record(Effect{Kind: Observes, Slot: slot})
 		}
 	}
-	return situation.Enables(op) && s.M.Advance(choice)
+	taken := situation.Enables(op) && s.M.Advance(choice)
+	if !taken && op == sched.Action && o.Ops > 0 && o.Noted(Acts, s.acting) { // where the step ends has come to depend on the cell
+		stepperHost{s}.Acts(o.MannerOn(s.acting)&ir.Inbound | ir.Glances)
+	}
+	return taken
 }
 
 // TakeCount is take for a blind update of a shared atomic. Unless the step has read the

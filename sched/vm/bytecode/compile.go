@@ -77,6 +77,7 @@ type Variant struct {
 	Rewrites map[ir.Stmt]Rewrite
 	Opaque   *opaque.Table // if set, the machine watches for its values
 	Coverage *Coverage
+	Loose    *Loose
 
 	// Rehearsal reports what channels do to the machine's observer. Variables then keep their
 	// objects until their scopes end, as they do when every object is counted.

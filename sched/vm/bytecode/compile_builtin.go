@@ -21,7 +21,8 @@ var kernelOps = map[ir.Intrinsic]kernelOp{
 	ir.Wait: {op: sched.Wait}, ir.WaitUntil: {op: sched.Wait},
 	ir.NotifyOne: {op: sched.NotifyOne}, ir.NotifyAll: {op: sched.NotifyAll},
 	ir.Enter: {op: sched.Action}, ir.Watch: {sched.Action, ActionWatch},
-	ir.Spawn: {op: sched.Spawn}, ir.Join: {op: sched.Join}, ir.Exit: {op: sched.Exit}, ir.Print: {op: sched.Print},
+	ir.Spawn: {op: sched.Spawn}, ir.SpawnBeside: {sched.Spawn, SpawnBeside}, ir.Pause: {sched.Choose, ChoosePause},
+	ir.Join: {op: sched.Join}, ir.Exit: {op: sched.Exit}, ir.Print: {op: sched.Print},
 	ir.Choose: {op: sched.Choose}, ir.ChooseFault: {sched.Choose, ChooseFault}, ir.Sleep: {op: sched.Sleep}, ir.Now: {op: sched.Now},
 }
 

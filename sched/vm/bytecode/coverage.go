@@ -35,6 +35,14 @@ type Stretch struct {
 	Spans []source.Span // of its statements
 }
 
+// A place tells a stretch from nearly all others, in any build of its source.
+type place struct {
+	entry bool
+	first source.Span
+}
+
+func (s *Stretch) place() place { return place{s.Entry, s.Spans[0]} }
+
 // covers reports whether code at span, in the current scope, is to be recorded.
 func (c *compiler) covers(span source.Span) bool {
 	return c.Variant.Coverage != nil && !c.scope.source.Library && span.IsValid() && !span.File.Library
@@ -103,8 +111,18 @@ func (p *Program) PastCover(pc int32) int32 {
 func (c *Coverage) Include(other *Coverage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	foreign := map[place]bool{} // another build has statements of its own
 	for start, stretch := range other.stretches {
-		if own := c.stretches[start]; own != nil && stretch.Ran.Load() {
+		if !stretch.Ran.Load() {
+			continue
+		} else if own := c.stretches[start]; own != nil {
+			own.Ran.Store(true)
+		} else {
+			foreign[stretch.place()] = true
+		}
+	}
+	for _, own := range c.stretches {
+		if foreign[own.place()] {
 			own.Ran.Store(true)
 		}
 	}

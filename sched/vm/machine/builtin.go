@@ -42,7 +42,7 @@ func routineFor(key bytecode.Builtin) routine {
 			return 0
 		}}
 	}
-	for _, group := range []func(ir.Intrinsic) builtinFunc{textBuiltin, readingBuiltin, outsideBuiltin} {
+	for _, group := range []func(ir.Intrinsic) builtinFunc{textBuiltin, readingBuiltin, outsideBuiltin, looseBuiltin} {
 		if run := group(key.Op); run != nil {
 			return routine{run: run}
 		}

@@ -1,0 +1,68 @@
+package explore
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+
+	"pepcheck/explore/loose"
+	"pepcheck/explore/sample"
+	"pepcheck/explore/search"
+	"pepcheck/internal/ir"
+)
+
+// loosening returns the search of the loose build. What it proves it mostly proves soon, and no other search does.
+func loosening(c *contender, task *search.Task, room func(uint64) bool, settle bool) search.Func {
+	const soon, late = 150_000_000, 8_000_000_000
+	var hopeful atomic.Bool
+	hopeful.Store(task.Program.Uses(ir.FiberResume))
+	c.turn.Weigh = func(done int64) float64 {
+		switch {
+		case !hopeful.Load() && done < soon/8: // time enough to find a bag
+			return 0.3
+		case !hopeful.Load():
+			return 0.05
+		case done < soon:
+			return 8
+		case settle || done > late:
+			return 0.3
+		}
+		return 6
+	}
+	options := search.Options{Turns: []*search.Turn{c.turn}, Room: room, Summary: &c.summary}
+	return loose.Search(loose.Options{Options: options, Proof: &c.loosely, Without: &c.without, Hopeful: hopeful.Store})
+}
+
+// looseDelay is the work of the others before the loose build is made.
+func looseDelay(task *search.Task) int {
+	if task.Program.Uses(ir.FiberResume) {
+		return 2 * headStart
+	}
+	return 12 * headStart
+}
+
+// coveredLoosely says what a proof of the loose build ranges over.
+func coveredLoosely(proof loose.Proof) (list []string) {
+	if proof.Tasks {
+		list = append(list, "every worker for each task, and every order of their turns")
+	}
+	if proof.Bags != nil {
+		list = append(list, "every order of the values in "+strings.Join(proof.Bags, ", "))
+	}
+	return list
+}
+
+// sampleForWarnings looks in some real runs for what the loose build cannot show, and returns what a proof may say of that.
+func sampleForWarnings(ctx context.Context, task *search.Task, proof loose.Proof, work int) (covered []string) {
+	if !proof.Made {
+		return nil
+	}
+	_ = sampleBriefly(ctx, task, sample.Options{}, work, never) // a bug would be among the task's findings
+	if proof.Doubts {
+		covered = append(covered, partly("threads that are left waiting, or an exit status that varies"))
+	}
+	if proof.Tasks {
+		covered = append(covered, partly("uses of tasks that the official runtime mishandles"))
+	}
+	return covered
+}
