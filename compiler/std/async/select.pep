@@ -4,8 +4,8 @@
 enum _Readiness { Ready, Waiting, Closed }
 
 trait _Arm<E> {
-    # One guarded action, which moves a value if the result is Ready.
-    attempt(): _Readiness;
+    # One guarded action, which moves a value if the result is Ready. If it waits, that is never Waiting.
+    attempt(wait: bool): _Readiness;
 
     # What attempt would find. Part of a watch.
     peek(): _Readiness;
@@ -46,9 +46,9 @@ struct _ReceiveArm<T, E> {
         this.wrap = wrap;
     }
 
-    attempt(): _Readiness {
+    attempt(wait: bool): _Readiness {
         __record_call(channel._cell, channel._capacity, _TRY_RECEIVE, 0);
-        var taken = channel._take(false, __null);
+        var taken = channel._take(wait, __null);
         _record_taken(taken, _WAS_EMPTY);
         parcel = taken.0;
         return _readiness(parcel.full, taken.1);
@@ -88,12 +88,12 @@ struct _SendArm<T, E> {
         this.sent = sent;
     }
 
-    attempt(): _Readiness {
+    attempt(wait: bool): _Readiness {
         __record_call(channel._cell, channel._capacity, _TRY_SEND, parcel.open());
         # The arm must hold no reference to a node that a receiver can reach.
         var offered = parcel;
         parcel = __default<_Parcel<T>>();
-        var refused = channel._put(move(offered), false);
+        var refused = channel._put(move(offered), wait);
         parcel = refused.0;
         return _readiness(_sent(!parcel.full), refused.1);
     }
@@ -179,6 +179,7 @@ export struct Select<E> {
         if (__uses("_run_loosely")) {
             if (_in_loose_task()) { return _wait_loosely(timer); }
         }
+        if (_takes_any_arm() && timer === __null) { return _wait_for_any_arm(this); }
         # One place to look from, so that a look after a watch is no new state.
         var in_time = true;
         while (true) {
@@ -264,7 +265,7 @@ export struct Select<E> {
         if (__uses("run_with")) { _closed.resize(_arms.count, false); }
         for (var offset in 0.._arms.count) {
             var at = (_cursor + offset) % _arms.count;
-            var arm = _arms[at].attempt();
+            var arm = _arms[at].attempt(false);
             if (arm == _Readiness.Ready) {
                 _cursor = at;
                 return arm;
