@@ -227,10 +227,13 @@ func (g *guess) rehearse(ctx context.Context, turn *search.Turn, worthwhile func
 			g.Begin(func() {})
 			end = r.run(program, 1<<(12>>(2*i)))
 		}
-		// Serials would tell twins apart, which costs more than names save.
-		twins := slices.ContainsFunc(g.Sources(), func(s *opaque.Source) bool { return s.Kind == opaque.Spawn && s.Pays.Load() })
+		// Serials would tell twins apart, which costs more than names save. Threads may seem twins only until a source is refuted.
+		twins := false
+		for _, s := range g.Sources() {
+			twins = s.Kind == opaque.Spawn && s.Pays.Swap(false) || twins
+		}
 		switch {
-		case twins && g.lowerAll(func(s *opaque.Source) bool { return s.Level == opaque.Named }), g.weaken():
+		case g.weaken(), twins && g.lowerAll(func(s *opaque.Source) bool { return s.Level == opaque.Named }):
 			if r.steps >= shortRehearsal && g.Time == opaque.Endless && !slices.ContainsFunc(g.Sources(), func(s *opaque.Source) bool { return s.Level != opaque.Exact }) {
 				return true // nothing is left for another long run to refute
 			}

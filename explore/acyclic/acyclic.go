@@ -40,11 +40,11 @@ type Options struct {
 
 // A CellUse is what a step, or a blocked thread's attempt, does with a cell.
 type CellUse struct {
-	Thread   parts.Slot
-	Label    bytecode.Label
-	Contents *ir.Type
-	Manner   ir.Manner
-	Changes  bool
+	Thread, Cell parts.Slot
+	Label        bytecode.Label
+	Contents     *ir.Type
+	Manner       ir.Manner
+	Changes      bool
 
 	MeetsMates bool // the step also uses what the tasks of a worker share
 }
@@ -373,7 +373,7 @@ func (s *searcher) show(thread parts.Slot, o *parts.Outcome, changed []steps.Cha
 	mates := slices.ContainsFunc(o.Touched, s.Space.SharedByMates)
 	for _, slot := range o.Touched {
 		if info := s.Space.Slot(slot); info.Cell && s.options.See != nil && s.refusal == nil {
-			s.refusal = s.options.See(CellUse{thread, info.Family.Label(), info.Family.Type().Elem, o.MannerOn(slot), s.alters(changed, slot), mates})
+			s.refusal = s.options.See(CellUse{thread, slot, info.Family.Label(), info.Family.Type().Elem, o.MannerOn(slot), s.alters(changed, slot), mates})
 		}
 	}
 }

@@ -28,23 +28,26 @@ type users struct {
 	folded                      bool
 }
 
-// A crowd tells whether it has been given two threads.
+// A crowd tells whether two threads have used one channel.
 type crowd struct {
-	first     parts.Slot
-	some, two bool
+	first map[parts.Slot]parts.Slot // by cell
+	two   bool
 }
 
-func (c *crowd) add(thread parts.Slot) {
-	if !c.some {
-		c.first, c.some = thread, true
+func (c *crowd) add(use acyclic.CellUse) {
+	if first, known := c.first[use.Cell]; known {
+		c.two = c.two || use.Thread != first
+	} else if c.first == nil {
+		c.first = map[parts.Slot]parts.Slot{use.Cell: use.Thread}
+	} else {
+		c.first[use.Cell] = use.Thread
 	}
-	c.two = c.two || thread != c.first
 }
 
 // begin forgets which threads it has seen, as a new search gives them other slots.
 func (b *bags) begin() {
 	for _, u := range b.users {
-		u.senders.some, u.receivers.some, u.folders.some = false, false, false
+		u.senders.first, u.receivers.first, u.folders.first = nil, nil, nil
 	}
 }
 
@@ -61,13 +64,13 @@ func (b *bags) see(use acyclic.CellUse) error {
 	switch {
 	case use.Manner&ir.Ended != 0: // so any fold is over
 	case use.Manner&ir.Folds != 0:
-		u.folders.add(use.Thread)
+		u.folders.add(use)
 		u.folded, u.seenOtherwise = true, u.seenOtherwise || use.Manner&ir.Consumes != 0 && use.MeetsMates
 	case use.Manner&(ir.Pops|ir.Picks) != 0:
-		u.receivers.add(use.Thread)
+		u.receivers.add(use)
 		u.seenOtherwise = true
 	case use.Manner&(ir.Pushes|ir.Adds) != 0:
-		u.senders.add(use.Thread)
+		u.senders.add(use)
 	case !use.Changes:
 		u.seenOtherwise = true
 	}
