@@ -23,7 +23,7 @@ func TestKernelNumbersAreThoseOfGo(t *testing.T) {
 		"PUSHES": int(ir.Pushes), "POPS": int(ir.Pops), "ADDS": int(ir.Adds), "PICKS": int(ir.Picks), "DRAINS": int(ir.Drains),
 		"GLANCES": int(ir.Glances), "FILLS": int(ir.Fills), "CONSUMES": int(ir.Consumes), "DOUBTS": int(ir.Doubts), "FOLDS": int(ir.Folds),
 		"INBOUND": int(ir.Inbound), "ENDED": int(ir.Ended),
-		"WAITS": int(ir.Waits), "ONE_AHEAD": int(ir.OneAhead), "FIRST_IN": int(ir.FirstIn), "ANY_ORDER": int(ir.AnyOrder), "WHEN_CLOSED": int(ir.WhenClosed),
+		"WAITS": int(ir.Waits), "DEFERS": int(ir.Defers), "UNWATCHED": int(ir.Unwatched), "ONE_AHEAD": int(ir.OneAhead), "FIRST_IN": int(ir.FirstIn), "ANY_ORDER": int(ir.AnyOrder), "WHEN_CLOSED": int(ir.WhenClosed),
 
 		"NET": int(sched.NetFaults), "PARTITION": int(sched.PartitionFaults), "DISK": int(sched.DiskFaults), "CANCEL": int(sched.CancelFaults),
 		"ANY_FAULT": int(sched.NetFaults | sched.PartitionFaults | sched.DiskFaults | sched.CancelFaults),

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"pepcheck/explore/internal/attempt"
@@ -78,7 +77,7 @@ type searcher struct {
 	threads  []parts.Slot // by index
 	indices  []int        // by slot: 1 + its index
 
-	visited map[steps.Fingerprint]mark
+	visited table
 	stack   []frame
 	cycles
 
@@ -95,7 +94,7 @@ func newSearcher(a *attempt.Attempt, options Options) *searcher {
 	return &searcher{
 		Judge: witness.New(a, x), options: options, auditor: audit.New(a, x), tracksViews: a.Reductions.Memory.TracksViews(),
 		reduces: options.Tuning.Of("persistent") != tuning.Off,
-		futures: newFutures(), effects: map[string]*effect{}, attempts: map[*parts.Outcome]*effect{}, visited: map[steps.Fingerprint]mark{},
+		futures: newFutures(), effects: map[string]*effect{}, attempts: map[*parts.Outcome]*effect{},
 	}
 }
 
@@ -115,8 +114,11 @@ type frame struct {
 
 	successors []successor // of the thread at hand
 	next       int
-	summary    summary
-	first      summary // that of its first move alone; 0 until there is one
+	entries    []entry // of its summary so far
+
+	// Its first move, and the summary after that.
+	first      *effect
+	afterFirst summary
 }
 
 type successor struct {
@@ -148,7 +150,7 @@ func (s *searcher) run() error {
 }
 
 func (s *searcher) report() error {
-	states, task := int64(len(s.visited)), s.Attempt.Task
+	states, task := int64(s.visited.size), s.Attempt.Task
 	task.States.Add(states - s.reported[0])
 	task.Transitions.Add(s.transitions - s.reported[1])
 	if s.reported = [2]int64{states, s.transitions}; s.options.Progress != nil {
@@ -164,8 +166,8 @@ func (s *searcher) report() error {
 }
 
 func (s *searcher) summarise() {
-	states := float64(len(s.visited))
-	*s.Attempt.Options.Summary = search.Summary{States: int64(states), Transitions: s.transitions, Collision: states * states / math.Exp2(129)}
+	states := s.visited.size
+	*s.Attempt.Options.Summary = search.Summary{States: int64(states), Transitions: s.transitions, Collision: collisionChance(states + s.futures.numbers.size)}
 	if !s.wakes {
 		s.Attempt.Options.Summary.SumSteps = int64(states)
 	}
@@ -181,10 +183,10 @@ const mostAttempts = 1 << 16
 func (s *searcher) enter(state *steps.State) error {
 	s.stack = slices.Grow(s.stack, 1)[:len(s.stack)+1]
 	f := &s.stack[len(s.stack)-1]
-	*f = frame{state: f.state, waiting: f.waiting[:0], ready: f.ready[:0], successors: f.successors[:0]}
+	*f = frame{state: f.state, waiting: f.waiting[:0], ready: f.ready[:0], successors: f.successors[:0], entries: f.entries[:0]}
 	f.state.CopyFrom(state)
 	f.place = s.cycles.add(state.Hash)
-	f.low, s.visited[state.Hash] = f.place, openAt(f.place)
+	f.low, *s.visited.claim(state.Hash) = f.place, openAt(f.place)
 
 	if s.Tidy(); len(s.attempts) > mostAttempts {
 		clear(s.attempts)
@@ -216,7 +218,7 @@ func (s *searcher) enter(state *steps.State) error {
 		f.set = 1 << f.seed.thread
 	}
 	for _, attempt := range f.waiting {
-		f.summary = s.futures.union(f.summary, attempt.own)
+		f.entries = s.futures.merge(f.entries, attempt.own)
 	}
 	return s.refusal
 }
@@ -239,9 +241,7 @@ func (s *searcher) grow(f *frame) bool {
 			if awaited := attempt.joins & s.unfinished(f); awaited&f.set == 0 {
 				f.set |= awaited & -awaited
 			}
-			for r := range s.futures.unblocking(attempt, f.first) {
-				f.prevent(r)
-			}
+			s.futures.unblocking(attempt, f.first, f.afterFirst, f.prevent)
 		}
 	}
 	return true
@@ -290,8 +290,8 @@ func (s *searcher) list(f *frame, thread int) {
 // take enters the next successor if it is new, and otherwise learns from it.
 func (s *searcher) take(f *frame) error {
 	to := &f.successors[f.next]
-	known, seen := s.visited[to.state.Hash]
-	if !seen {
+	known := *s.visited.claim(to.state.Hash)
+	if known == absent {
 		return s.enter(&to.state)
 	}
 	f.next++
@@ -307,12 +307,8 @@ func (s *searcher) take(f *frame) error {
 			s.edges = append(s.edges, [2]int32{f.place, known.place()})
 		}
 	}
-	move := s.futures.prefix(to.effect, after)
-	if f.summary = s.futures.union(f.summary, move.summary); f.first == 0 {
-		f.first = move.summary
-	}
-	for _, r := range move.races {
-		f.prevent(r)
+	if f.entries = s.futures.prefix(f.entries, to.effect, after, f.prevent); f.first == nil {
+		f.first, f.afterFirst = to.effect, after
 	}
 	return nil
 }
@@ -325,8 +321,8 @@ func (s *searcher) leave(f *frame) error {
 			f.seed.forks++
 		}
 	}
-	s.open[f.place].low, s.open[f.place].summary = f.low, f.summary
 	if f.low < f.place {
+		s.open[f.place].low, s.open[f.place].summary = f.low, s.futures.number(f.entries)
 		return nil
 	}
 	members, circles := s.cycles.close(f.place)
@@ -334,10 +330,11 @@ func (s *searcher) leave(f *frame) error {
 		return ErrCircles
 	}
 	for _, m := range members {
-		f.summary = s.futures.union(f.summary, m.summary)
+		f.entries = s.futures.merge(f.entries, s.futures.lists[m.summary])
 	}
+	whole := s.futures.number(f.entries)
 	for _, m := range members {
-		s.visited[m.hash] = mark(f.summary)
+		*s.visited.claim(m.hash) = mark(whole)
 	}
 	return nil
 }

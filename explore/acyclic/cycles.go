@@ -7,15 +7,6 @@ import (
 	"pepcheck/explore/internal/steps"
 )
 
-// A mark is what is stored with a state: its summary, or while it is open its place in cycles.open.
-type mark int32
-
-func openAt(place int32) mark { return mark(^place) }
-
-func (m mark) place() int32 { return int32(^m) }
-
-func (m mark) summary() (_ summary, closed bool) { return summary(max(0, m)), m >= 0 }
-
 // cycles finds strongly connected components as Tarjan does. A state is open until its component is complete.
 type cycles struct {
 	open  []openState

@@ -98,7 +98,7 @@ type effect struct {
 	creates []parts.Slot
 	rank    int // the lowest is tried first
 
-	own summary // of an attempt
+	own []entry
 
 	// How many sets have started with it, and how many of those needed the moves of other threads.
 	seeds, forks int
@@ -210,7 +210,7 @@ func (s *searcher) attemptOf(thread parts.Slot, o *parts.Outcome) *effect {
 			s.show(thread, o, nil)
 		}
 		e = s.intern(made)
-		s.attempts[o], e.own = e, s.futures.only(e)
+		s.attempts[o] = e
 	}
 	return e
 }
@@ -227,7 +227,7 @@ func (s *searcher) intern(e effect) *effect {
 		key = binary.AppendUvarint(key, uint64(slot))
 	}
 	if s.effects[string(key)] == nil {
-		e.id, e.rank = uint32(len(s.effects)), rankOf(e.uses)
+		e.id, e.rank, e.own = uint32(len(s.effects)), rankOf(e.uses), s.futures.entriesOf(&e)
 		s.effects[string(key)] = &e
 	}
 	return s.effects[string(key)]

@@ -37,10 +37,30 @@ type pastID uint32
 
 // pasts interns them.
 type pasts struct {
-	all      []past
-	ids      map[pastKey]pastID
-	extended map[[2]uint32]pastID
-	shared   map[[2]pastID]pastID
+	all     []past
+	scratch []pastUse
+	ids     map[pastKey]pastID
+
+	// Recent results of extend and common.
+	extended, shared *cache
+}
+
+// A cache keeps the latest result in each of its lines.
+type cache [1 << cacheBits]cacheLine
+
+const cacheBits = 15
+
+type cacheLine struct {
+	operands uint64 // 0 if it is empty
+	result   pastID
+}
+
+// line returns where the result for two operands goes, and whether it is there.
+func (c *cache) line(a, b uint32) (_ *pastID, known bool) {
+	operands := uint64(a)<<32 | uint64(b) + 1
+	line := &c[operands*0x9e3779b97f4a7c15>>(64-cacheBits)]
+	known, line.operands = line.operands == operands, operands
+	return &line.result, known
 }
 
 type pastKey struct {
@@ -49,17 +69,17 @@ type pastKey struct {
 }
 
 func newPasts() pasts {
-	return pasts{ids: map[pastKey]pastID{}, extended: map[[2]uint32]pastID{}, shared: map[[2]pastID]pastID{}}
+	return pasts{ids: map[pastKey]pastID{}, extended: &cache{}, shared: &cache{}}
 }
 
 func (p *pasts) threadsOf(id pastID) steps.ThreadSet { return p.all[id].threads }
 
 func (p *pasts) intern(new past) pastID {
-	key := pastKey{new.threads, bytesOf(new.uses)}
-	id, known := p.ids[key]
+	id, known := p.ids[pastKey{new.threads, bytesOf(new.uses)}]
 	if !known {
+		new.uses = slices.Clone(new.uses)
 		id, p.all = pastID(len(p.all)), append(p.all, new)
-		p.ids[key] = id
+		p.ids[pastKey{new.threads, bytesOf(new.uses)}] = id
 	}
 	return id
 }
@@ -78,13 +98,21 @@ func (p past) needs(e *effect) bool {
 
 // extend returns a past as it is before an earlier step.
 func (p *pasts) extend(id pastID, e *effect) pastID {
-	result, known := p.extended[[2]uint32{uint32(id), e.id}]
-	if known {
-		return result
+	result, known := p.extended.line(uint32(id), e.id)
+	if !known {
+		*result = p.grow(id, e)
 	}
+	return *result
+}
+
+func (p *pasts) grow(id pastID, e *effect) pastID {
 	old := p.all[id]
-	grown := past{old.threads, slices.Clone(old.uses)}
-	if old.needs(e) {
+	needs := old.needs(e)
+	if !needs && e.creates == nil {
+		return id
+	}
+	grown := past{old.threads, append(p.scratch[:0], old.uses...)}
+	if needs {
 		grown.threads = old.threads&^e.spawns | 1<<e.thread | e.joins
 		for _, u := range e.uses {
 			i, found := grown.find(u.slot)
@@ -95,29 +123,23 @@ func (p *pasts) extend(id pastID, e *effect) pastID {
 		}
 	}
 	grown.uses = slices.DeleteFunc(grown.uses, func(u pastUse) bool { return slices.Contains(e.creates, u.slot) })
-	result = p.intern(grown)
-	p.extended[[2]uint32{uint32(id), e.id}] = result
-	return result
+	p.scratch = grown.uses
+	return p.intern(grown)
 }
 
 // common returns what two pasts share.
 func (p *pasts) common(a, b pastID) pastID {
-	if a == b {
-		return a
-	}
-	key := [2]pastID{min(a, b), max(a, b)}
-	result, known := p.shared[key]
+	result, known := p.shared.line(uint32(min(a, b)), uint32(max(a, b)))
 	if !known {
 		x, y := p.all[a], p.all[b]
-		both := past{threads: x.threads & y.threads}
+		both := past{x.threads & y.threads, p.scratch[:0]}
 		for _, u := range x.uses {
 			if i, found := y.find(u.slot); found {
 				v := y.uses[i]
 				both.uses = append(both.uses, pastUse{u.slot, u.as & v.as, [2]uint8{min(u.consumed[0], v.consumed[0]), min(u.consumed[1], v.consumed[1])}})
 			}
 		}
-		result = p.intern(both)
-		p.shared[key] = result
+		*result, p.scratch = p.intern(both), both.uses
 	}
-	return result
+	return *result
 }

@@ -2,10 +2,11 @@ package acyclic
 
 import (
 	"cmp"
-	"iter"
 	"math/bits"
 	"slices"
 	"unsafe"
+
+	"github.com/zeebo/xxh3"
 
 	"pepcheck/explore/internal/parts"
 	"pepcheck/explore/internal/steps"
@@ -43,98 +44,82 @@ type race struct {
 	thread int
 }
 
-// A prefixed is a summary with a step put before it.
-type prefixed struct {
-	summary summary
-	races   []race
-}
-
-// futures interns summaries. States have few distinct ones between them, so it remembers its results.
+// futures interns summaries, of which there are mostly far fewer than states.
 type futures struct {
 	pasts
-	lists    [][]entry
-	numbers  map[string]summary
-	prefixes map[[2]uint32]prefixed
-	unions   map[[2]summary]summary
-	scratch  []entry
-	work     int
+	lists           [][]entry
+	numbers         table // by the hash of a list
+	storage         []entry
+	merged, renamed []entry // scratch
+	work            int
 }
 
-func newFutures() *futures {
-	return &futures{
-		pasts: newPasts(), lists: [][]entry{nil}, numbers: map[string]summary{"": 0},
-		prefixes: map[[2]uint32]prefixed{}, unions: map[[2]summary]summary{},
-	}
-}
+func newFutures() *futures { return &futures{pasts: newPasts(), lists: [][]entry{nil}} }
 
-// bytesOf returns the memory of some values without pointers or padding, for use as a key.
-func bytesOf[T any](values []T) string {
+// bytesOf returns the memory of some values without pointers or padding.
+func bytesOf[T entry | pastUse](values []T) string {
 	return unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
 }
 
-// number returns the summary of entries that are in order. Of those with one key it keeps what their pasts share.
+// number returns the summary of some entries.
 func (f *futures) number(entries []entry) summary {
-	kept := entries[:0]
-	for _, e := range entries {
-		if last := len(kept) - 1; last >= 0 && kept[last].key == e.key {
-			kept[last].past = f.common(kept[last].past, e.past)
-		} else {
-			kept = append(kept, e)
+	const block = 1 << 14
+	if len(entries) == 0 {
+		return 0
+	}
+	hash := xxh3.HashString128(bytesOf(entries))
+	known := f.numbers.claim(steps.Fingerprint{hash.Lo, hash.Hi})
+	if *known == absent {
+		if cap(f.storage)-len(f.storage) < len(entries) {
+			f.storage = make([]entry, 0, max(block, len(entries)))
 		}
+		f.storage = append(f.storage, entries...)
+		*known, f.lists = mark(len(f.lists)), append(f.lists, f.storage[len(f.storage)-len(entries):])
 	}
-	f.scratch, f.work = kept, f.work+200+12*len(entries)
-	id, known := f.numbers[bytesOf(kept)]
-	if !known {
-		id, f.lists = summary(len(f.lists)), append(f.lists, slices.Clone(kept))
-		f.numbers[bytesOf(f.lists[id])] = id
-	}
-	return id
+	return summary(*known)
 }
 
 func byKey(a, b entry) int { return cmp.Compare(a.key, b.key) }
 
-// only returns the summary of one step or attempt.
-func (f *futures) only(e *effect) summary {
-	entries, alone := f.scratch[:0], f.intern(past{threads: 1 << e.thread})
+// entriesOf returns the entries of one step or attempt.
+func (f *futures) entriesOf(e *effect) (entries []entry) {
+	alone := f.intern(past{threads: 1 << e.thread})
 	for _, u := range e.uses {
 		for left := u.as & (looks | changes); left != 0; left &= left - 1 {
 			entries = append(entries, entry{keyOf(u.slot, bits.TrailingZeros16(uint16(left)), e.thread), alone})
 		}
 	}
-	return f.number(entries)
+	return entries
 }
 
-// union returns the summary of the runs of two summaries.
-func (f *futures) union(a, b summary) summary {
-	if a, b = min(a, b), max(a, b); a == b || a == 0 {
-		return b
+// merge adds entries to a list, in its storage. Of those with one key it keeps what their pasts share.
+func (f *futures) merge(list, more []entry) []entry {
+	if len(more) == 0 {
+		return list
 	}
-	both, known := f.unions[[2]summary{a, b}]
-	if !known {
-		entries, x, y := f.scratch[:0], f.lists[a], f.lists[b]
-		for len(x) > 0 && len(y) > 0 {
-			if x[0].key > y[0].key {
-				x, y = y, x
-			}
-			entries, x = append(entries, x[0]), x[1:]
+	merged, rest := f.merged[:0], list
+	for _, e := range more {
+		for ; len(rest) > 0 && rest[0].key <= e.key; rest = rest[1:] {
+			merged = append(merged, rest[0])
 		}
-		both = f.number(append(append(entries, x...), y...))
-		f.unions[[2]summary{a, b}] = both
+		if last := len(merged) - 1; last < 0 || merged[last].key != e.key {
+			merged = append(merged, e)
+		} else if merged[last].past != e.past {
+			merged[last].past = f.common(merged[last].past, e.past)
+		}
 	}
-	return both
+	f.merged = append(merged, rest...)
+	f.work += 4 * len(f.merged)
+	return append(list[:0], f.merged...)
 }
 
-// prefix returns the summary of a step and then the runs of a summary. What the step creates
-// did not exist before it: uses of a new object go, and those of a new thread become its parent's.
-func (f *futures) prefix(e *effect, after summary) prefixed {
-	result, known := f.prefixes[[2]uint32{e.id, uint32(after)}]
-	if known {
-		return result
-	}
-	entries, uses := f.scratch[:0], e.uses
+// prefix adds to a list the entries of a step and then the runs of a summary, and tells of the step's races. What the
+// step creates did not exist before it: uses of a new object go, and those of a new thread become its parent's.
+func (f *futures) prefix(list []entry, e *effect, after summary, tell func(race)) []entry {
+	entries, uses := f.renamed[:0], e.uses
 	for _, later := range f.lists[after] {
 		slot, thread := later.key.slot(), later.key.thread()
-		if slices.Contains(e.creates, slot) {
+		if e.creates != nil && slices.Contains(e.creates, slot) {
 			continue
 		}
 		if later.past = f.extend(later.past, e); e.spawns&(1<<thread) != 0 {
@@ -145,32 +130,26 @@ func (f *futures) prefix(e *effect, after summary) prefixed {
 			uses = uses[1:]
 		}
 		if len(uses) > 0 && uses[0].slot == slot && uses[0].stops&later.key.mode() != 0 {
-			if r := (race{f.threadsOf(later.past), thread}); r.past&(1<<e.thread) == 0 && !slices.Contains(result.races, r) {
-				result.races = append(result.races, r)
-			}
+			tell(race{f.threadsOf(later.past), thread})
 		}
 	}
 	if e.spawns != 0 {
 		slices.SortFunc(entries, byKey)
 	}
-	rest := f.number(entries)
-	result.summary = f.union(rest, f.only(e))
-	f.prefixes[[2]uint32{e.id, uint32(after)}] = result
-	return result
+	f.renamed, f.work = entries, f.work+4*len(entries)
+	return f.merge(f.merge(list, e.own), entries)
 }
 
-// unblocking visits the entries of a summary that could let a blocked attempt go on.
-func (f *futures) unblocking(attempt *effect, future summary) iter.Seq[race] {
-	return func(visit func(race) bool) {
-		for _, u := range attempt.uses {
-			list := f.lists[future]
-			first, _ := slices.BinarySearchFunc(list, entry{key: keyOf(u.slot, 0, 0)}, byKey)
-			for _, later := range list[first:] {
-				if later.key.slot() != u.slot {
-					break
-				} else if u.stops&later.key.mode() != 0 && !visit(race{f.threadsOf(later.past), later.key.thread()}) {
-					return
-				}
+// unblocking tells of the entries that could let a blocked attempt go on, in the runs of a summary after a step.
+func (f *futures) unblocking(attempt, e *effect, after summary, tell func(race)) {
+	list := f.lists[after]
+	for _, u := range attempt.uses {
+		first, _ := slices.BinarySearchFunc(list, entry{key: keyOf(u.slot, 0, 0)}, byKey)
+		for _, later := range list[first:] {
+			if later.key.slot() != u.slot {
+				break
+			} else if u.stops&later.key.mode() != 0 {
+				tell(race{f.threadsOf(f.extend(later.past, e)), later.key.thread()})
 			}
 		}
 	}

@@ -25,6 +25,7 @@ type bags struct {
 type users struct {
 	senders, receivers, folders crowd // of one search
 	seenOtherwise               bool  // in any search: something other than a fold receives or looks
+	watched                     bool  // in any search: a call looks at it without waiting, or waits for room in a bag
 	folded                      bool
 }
 
@@ -61,6 +62,7 @@ func (b *bags) see(use acyclic.CellUse) error {
 		u = &users{}
 		b.users[use.Label] = u
 	}
+	u.watched = u.watched || use.Manner&ir.Glances != 0 || use.Manner&(ir.Pushes|ir.Pops|ir.Adds|ir.Picks) == 0 && !use.Changes
 	switch {
 	case use.Manner&ir.Ended != 0: // so any fold is over
 	case use.Manner&ir.Folds != 0:
@@ -82,13 +84,15 @@ func (b *bags) see(use acyclic.CellUse) error {
 }
 
 // order leaves a channel as it is unless its order depends on the schedule, and is lost anyway.
-// Only the last case needs to be right: the others lose no run.
+// Unwatched and WhenClosed must be right; the others lose no run.
 func (u *users) order() ir.QueueOrder {
 	switch {
 	case !u.senders.two:
 		return ir.FirstIn
-	case u.receivers.two || u.folders.two:
+	case (u.receivers.two || u.folders.two) && u.watched:
 		return ir.AnyOrder
+	case u.receivers.two || u.folders.two:
+		return ir.Unwatched
 	case !u.folded || u.seenOtherwise:
 		return ir.FirstIn
 	}

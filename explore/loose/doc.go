@@ -28,6 +28,10 @@
 // is lost again, so the search forgets it at once: a receive takes any value. The number of values is as it was, and
 // so is who waits. If the proof then fails, it is tried again with every channel in order.
 //
+// A receive from a bag can be put off past the sends and receives of others, and so be one step with what its thread does
+// next, as long as nobody can tell how full the bag is. That is a guess, which a look, a timeout or a sender without room refutes:
+// putting receives off only makes the bag fuller. Another receiver can tell once it is closed, so a receive is put off no longer than that.
+//
 // # Folds
 //
 // A bag of a hundred values can be emptied in too many ways. A loop that only sums them does the same in each (folds.go).

@@ -43,6 +43,7 @@ const (
 	Inbound  // it is on the second of the cell's two queues
 	Ended    // it finds a queue closed and empty
 	Waits    // it Pushes nothing, but only waits for room
+	Defers   // it could as well come later, up to the next operation of its thread
 
 	// OneAhead is what each item that lies ahead adds to one that Fills.
 	OneAhead
@@ -58,5 +59,6 @@ type QueueOrder int32
 const (
 	FirstIn    QueueOrder = iota
 	AnyOrder              // it is a bag
+	Unwatched             // it is a bag, and nobody can tell how many values it has before it is closed
 	WhenClosed            // it is a bag, of which a loop that Folds takes nothing until it is closed
 )

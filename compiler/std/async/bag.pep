@@ -68,7 +68,7 @@ _may_take<T>(cell: __cell<_Queue<T>>, queue: _Queue<T>): bool {
         __acts(manner == 0 ? own & _FOLDS : manner | _ENDED);
         return manner != 0;
     }
-    __acts(manner | _CONSUMES);
+    __acts(manner | _CONSUMES | (order == _UNWATCHED && !queue.closed ? _DEFERS : 0));
     if (order != _FIRST_IN && !delayed) { _bring_forward(queue, __pick(queue.count)); }
     return true;
 }

@@ -25,12 +25,14 @@ const _FOLDS = 512;
 const _INBOUND = 1024;
 const _ENDED = 2048;
 const _WAITS = 4096;
-const _ONE_AHEAD = 8192;
+const _DEFERS = 8192;
+const _ONE_AHEAD = 16384;
 
 # Orders of a queue, from __order_of.
 const _FIRST_IN = 0;
 const _ANY_ORDER = 1;
-const _WHEN_CLOSED = 2;
+const _UNWATCHED = 2;
+const _WHEN_CLOSED = 3;
 
 # Classes of fault; see package sched.
 const _NET = 1;

@@ -64,6 +64,8 @@ func (d *driver) classify() mover {
 			return opensStep
 		} else if d.M.Code[d.M.PC].L == bytecode.ActionWithRole && ir.Role(second) == ir.Branches {
 			return firstOp
+		} else if slot := d.SlotOf(first); slot != parts.NoSlot && d.Out.Noted(parts.Acts, slot) {
+			return endsStep // it has one manner for each cell
 		}
 	case sched.Now:
 		first = d.M.Clock()

@@ -89,6 +89,9 @@ func (d *driver) Drive(most int) (again int) {
 			o.Ops++
 			return 0
 		}
+		if kind == firstOp && d.Defers() && !d.tracksViews {
+			kind = rightMover
+		}
 		if d.M.MetClock && d.Booting && d.M.CountsStalls() {
 			o.Ops++
 			return 0

@@ -73,6 +73,11 @@ func (s stepperHost) Acts(manner ir.Manner) {
 	o.Spurious = o.Spurious || manner&ir.Doubts != 0
 }
 
+// Defers reports whether the step's first action has said that it is a right mover.
+func (s *Stepper) Defers() bool {
+	return slices.ContainsFunc(s.Out.Notes, func(n Note) bool { return n.Manner&ir.Defers != 0 })
+}
+
 // Pick implements machine.LooseHost.
 func (s stepperHost) Pick(n int) int { return s.env.Choose(n) }
 
