@@ -21,7 +21,7 @@ import (
 // determined lists the intrinsics whose result follows from their operands and the state
 // of the program, in any real run as in the checker.
 const determined = `unmodelled text_size text_byte text_slice text_concat text_append text_equal text_compare text_find text_find_last
-	text_hash text_length text_of_bytes text_of_long text_of_ulong text_of_float parse_float float_bits float_of_bits math
+	text_hash text_length text_is_utf8 text_of_bytes text_of_long text_of_ulong text_of_float parse_float float_bits float_of_bits math
 	leading_zeros count_ones buffer_size buffer_resize buffer_push buffer_copy buffer_add_text refcount upgrade contents
 	copy_begin copy_end copy_find copy_record atomic_new lock_new lock_held lock_value lock_swap condition_new cell_new await
 	await_until signal leave peek unpeek mark unmark marked note record_call record_return is_caller timer_new timer_fired

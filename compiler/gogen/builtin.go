@@ -47,6 +47,7 @@ var pureTemplates = map[ir.Intrinsic]string{
 	ir.TextFind:     "prim.TextFind($0, $1, $2)",
 	ir.TextFindLast: "prim.TextFindLast($0, $1)",
 	ir.TextHash:     "prim.TextHash($0)",
+	ir.TextIsUTF8:   "prim.TextIsUTF8($0)",
 	ir.TextLength:   "prim.TextLength($0)",
 	ir.TextOfBytes:  "rt.TextOfBytes($0.Items, $1, $2)",
 	ir.TextOfLong:   "prim.TextOfLong($0)",

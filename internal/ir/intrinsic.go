@@ -22,6 +22,7 @@ const (
 	TextFindLast  Intrinsic = "text_find_last"  // (t, needle) I64, or -1
 	TextHash      Intrinsic = "text_hash"       // (t) U64
 	TextLength    Intrinsic = "text_length"     // (t) U64 code points
+	TextIsUTF8    Intrinsic = "text_is_utf8"    // (t) Bool
 	TextOfBytes   Intrinsic = "text_of_bytes"   // (Buffer of U8, start, end) Text
 	TextOfLong    Intrinsic = "text_of_long"    // (I64) Text
 	TextOfUlong   Intrinsic = "text_of_ulong"   // (U64, base I32) Text, in lower case

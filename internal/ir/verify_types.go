@@ -156,6 +156,8 @@ func signature(op Intrinsic) string {
 	switch op {
 	case TextSize, TextHash, TextLength:
 		return "tu"
+	case TextIsUTF8:
+		return "tb"
 	case TextByte:
 		return "tuy"
 	case TextSlice:

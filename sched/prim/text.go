@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -69,6 +70,9 @@ func TextHash(t []byte) uint64 {
 	high, low := bits.Mul64(hash^tail, odd)
 	return high ^ low
 }
+
+// TextIsUTF8 reports whether a text is valid UTF-8.
+func TextIsUTF8(t []byte) bool { return utf8.Valid(t) }
 
 // TextLength counts code points: the bytes that do not continue another.
 func TextLength(t []byte) uint64 {

@@ -122,7 +122,7 @@ func (s *Simplifier) changes(stmt ir.Stmt) *ir.Type {
 func isPure(op ir.Intrinsic) bool {
 	switch op {
 	case ir.TextSize, ir.TextByte, ir.TextSlice, ir.TextConcat, ir.TextEqual, ir.TextCompare, ir.TextFind, ir.TextFindLast,
-		ir.TextHash, ir.TextLength, ir.TextOfLong, ir.TextOfUlong, ir.TextOfFloat, ir.ParseFloat, ir.FloatBits, ir.FloatOfBits,
+		ir.TextHash, ir.TextLength, ir.TextIsUTF8, ir.TextOfLong, ir.TextOfUlong, ir.TextOfFloat, ir.ParseFloat, ir.FloatBits, ir.FloatOfBits,
 		ir.Math, ir.LeadingZeros, ir.CountOnes, ir.IdentityHash, ir.BufferSize:
 		return true
 	}

@@ -72,8 +72,8 @@ _claim_lines(end: _Endpoint) {
     __leave(end.connection, _RELAXED);
 }
 
-# Appends a line to the buffer, or else what is left at the end of the stream.
-_read_line(socket: _Socket, buffer: u8[]): long {
+# Gives a status and a line, or else what is left at the end of the stream.
+_read_line(socket: _Socket): (long, __text) {
     if (!socket.state.open) { _second_reader(); }
     var end = socket.state.endpoint;
     var vigil = _Vigil(_timer_for(socket.state.read_timeout));
@@ -94,10 +94,10 @@ _read_line(socket: _Socket, buffer: u8[]): long {
             if (admitted) { got = _Reading(end.accepted, size > 0 ? size as ulong : __text_size(own.unread)).perform(end.connection, both); }
         }
         __leave(end.connection, admitted ? _ACQUIRE_RELEASE : _RELAXED);
-        if (!admitted && !vigil.persists()) { return _status_after(vigil.waited); }
+        if (!admitted && !vigil.persists()) { return (_status_after(vigil.waited), got.1); }
     }
     _pause(); # so that what is done with the line is memoised apart from what else had come
-    return got.0 < 0 ? got.0 : _append_text(buffer, got.1);
+    return (got.0, got.1);
 }
 
 # _Socket.write. With whole, the caller would go on until all is sent.

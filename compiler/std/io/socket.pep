@@ -258,9 +258,11 @@ struct _Socket {
         return _BAD_HANDLE;
     }
 
-    _hand_over(buffer: u8[], count: ulong): long {
+    _hand_over(buffer: u8[], count: ulong): long { return _append_text(buffer, _take_held(count)); }
+
+    _take_held(count: ulong): __text {
         var held = state.endpoint.held;
         state.endpoint.held = _text_after(held, count);
-        return _append_text(buffer, _text_before(held, count));
+        return _text_before(held, count);
     }
 }

@@ -1,12 +1,12 @@
 # Reader and Writer, and the iterators over a Reader.
 
-import text;
-
 export trait Reader {
     read(buffer: u8[], max: ulong): IoResult<ulong>;
 
     lines(): Lines { return Lines(this); }
     chunks(size: ulong): Chunks { return Chunks(this, size); }
+
+    _read_text(chunk: u8[], max: ulong): IoResult<__text> { return _text_read(read(chunk, max), chunk); }
 }
 
 export trait Writer {
@@ -36,12 +36,11 @@ export struct Lines {
         _current = __default<IoResult<String>>();
         var end = __text_find(_unsplit, "\n", 0);
         while (end < 0 && _source !== __null) {
-            var read = _source.read(_chunk, _LINES_CHUNK);
+            var read = _source._read_text(_chunk, _LINES_CHUNK);
             if (read is Err(error)) { return _yield(IoResult<String>.Err(error)); }
-            if (_chunk.is_empty) { _source = __null; }
+            if (__text_size(read.value()) == 0) { _source = __null; }
             var searched = __text_size(_unsplit);
-            _unsplit = __text_append(_unsplit, _text_of(_chunk));
-            _chunk.clear();
+            _unsplit = __text_append(_unsplit, read.value());
             end = __text_find(_unsplit, "\n", searched);
         }
         if (__text_size(_unsplit) == 0) { return false; }
@@ -102,6 +101,14 @@ _text_of(bytes: u8[]): __text {
     return __text_of_bytes(bytes._items, 0, bytes.count);
 }
 
+# What a read has put in an empty chunk, which is left empty again.
+_text_read(read: IoResult<ulong>, chunk: u8[]): IoResult<__text> {
+    read?;
+    var bytes = _text_of(chunk);
+    chunk.clear();
+    return IoResult<__text>.Ok(bytes);
+}
+
 _text_after(bytes: __text, start: ulong): __text { return __text_slice(bytes, start, __text_size(bytes)); }
 
 _text_before(bytes: __text, limit: ulong): __text { return __text_slice(bytes, 0, limit.min(__text_size(bytes))); }
@@ -113,7 +120,6 @@ _append_text(buffer: u8[], bytes: __text): long {
 }
 
 _decoded(bytes: __text): IoResult<String> {
-    var made = __string(_frozen(bytes));
-    if (text.Utf8.find_invalid(made)) { return _io_refusal<String>(_INVALID, "stream did not contain valid UTF-8"); }
-    return IoResult<String>.Ok(made);
+    if (!__text_is_utf8(bytes)) { return _io_refusal<String>(_INVALID, "stream did not contain valid UTF-8"); }
+    return IoResult<String>.Ok(__string(_frozen(bytes)));
 }

@@ -130,6 +130,9 @@ export struct TcpStream {
     write_all(data: u8[]): IoResult<void> { return _io_done(_socket.write_all(_text_of(data))); }
     write_all(text: String): IoResult<void> { return _io_done(_socket.write_all(_frozen(text._text))); }
 
+    print<T>(value: T): IoResult<void> { return write_all(to_string(value)); }
+    print_line<T>(value: T): IoResult<void> { return write_all(to_string(value) + "\n"); }
+
     shutdown_write(): IoResult<void> { return _io_done(_socket.shut_down()); }
     set_no_delay(enabled: bool): IoResult<void> { return _io_done(_socket.set_no_delay(enabled)); }
 
@@ -169,15 +172,25 @@ struct _WholeReads {
 
     construct(stream: TcpStream) { this.stream = stream; }
 
-    read(buffer: u8[], max: ulong): IoResult<ulong> {
+    read(buffer: u8[], max: ulong): IoResult<ulong> { return _io_count(stream._socket.read(buffer, max)); }
+
+    # The checker keeps a word for each byte of an array, so simulated bytes stay a text.
+    _read_text(chunk: u8[], max: ulong): IoResult<__text> {
+        if (!__simulated()) { return _text_read(read(chunk, max), chunk); }
+        var (status, bytes) = read_simulated(max);
+        return status < 0 ? _io_failure<__text>(status) : IoResult<__text>.Ok(bytes);
+    }
+
+    read_simulated(max: ulong): (long, __text) {
         if (__loose()) {
             if (!claimed && __reads_lines() && stream.is_open() && __text_size(stream._socket.state.endpoint.held) == 0) {
                 claimed = true;
                 _claim_lines(stream._socket.state.endpoint);
             }
-            if (claimed) { return _io_count(_read_line(stream._socket, buffer)); }
+            if (claimed) { return _read_line(stream._socket); }
         }
-        return _io_count(stream._socket.read(buffer, max));
+        var there = stream._socket._gather(max);
+        return (there, stream._socket._take_held(there.max(0)));
     }
 }
 

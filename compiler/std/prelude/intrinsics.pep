@@ -42,6 +42,7 @@
 [__Intrinsic] __text_find(text: __text, needle: __text, start: ulong): long {}
 [__Intrinsic] __text_find_last(text: __text, needle: __text): long {}
 [__Intrinsic] __text_hash(text: __text): ulong {}
+[__Intrinsic] __text_is_utf8(text: __text): bool {}
 [__Intrinsic] __text_length(text: __text): ulong {}
 [__Intrinsic] __text_of_bytes(bytes: __buffer<byte>, start: ulong, end: ulong): __text {}
 [__Intrinsic] __text_of_long(value: long): __text {}

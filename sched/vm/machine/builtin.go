@@ -109,6 +109,8 @@ func textBuiltin(op ir.Intrinsic) builtinFunc {
 		return func(m *Machine, a []word) word { return word(prim.TextFindLast(m.scanned(a[0]), m.Text(a[1]))) }
 	case ir.TextHash:
 		return func(m *Machine, a []word) word { return prim.TextHash(m.scanned(a[0])) }
+	case ir.TextIsUTF8:
+		return func(m *Machine, a []word) word { return mem.Truth(prim.TextIsUTF8(m.scanned(a[0]))) }
 	case ir.TextLength:
 		return func(m *Machine, a []word) word { return prim.TextLength(m.scanned(a[0])) }
 	case ir.TextOfBytes:
