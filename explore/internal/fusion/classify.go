@@ -67,6 +67,10 @@ func (d *driver) classify() mover {
 		} else if slot := d.SlotOf(first); slot != parts.NoSlot && d.Out.Noted(parts.Acts, slot) {
 			return endsStep // it has one manner for each cell
 		}
+	case sched.Release:
+		if d.releasesEarly(first) {
+			return leftMover
+		}
 	case sched.Now:
 		first = d.M.Clock()
 	}

@@ -9,7 +9,7 @@
 // A step that goes in circles or grows too long is cut, so it cannot keep the others from running.
 //
 //	lock                        right mover; so is an action that takes a cell as a lock
-//	unlock, spawn, finish       left movers; so is an action that gives a cell back
+//	unlock, spawn, finish       left movers; so is an action that gives a cell back, or the release of a spare closure
 //	anything on a private object, an atomic under its lock, a blind count       both ways
 //	a notify under its lock     both ways, unless a wait can time out
 //	other operations on shared objects                                          non-movers
