@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"math"
 	"strings"
 	"sync/atomic"
 
@@ -16,8 +17,11 @@ func loosening(c *contender, task *search.Task, room func(uint64) bool, settle b
 	const soon, late = 150_000_000, 8_000_000_000
 	var hopeful atomic.Bool
 	hopeful.Store(task.Program.Uses(ir.FiberResume))
+	gradual := !settle && !hopeful.Load() // threads alone may well be proved as they are
 	c.turn.Weigh = func(done int64) float64 {
 		switch {
+		case gradual && done < soon && (hopeful.Load() || done < soon/8):
+			return 0.05 + math.Sqrt(float64(done)/goodTry) // so a proof by the others loses in proportion to its length
 		case !hopeful.Load() && done < soon/8: // time enough to find a bag
 			return 0.3
 		case !hopeful.Load():
