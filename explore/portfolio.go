@@ -175,7 +175,7 @@ func (l *ledger) rising(bound int, turns []*search.Turn) search.Func {
 			Bound: bound, Jobs: l.options.Jobs, Turns: turns, Room: newMemory(l.options.MaxMemory).room, Shard: l.options.Shard, Progress: progress,
 		}
 		err := bounded.Run(ctx, task, options)
-		if options.Brief = errors.Is(err, errLongRuns); options.Brief {
+		if options.Schedule.Brief = errors.Is(err, errLongRuns); options.Schedule.Brief {
 			err = bounded.Run(ctx, task, options)
 		}
 		if err == nil {

@@ -18,9 +18,10 @@ import (
 
 // Options are the settings of a bounded search. The zero value covers the default run, on one core.
 type Options struct {
-	Bound int  // the highest to finish
-	Brief bool // see Schedule
-	Eager bool // likewise; Brief alone is Eager too where that makes the default run far shorter
+	Bound int // the highest to finish
+
+	// Schedule is the first to try. A Brief one that is Patient becomes Eager where that makes the default run far shorter.
+	Schedule Schedule
 
 	Jobs  int
 	Turns []*search.Turn // the first is held throughout; jobs without one need no turn to run
@@ -56,9 +57,10 @@ func Run(ctx context.Context, task *search.Task, options Options) error {
 		return err
 	}
 	s.start = s.guide.world.Snapshot()
-	if s.progress.Schedule.Brief = options.Brief; options.Shard.Count > 1 { // a run that needs it may fall to another shard
-		s.progress.Schedule.Fairness = Sliced
-	} else if s.progress.Schedule.Eager = options.Brief && options.Eager; options.Brief && !options.Eager {
+	switch s.progress.Schedule = options.Schedule; {
+	case options.Shard.Count > 1: // a run that needs it may fall to another shard
+		s.progress.Schedule.Fairness = max(Sliced, options.Schedule.Fairness)
+	case options.Schedule == Schedule{Brief: true}:
 		s.progress.Schedule.Eager = s.guide.eagerIsShorter()
 	}
 	var blamed unfair

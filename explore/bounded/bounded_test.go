@@ -85,13 +85,13 @@ func cover(t *testing.T, task *search.Task, options bounded.Options) (last bound
 }
 
 // compare holds the search to the oracle at rising bounds, and returns how many it could.
-func compare(t *testing.T, fresh func() *search.Task, highest int, brief, eager bool) (bounds int) {
+func compare(t *testing.T, fresh func() *search.Task, highest int, schedule bounded.Schedule) (bounds int) {
 	t.Helper()
 	for bound := 0; bound <= highest; bound++ {
 		task := fresh()
-		alone, err := cover(t, task, bounded.Options{Bound: bound, Brief: brief, Eager: eager})
-		if eager && !alone.Schedule.Eager { // it has started again, and keeps what the first schedule found
-			return compare(t, fresh, highest, brief, false)
+		alone, err := cover(t, task, bounded.Options{Bound: bound, Schedule: schedule})
+		if schedule.Brief && err == nil && alone.Schedule != schedule { // it has started again, and keeps what other runs have shown
+			return compare(t, fresh, highest, alone.Schedule)
 		}
 		var want findings
 		if err == nil {
@@ -105,7 +105,7 @@ func compare(t *testing.T, fresh func() *search.Task, highest int, brief, eager 
 		if bound != 2 {
 			continue
 		}
-		if shared, err := cover(t, fresh(), bounded.Options{Bound: bound, Brief: brief, Eager: eager, Jobs: 3}); err != nil || !cmp.Equal(alone, shared) {
+		if shared, err := cover(t, fresh(), bounded.Options{Bound: bound, Schedule: schedule, Jobs: 3}); err != nil || !cmp.Equal(alone, shared) {
 			t.Fatalf("on three cores: %v (-one +three):\n%s", err, cmp.Diff(alone, shared))
 		}
 		compareShards(t, fresh, bound)
@@ -147,7 +147,9 @@ func TestGenerated(t *testing.T) {
 		if seed%5 == 4 {
 			p = gen.NewTasks(seed)
 		}
-		if !t.Run(p.Name, func(t *testing.T) { reached[compare(t, newTask(t, p), highest, seed%4 == 3, seed%8 == 7)]++ }) {
+		if !t.Run(p.Name, func(t *testing.T) {
+			reached[compare(t, newTask(t, p), highest, bounded.Schedule{Brief: seed%4 == 3, Eager: seed%8 == 7})]++
+		}) {
 			t.Logf("the program, under %+v:\n%s", p.Config, p.Source)
 		}
 	}

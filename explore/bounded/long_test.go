@@ -46,7 +46,7 @@ func TestLongRuns(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			task := longProgram(t, c.source)()
-			p, err := cover(t, task, bounded.Options{Bound: 1, Brief: true})
+			p, err := cover(t, task, bounded.Options{Bound: 1, Schedule: bounded.Schedule{Brief: true}})
 			if err != nil || len(task.Keys()) > 0 || p.Schedule.Eager != c.eager || p.Work > c.mostWork {
 				t.Errorf("%+v, with %v: %v", p, task.Keys(), err)
 			}
@@ -78,5 +78,11 @@ func TestShardsGetEvenWork(t *testing.T) {
 		if float64(most) > 1.25*float64(sum)/float64(count) {
 			t.Errorf("one of %d shards does %d of the %d in all", count, most, sum)
 		}
+	}
+}
+
+func TestWorkOfSpinningIsTheSameOnAnyCores(t *testing.T) {
+	for _, seed := range []uint64{1606, 2497, 9902} { // each has a thread that can spin in its own code
+		compare(t, newTask(t, gen.New(seed)), 2, bounded.Schedule{})
 	}
 }

@@ -166,6 +166,7 @@ func (w *worker) seek(to place) error {
 func (w *worker) do(p *piece, judging, alone bool) {
 	*p = piece{from: p.from, first: p.first, trail: p.trail}
 	w.trail, w.steps = append(w.trail[:0], p.trail...), 0
+	w.world.ResetPolls() // or its work would depend on which pieces this worker has had
 	defer func() { p.work, p.steps, p.onward = w.takeWork(), w.steps, slices.Clone(w.trail) }()
 	defer bytecode.CatchLimit(&p.err)
 	if p.from == nil {

@@ -72,6 +72,9 @@ func (w *World) ForgetViews() {
 	}
 }
 
+// ResetPolls keeps earlier steps from having a say in how long a thread spins before that is noticed, and so in Computed.
+func (w *World) ResetPolls() { w.m.ResetPolls() }
+
 // KeepWrites drops all but the latest writes of each atomic, so that no stale read goes further back.
 func (w *World) KeepWrites(count int) { w.memory.Keep(count) }
 

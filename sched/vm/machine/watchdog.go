@@ -91,6 +91,9 @@ func (m *Machine) poll() {
 // refuel sets the passes until the next poll, and keeps the count of those made.
 func (m *Machine) refuel(fuel int) { m.Fuel, m.Burnt = fuel, m.Burnt+fuel-m.Fuel }
 
+// ResetPolls makes the next poll come as it would in a new machine.
+func (m *Machine) ResetPolls() { m.refuel(PollInterval) }
+
 // charge counts work on this many bytes as the loop passes that would take as long.
 func (m *Machine) charge(bytes int) { m.Fuel -= bytes >> 8 }
 
