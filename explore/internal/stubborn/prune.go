@@ -21,6 +21,7 @@ type pruner struct {
 	// It only counts what it could leave out, until that is worth the risk of a
 	// wrong guess; and it rests for a while if even counting is not.
 	active       bool
+	scouted      bool
 	rest         int // states
 	moves, left  int
 	windows      int
@@ -48,7 +49,7 @@ type groupFootprint struct {
 
 func newPruner(r *Reduction, x *steps.Expander) *pruner {
 	hasty := r.level == tuning.Hasty
-	p := &pruner{Reduction: r, x: x, active: r.guessed.pays, window: tuning.Pick(hasty, 1<<11, 8), idle: tuning.Pick(hasty, 1<<15, 3)}
+	p := &pruner{Reduction: r, x: x, active: r.guessed.pays, scouted: r.guessed.pays, window: tuning.Pick(hasty, 1<<11, 8), idle: tuning.Pick(hasty, 1<<15, 3)}
 	if !p.active {
 		p.rest = tuning.Pick(hasty, 1<<12, 3)
 	}
@@ -78,6 +79,9 @@ func (p *pruner) Prune(moves []steps.Move, leads bool) {
 	if p.moves, p.left = p.moves+len(moves), p.left+len(moves)-kept; p.moves >= p.window {
 		if p.active = 5*p.left >= p.moves || p.active && 20*p.left >= p.moves; !p.active {
 			p.rest = p.idle
+		} else if !p.scouted {
+			p.scouted = true
+			scout(p.x)
 		}
 		// Each state stored so far has descendants of its own, so it pays to start again.
 		if p.windows++; p.windows == 1 && leads && 3*p.left >= p.moves {
