@@ -44,6 +44,7 @@ func (n *narrator) turnCauses(options vm.Options, turns []turn, failing []sched.
 		result.Location
 	}
 	var vague []result.Cause
+	longest, delay := 0, 0 // how many of the causes follow that with the longest delay
 	seen := map[site]bool{}
 	for _, t := range slices.Backward(turns) { // of those at one place, the last is nearest to the bug
 		cause, plain := n.choiceCause(t, failing[t.at], f)
@@ -56,12 +57,18 @@ func (n *narrator) turnCauses(options vm.Options, turns []turn, failing []sched.
 		if at := (site{cause.Kind, cause.Steps[len(cause.Steps)-1].Location}); !plain {
 			vague = append(vague, cause)
 		} else if !seen[at] {
+			if t.delay > delay {
+				longest, delay = len(causes), t.delay
+			}
 			seen[at], causes = true, slices.Insert(causes, 0, cause)
 		}
 	}
 	if causes == nil {
 		return vague[:min(1, len(vague))]
-	} else if len(causes) > mostTurns { // the first begins the trouble, and the last make it final
+	} else if len(causes) > mostTurns { // the first or the longest delay begins the trouble, and the last make it final
+		if longest >= mostTurns-1 {
+			causes[0] = causes[len(causes)-1-longest]
+		}
 		causes = slices.Delete(causes, 1, len(causes)-mostTurns+1)
 	}
 	return causes
@@ -254,7 +261,7 @@ func (n *narrator) overtaking(from int, late *entry, object vm.Object) (overtake
 		return -1, own
 	}
 	overtaker = n.find(from, 1, func(e *entry) bool {
-		return e.thread != late.thread && (e.step.Op != "load" || late.step.Op != "load") && e.step.Result != "waits" &&
+		return e.thread != late.thread && (e.step.Op != "load" || late.step.Op != "load") && (!e.blind || !late.blind) && e.step.Result != "waits" &&
 			(e.object == late.object || e.lock == late.object || late.lock != 0 && e.object == late.lock)
 	})
 	if own >= 0 && overtaker > own {

@@ -27,6 +27,7 @@ const (
 	mostCompared  = 1 << 15
 
 	mostChanges = 12 // that are tried
+	mostDelays  = 3  // of the others, that are tried first
 	mostOthers  = 48 // likewise, if none of those passes
 	mostTurns   = 3  // that are reported
 	mostAhead   = 64 // steps that a thread is let go on for
@@ -42,6 +43,7 @@ type change struct {
 	at    int
 	ahead sched.ThreadID // the thread that goes on first, or NoThread for the step to go the usual way
 	steps int            // how far that goes
+	delay int            // for how many steps the failing run keeps that thread waiting, if it is preempted
 	alone bool           // the failing run's later moves are not followed
 }
 
@@ -99,6 +101,7 @@ func compare(ctx context.Context, program *vm.Program, options vm.Options, run s
 	} else {
 		c.budget = min(c.budget, doubtBudget+doubtPasses*len(run.Steps)) // it may well be that every run fails
 	}
+	try(c.longestDelays())
 	try(atEnds(c.changes, mostChanges))
 	if usual && ctx.Err() == nil {
 		if critical, ok := c.critical(); ok {
@@ -114,6 +117,15 @@ func compare(ctx context.Context, program *vm.Program, options vm.Options, run s
 	}
 	slices.SortFunc(turns, func(a, b turn) int { return a.at - b.at })
 	return turns, passing
+}
+
+// longestDelays returns the preemptions that last longest, if there are too many changes to try all.
+// A long run that has been shrunk only in part has many, and the one that matters can be anywhere.
+func (c *comparer) longestDelays() []change {
+	if len(c.changes) <= mostChanges {
+		return nil
+	}
+	return slices.SortedStableFunc(slices.Values(c.changes), func(a, b change) int { return b.delay - a.delay })[:mostDelays]
 }
 
 // atEnds returns at most so many items of a list: the last ones, backwards, and then a few of the first.
@@ -135,7 +147,11 @@ func (c *comparer) survey() {
 		switch {
 		case step.Thread == sched.NoThread:
 		case step.Thread != previous && before >= vm.Polling:
-			c.changes = append(c.changes, change{at: i, ahead: previous})
+			delay := slices.IndexFunc(c.failing[i:], func(later sched.Step) bool { return later.Thread == previous })
+			if delay < 0 {
+				delay = len(c.failing) - i
+			}
+			c.changes = append(c.changes, change{at: i, ahead: previous, delay: delay})
 		case step.Choice != usual.Choice || readiness == vm.Blocked || readiness == vm.Expiring && step.Op != sched.Sleep:
 			c.changes = append(c.changes, change{at: i, ahead: sched.NoThread})
 		case step.Thread != previous || i > 0 && c.failing[i-1].Op == sched.Spawn:

@@ -54,6 +54,7 @@ type entry struct {
 	read, newest string         // of a stale access
 	guarded      []guarded
 	growth       int  // in the length of a channel
+	blind        bool // it adds to a counter without looking
 	printed      bool // the step's value is output
 	kernel       int  // the index of its last kernel step
 }
@@ -154,7 +155,7 @@ func (n *narrator) take(step sched.Step) error {
 	n.look(step.Thread)
 	op := n.world.Describe(step.Thread)
 	n.findPaths(step.Thread, op)
-	e.fiber, e.step.Location = op.Fiber, n.locate(step.Thread, op.Span)
+	e.fiber, e.blind, e.step.Location = op.Fiber, op.Blind, n.locate(step.Thread, op.Span)
 	e.guarded, e.printed = n.guardedBy(step.Thread, op.Fiber), step.Op == sched.Print
 	switch step.Op {
 	case sched.Sleep:

@@ -21,6 +21,7 @@ type Operation struct {
 	Object machine.Object // for Wait and Wake, the condition
 	Lock   machine.Object // for Wait and Wake, its lock
 	Thread sched.ThreadID // for Join
+	Blind  bool           // a fetch_add or fetch_sub whose result is not used
 	Fiber  string         // the name of the fiber that is running, if any
 }
 
@@ -182,6 +183,9 @@ func (w *World) Describe(t sched.ThreadID) Operation {
 	}
 	o.Call, o.Within = w.call(), w.m.Sites[w.m.PC].Within
 	switch _, second := w.m.Operands(); o.Op {
+	case sched.Update:
+		w.m.FrameAt(w.m.PC) // for Blind
+		o.Blind, o.Object = w.m.Blind[w.m.PC], w.describe(w.m.Target())
 	case sched.Join:
 		o.Thread = sched.ThreadID(w.objects[w.number(w.m.Target())].serial)
 	case sched.Now:
