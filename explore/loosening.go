@@ -2,7 +2,6 @@ package explore
 
 import (
 	"context"
-	"math"
 	"strings"
 	"sync/atomic"
 
@@ -13,25 +12,26 @@ import (
 )
 
 // loosening returns the search of the loose build. What it proves it mostly proves soon, and no other search does.
-func loosening(c *contender, task *search.Task, room func(uint64) bool, settle bool) search.Func {
-	const soon, late = 150_000_000, 8_000_000_000
+func loosening(c *contender, book *ledger, room func(uint64) bool) search.Func {
+	const soon, late, mostPart = 150_000_000, 8_000_000_000, 8
 	var hopeful atomic.Bool
-	hopeful.Store(task.Program.Uses(ir.FiberResume))
-	gradual := !settle && !hopeful.Load() // threads alone may well be proved as they are
+	tasks, settle := book.task.Program.Uses(ir.FiberResume), book.options.Settle
+	hopeful.Store(tasks)
 	c.turn.Weigh = func(done int64) float64 {
+		part := float64(mostPart)
 		switch {
-		case gradual && done < soon && (hopeful.Load() || done < soon/8):
-			return 0.05 + math.Sqrt(float64(done)/goodTry) // so a proof by the others loses in proportion to its length
 		case !hopeful.Load() && done < soon/8: // time enough to find a bag
-			return 0.3
+			part = 1
 		case !hopeful.Load():
-			return 0.05
-		case done < soon:
-			return 8
-		case settle || done > late:
-			return 0.3
+			part = 0.05
+		case done > late, settle && done > soon:
+			part = 0.3
 		}
-		return 6
+		if !tasks && !settle { // threads alone may well be proved as they are, so a short proof by the others loses little
+			tried := float64(book.spent.Load()) / goodTry
+			return min(part, 0.05+mostPart*tried*tried*tried)
+		}
+		return part
 	}
 	options := search.Options{Turns: []*search.Turn{c.turn}, Room: room, Summary: &c.summary}
 	return loose.Search(loose.Options{Options: options, Proof: &c.loosely, Without: &c.without, Hopeful: hopeful.Store})

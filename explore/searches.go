@@ -122,7 +122,7 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 		c.search = late(abstracting(c, onAllCores(c, States, 1), exact.Turns, options.Settle))
 		if loose.Suits(task.Program) {
 			c = enter(States, cores.Queue(1, looseDelay(task)))
-			c.search = late(loosening(c, task, room, options.Settle))
+			c.search = late(loosening(c, book, room))
 		}
 		c = enter(DPOR, cores.Queue(reductionPart, headStart))
 		c.search = late(reduction(c))
