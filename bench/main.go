@@ -16,6 +16,7 @@ import (
 	"pepcheck/bench/echo"
 	"pepcheck/bench/growth"
 	"pepcheck/bench/limits"
+	"pepcheck/bench/metrics"
 	"pepcheck/bench/native"
 	"pepcheck/bench/peers"
 	"pepcheck/bench/shards"
@@ -27,6 +28,7 @@ var subcommands = []struct {
 	run            func(flags *flag.FlagSet, args []string) error
 }{
 	{"peers", "explore beside SPIN and GenMC, or beside another pepcheck", peers.Run},
+	{"metrics", "proofs with and without metrics, log lines and timestamps", metrics.Run},
 	{"commands", "each command and format, on a usual input and on one ten times as large", commands.Run},
 	{"growth", "inputs that invite quadratic work, at two sizes", growth.Run},
 	{"limits", "how closely hostile programs are held to --time and --max-memory", limits.Run},
