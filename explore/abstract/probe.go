@@ -146,6 +146,7 @@ func (p *probe) try(thread sched.ThreadID, loop int, numbers []uint64) {
 	defer p.world.Restore(p.world.Snapshot())
 	defer p.world.TakePasses()
 	before, tally := p.world.Fingerprint(), slices.Clone(p.tally)
+	waits := false // it brings the horizon nearer
 	for steps := range turnSteps {
 		next, ok := p.next(thread)
 		if !ok || next.Op == sched.Finish || next.Op == sched.Exit || next.Op == sched.Fail {
@@ -154,7 +155,7 @@ func (p *probe) try(thread sched.ThreadID, loop int, numbers []uint64) {
 		if pass, after, ok := p.world.Staying(thread); ok && steps > 0 && pass.Loop == loop {
 			seen := &p.loops[loop]
 			if seen.passed++; steps > 1 && slices.Equal(numbers, after) {
-				seen.steady, seen.quiet = true, p.world.Fingerprint() == before
+				seen.steady, seen.quiet = true, !waits && p.world.Fingerprint() == before
 			}
 			return
 		} else if ok && steps > 0 && !tally.Allows(pass) { // an inner loop is done
@@ -163,20 +164,20 @@ func (p *probe) try(thread sched.ThreadID, loop int, numbers []uint64) {
 		if p.world.Step(next) != nil {
 			return
 		}
-		for _, pass := range p.passes() {
-			tally.Add(pass)
+		for _, pass := range p.world.TakePasses() {
+			if waits = waits || pass.Kind == bytecode.Wait; pass.Kind < bytecode.Wait {
+				tally.Add(pass)
+			}
 		}
 	}
 }
 
-// passes returns those of loops in the last step.
-func (p *probe) passes() []bytecode.Pass {
-	return slices.DeleteFunc(p.world.TakePasses(), func(pass bytecode.Pass) bool { return pass.Kind == bytecode.Wait })
-}
-
 // count takes in the passes of the last step.
 func (p *probe) count() {
-	for _, pass := range p.passes() {
+	for _, pass := range p.world.TakePasses() {
+		if pass.Kind >= bytecode.Wait {
+			continue
+		}
 		p.tally.Add(pass)
 		switch seen := &p.loops[pass.Loop]; pass.Kind {
 		case bytecode.Enter:

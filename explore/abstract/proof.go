@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ type Proof struct {
 	Horizon time.Duration // if it matters, the longest that a run can last
 
 	Additions uint64 // if not 0, no run is taken to make more to a sum
+	Wakeups   uint64 // if not 0, every run is taken to have fewer that are spurious
 	Durations bool   // lengths of time are summed
 	Endless   bool   // a reading was taken to be at most opaque.LongestRun
 	Nanos     bool   // readings were taken to add less than a millisecond in all
@@ -57,7 +59,10 @@ func (p Proof) Covered() (list []string) {
 // Assumptions lists what the proof takes as given, and a search of the program as it is would not.
 func (p Proof) Assumptions() (list []string) {
 	if p.Additions > 0 {
-		list = append(list, "no run adds to a 64-bit metric more than "+humanize.SIWithDigits(float64(p.Additions), 0, "")+" times")
+		list = append(list, "no run adds to a 64-bit metric more than 10^"+strconv.Itoa(len(strconv.FormatUint(p.Additions, 10))-1)+" times")
+	}
+	if p.Wakeups > 0 {
+		list = append(list, "a run has fewer than "+humanize.Comma(int64(p.Wakeups))+" spurious wakeups, so no 32-bit metric overflows")
 	}
 	if p.Durations {
 		list = append(list, "a run lasts under 73 years, and so does each sum of its times")

@@ -90,7 +90,7 @@ type prover struct {
 	ctx context.Context
 
 	hangs          bool // the last bug was a deadlock or livelock
-	watchesCircles bool // stale reads matter, so it does whether runs go in circles
+	watchesCircles bool // views are left out, so it may matter whether runs go in circles
 }
 
 // A verdict is how an attempt ended.
@@ -148,6 +148,7 @@ func (p *prover) attempt(variant vm.Variant, mostStates int64) verdict {
 	p.Turn.Spend(compileWork * len(program.Code))
 	loose := task.Derive()
 	loose.Program, loose.Config, loose.ShortStalls = program, p.config(), task.ShortStalls
+	p.watchesCircles = p.watchesCircles || slices.ContainsFunc(p.paying(), synchronises)
 	loose.Warnings = &search.Warnings{WantsCircles: task.Warnings != nil && task.Warnings.WantsCircles || proof.Selects || p.watchesCircles}
 	loose.Warnings.WantsSums = slices.ContainsFunc(p.Sources(), func(s *opaque.Source) bool {
 		return s.Level != opaque.Exact && (s.Kind == opaque.Sum || s.Level == opaque.Summed)
@@ -163,29 +164,47 @@ func (p *prover) attempt(variant vm.Variant, mostStates int64) verdict {
 	*p.Summary = search.Summary{Views: true} // unless the search says otherwise
 	err = p.Search(ctx, loose, mostStates)
 
-	if err == nil {
-		proof.Additions, proof.Durations = checkSums(p.Table, p.Summary.SumSteps)
-	}
 	found := p.Findings()
-	switch {
-	case p.weaken():
+	if found.Outrun && variant.Loops != nil && p.Time == opaque.Punctual {
+		return unfinished // more passes than the real ones may have taken the time
+	} else if p.weaken() {
 		return weakened
+	}
+	var doubtful []*opaque.Source
+	if err == nil || found.Counted > p.MostCounted {
+		doubtful = p.checkSums(p.Summary, &proof)
+	}
+	switch {
+	case doubtful != nil && p.MostCounted == 0: // it is often one addition for each piece of work, and then costs no states
+		p.MostCounted = 4*uint64(p.additions) + 64
+		return weakened
+	case doubtful != nil, found.Counted > p.MostCounted:
+		if variant.Loops != nil { // which may be what has no bound
+			return unfinished
+		}
+		p.MostCounted = 0
+		if p.lowerAll(func(s *opaque.Source) bool { return slices.Contains(doubtful, s) }) {
+			return weakened
+		}
+		return unfinished
 	case errors.Is(err, search.ErrStopped):
 		kind, _, _ := strings.Cut(loose.Keys()[0], " ")
 		p.hangs = kind == string(sched.Deadlock) || kind == string(sched.Livelock)
 		return buggy
 	case err != nil, found.Refuted != nil, found.Starts && !found.Tallied, proof.Selects && loose.Warnings.MayCircle.Load():
 		return unfinished
-	case p.Summary.Views && slices.ContainsFunc(p.paying(), synchronises) && !p.watchesCircles:
-		p.watchesCircles = true
+	case p.Summary.Views && slices.ContainsFunc(p.paying(), synchronises) && !p.watchesCircles: // one has come up since
 		return weakened
 	case p.Summary.Views && loose.Warnings.MayCircle.Load() && p.lowerAll(synchronises): // a stale read may be the only way out
 		return weakened
-	case !task.Program.Hazards.Covers(&program.Hazards), task.Warnings != nil && !task.Warnings.Absorb(loose.Warnings):
+	case !task.Program.Hazards.Covers(&program.Hazards) && !p.faithful(proof), task.Warnings != nil && !task.Warnings.Absorb(loose.Warnings):
 		return unfinished
 	}
 	if task.Warnings != nil && task.Warnings.WantsCircles {
 		task.Warnings.MayCircle.Store(loose.Warnings.MayCircle.Load())
+	}
+	for _, hazard := range program.Hazards.List() {
+		task.Program.Hazards.Add(hazard)
 	}
 	if coverage != nil {
 		coverage.Include(variant.Coverage)
@@ -196,4 +215,10 @@ func (p *prover) attempt(variant vm.Variant, mostStates int64) verdict {
 		*p.Proof = proof
 	}
 	return proved
+}
+
+// faithful reports whether each run of the variant that has just been searched is a real one.
+func (p *prover) faithful(proof Proof) bool {
+	adds := func(s *opaque.Source) bool { return s.Kind == opaque.Lock || p.Summary.Views && synchronises(s) }
+	return p.Build == nil && proof.Loops == nil && !proof.Selects && p.Time != opaque.Horizon && !slices.ContainsFunc(p.paying(), adds)
 }

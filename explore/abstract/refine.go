@@ -22,6 +22,7 @@ type guess struct {
 
 	mayHorizon, mayPunctual bool // the kinds of time that have yet to be tried
 	extensions              int  // of the horizon
+	additions               int  // the most to sums in a rehearsed run
 	stale                   bool // it has changed in a way that a compiled variant does not follow
 }
 
@@ -164,7 +165,7 @@ func (g *guess) excuse(hangs bool) bool {
 func (g *guess) lowerAll(applies func(*opaque.Source) bool) (changed bool) {
 	for _, s := range g.Sources() {
 		if s.Level != opaque.Exact && applies(s) {
-			s.Level, g.stale, changed = opaque.Exact, g.stale || s.Kind == opaque.Lock, true
+			s.Level, g.stale, changed = opaque.Exact, true, true
 		}
 	}
 	return changed
@@ -252,11 +253,11 @@ const compileWork = 600
 // A rehearsal is some random runs.
 type rehearsal struct {
 	*guess
-	ctx    context.Context
-	turn   *search.Turn
-	random *rand.Rand
-	steps  int
-	moves  []sched.Step
+	ctx          context.Context
+	turn         *search.Turn
+	random       *rand.Rand
+	steps, ticks int
+	moves        []sched.Step
 }
 
 // An end is how a run ended.
@@ -291,6 +292,12 @@ func (r *rehearsal) run(program *vm.Program, burst int) end {
 			step = r.moves[r.random.IntN(len(r.moves))]
 		}
 		computed := w.Computed()
+		if step.Op == sched.Tick { // which goes through the whole heap
+			r.turn.Spend(tickWork)
+			if r.ticks++; r.ticks > mostTicks {
+				break
+			}
+		}
 		if step.Op == sched.Fail {
 			return failed
 		} else if step.Op == sched.Exit {
@@ -310,13 +317,18 @@ func (r *rehearsal) run(program *vm.Program, burst int) end {
 		}
 		r.turn.Spend(stepWork + passWork*(w.Computed()-computed))
 	}
+	r.additions = max(r.additions, w.Additions())
 	if r.Time == opaque.Horizon && !r.Lasts(waits) || r.Findings().Outrun {
 		return limited
 	}
 	return ended
 }
 
-const passWork = 30
+const (
+	passWork  = 30
+	tickWork  = 20_000
+	mostTicks = 1 << 10
+)
 
 // offers reports whether a thread can get anywhere, and leaves its steps in moves.
 func (r *rehearsal) offers(w *vm.World, thread sched.ThreadID) bool {

@@ -105,7 +105,7 @@ func kindOf(t *ir.Type) ir.Kind {
 	switch {
 	case t.Library && (t.Name == "Duration" || t.Name == "Instant"):
 		return ir.U64
-	case t.Cases == nil && (t.Kind.IsInteger() || t.Kind.IsFloat()):
+	case t.Cases == nil && opaque.CanBe(t.Kind):
 		return t.Kind
 	}
 	return ir.Void
@@ -135,7 +135,7 @@ func (p *plan) add(f *ir.Func, s ir.Stmt) {
 	case *ir.Builtin:
 		p.addBuiltin(f, s)
 	case *ir.Call:
-		if s.Func.Library {
+		if !bytecode.IsUsers(s.Func) {
 			p.addTime(f, s)
 			p.addText(f, s)
 			p.addElement(f, s)
@@ -187,6 +187,8 @@ func (p *plan) addBuiltin(f *ir.Func, s *ir.Builtin) {
 			break
 		} else if t := s.Dst.Type.Elem; kindOf(t) == t.Kind && t.Kind.IsInteger() && strings.HasPrefix(f.Name, "Atomic<") {
 			p.rewrite(s, func(w *writer) { w.try(s.Dst, same, opaque.AtomicOp, kindArgument(t), s.Args[0]) })
+		} else if !t.Kind.IsReference() { // its value will be compared with no guard
+			p.rewrite(s, func(w *writer) { w.add(&ir.Builtin{Op: opaque.PlainOp, Args: s.Args}, same) })
 		}
 	case ir.WaitUntil:
 		if p.table.Time == opaque.Horizon && s.Dst != nil { // a plain wait has a step fewer

@@ -2,8 +2,8 @@ package abstract
 
 import (
 	"math"
-	"slices"
 
+	"pepcheck/explore/search"
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
 	"pepcheck/sched/vm/opaque"
@@ -149,124 +149,38 @@ func (p *plan) addElement(f *ir.Func, s *ir.Call) {
 	}
 }
 
-// findLocks makes a source of the locks around each struct that holds only numbers, some of them sums.
-// They must be used in no other way than to reach its fields, and not by tasks, whose waits let others run.
-func (p *plan) findLocks() {
-	for at, sum := range p.fields {
-		numbers := !slices.ContainsFunc(at.of.Fields, func(f ir.Field) bool { return kindOf(f.Type) == ir.Void })
-		if sum != nil && numbers && at.of.Kind == ir.Object && !at.of.Counted && !at.of.Shared {
-			p.locks[at.of] = nil
-		}
-	}
-	for _, f := range p.program.Funcs {
-		ir.Walk(f.Body, func(s ir.Stmt) {
-			switch s := s.(type) {
-			case *ir.Call:
-				if s.Func.Library && s.Func.Short == "enter" && s.Dst != nil && !onlyFields(f, s.Dst, 0) {
-					delete(p.locks, s.Dst.Type)
-				}
-			case *ir.Builtin:
-				switch {
-				case s.Op == ir.FiberResume || s.Op == ir.FiberNew:
-					clear(p.locks)
-				case s.Op == ir.LockTry || s.Op == ir.LockSwap || s.Op == ir.ConditionNew || s.Op == ir.Contents:
-					delete(p.locks, s.Args[0].OperandType().Elem)
-				}
-			}
-		})
-	}
-	for _, t := range p.program.Types {
-		if _, suits := p.locks[t.Elem]; suits && t.Kind == ir.Lock {
-			p.locks[t.Elem] = p.source(opaque.Lock, t.Elem.Name, source.Span{})
-		}
-	}
-}
+// The least that a proof may assume a run not to exceed.
+const (
+	fewestAdditions = 1_000_000_000 // to a sum of 64 bits
+	fewestWakeups   = 1000          // that are spurious
+)
 
-// onlyFields reports whether f uses a reference only to reach fields, itself or in what it calls, and to test it for null.
-func onlyFields(f *ir.Func, ref *ir.Local, depth int) bool {
-	const deepest = 4
-	only := depth < deepest
-	ir.Walk(f.Body, func(s ir.Stmt) {
-		switch s := s.(type) {
-		case *ir.Binary:
-			_, null := s.Y.(*ir.Const)
-			only = only && (null || !mentions(s, ref))
-		case *ir.Call:
-			for i, arg := range s.Args {
-				only = only && (arg != ir.Operand(ref) || onlyFields(s.Func, s.Func.Params[len(s.Func.Params)-len(s.Args)+i], depth+1))
-			}
-		default:
-			ir.Operands(s, func(operand *ir.Operand) { only = only && *operand != ir.Operand(ref) })
-		}
-		if place := ir.PlaceOf(s); place != nil && place.Local == ref && len(place.Path) == 0 {
-			only = false
-		}
-	})
-	return only
-}
-
-// addLock takes in a use of a lock. Whoever would hold one that is left out has a value of its own, with any numbers in it.
-func (p *plan) addLock(s *ir.Builtin) {
-	t := s.Args[0].OperandType()
-	if s.Op != ir.LockNew {
-		t = t.Elem
-	}
-	lock := p.locks[t]
-	if lock == nil {
-		return
-	}
-	blur := func(w *writer, object *ir.Local) {
-		for i, member := range t.Fields {
-			var x ir.Operand
-			if sum := p.fields[field{t, i}]; sum != nil {
-				x = w.filter(opaque.SumOp, sum, &ir.Const{Type: member.Type})
-			} else {
-				x = w.ask(member.Type, opaque.AnyOp, constant(lock.ID), kindArgument(member.Type))
-			}
-			w.add(&ir.Store{Place: ir.Place{Local: object, Path: []ir.Selector{{Field: i}}}, Src: x})
-		}
-	}
-	p.rewrite(s, func(w *writer) {
-		switch s.Op {
-		case ir.LockNew: // an alias of the first value must not show what was in it, and null is not the same
-			value := w.temporary(t)
-			w.add(&ir.Move{Dst: value, Src: s.Args[0]})
-			blur(w, value)
-			w.add(&ir.Builtin{Dst: s.Dst, Op: s.Op, Args: s.Args})
-		case ir.LockAcquire:
-			w.add(&ir.Builtin{Op: opaque.EnterOp, Args: []ir.Operand{constant(lock.ID)}})
-		case ir.LockRelease:
-			w.add(&ir.Builtin{Op: opaque.LeaveOp})
-		case ir.LockHeld:
-			w.add(&ir.Builtin{Dst: s.Dst, Op: opaque.OutsideOp})
-		case ir.LockValue:
-			w.add(&ir.New{Dst: s.Dst})
-			blur(w, s.Dst)
-		}
-	})
-}
-
-// fewestAdditions is the least that a proof may assume a run not to exceed, for a sum of 64 bits.
-const fewestAdditions = 1_000_000_000
-
-// checkSums refutes the sums that might leave their range, given that no run has more than so many steps
-// that add to one; 0 if there is no such bound. It returns what it has to assume of the others.
-func checkSums(table *opaque.Table, steps int64) (mostAdditions uint64, durations bool) {
-	found := table.Findings()
-	for _, s := range table.Sources() {
-		ledger := table.Ledger(s)
+// checkSums returns the sums that might leave their range, after a search that has met no bug. It
+// records in the proof what must be assumed of the others.
+func (g *guess) checkSums(summary *search.Summary, proof *Proof) (doubtful []*opaque.Source) {
+	found := g.Findings()
+	lower := func(limit *uint64, to uint64) { *limit = min(*limit-1, to-1) + 1 } // 0 is none
+	for _, s := range g.Sources() {
+		ledger := g.Ledger(s)
 		if ledger.Room == 0 || s.Level == opaque.Exact || s.Level == opaque.Named {
 			continue
 		}
-		durations = durations || ledger.Durations
-		switch allowed := ledger.Allows(); {
+		proof.Durations = proof.Durations || ledger.Durations
+		allowed, stretches := ledger.Allows(), uint64(0) // of a run, in which no state comes twice after an addition
+		if summary.SumSteps > 0 && !found.Repeats {
+			stretches = allowed / uint64(max(1, found.Additions)) / uint64(1+summary.SumSteps)
+		}
+		switch {
 		case allowed == math.MaxUint64:
-		case steps > 0 && !found.Repeats && uint64(steps) < allowed/uint64(max(1, found.Additions)):
+		case found.Counted > 0 && found.Counted <= allowed && !found.Repeats:
+		case stretches > 0 && !summary.SumsWake:
 		case ledger.Wide && allowed >= fewestAdditions:
-			mostAdditions = min(mostAdditions-1, allowed-1) + 1
+			lower(&proof.Additions, allowed)
+		case stretches >= fewestWakeups:
+			lower(&proof.Wakeups, stretches)
 		default:
-			table.RefuteSource(s)
+			doubtful = append(doubtful, s)
 		}
 	}
-	return mostAdditions, durations
+	return doubtful
 }

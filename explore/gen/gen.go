@@ -91,6 +91,7 @@ type generator struct {
 	size      size
 	config    sched.Config
 	templates []string
+	observes  bool // see NewObserved
 	narrow    bool // $x, $m and the like always stand for the first of their pair
 
 	// The thread being written.

@@ -46,6 +46,9 @@ func (g *generator) cast() cast {
 		if w.body = g.takeOwed(); w.body == "" || cost(w.body) < budget/2 {
 			w.body = g.mix(w.body, g.statements(budget-cost(w.body)))
 		}
+		if g.observes {
+			w.body = g.observe(w.body)
+		}
 		c.workers = append(c.workers, w)
 	}
 	g.id, g.looping = "4", false

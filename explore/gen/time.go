@@ -14,7 +14,12 @@ const TimedBits = 3
 // NewTimed returns a program whose threads sleep, wait with limits and read the clock, all
 // for a few milliseconds. It ends in one of several assertions, which tells what they saw.
 func NewTimed(seed uint64, clock sched.Clock) Program {
-	g := timed{Rand: rand.New(rand.NewPCG(seed, 0x71)), bodies: make([]string, 2)}
+	g := timed{Rand: rand.New(rand.NewPCG(seed, 0x71))}
+	return g.program(fmt.Sprintf("timed_%d_%s.pep", seed, clock), clock)
+}
+
+func (g *timed) program(name string, clock sched.Clock) Program {
+	g.bodies = make([]string, 2)
 	reads := g.IntN(3) > 0
 	for range 4 + g.IntN(2) {
 		g.bodies[g.IntN(2)] += "    " + g.statement(reads) + "\n"
@@ -39,7 +44,7 @@ func NewTimed(seed uint64, clock sched.Clock) Program {
 		text.WriteString(end)
 	}
 	config := sched.Config{Memory: sched.Sequential, Clock: clock, CPUs: 2, NoSpurious: true}
-	return Program{Name: fmt.Sprintf("timed_%d_%s.pep", seed, clock), Source: text.String(), Config: config}
+	return Program{Name: name, Source: text.String(), Config: config}
 }
 
 const timedHead = `import async;
@@ -54,6 +59,7 @@ const queue = async.Channel<int>();
 
 type timed struct {
 	*rand.Rand
+	guards bool // see NewGuarded
 	bodies []string
 	code   int // of the next assertion
 	bits   int // observations so far
@@ -75,6 +81,9 @@ func (g *timed) statement(reads bool) string {
 		kind = g.IntN(kinds)
 	}
 	sleep := fmt.Sprintf("async.Thread.sleep(%d); ", span)
+	if g.guards {
+		span *= 1 + g.IntN(6)
+	}
 	switch kind {
 	case 0:
 		return sleep

@@ -37,7 +37,9 @@ type Summary struct {
 	Weight    float64 // the share of the cores that DPOR last thought it was worth
 
 	// SumSteps, unless it is 0, bounds the steps of any run that add to a sum of package opaque.
+	// If SumsWake is set, it does so only from one spurious wakeup to the next.
 	SumSteps int64
+	SumsWake bool
 
 	// LeftOutStalls says that Task.ShortStalls made a difference. Whoever then searches
 	// the others sets StallBound to the most deviations that it covered.

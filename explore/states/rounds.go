@@ -117,17 +117,22 @@ func (r *rounds) place(key uint64) *uint64 {
 	}
 }
 
-// mayGoRound reports whether what all workers have seen allows any cycle, one in which something shared
-// changes, and, if that is asked, one that adds to a sum.
-func mayGoRound(workers []*worker) (circles, changes, adds bool) {
+// cycles says which kinds of cycle there may be.
+type cycles struct {
+	any, changing bool // without a spurious wakeup: at all, and in which something shared changes
+	adding, woken bool // if that is asked, that add to a sum: without a spurious wakeup, and with any
+}
+
+// mayGoRound returns the cycles that what all workers have seen allows.
+func mayGoRound(workers []*worker) (c cycles) {
 	falls := slices.ContainsFunc(workers, func(w *worker) bool { return w.rounds.falls })
 	wakes := slices.ContainsFunc(workers, func(w *worker) bool {
 		return slices.ContainsFunc(w.rounds.pieces, func(p piece) bool { return p.spurious })
 	})
 	if !falls && !wakes {
-		return false, false, false
+		return c
 	} else if slices.ContainsFunc(workers, func(w *worker) bool { return w.rounds.full() }) {
-		return falls, falls, true
+		return cycles{falls, falls, falls, true}
 	}
 	// Parts that differ only in their times have one hash, and are one node.
 	space, nodes := workers[0].Space, map[[2]uint64]parts.PartID{}
@@ -150,12 +155,17 @@ func mayGoRound(workers []*worker) (circles, changes, adds bool) {
 		}
 	}
 	pieces = strikeOut(pieces, len(nodes))
-	adds = slices.ContainsFunc(pieces, func(p piece) bool { return p.adds })
+	adds := func(p piece) bool { return p.adds }
+	c.woken = slices.ContainsFunc(pieces, adds)
 	if wakes {
 		pieces = strikeOut(slices.DeleteFunc(pieces, func(p piece) bool { return p.spurious }), len(nodes))
 	}
 	tasks := space.Program.Uses(ir.FiberResume) // share the part of their worker
-	return falls && len(pieces) > 0, falls && slices.ContainsFunc(pieces, func(p piece) bool { return p.shares || tasks }), adds
+	if falls {
+		c.any, c.adding = len(pieces) > 0, slices.ContainsFunc(pieces, adds)
+		c.changing = slices.ContainsFunc(pieces, func(p piece) bool { return p.shares || tasks })
+	}
+	return c
 }
 
 // strikeOut returns the pieces that may be in cycles.

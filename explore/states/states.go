@@ -129,17 +129,16 @@ func breadthFirst(a *attempt.Attempt) error {
 		panic(<-crashes)
 	}
 
-	boundsSums := false
+	found := cycles{adding: true}
 	if b.circles && b.frontier.err == nil {
-		circles, changes, adds := mayGoRound(workers)
-		boundsSums = a.Task.Warnings.WantsSums && !adds
-		a.Task.Warnings.MayCircle.CompareAndSwap(false, circles)
-		a.Task.Warnings.MayStarve.CompareAndSwap(false, changes)
+		found = mayGoRound(workers)
+		a.Task.Warnings.MayCircle.CompareAndSwap(false, found.any)
+		a.Task.Warnings.MayStarve.CompareAndSwap(false, found.changing)
 	}
 	summary := a.Options.Summary
 	*summary = search.Summary{States: b.forgotten + b.visited.size.Load()}
-	if boundsSums { // each step that adds starts from another state
-		summary.SumSteps = summary.States
+	if !found.adding && a.Task.Warnings.WantsSums { // each step that adds starts from another state
+		summary.SumSteps, summary.SumsWake = summary.States, found.woken
 	}
 	for _, w := range workers {
 		if summary.Transitions += w.transitions; w.Judge != nil {

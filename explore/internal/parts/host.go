@@ -120,7 +120,7 @@ func (s stepperHost) Collect() {
 }
 
 func (s stepperHost) Passed(p bytecode.Pass) {
-	if p.Kind == bytecode.Wait {
+	if p.Kind >= bytecode.Wait {
 		s.Out.Passes = append(s.Out.Passes, p)
 	} else if pooled := s.M.Variant.Loops[p.Loop].Pooled; pooled || p.Kind == bytecode.Enter {
 		if s.Out.Passes = append(s.Out.Passes, p); pooled {

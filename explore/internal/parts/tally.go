@@ -35,15 +35,19 @@ func (t Tally) Add(p bytecode.Pass) bool {
 }
 
 // Tallied returns the part for OutputSlot after some passes, or nil if no run makes them.
-// That has a Tally, and then the sum of the Waits.
+// That has a Tally, the sum of the Waits, and the number of Adds.
 func (s *Stepper) Tallied(before *Part, passes []bytecode.Pass) *Part {
-	image := append(s.Kept[:0], make([]word, 3+2*len(s.M.Variant.Loops))...)
+	image := append(s.Kept[:0], make([]word, 4+2*len(s.M.Variant.Loops))...)
 	copy(image, before.Image)
 	image[0], s.Kept = word(OutputSlot), image
-	tally, waits := Tally(image[1:]), &image[len(image)-1]
+	tally, waits, adds := Tally(image[1:]), &image[len(image)-2], &image[len(image)-1]
 	for _, p := range passes {
 		if p.Kind == bytecode.Wait {
 			if *waits += p.Count; !s.M.Variant.Opaque.Lasts(*waits) {
+				return nil
+			}
+		} else if p.Kind == bytecode.Add {
+			if *adds++; !s.M.Variant.Opaque.Counts(*adds) {
 				return nil
 			}
 		} else if tally[0] += mem.Truth(p.Kind == bytecode.Enter); s.M.Variant.Loops[p.Loop].Pooled && !tally.Add(p) {

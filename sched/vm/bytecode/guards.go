@@ -8,8 +8,8 @@ import (
 	"pepcheck/sched/vm/opaque"
 )
 
-// A Rewrite returns the statements to compile in place of one that holds no others.
-// They have no spans, and may use temporaries.
+// A Rewrite returns the statements to compile in place of one. Those that it makes
+// have no spans, and may use temporaries.
 type Rewrite func(temporary func(*ir.Type) *ir.Local) []ir.Stmt
 
 // rewritten compiles a statement that the variant rewrites, and reports whether it was one.

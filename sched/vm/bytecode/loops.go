@@ -38,6 +38,7 @@ const (
 	Leave
 	Enter
 	Wait // not of a loop: a timer starts, which can make the run Count milliseconds longer; see opaque.Horizon
+	Add  // nor this: a sum is added to; see opaque.Table.MostCounted
 )
 
 // PassIntrinsic reports a Pass, from registers in this order.

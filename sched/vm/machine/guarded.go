@@ -98,7 +98,9 @@ func (m *Machine) handle(in *bytecode.Instr, r []word) handling {
 func (m *Machine) calculate(op ir.Operator, kind ir.Kind, wraps bool, x, y word) (word, bool) {
 	result, ok := m.Variant.Opaque.Arithmetic(op, kind, wraps, x, y)
 	if ok && (result == x || result == y) && m.Variant.Opaque.IsSum(result) {
-		m.Additions++
+		if m.Additions++; m.Variant.Opaque.MostCounted > 0 && !m.Variant.Opaque.Rehearses {
+			m.Host.Passed(bytecode.Pass{Kind: bytecode.Add})
+		}
 		m.Variant.Opaque.SourceOf(result).Pays.Store(true)
 	}
 	return result, ok

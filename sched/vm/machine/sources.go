@@ -45,6 +45,8 @@ func opaqueBuiltin(op ir.Intrinsic) builtinFunc {
 		})
 	case opaque.AnyOp:
 		return fromSource(declines, func(m *Machine, s *opaque.Source, a []word) word { return m.Variant.Opaque.Any(s, ir.Kind(a[0])) })
+	case opaque.PlainOp:
+		return declines
 	case opaque.FormatOp:
 		return (*Machine).formatOpaquely
 	case opaque.EitherOp:
@@ -228,7 +230,7 @@ func (m *Machine) hasHorizon() bool {
 // timerWithinHorizon starts a timer, and tells the host by how much that can make the run longer.
 func (m *Machine) timerWithinHorizon(milliseconds word) word {
 	fires, longer := m.Variant.Opaque.Timer(milliseconds)
-	if longer > 0 {
+	if longer > 0 || m.Trial { // or a retry loop could back off for any time unseen
 		m.Host.Passed(bytecode.Pass{Kind: bytecode.Wait, Count: longer})
 	}
 	timer := m.Allocate(m.Own.Timer)

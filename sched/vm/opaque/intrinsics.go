@@ -21,5 +21,8 @@ const (
 	OutsideOp ir.Intrinsic = "opaque_outside" // () false, in place of asking whether it is held
 )
 
+// PlainOp does nothing with its operands, which must not be opaque.
+const PlainOp ir.Intrinsic = "plain"
+
 // None is passed in place of a source.
 const None = ^word(0)

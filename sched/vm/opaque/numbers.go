@@ -132,11 +132,15 @@ func (t *Table) Compare(op ir.Operator, kind ir.Kind, searches bool, x, y word) 
 	return result != 0, ok
 }
 
+// CanBe reports whether a number of some kind can be opaque. A Bool is tested, and a buffer of
+// bytes is made a text, with no guard.
+func CanBe(kind ir.Kind) bool { return kind.IsFloat() || kind.IsInteger() && kind.Bits() > 8 }
+
 // Convert returns an opaque number as one of another kind.
 func (t *Table) Convert(from, to ir.Kind, x word) (word, bool) {
 	return t.once(operation{doesConvert, [3]uint8{uint8(from), uint8(to)}, x, 0}, func() (word, bool) {
 		switch v := t.at(x); {
-		case !to.IsInteger() && !to.IsFloat():
+		case !CanBe(to):
 			return t.refuted(x)
 		case from.IsInteger() && to.IsInteger() && v.fits(from) && v.fits(to):
 			return x, true

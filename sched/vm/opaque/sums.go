@@ -44,11 +44,19 @@ func (t *Table) Sum(s *Source, kind ir.Kind, x word) (word, bool) {
 		if kind.IsSigned() {
 			v.lo = minus(zero, v.hi)
 		}
-		t.mu.Lock()
-		if s.ledger.Room, s.ledger.Wide = limit, kind.Bits() == 64; s.ledger.Wide {
-			s.ledger.Room -= LongestRun
+		wide, room := kind.Bits() == 64, limit
+		if wide {
+			room -= LongestRun
 		}
+		t.mu.Lock()
+		s.ledger.Room = cmp.Or(s.ledger.Room, room)
+		oneWidth := s.ledger.Room == room // a generic function can have several
+		s.ledger.Wide = wide && oneWidth
 		t.mu.Unlock()
+		if !oneWidth {
+			t.RefuteSource(s)
+			return 0, false
+		}
 		w := t.intern(v)
 		return w, w == x || t.enter(s, &s.ledger.Start, t.as(kind, x))
 	})
@@ -81,4 +89,15 @@ func (t *Table) Stepped(additions int, repeats bool) {
 	t.note(func(f *Findings) bool { return f.Additions >= additions && (f.Repeats || !repeats) }, func(f *Findings) {
 		f.Additions, f.Repeats = max(f.Additions, additions), f.Repeats || repeats
 	})
+}
+
+// Counts records that a run has made so many additions, and reports whether it may go on.
+func (t *Table) Counts(additions word) bool {
+	within := additions <= t.MostCounted
+	if !within {
+		additions = math.MaxUint64
+		defer t.stop()
+	}
+	t.note(func(f *Findings) bool { return f.Counted >= additions }, func(f *Findings) { f.Counted = additions })
+	return within
 }

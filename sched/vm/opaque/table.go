@@ -100,6 +100,9 @@ type Source struct {
 type Table struct {
 	Clock // changes only between attempts
 
+	// MostCounted, unless it is 0, has the states count the additions to sums, up to so many.
+	MostCounted word
+
 	// Rehearses has a variant compiled so that its atomics can yet become Named.
 	Rehearses bool
 
@@ -131,6 +134,7 @@ type Findings struct {
 	Reads        bool // the clock was read
 
 	Additions int  // the most to sums, in one step
+	Counted   word // the most in a run, if the states count them; more than anything allows if those are too many
 	Repeats   bool // some were made in a spin, or where a retry loop fails
 }
 
