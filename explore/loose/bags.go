@@ -54,7 +54,7 @@ func (b *bags) begin() {
 
 // see implements acyclic.Options.See.
 func (b *bags) see(use acyclic.CellUse) error {
-	if b.off || !use.Contents.Library || !strings.HasPrefix(use.Contents.Name, "_Queue<") {
+	if b.off || use.Contents.Counted || !use.Contents.Library || !strings.HasPrefix(use.Contents.Name, "_Queue<") {
 		return nil
 	}
 	u := b.users[use.Label]

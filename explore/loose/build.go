@@ -1,6 +1,7 @@
 package loose
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -47,14 +48,13 @@ func (b *build) config(own sched.Config) sched.Config {
 	if own.Clock == sched.IdleClock {
 		own.Clock = sched.AnyClock
 	}
-	// A real notify_one wakes both a thread and a task.
-	own.NoSpurious = own.NoSpurious && !b.tasks
 	return own
 }
 
 // search covers the runs of a task whose program is compiled from the build, with b.loose.
 func (b *build) search(ctx context.Context, task *search.Task, options acyclic.Options) error {
 	options.See, options.Ends, b.bags.off = b.bags.see, &b.ends, false
+	options.Summary = cmp.Or(options.Summary, &search.Summary{})
 	for {
 		b.bags.begin()
 		tried := task.Derive()
@@ -67,6 +67,8 @@ func (b *build) search(ctx context.Context, task *search.Task, options acyclic.O
 			b.loose.ReadsAhead = true
 		case (err == nil && b.ends.Leave || limited && limit.Reason == ir.OrderMatters) && b.bags.stopDelaying():
 		case (errors.Is(err, search.ErrStopped) || errors.Is(err, acyclic.ErrCircles)) && b.bags.stop():
+		case errors.Is(err, search.ErrStopped) && options.Summary.Views && task.Program.Uses(ir.ReadsLines) && !b.loose.ReadsAhead:
+			b.loose.ReadsAhead = true // and so lines pass views
 		default:
 			for _, outcome := range tried.Endings() {
 				task.Ended(outcome)

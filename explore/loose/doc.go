@@ -12,11 +12,14 @@
 // That includes every real order, and every real deadlock, unless one of these tells workers apart. Each
 // ends the search:
 //
-//   - A thread-local variable, which the tasks of a worker share; Thread.current; spawn_on_each_worker.
-//   - A task that holds up its worker, in Thread.join or on a Once; or a limit on the blocking pool. One that
-//     spins is a cycle.
+//   - A thread-local variable, which the tasks of a worker share; Thread.current; spawn_on_each_worker; a
+//     TaskLocal that is set outside a task.
+//   - A task that holds up its worker, in Thread.join, on a Once or for a file's lock; or a limit on the
+//     blocking pool. One that spins is a cycle.
 //   - The destructor of a job's result, which a worker may run between turns.
 //   - A local task that starts during a shutdown, and so may never be cancelled.
+//   - A cancelled join between local tasks that a job has started. Their worker panics if they join each other.
+//   - So many yields that a real worker lets time pass.
 //
 // Local tasks may share data that is not thread-safe; see parts/mates.go. They can be parked only at a kernel
 // operation, and a step that uses such data ends at the next. A cancel, a shutdown or a timeout may end any wait that
@@ -26,7 +29,8 @@
 //
 // Where several threads send to a channel, its order is an accident of the schedule. If several also receive, that order
 // is lost again, so the search forgets it at once: a receive takes any value. The number of values is as it was, and
-// so is who waits. If the proof then fails, it is tried again with every channel in order.
+// so is who waits. If the proof then fails, it is tried again with every channel in order. Values that have
+// destructors stay in order.
 //
 // A receive from a bag can be put off past the sends and receives of others, and so be one step with what its thread does
 // next, as long as nobody can tell how full the bag is. That is a guess, which a look, a timeout or a sender without room refutes:
@@ -41,5 +45,6 @@
 //
 // # Streams
 //
-// std/io/loose.pep makes the sends and receives of lines on a socket commute, however large they are.
+// std/io/loose.pep makes the sends and receives of lines on a socket commute, however large they are. A real reader
+// may have read a line ahead, so taking one passes no view. If the proof needs that view, it is tried again with real reads.
 package loose

@@ -62,8 +62,7 @@ type comparison struct {
 	bags        bool
 }
 
-// compare holds the loose build of a program to the real one, and its persistent sets to taking every move.
-func compare(t *testing.T, name, text string, config sched.Config) (c comparison) {
+func compile(t *testing.T, name, text string) *vm.Program {
 	t.Helper()
 	source, diagnostics := compiler.CompileSource(name, text, compiler.Options{})
 	if source == nil {
@@ -73,6 +72,13 @@ func compare(t *testing.T, name, text string, config sched.Config) (c comparison
 	if err != nil {
 		t.Fatal(err)
 	}
+	return program
+}
+
+// compare holds the loose build of a program to the real one, and its persistent sets to taking every move.
+func compare(t *testing.T, program *vm.Program, config sched.Config) (c comparison) {
+	t.Helper()
+	name, text := program.Source.Main.Span.File.Path, program.Source.Main.Span.File.Text
 	b := newBuild(program, config)
 	if b == nil {
 		return c
@@ -118,8 +124,10 @@ func compare(t *testing.T, name, text string, config sched.Config) (c comparison
 // standsFor reports whether a loose build that lacks a finding has a bug in its place. A worker whose
 // tasks all wait panics. And a fold that is put off may not have come to a failure by the time of a deadlock.
 func standsFor(loose []string, found string) bool {
-	return !strings.HasPrefix(found, "exit") && slices.Contains(loose, string(sched.Deadlock))
+	return isBug(found) && slices.Contains(loose, string(sched.Deadlock))
 }
+
+func isBug(finding string) bool { return !strings.HasPrefix(finding, "exit") }
 
 func TestGenerated(t *testing.T) {
 	for name, generate := range map[string]func(uint64) gen.Program{"messages": gen.NewMessages, "tasks": gen.NewTasks, "threads": gen.New} {
@@ -130,7 +138,7 @@ func TestGenerated(t *testing.T) {
 				p.Config.Endless = false
 				// Hardly any has a call that the limit could hold up.
 				text := strings.NewReplacer(".blocking_threads(1)", "", ".blocking_threads(2)", "").Replace(p.Source)
-				c := compare(t, p.Name, text, p.Config)
+				c := compare(t, compile(t, p.Name, text), p.Config)
 				for count, holds := range map[*int]bool{&proved: c.proved, &settled: c.settled, &bags: c.bags, &equal: c.settled && slices.Equal(c.real, c.loose)} {
 					if holds {
 						*count++

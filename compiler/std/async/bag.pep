@@ -13,6 +13,11 @@ var _vigil: _Vigil;
 [ThreadLocal]
 var _folding: bool;
 
+# Destructors would show the order of the values that are never received, and when a fold takes the others.
+_order_in<T>(cell: __cell<_Queue<T>>): int {
+    if (__counted<T>()) { return _FIRST_IN; } else { return __order_of(cell); }
+}
+
 _put_loosely<T>(channel: Channel<T>, [Move] parcel: _Parcel<T>): bool {
     var vigil = _Vigil(__null);
     while (true) {
@@ -47,7 +52,7 @@ _fills(ahead: ulong): int { return ahead < 256 ? _FILLS | (ahead as int) * _ONE_
 
 # One that waits for room in a bag has no manner, as it matters which others have added to it.
 _may_put<T>(cell: __cell<_Queue<T>>, queue: _Queue<T>, capacity: ulong): bool {
-    var in_order = __order_of(cell) == _FIRST_IN;
+    var in_order = _order_in(cell) == _FIRST_IN;
     __acts(in_order ? _PUSHES : 0);
     var manner = _manner_if_admitted(cell, queue.closed || queue.has_room(capacity), in_order ? _PUSHES : _ADDS);
     if (capacity == 0 && manner != 0) { manner &= ~_GLANCES; }
@@ -57,7 +62,7 @@ _may_put<T>(cell: __cell<_Queue<T>>, queue: _Queue<T>, capacity: ulong): bool {
 
 # If a value is to be taken, it leaves that at the front.
 _may_take<T>(cell: __cell<_Queue<T>>, queue: _Queue<T>): bool {
-    var order = __order_of(cell);
+    var order = _order_in(cell);
     var delayed = _folding && order == _WHEN_CLOSED;
     var own = (order == _FIRST_IN ? _POPS : _PICKS) | (_folding ? _FOLDS : 0);
     __acts(own);
@@ -94,7 +99,7 @@ _digest_of<T>(node: _Node<T>): ulong {
 
 # Moves the last value of a bag to where equal bags have it.
 _sort_in<T>(cell: __cell<_Queue<T>>, queue: _Queue<T>) {
-    if (__order_of(cell) == _FIRST_IN || queue.count < 2) { return; }
+    if (_order_in(cell) == _FIRST_IN || queue.count < 2) { return; }
     var (node, last) = (queue.tail, queue.head);
     while (last.next !== node) { last = last.next; }
     var digest = _digest_of(node);

@@ -118,7 +118,7 @@ export struct Channel<T> {
         {
             var queue = __enter(_cell, _PUTS);
             queue.closed = true;
-            if (__loose()) { __acts(__order_of(_cell) == _FIRST_IN ? _PUSHES : 0); }
+            if (__loose()) { __acts(_order_in(_cell) == _FIRST_IN ? _PUSHES : 0); }
             receivers = _signal(_cell, queue.parked, 0, true);
             senders = _signal(_cell, queue.parked, 1, true);
         }
@@ -296,7 +296,7 @@ export struct Channel<T> {
     _received(taken: (_Parcel<T>, bool), waited: bool): Result<T> {
         var cancelled = false;
         if (__uses("run_with")) { cancelled = waited && _in_task() && _worker.current.cancelled; }
-        if (__uses("_run_loosely")) { cancelled = waited && !taken.0.full && !taken.1 && _is_cancelled_loosely(); }
+        if (__uses("_run_loosely")) { cancelled = waited && !taken.0.full && !taken.1 && _has_heard_of_cancel(); }
         _record_taken(taken, cancelled ? _WITHDRAWN : _WAS_EMPTY);
         if (taken.0.full) { return Result<T>.Ok(taken.0.open()); }
         if (taken.1) { return _failure<T>("the channel is closed"); }

@@ -27,6 +27,7 @@ struct _Switch {
     # Only the loose build sets these.
     var finished: bool;
     var result: _AnyResult;
+    var stop: __cell<_Stop>;
 }
 
 # An Event is a Wake that comes from a socket.

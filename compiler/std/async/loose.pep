@@ -16,7 +16,11 @@ struct _Stop {
 
 struct _Census {
     var living: ulong;
+    var yields: ulong; # only if the program has timers
 }
+
+# How a task came to its worker.
+enum _Origin { First, Job, BesideJob }
 
 # What the tasks of one runtime share.
 [Value]
@@ -25,6 +29,7 @@ struct _Runtime {
     var census: __cell<_Census>;
     var backend: Backend;
     var stack_size: ulong;
+    var origin: _Origin; # each task has its own; First also for the first task's mates
 }
 
 trait _AnyResult {}
@@ -48,6 +53,21 @@ _in_loose_task(): bool {
 
 # Lets the others run.
 _pause() { __pause(1); }
+
+# An operation that no other thread can see, at which a task's mates can run.
+_may_park() { __atomic_load(__atomic_new(false)); }
+
+# Enough real yields let time pass, which no timer here would account for.
+_yield_loosely() {
+    if (__uses("_deadline_in") || __uses("_check_timeout") || __uses("Thread.sleep") || __uses("Condition.wait_for")) {
+        if (_in_loose_task()) {
+            if (++__enter(_runtime.census).yields == _YIELDS_PER_MILLISECOND) { __unmodelled("tasks yield so often that time passes"); }
+            __acts(_ADDS);
+            __leave(_runtime.census, _RELAXED);
+        }
+    }
+    _pause();
+}
 
 _run_loosely(options: RuntimeOptions, body: () => void) {
     if (__uses("ThreadLocal.set") || __uses("RuntimeOptions.blocking_threads")) { __unmodelled("it matters which thread runs a task"); }
@@ -79,12 +99,15 @@ _enrol(runtime: _Runtime, local: bool): __cell<_Switch> {
     __acts(_ADDS);
     if (local && __peek(runtime.stop).stopping) { __unmodelled("a local task starts during a shutdown, which may never cancel it"); }
     __leave(runtime.census, _RELAXED);
-    return __cell_new(_Switch());
+    var fate = _Switch();
+    fate.stop = runtime.stop;
+    return __cell_new(fate);
 }
 
 # The body comes from __once.
 _start_beside(runtime: _Runtime, body: () => void): __cell<_Switch> {
     var fate = _enrol(runtime, true);
+    if (runtime.origin == _Origin.Job) { runtime.origin = _Origin.BesideJob; }
     __spawn_beside(() => {
         _begin_task(runtime, fate);
         body();
@@ -145,6 +168,7 @@ _spawn_loosely<T: Shared>(body: shared () => T): Task<T> {
     if (!_in_loose_task()) { __fail("async.spawn: not inside async.run"); }
     var runtime = _runtime;
     var fate = _enrol(runtime, false);
+    runtime.origin = _Origin.Job;
     var work = __once<shared () => _AnyResult>(() => { return _result_of<T>(body); });
     __spawn(() => {
         _begin_task(runtime, fate);
@@ -160,7 +184,6 @@ _spawn_loosely<T: Shared>(body: shared () => T): Task<T> {
 }
 
 _block_loosely<T: Shared>(body: shared () => T): T {
-    if (__uses("TaskLocal.set")) { __unmodelled("it matters which thread runs a blocking call"); }
     var fate = __cell_new(_Switch());
     var work = __once<shared () => _AnyResult>(() => { return _result_of<T>(body); });
     __join(__spawn(() => {
@@ -185,7 +208,7 @@ _collect<T>(task: Task<T>, fate: _Switch) {
 _join_loosely<T>(task: Task<T>): _Waited {
     var (core, vigil) = (task._core, _Vigil(__null));
     if (_in_loose_task() && _own_task.switch === core.switch) { __fail("Task.join: a task cannot join itself"); }
-    var stopped = !_in_loose_task();
+    var stopped = false;
     var joined = false;
     while (!joined) {
         {
@@ -193,13 +216,18 @@ _join_loosely<T>(task: Task<T>): _Waited {
             if (!_in_loose_task() && !fate.finished) { __fail("Task.join: not inside async.run"); }
             joined = vigil.admits(core.switch, fate.finished) || fate.finished;
             if (joined) {
-                stopped = stopped || __peek(_runtime.stop).stopping;
+                stopped = __peek(fate.stop).stopping;
                 core.cancelled = core.cancelled || fate.cancelled;
                 _collect(task, fate);
             }
         }
         __leave(core.switch, _acquire_if(joined));
-        if (!joined && !vigil.persists()) { return vigil.waited; }
+        if (!joined && !vigil.persists()) {
+            if (vigil.waited == _Waited.Cancelled && !task._stands_in && _runtime.origin == _Origin.BesideJob) {
+                __unmodelled("a worker may panic as all its tasks join each other");
+            }
+            return vigil.waited;
+        }
     }
     if (__pause(stopped && !task._stands_in && !core.cancelled ? 2 : 1) == 1) { core.cancelled = true; }
     return _Waited.Ready;
@@ -230,9 +258,19 @@ _is_cancelled_loosely(): bool {
     return _own_task.cancelled;
 }
 
+# Whether a real task's own flag may say that it is cancelled. That of a job is set only once it asks, or gets the letter.
+_has_heard_of_cancel(): bool {
+    if (__uses("Task.cancel")) {
+        if (_runtime.origin == _Origin.Job && !_own_task.cancelled && __choose(2) == 1) { return false; }
+    }
+    return _is_cancelled_loosely();
+}
+
 # Nothing tells a sleep that is cut short from one that ends, unless it cannot end.
 _sleep_loosely(milliseconds: ulong) {
-    var vigil = _Vigil(__timer_new(milliseconds));
+    var own = __timer_new(milliseconds);
+    var vigil = _Vigil(own);
+    if (vigil.timer !== __null && vigil.timer !== own) { _yield_loosely(); } # as it does once its limit has passed
     if (vigil.timer === __null) {
         __watch();
         vigil.admits(_no_cell(), false);

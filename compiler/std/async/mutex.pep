@@ -33,6 +33,7 @@ export struct Mutex<T> {
     _acquire() {
         if (__lock_held(_lock)) { __fail("Mutex.lock: the caller already holds this Mutex"); }
         if (__uses("run_with")) { _pass_gate(_gate); }
+        if (__uses("_run_loosely")) { _may_park(); } # even if package abstract leaves the lock out
         __lock(_lock);
     }
 
@@ -91,10 +92,14 @@ export struct Condition<T> {
     const _mutex: Mutex<T>;
     const _condition: __condition;
     const _gate: __cell<_Gate>; # where tasks wait; null in a program without them
+    const _of_tasks: __condition; # likewise in the loose build, if a notify_one could wake a task and a thread
 
     construct(mutex: Mutex<T>) {
         _mutex = mutex;
         _condition = __condition_new(mutex._lock);
+        if (__uses("_run_loosely") && __uses("Condition.notify_one") && (__uses("_start") || __uses("_block_loosely"))) {
+            _of_tasks = __condition_new(mutex._lock);
+        }
         if (__uses("run_with")) { _gate = __cell_new(_Gate()); }
     }
 
@@ -127,11 +132,23 @@ export struct Condition<T> {
     notify_one() {
         __notify_one(_condition, _mutex._lock);
         if (__uses("run_with")) { _notify_tasks(_gate, false); }
+        if (__loose()) {
+            if (_of_tasks !== __null) { __notify_one(_of_tasks, _mutex._lock); }
+        }
     }
 
     notify_all() {
         __notify_all(_condition, _mutex._lock);
         if (__uses("run_with")) { _notify_tasks(_gate, true); }
+        if (__loose()) {
+            if (_of_tasks !== __null) { __notify_all(_of_tasks, _mutex._lock); }
+        }
+    }
+
+    var _queue: __condition {
+        get {
+            if (__loose()) { return _of_tasks !== __null && _in_loose_task() ? _of_tasks : _condition; } else { return _condition; }
+        }
     }
 
     _require_lock(call: __text) {
@@ -147,7 +164,7 @@ export struct Condition<T> {
             }
             _open_to_wait();
         }
-        __wait(_condition, _mutex._lock);
+        __wait(_queue, _mutex._lock);
         if (__uses("run_with")) { _pass_again(); }
     }
 
@@ -156,7 +173,7 @@ export struct Condition<T> {
             if (_in_task()) { return _wait_in_task(_gate, _mutex, timer, bare); }
             _open_to_wait();
         }
-        var notified = __wait_until(_condition, _mutex._lock, timer);
+        var notified = __wait_until(_queue, _mutex._lock, timer);
         if (__uses("run_with")) { _pass_again(); }
         return notified;
     }

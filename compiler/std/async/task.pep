@@ -165,7 +165,7 @@ export run_blocking<T: Shared>(body: shared () => T): T {
 }
 
 export yield_now() {
-    if (__loose()) { _pause(); } else { _give_way(); }
+    if (__loose()) { _yield_loosely(); } else { _give_way(); }
 }
 
 _give_way() {
@@ -190,7 +190,7 @@ export sleep(milliseconds: ulong) {
     if (milliseconds > 0) {
         Thread.sleep(milliseconds);
     } else if (__loose()) {
-        _pause();
+        _yield_loosely();
     } else if (_in_task() && !is_cancelled()) {
         _doze();
     }

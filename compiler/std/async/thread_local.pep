@@ -61,6 +61,9 @@ _local_value<T>(key: _Key, of_task: bool): T {
 }
 
 _make_slot<T>(key: _Key, of_task: bool): _Slot<T> {
+    if (__uses("_run_loosely")) {
+        if (!_in_loose_task()) { __unmodelled("it matters which tasks share a thread that has values of its own"); }
+    }
     var slot = _find_slot<T>(key, of_task);
     if (slot !== __null) { return slot; }
     slot = _Slot<T>();

@@ -4,6 +4,7 @@
 # caller leaves with _RELAXED, and then tries again if persists is true.
 struct _Vigil {
     var timer: __timer; # the call's own or a timeout block's, if one can fire
+    var rivalled: bool; # another can fire too, so the real wait may end by either
     var stirred: bool;  # at the last look, the task was cancelled or its runtime was stopping
     var ready: bool;    # likewise, the call could have gone on
     var deaf: bool;     # it goes on if it can, although it is stirred
@@ -13,8 +14,10 @@ struct _Vigil {
         if (own !== __null && __can_fire(own)) { timer = own; }
         var limit: _Limit;
         if (_in_loose_task()) { limit = _own_task.limit; }
-        while (timer === __null && limit !== __null) {
-            if (__can_fire(limit.timer)) { timer = limit.timer; }
+        while (limit !== __null) {
+            if (__can_fire(limit.timer)) {
+                if (timer === __null) { timer = limit.timer; } else { rivalled = true; }
+            }
             limit = limit.outer;
         }
     }
@@ -39,7 +42,7 @@ struct _Vigil {
             return true;
         }
         if (timer !== __null && (deaf || !stirred)) {
-            _time_out(timer);
+            if (!rivalled) { _time_out(timer); }
             _pause();
             waited = _Waited.TimedOut;
         } else {

@@ -26,6 +26,9 @@ extend _Disk {
 _lock_simulated(handle: long, kind: _FileLock, waits: bool): long {
     if (_disk_set_lock(handle, kind)) { return 0; }
     if (!waits) { return _WOULD_BLOCK; }
+    if (__uses("_run_loosely")) {
+        if (_in_loose_task()) { __unmodelled("a task holds up its worker while it waits for a file's lock"); }
+    }
     _disk_lock(handle, kind);
     return 0;
 }

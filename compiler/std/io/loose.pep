@@ -29,6 +29,11 @@ _is_claimed(side: _Side): bool { return side.traffic !== __null && side.traffic.
 _may_be_cut() { __unmodelled("a write that does not fit a socket's buffer may be seen in part"); }
 _second_reader() { __unmodelled("a socket has another reader after its lines"); }
 
+# A connection that is made while the program boots may stay private, and then the search would not see _DOUBTS.
+_end_boot() {
+    if (!_in_loose_task()) { _pause(); }
+}
+
 _lane(accepted: bool): int { return accepted ? _INBOUND : 0; }
 
 # _Socket._when_ready. Another task may close the socket at any moment.
@@ -36,14 +41,14 @@ _when_loosely_ready<R, S, C>(socket: _Socket, cell: __cell<S>, call: C, timer: _
     var vigil = _Vigil(timer);
     while (true) {
         var result = (_WOULD_BLOCK as long, __default<R>(), __default<_Letter>());
-        var admitted = false;
+        var (admitted, open) = (false, false);
         {
             var state = __enter(cell);
-            var open = socket.state.open;
+            open = socket.state.open;
             admitted = vigil.admits(cell, !open || call.is_ready(state));
             if (admitted && open) { result = call.perform(cell, state); }
         }
-        __leave(cell, admitted ? _ACQUIRE_RELEASE : _RELAXED);
+        __leave(cell, admitted && open ? _ACQUIRE_RELEASE : _RELAXED);
         if (admitted) { return (result.0, result.1); }
         if (!vigil.persists()) { return (_status_after(vigil.waited), result.1); }
     }
@@ -72,18 +77,19 @@ _claim_lines(end: _Endpoint) {
     __leave(end.connection, _RELAXED);
 }
 
-# Gives a status and a line, or else what is left at the end of the stream.
+# Gives a status and a line, or else what is left at the end of the stream. A real line may take
+# several reads, each of which asks for the timeout again.
 _read_line(socket: _Socket): (long, __text) {
     if (!socket.state.open) { _second_reader(); }
-    var end = socket.state.endpoint;
-    var vigil = _Vigil(_timer_for(socket.state.read_timeout));
+    var (end, timeout) = (socket.state.endpoint, socket.state.read_timeout);
+    var vigil = _Vigil(_timer_for(timeout));
     var got: (long, __text, _Letter);
     var admitted = false;
     while (!admitted) {
         {
             var both = __enter(end.connection);
             var own = both.side(end.accepted);
-            if (!socket.state.open) { _second_reader(); }
+            if (!socket.state.open || socket.state.read_timeout != timeout) { _second_reader(); }
             if (vigil.timer !== __null && _is_bulk(own)) { _may_be_cut(); }
             var size = __text_find(own.unread, "\n", 0) + 1;
             var manner = _POPS | _lane(end.accepted);
@@ -93,7 +99,7 @@ _read_line(socket: _Socket): (long, __text) {
             if (admitted && size > 0) { own.traffic.lines--; }
             if (admitted) { got = _Reading(end.accepted, size > 0 ? size as ulong : __text_size(own.unread)).perform(end.connection, both); }
         }
-        __leave(end.connection, admitted ? _ACQUIRE_RELEASE : _RELAXED);
+        __leave(end.connection, _RELAXED); # a real run may have the line already
         if (!admitted && !vigil.persists()) { return (_status_after(vigil.waited), got.1); }
     }
     _pause(); # so that what is done with the line is memoised apart from what else had come
@@ -103,8 +109,8 @@ _read_line(socket: _Socket): (long, __text) {
 # _Socket.write. With whole, the caller would go on until all is sent.
 _pour(socket: _Socket, bytes: __text, whole: bool): long {
     if (!socket.state.open) { return _BAD_HANDLE; }
-    var end = socket.state.endpoint;
-    var vigil = _Vigil(_timer_for(socket.state.write_timeout));
+    var (end, timeout) = (socket.state.endpoint, socket.state.write_timeout);
+    var vigil = _Vigil(_timer_for(timeout));
     var status = __text_size(bytes) as long;
     var waits = false;
     {
@@ -130,25 +136,26 @@ _pour(socket: _Socket, bytes: __text, whole: bool): long {
         }
     }
     __leave(end.connection, _ACQUIRE_RELEASE);
-    if (waits) { _await_room(socket, end); }
+    if (waits) { _await_room(socket, end, timeout); }
     _pause();
     return status;
 }
 
 # A real write has returned if the rest fits the buffer. It may have, if the reader can be holding what does not.
-_await_room(socket: _Socket, end: _Endpoint) {
+_await_room(socket: _Socket, end: _Endpoint, timeout: ulong) {
     var manner = _PUSHES | _WAITS | _lane(!end.accepted);
     var disturbed = false;
     {
         var other = __enter(end.connection).side(!end.accepted);
-        var (size, stirred, open) = (__text_size(other.unread), _is_stirred(), socket.state.open);
+        var (size, stirred) = (__text_size(other.unread), _is_stirred());
+        var upset = !socket.state.open || socket.state.write_timeout != timeout || stirred || other.ended;
         __acts(manner);
-        if (size > _CONNECTION_CAPACITY && open && !stirred && !other.ended) {
+        if (size > _CONNECTION_CAPACITY && !upset) {
             var line = __text_find(other.unread, "\n", 0) + 1;
             if (line > 0 && size - (line as ulong) >= _CONNECTION_CAPACITY + _LINES_CHUNK) { __await(end.connection, 0, 0); }
             __acts(manner | _DOUBTS);
         }
-        disturbed = !open || stirred || other.ended;
+        disturbed = upset;
         other.traffic.pouring = disturbed;
     }
     __leave(end.connection, _RELAXED);

@@ -78,6 +78,7 @@ struct _Socket {
         var status: long = 0;
         if (__simulated()) {
             if (_may_fail(_NET | _PARTITION)) { status = _connect_fault(address, milliseconds); }
+            if (__loose()) { _end_boot(); }
             if (status == 0) { (status, state) = _simulated_socket(_network_connect(address)); }
         } else {
             (status, state) = _real_socket(__socket_connect(__text_size(path) > 0 ? path : address._packed()));
