@@ -75,6 +75,9 @@ func (m *Machine) poll() {
 	}
 	m.Pause()
 	if m.watchdog.Repeats(m) || m.watchdog.looks == m.Options.Config.Patience {
+		if m.Additions > 0 {
+			m.Variant.Opaque.Stepped(0, true)
+		}
 		m.end(mem.StatusSpinning, 0)
 		return
 	}
