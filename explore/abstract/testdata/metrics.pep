@@ -153,11 +153,11 @@ slow_sum_in_a_spin() {
     worker.join();
 }
 
-# unproved: likewise, if main is slow
+# fails
 sum_in_a_local_spin() {
     async.Thread.spawn(() => {
         var spins = 0;
-        while (true) { spins++; }
+        while (true) { spins += 1000; }
     });
     process.exit(0);
 }
