@@ -1,10 +1,7 @@
 package bytecode
 
 import (
-	"sync"
 	"sync/atomic"
-
-	"pepcheck/sched/vm/mem"
 )
 
 // A Table only grows, and can be read while it does. Its writers hold a lock.
@@ -28,29 +25,4 @@ func (t *Table[T]) Add(item T) uint32 {
 	(*items)[size] = item
 	t.Filled.Add(1)
 	return uint32(size)
-}
-
-// textTable interns the texts that are constants or part of a saved state.
-type textTable struct {
-	mu      sync.Mutex
-	indices map[string]uint32
-	Texts   Table[string]
-}
-
-func (t *textTable) Intern(text []byte) word {
-	if len(text) == 0 {
-		return 0
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	i, ok := t.indices[string(text)]
-	if !ok {
-		if t.indices == nil {
-			t.indices = map[string]uint32{}
-		}
-		own := string(text)
-		i = t.Texts.Add(own)
-		t.indices[own] = i
-	}
-	return mem.TagText | word(i)
 }

@@ -78,7 +78,7 @@ func (m *Machine) compared(a []word) (x, y []byte) {
 func textBuiltin(op ir.Intrinsic) builtinFunc {
 	switch op {
 	case ir.TextSize:
-		return func(m *Machine, a []word) word { return word(len(m.Text(a[0]))) }
+		return func(m *Machine, a []word) word { return word(m.textSize(a[0])) }
 	case ir.TextByte:
 		return func(m *Machine, a []word) word { return word(m.Text(a[0])[a[1]]) }
 	case ir.TextSlice:

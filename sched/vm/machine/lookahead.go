@@ -89,7 +89,7 @@ const (
 func (l *lookahead) run(code []bytecode.Instr, change func(*Machine)) bool {
 	from, m := l.from, l.m
 	*m = Machine{
-		Program: from.Program, Host: l, Code: code, Copier: m.Copier, routines: from.routines, counting: m.counting, offsets: m.offsets, stall: from.stall,
+		Program: from.Program, Host: l, Code: code, Copier: m.Copier, routines: from.routines, counting: m.counting, offsets: m.offsets, stall: from.stall, flat: from.flat,
 		Options: Options{Config: from.Options.Config, MaxHeap: from.Options.MaxHeap, PageWords: from.Options.PageWords},
 		Heap:    append(m.Heap[:0], from.Heap...), Texts: append(m.Texts[:0], from.Texts...),
 		CollectAt: from.CollectAt, Globals: from.Globals, Frozen: from.Frozen, Hot: from.Hot, Trial: true, Fuel: PollInterval,

@@ -79,6 +79,7 @@ type Machine struct {
 	Heap      []word
 	Texts     [][]byte
 	TextBytes int
+	flat      *flatTexts
 	CollectAt int // the size at which to collect garbage
 	Globals   word
 	Frozen    []word // the module variables, once they cannot change
@@ -153,7 +154,7 @@ func (m *Machine) Init(p *bytecode.Program, options Options, host Host) {
 	options.PageWords = cmp.Or(options.PageWords, defaultPageWords)
 	options.MaxHeap = min(options.MaxHeap, 1<<33) // offsets and sizes must fit in 31 bits
 	*m = Machine{
-		Program: p, Code: p.Code, Options: options, Host: host,
+		Program: p, Code: p.Code, Options: options, Host: host, flat: &flatTexts{},
 		Heap: make([]word, 1, 1024), Position: Position{Stack: make([]word, LeastStack)}, CollectAt: MinimumHeap, Fuel: PollInterval,
 	}
 	m.Copier.Machine, m.stall = m, allowedStall(p, options.Config.Clock)
@@ -329,6 +330,9 @@ func (m *Machine) Text(t word) []byte {
 		if opaque.Is(t) {
 			return prim.Text("?")
 		}
+		if bytecode.IsRope(t) {
+			return m.flat.text(m.Program, t)
+		}
 		return prim.Text(m.Program.Texts.Texts.At(uint32(t)))
 	}
 	return nil
@@ -438,6 +442,7 @@ func (m *Machine) growStack(size int32) {
 // until pause, so a step that changes nothing can simply be abandoned.
 func (m *Machine) Enter(thread word) {
 	m.Thread, m.Copies = thread, nil
+	m.flat.age()
 	if saved := m.Heap[thread+mem.ThreadStack]; saved != 0 {
 		m.restoreStack(m.Heap[saved:])
 	} else {
