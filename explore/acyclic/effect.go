@@ -163,7 +163,7 @@ func (s *searcher) usesOf(o *parts.Outcome, changed []steps.Change, blocked bool
 // alters reports whether some changes to the state at hand make a difference to a slot.
 func (s *searcher) alters(changes []steps.Change, slot parts.Slot) bool {
 	return slices.ContainsFunc(changes, func(c steps.Change) bool {
-		return c.Slot == slot && !s.Space.OnlyRecounts(slot, s.Part(slot), s.Space.Part(c.Part))
+		return c.Slot == slot && !s.Stepper.OnlyRecounts(slot, s.Part(slot), s.Space.Part(c.Part))
 	})
 }
 

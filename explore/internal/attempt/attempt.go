@@ -52,6 +52,9 @@ func Run(ctx context.Context, task *search.Task, options search.Options, statele
 		Ctx: ctx, Task: task, Options: options, space: parts.NewSpace(task.Program, settings), stateless: stateless,
 		startedAt: time.Now(), endedAt: sync.OnceValue(time.Now),
 	}
+	if options.Tuning.Hasty {
+		a.space.Packing = parts.HastyPacking
+	}
 	a.Reductions = reductions.New(a.space, task, options.Tuning, stateless)
 	defer a.summarise()
 	for {

@@ -11,6 +11,7 @@
 //     in place of its references into the value (pins.go).
 //   - A long buffer is saved as pages (pages.go), and a part that has changed only in its
 //     numbers is saved without following its references (recopy.go).
+//   - A large part is kept packed, in pieces that it shares with others (packed.go).
 //
 // All of this takes local code to be invisible to other threads. That is checked, not assumed:
 // a split refuses data that two parts reach unless it is thread-safe, handover.go refuses its use

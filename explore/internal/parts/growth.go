@@ -30,8 +30,8 @@ func (s *Space) Growth() []Growth {
 	const most, sampledWords, fewestSampled = 5, 1 << 18, 4 // so that it is quick after a time budget has run out
 	owners := map[word][]*Part{}
 	for id := 1; id < s.Parts(); id++ {
-		if part := s.Part(PartID(id)); part.Image[0]&PartialClass == 0 {
-			owners[part.Image[0]] = append(owners[part.Image[0]], part)
+		if part := s.Part(PartID(id)); part.Owner&PartialClass == 0 {
+			owners[part.Owner] = append(owners[part.Owner], part)
 		}
 	}
 	largest := slices.SortedFunc(maps.Keys(owners), func(a, b word) int {
@@ -60,7 +60,7 @@ func (s *Space) Growth() []Growth {
 			growth[twin].Twins = true
 			continue
 		case g.Thread:
-			sampled := max(fewestSampled, sampledWords/len(parts[len(parts)-1].Image))
+			sampled := max(fewestSampled, sampledWords/len(stepper.Image(parts[len(parts)-1])))
 			g.Name, g.Variables = stepper.variety(parts, max(1, len(parts)/sampled))
 			if g.Name = cmp.Or(label.Name, g.Name); slot == MainSlot {
 				g.Name = "main"

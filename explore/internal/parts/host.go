@@ -34,12 +34,8 @@ func (s stepperHost) Locate(name word) word {
 	if r.before.ID == 0 {
 		s.M.Limit("a shared object is used that the state does not have")
 	}
-	shift := word(len(s.M.Heap) - 1)
-	s.M.Heap = append(s.M.Heap, r.before.Image[1:]...)
-	for _, at := range r.before.relocs {
-		s.M.Heap[shift+word(at)] += shift
-	}
-	r.Object, s.M.Hot = shift+1, s.M.Hot || r.before.hot
+	before := s.open(r.before)
+	r.Object, s.M.Hot = s.M.Unpack(before.words, before.relocs), s.M.Hot || r.before.hot
 	s.Roots = append(s.Roots, r)
 	if i := s.countOf(slot); i >= 0 {
 		s.add(s.M.Heap[r.Object:], s.Out.Counts[i].Amount)

@@ -60,13 +60,13 @@ func (s *Stepper) leakToObject() {
 }
 
 // pass notes what a step that may have passed a leaked object on left in a shared one.
-func (k *leaks) pass(m *machine.Machine, part *Part) {
-	m.EachObject(part.Image, func(at int, l *bytecode.Layout) {
-		if part.Image[at]&mem.FlagLeaked != 0 && at > 1 {
+func (k *leaks) pass(m *machine.Machine, image []word, names []Name) {
+	m.EachObject(image, func(at int, l *bytecode.Layout) {
+		if image[at]&mem.FlagLeaked != 0 && at > 1 {
 			k.note(m, fieldKey{layout: word(l.ID)}, passedOn)
 		}
 	})
-	for _, name := range part.Names {
+	for _, name := range names {
 		if entry := m.Entry(word(name)); entry.Layout.CanLeak() && (entry.Words == nil || entry.Words[0]&mem.FlagLeaked != 0) {
 			k.note(m, fieldKey{layout: word(entry.Layout.ID)}, passedOn)
 		}

@@ -91,8 +91,13 @@ func (o *Outcome) MannerOn(slot Slot) ir.Manner {
 
 // OnlyRecounts reports whether a step changes what mates share in nothing but its count of references, which
 // stays above 0. Nothing can tell that, unless it is the last release or the program has a Weak.
-func (s *Space) OnlyRecounts(slot Slot, before, after *Part) bool {
+func (s *Stepper) OnlyRecounts(slot Slot, before, after *Part) bool {
 	const count = 1 + mem.Identity
-	return s.SharedByMates(slot) && s.Slot(slot).Family.like.Layout.Counted && !s.Program.Uses(ir.Upgrade) && !s.Program.Uses(ir.RefCount) &&
-		after.Image[count]&mem.LowHalf != 0 && slices.Equal(before.Image[:count], after.Image[:count]) && slices.Equal(before.Image[count+1:], after.Image[count+1:])
+	if !s.Space.SharedByMates(slot) || !s.Space.Slot(slot).Family.like.Layout.Counted || s.M.Uses(ir.Upgrade) || s.M.Uses(ir.RefCount) {
+		return false
+	}
+	s.Kept = append(s.Kept[:0], s.Image(before)...)
+	changed := s.Image(after)
+	s.Kept[count] = changed[count]
+	return changed[count]&mem.LowHalf != 0 && slices.Equal(s.Kept, changed)
 }

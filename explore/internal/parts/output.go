@@ -17,7 +17,7 @@ const (
 func (s *Stepper) WithPrinted(output *Part, text string) *Part {
 	last := make([]byte, outputLink, outputLink+outputBlock)
 	if output.ID != 0 {
-		last = append(last[:0], s.M.Text(output.Image[1])...)
+		last = append(last[:0], s.M.Text(output.whole.words[1])...)
 	}
 	for text != "" {
 		if len(last) == outputLink+outputBlock {
@@ -35,7 +35,7 @@ func (s *Stepper) Output(output *Part) string {
 		return ""
 	}
 	var blocks [][]byte
-	for link := output.Image[1]; link != 0; link = binary.LittleEndian.Uint64(s.M.Text(link)) {
+	for link := output.whole.words[1]; link != 0; link = binary.LittleEndian.Uint64(s.M.Text(link)) {
 		blocks = append(blocks, s.M.Text(link)[outputLink:])
 	}
 	slices.Reverse(blocks)
@@ -56,5 +56,5 @@ func (s *Stepper) Number(output *Part) int32 {
 	if output.ID == 0 {
 		return 0
 	}
-	return int32(output.Image[1])
+	return int32(output.whole.words[1])
 }

@@ -22,14 +22,18 @@ type extent struct{ start, end word }
 // every object in it still has its header and its references. The copier does not
 // learn that those objects are taken; see reachesRecopied.
 func (s *Stepper) recopy(before *Part, object word) bool {
-	if before == nil || len(before.Image) < recopyFrom || s.collected || s.M.Options.Poison {
+	if before == nil || s.collected || s.M.Options.Poison {
 		return false
 	}
-	c, image, shift := &s.M.Copier, before.Image, object-1
+	opened := s.open(before)
+	if len(opened.words) < recopyFrom {
+		return false
+	}
+	c, image, shift := &s.M.Copier, opened.words, object-1
 	at := extent{object, shift + word(len(image))}
 	c.Out = append(c.Out, s.M.Heap[at.start:at.end]...)
 	if shift != 0 {
-		for _, reloc := range before.relocs {
+		for _, reloc := range opened.relocs {
 			c.Out[reloc] -= shift
 		}
 	}
@@ -44,7 +48,7 @@ func (s *Stepper) recopy(before *Part, object word) bool {
 		c.Out = c.Out[:1]
 		return false
 	}
-	c.Relocs, s.recopied = append(c.Relocs, before.relocs...), append(s.recopied, at)
+	c.Relocs, s.recopied = append(c.Relocs, opened.relocs...), append(s.recopied, at)
 	return true
 }
 

@@ -8,6 +8,7 @@ import (
 	"pepcheck/internal/source"
 	"pepcheck/sched"
 	"pepcheck/sched/vm/bytecode"
+	"pepcheck/sched/vm/intern"
 	"pepcheck/sched/vm/machine"
 	"pepcheck/sched/vm/mem"
 )
@@ -28,23 +29,22 @@ type Space struct {
 
 	slots bytecode.Table[SlotInfo] // grows under Program.naming
 
-	untimed sync.Map // by Hash, the first *Part, if the program reads the clock
-
 	numbering sync.Mutex
 	parts     bytecode.Table[*Part]
-	shards    [64]struct {
-		sync.Mutex
-		parts map[[2]uint64]*Part
-	}
+	byImage   intern.Index
+	untimed   intern.Index // by Hash, the first part, if the program reads the clock
+
+	Packing Packing // may be set before the first part is interned
+	packed  packedParts
 }
 
 // NewSpace returns an empty space.
 func NewSpace(p *bytecode.Program, options machine.Options) *Space {
 	s := &Space{
-		Program: p, options: options, families: map[string]*Family{},
+		Program: p, options: options, Packing: UsualPacking, families: map[string]*Family{},
 		leaked: map[fieldKey]leakFacts{}, lateAt: map[fieldKey]source.Span{},
 	}
-	s.parts.Add(&Part{Asleep: NoSlot, Joining: NoSlot}) // PartID 0: the slot is empty
+	s.parts.Add(&Part{Summary: &Summary{Asleep: NoSlot, Joining: NoSlot}}) // PartID 0: the slot is empty
 	s.slots.Add(SlotInfo{Thread: true, Immortal: true})
 	s.slots.Add(SlotInfo{Immortal: true})
 	return s
@@ -67,42 +67,65 @@ const (
 )
 
 // A Part is the state of one thread, with all that it alone can reach, or of one
-// shared object. Its contents never change.
+// shared object. Its contents never change, and are its image; see Stepper.Image.
 type Part struct {
 	// What a search reads at each move comes first, to share a cache line.
-	Hash     [2]uint64 // of the image, which includes its slot or class, without its Times
-	like     *Part     // whose rank it shares, if any
-	rank     atomic.Int64
-	NameBits uint64 // a bit for each of Names, modulo 64
-	SlotBits uint64 // a bit for each of Slots below 64
-	ID       PartID
-	Status   Status
+	*Summary
+	Hash    [2]uint64 // of the image, which includes its slot or class, without its Times
+	clocked *clocked  // nil unless the program reads the clock
+	rank    atomic.Int64
+	ID      PartID
 
-	key     [2]uint64 // of the whole image
-	PC      int32     // where a running thread is paused
-	Asleep  Slot      // the condition that the thread sleeps on, or NoSlot
-	Joining Slot      // the thread that it waits to join, or NoSlot
-	Holds   []Hold    // the thread's locks and marks
+	rope     intern.Rope // its image, if that is packed
+	Times    *Times      // nil in a program that takes no Tick
+	notified atomic.Pointer[Part]
+}
 
-	HoldsWhileParked bool // one of its tasks holds a lock and is parked for one
+// clocked is what a part needs if others may have its Hash.
+type clocked struct {
+	key  [2]uint64     // the hash of the whole image
+	rank *atomic.Int64 // that of the first of them
+}
 
-	Times *Times // nil in a program that takes no Tick
+// key returns the hash of the whole image.
+func (p *Part) key() [2]uint64 {
+	if p.clocked != nil {
+		return p.clocked.key
+	}
+	return p.Hash
+}
+
+// A Summary is what a search needs to know of a part without its image. Packed parts share theirs.
+type Summary struct {
+	whole image // unless the part is packed
+	Owner word  // word 0 of the image
 
 	Names []Name // the names it refers to that are not immortal, sorted
 	Slots []Slot // the slots among them
+	Holds []Hold // the thread's locks and marks
 
-	// Image is a heap whose first object is the thread or shared object. Word 0
-	// is the slot, or for a thread its class: threads of one class can swap slots.
-	Image    []word
-	relocs   []int32
-	hot      bool // see machine.hot
-	notified atomic.Pointer[Part]
+	PC      int32 // where a running thread is paused
+	Asleep  Slot  // the condition that the thread sleeps on, or NoSlot
+	Joining Slot  // the thread that it waits to join, or NoSlot
+
+	HoldsWhileParked bool // one of its tasks holds a lock and is parked for one
+	hot              bool // see machine.hot
+
+	Status   Status
+	NameBits uint64 // a bit for each of Names, modulo 64
+	SlotBits uint64 // a bit for each of Slots below 64
+}
+
+// A wholePart is a part that is not packed, with the end of its summary beside its own start.
+type wholePart struct {
+	summary Summary
+	part    Part
 }
 
 // Rank is the search's to set; 0 until it does. Parts with one Hash have one rank.
 func (p *Part) Rank() *atomic.Int64 {
-	if p.like != nil {
-		return &p.like.rank
+	if p.clocked != nil {
+		return p.clocked.rank
 	}
 	return &p.rank
 }
@@ -120,49 +143,75 @@ func (s *Space) Part(id PartID) *Part { return s.parts.At(id) }
 func (s *Space) Parts() int { return int(s.parts.Filled.Load()) }
 
 // Intern returns the one part with this image, which it copies if it is new.
-func (s *Stepper) Intern(image []word, relocs []int32) *Part {
-	sum := machine.HashWords(image)
-	hash := [2]uint64{sum.Lo, sum.Hi}
-	recent := &s.recent[hash[1]%uint64(len(s.recent))]
-	if *recent == nil || (*recent).key != hash {
-		*recent = s.internShared(hash, image, relocs)
+func (s *Stepper) Intern(words []word, relocs []int32) *Part {
+	sum := machine.HashWords(words)
+	key := [2]uint64{sum.Lo, sum.Hi}
+	recent := &s.recent[key[1]%uint64(len(s.recent))]
+	if space := s.Space; *recent == nil || (*recent).key() != key {
+		*recent = space.Part(space.byImage.Intern(key[0],
+			func(id PartID) bool { return space.Part(id).key() == key },
+			func() PartID { return s.newPart(key, image{words, relocs}) }))
 	}
-	if !machine.EqualWords((*recent).Image, image) {
+	switch part := *recent; {
+	case part.rope == 0 && !machine.EqualWords(part.whole.words, words):
 		panic(&bytecode.Limit{Reason: "two parts of the state have the same 128-bit hash"})
+	case part.rope != 0 && s.M.Options.Poison:
+		s.auditPacked(part, words)
 	}
 	return *recent
 }
 
-func (s *Stepper) internShared(hash [2]uint64, image []word, relocs []int32) *Part {
-	space := s.Space
-	shard := &space.shards[hash[0]%uint64(len(space.shards))]
-	shard.Lock()
-	defer shard.Unlock()
-	part := shard.parts[hash]
-	if part == nil {
-		part = &Part{Hash: hash, key: hash, Asleep: NoSlot, Joining: NoSlot, Image: slices.Clone(image), relocs: slices.Clone(relocs)}
-		s.summarise(part)
-		s.surveyTimes(part)
-		space.numbering.Lock()
-		part.ID = PartID(space.Parts())
-		space.parts.Add(part)
-		space.numbering.Unlock()
-		if shard.parts == nil {
-			shard.parts = map[[2]uint64]*Part{}
-		}
-		shard.parts[hash] = part
+func (s *Stepper) newPart(key [2]uint64, im image) PartID {
+	space, summary := s.Space, &s.summary
+	s.summarise(summary, im.words)
+	var part *Part
+	if rope := s.pack(im); rope != 0 {
+		part = &Part{Summary: s.shareSummary(summary), rope: rope}
+	} else {
+		whole := &wholePart{summary: summary.clone()}
+		whole.summary.whole = image{slices.Clone(im.words), slices.Clone(im.relocs)}
+		part, whole.part.Summary = &whole.part, &whole.summary
 	}
-	return part
+	part.Hash = key
+	s.surveyTimes(part, im.words)
+	space.number(part)
+	if part.rope != 0 {
+		s.opened.room(part.ID, len(im.words)).copyFrom(im)
+	}
+	if part.clocked != nil {
+		part.clocked.rank = &space.Part(space.untimed.Intern(part.Hash[0],
+			func(id PartID) bool { return space.Part(id).Hash == part.Hash },
+			func() PartID { return part.ID })).rank
+	}
+	return part.ID
 }
 
-// summarise fills in what the search reads of a new part.
-func (s *Stepper) summarise(part *Part) {
-	if part.Image[0] == word(OutputSlot) {
+func (s *Space) number(part *Part) {
+	s.numbering.Lock()
+	defer s.numbering.Unlock()
+	part.ID = PartID(s.Parts())
+	s.parts.Add(part)
+}
+
+// clone returns a copy with lists of its own.
+func (s *Summary) clone() Summary {
+	c := *s
+	c.Names, c.Slots, c.Holds = cloned(s.Names), cloned(s.Slots), cloned(s.Holds)
+	return c
+}
+
+// cloned is slices.Clone, but keeps no hold on the storage of an empty list.
+func cloned[T any](list []T) []T { return append([]T(nil), list...) }
+
+// summarise makes part the summary of an image, and reuses its lists.
+func (s *Stepper) summarise(part *Summary, image []word) {
+	*part = Summary{Owner: image[0], Asleep: NoSlot, Joining: NoSlot, Names: part.Names[:0], Slots: part.Slots[:0], Holds: part.Holds[:0]}
+	if part.Owner == word(OutputSlot) {
 		return
 	}
-	s.surveyObjects(part)
-	record := part.Image[1:]
-	if part.Image[0]&PartialClass != 0 {
+	s.surveyObjects(part, image)
+	record := image[1:]
+	if part.Owner&PartialClass != 0 {
 		part.Status = Running
 		return
 	}
@@ -176,7 +225,7 @@ func (s *Stepper) summarise(part *Part) {
 		part.Status = Spinning
 	case mem.StatusRunning:
 		part.Status = Running
-		saved := part.Image[record[mem.ThreadStack]:]
+		saved := image[record[mem.ThreadStack]:]
 		part.PC = savedPC(saved)
 		switch pc := part.PC; s.M.Code[pc].KernelOp() {
 		case sched.Exit:
@@ -190,28 +239,27 @@ func (s *Stepper) summarise(part *Part) {
 	if condition := record[mem.ThreadAsleep]; condition != 0 {
 		part.Asleep = s.M.Entry(condition).Slot
 	}
-	for object, mark := range machine.Holds(part.Image, 1) {
+	for object, mark := range machine.Holds(image, 1) {
 		part.Holds = append(part.Holds, Hold{s.M.Entry(object).Slot, uint32(mark)})
 	}
-	part.HoldsWhileParked = machine.HoldsWhileParked(part.Image, 1)
+	part.HoldsWhileParked = machine.HoldsWhileParked(image, 1)
 }
 
 func savedPC(saved []word) int32 { return int32(saved[mem.StackStart+saved[mem.StackRefs]+2]) }
 
 // surveyObjects fills in Names, Slots and hot.
-func (s *Stepper) surveyObjects(part *Part) {
-	clear(s.found)
+func (s *Stepper) surveyObjects(part *Summary, image []word) {
+	s.surveys++
 	visit := func(object []word) {
 		for _, offset := range s.M.RefsOf(object) {
-			if ref := object[offset]; ref&mem.TagMask == mem.TagName && !s.M.Entry(ref).Immortal && !s.found[Name(ref)] {
-				s.found[Name(ref)] = true
+			if ref := object[offset]; ref&mem.TagMask == mem.TagName && s.firstMeets(Name(ref)) && !s.M.Entry(ref).Immortal {
 				part.Names, part.NameBits = append(part.Names, Name(ref)), part.NameBits|1<<(Name(ref)%64)
 			}
 		}
 	}
-	s.M.EachObject(part.Image, func(at int, l *bytecode.Layout) {
-		visit(part.Image[at:])
-		part.hot = part.hot || s.isHot(part.Image[at:], l)
+	s.M.EachObject(image, func(at int, l *bytecode.Layout) {
+		visit(image[at:])
+		part.hot = part.hot || s.isHot(image[at:], l)
 	})
 	for i := 0; i < len(part.Names); i++ {
 		if entry := s.M.Entry(word(part.Names[i])); entry.Words != nil {
@@ -224,20 +272,31 @@ func (s *Stepper) surveyObjects(part *Part) {
 	slices.Sort(part.Slots)
 }
 
+// firstMeets reports whether the survey under way has not met a name before.
+func (s *Stepper) firstMeets(name Name) bool {
+	if missing := int(name) + 1 - len(s.metIn); missing > 0 {
+		s.metIn = append(s.metIn, make([]uint32, missing)...)
+	}
+	before := s.metIn[name]
+	s.metIn[name] = s.surveys
+	return before != s.surveys
+}
+
 // Notified returns a sleeping thread as it is once it has been notified.
 func (s *Stepper) Notified(thread *Part) *Part {
 	woken := thread.notified.Load()
 	if woken == nil {
-		image := slices.Clone(thread.Image)
-		image[1+mem.ThreadAsleep] = 0
-		woken = s.Intern(image, thread.relocs)
+		asleep := s.open(thread)
+		words := slices.Clone(asleep.words)
+		words[1+mem.ThreadAsleep] = 0
+		woken = s.Intern(words, asleep.relocs)
 		thread.notified.Store(woken)
 	}
 	return woken
 }
 
 // Failure describes a thread that is Failing.
-func (s *Stepper) Failure(thread *Part) machine.Failure { return s.M.FailureOf(thread.Image[1:]) }
+func (s *Stepper) Failure(thread *Part) machine.Failure { return s.M.FailureOf(s.Image(thread)[1:]) }
 
 // ExitStatus returns the status of a thread that is Exiting.
 func (s *Stepper) ExitStatus(thread *Part) int {

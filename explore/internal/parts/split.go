@@ -32,11 +32,13 @@ func (s *Stepper) Split() {
 	var start [2]int
 	for _, r := range s.Roots {
 		part, image := r.before, s.images[start[0]:r.end[0]]
-		if part == nil || !machine.EqualWords(image, part.Image) {
+		if part == nil || !machine.EqualWords(image, part.whole.words) {
 			part = s.Intern(image, s.relocs[start[1]:r.end[1]])
+		}
+		if part != r.before {
 			o.Drops = o.Drops || r.before != nil && Drops(r.before, part)
 			if s.passesOpen && part.Status == NotThread {
-				s.leaks.pass(&s.M, part)
+				s.leaks.pass(&s.M, image, part.Names)
 			}
 		}
 		if r.Weak {
@@ -196,7 +198,7 @@ func (s *Stepper) publish(ref word, immortal bool) word {
 // this way does not count, or a list that moves on would never use a slot again.
 func (s *Stepper) keeperOf(object word) Slot {
 	for _, r := range s.Roots {
-		if r.shares && r.before != nil && !s.collected && r.Object <= object && object < r.Object+word(len(r.before.Image)-1) &&
+		if r.shares && r.before != nil && !s.collected && r.Object <= object && object < r.Object+word(len(s.Image(r.before))-1) &&
 			!s.Space.Slot(r.Slot).Family.kept {
 			return r.Slot
 		}

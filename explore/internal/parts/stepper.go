@@ -81,9 +81,17 @@ type Stepper struct {
 	images []word // the result of a split, one image after another
 	relocs []int32
 	recent [1 << 12]*Part
-	found  map[Name]bool
 	work   []word
 	Kept   []word
+
+	// For new parts:
+	summary Summary
+	times   Times
+	masked  []word
+	surveys uint32   // so far; fewer than there are parts
+	metIn   []uint32 // by Name, the latest survey that met it
+	packer  packer
+	opened  openImages
 }
 
 // A root is a shared object or new thread that the step has in its heap.
@@ -101,7 +109,8 @@ type root struct {
 
 // NewStepper returns a stepper, which needs a Driver before it can step.
 func (s *Space) NewStepper() *Stepper {
-	stepper := &Stepper{Space: s, taken: map[*Family]int{}, found: map[Name]bool{}, leaks: leaks{s, map[fieldKey]leakFacts{}}}
+	stepper := &Stepper{Space: s, taken: map[*Family]int{}, leaks: leaks{s, map[fieldKey]leakFacts{}}}
+	stepper.opened.size, stepper.packer.ropes = s.Packing.Open, &s.packed.ropes
 	stepper.M.Init(s.Program, s.options, stepperHost{stepper})
 	stepper.M.Copier.Named = map[word]word{}
 	return stepper
@@ -142,7 +151,7 @@ func (s *Stepper) Step(thread *Part, env Env) *Outcome {
 }
 
 func (s *Stepper) step(thread *Part, env Env, mostOps int) (again int) {
-	s.Reset(env, thread.Image[0])
+	s.Reset(env, thread.Owner)
 	s.Start = thread
 	s.Attempt(func() {
 		s.Begin(thread)
@@ -209,7 +218,7 @@ func (s *Stepper) Attempt(step func()) {
 
 // Begin makes a thread's image the heap, and enters the thread.
 func (s *Stepper) Begin(thread *Part) {
-	s.M.Heap, s.M.Texts, s.M.TextBytes = append(s.M.Heap[:0], thread.Image...), s.M.Texts[:0], 0
+	s.M.Heap, s.M.Texts, s.M.TextBytes = append(s.M.Heap[:0], s.Image(thread)...), s.M.Texts[:0], 0
 	s.begun, s.M.CollectAt, s.M.Hot = thread, max(machine.MinimumHeap, 3*len(s.M.Heap)), thread.hot
 	if s.M.Globals != s.Space.globals {
 		s.M.Globals = s.Space.globals
@@ -228,7 +237,7 @@ func (s *Stepper) add(atomic []word, amount word) {
 
 // Counted returns an atomic after a Count.
 func (s *Stepper) Counted(atomic *Part, amount uint64) *Part {
-	s.Kept = append(s.Kept[:0], atomic.Image...)
+	s.Kept = append(s.Kept[:0], s.Image(atomic)...)
 	s.add(s.Kept[1:], amount)
 	return s.Intern(s.Kept, nil)
 }

@@ -38,7 +38,7 @@ func (t Tally) Add(p bytecode.Pass) bool {
 // That has a Tally, the sum of the Waits, and the number of Adds.
 func (s *Stepper) Tallied(before *Part, passes []bytecode.Pass) *Part {
 	image := append(s.Kept[:0], make([]word, 4+2*len(s.M.Variant.Loops))...)
-	copy(image, before.Image)
+	copy(image, s.Image(before))
 	image[0], s.Kept = word(OutputSlot), image
 	tally, waits, adds := Tally(image[1:]), &image[len(image)-2], &image[len(image)-1]
 	for _, p := range passes {

@@ -16,34 +16,42 @@ type Times struct {
 	Deadlines []word // of its timers, likewise
 }
 
-// Clock returns the words of a part that IsClock.
-func (p *Part) Clock() []word { return p.Image[1:] }
+// Clock returns the words of a part that IsClock. That has no references, so it is never packed.
+func (p *Part) Clock() []word { return p.whole.words[1:] }
 
 // surveyTimes fills in a new part's Times. If the program reads the clock, parts that
-// differ in nothing else get the same Hash and Rank.
-func (s *Stepper) surveyTimes(part *Part) {
-	if !s.M.Ticks() || part.Image[0] == word(OutputSlot) {
+// differ in nothing else get the same Hash.
+func (s *Stepper) surveyTimes(part *Part, image []word) {
+	if !s.M.Ticks() || part.Owner == word(OutputSlot) {
 		return
 	}
-	times := &Times{Due: s.M.AppendDue(nil, part.Image), IsClock: s.M.Layouts[part.Image[1]&mem.LayoutMask].Shape == bytecode.ShapeClock}
-	if part.Times = times; !s.M.ReadsClock {
-		return
-	}
-	times.Instants = appendInstants(nil, part.Image)
-	for _, name := range part.Names {
-		times.Instants = appendInstants(times.Instants, s.M.Entry(word(name)).Words)
-	}
-	s.M.EachObject(part.Image, func(at int, l *bytecode.Layout) {
-		if l.Shape == bytecode.ShapeTimer {
-			times.Deadlines = append(times.Deadlines, part.Image[at+mem.TimerDeadline])
+	times := &s.times
+	times.Due, times.IsClock = s.M.AppendDue(times.Due[:0], image), s.M.Layouts[image[1]&mem.LayoutMask].Shape == bytecode.ShapeClock
+	if s.M.ReadsClock {
+		times.Instants, times.Deadlines = appendInstants(times.Instants[:0], image), times.Deadlines[:0]
+		for _, name := range part.Names {
+			times.Instants = appendInstants(times.Instants, s.M.Entry(word(name)).Words)
 		}
-	})
-	masked := slices.Clone(part.Image)
-	s.M.MaskTimes(masked)
-	sum := machine.HashWords(masked)
-	part.Hash = [2]uint64{sum.Lo, sum.Hi}
-	like, _ := s.Space.untimed.LoadOrStore(part.Hash, part)
-	part.like = like.(*Part)
+		s.M.EachObject(image, func(at int, l *bytecode.Layout) {
+			if l.Shape == bytecode.ShapeTimer {
+				times.Deadlines = append(times.Deadlines, image[at+mem.TimerDeadline])
+			}
+		})
+		s.masked = append(s.masked[:0], image...)
+		s.M.MaskTimes(s.masked)
+		sum := machine.HashWords(s.masked)
+		part.Hash, part.clocked = [2]uint64{sum.Lo, sum.Hi}, &clocked{key: part.Hash}
+	}
+	if part.rope != 0 {
+		part.Times = s.shareTimes(times)
+	} else {
+		part.Times = new(times.clone())
+	}
+}
+
+// clone returns a copy with lists of its own.
+func (t *Times) clone() Times {
+	return Times{t.IsClock, cloned(t.Due), cloned(t.Instants), cloned(t.Deadlines)}
 }
 
 func appendInstants(instants, words []word) []word {
@@ -73,12 +81,13 @@ func (s *Stepper) ConstantInstants() (instants []word) {
 
 // Later returns a thread, or the clock, as it is after a Tick; see machine.PassTime.
 func (s *Stepper) Later(part *Part, now word, choice int32, idle word) *Part {
-	s.Kept = append(s.Kept[:0], part.Image...)
+	before := s.open(part)
+	s.Kept = append(s.Kept[:0], before.words...)
 	s.M.PassTime(s.Kept, now, choice, idle)
-	if machine.EqualWords(s.Kept, part.Image) {
+	if machine.EqualWords(s.Kept, before.words) {
 		return part
 	}
-	return s.Intern(s.Kept, part.relocs)
+	return s.Intern(s.Kept, before.relocs)
 }
 
 // Lend implements machine.Host. The step depends on the object, though it does not touch it.
@@ -89,7 +98,11 @@ func (s stepperHost) Lend(name word) machine.Loan {
 	}
 	if slot != NoSlot {
 		if part := s.env.Part(slot); part.ID != 0 {
-			return machine.Loan{Image: part.Image, Relocs: part.relocs}
+			lent := *s.open(part)
+			if part.rope != 0 { // a loan outlasts the next open
+				lent = image{slices.Clone(lent.words), slices.Clone(lent.relocs)}
+			}
+			return machine.Loan{Image: lent.words, Relocs: lent.relocs}
 		}
 	}
 	panic(&bytecode.Limit{Reason: "there is nothing to look ahead with"})

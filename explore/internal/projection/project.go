@@ -102,13 +102,13 @@ func (s *projector) project(thread *parts.Part) *parts.Part {
 		return nil
 	}
 	s.M.Pause()
-	image := s.CopyThread(thread.Image[0] | parts.PartialClass)
+	image := s.CopyThread(thread.Owner | parts.PartialClass)
 	return s.Intern(image, s.M.Copier.Relocs)
 }
 
 // Head is Step for a projection, up to the trap. It is nil if that is no use.
 func (s *projector) Head(projected *parts.Part, env parts.Env) *parts.Outcome {
-	s.Reset(env, projected.Image[0]&^parts.PartialClass)
+	s.Reset(env, projected.Owner&^parts.PartialClass)
 	defer func() { s.M.Trapped, s.M.Code = false, s.M.Program.Code }()
 	usable := false
 	s.Attempt(func() {
@@ -137,7 +137,7 @@ func (s *projector) Head(projected *parts.Part, env parts.Env) *parts.Outcome {
 // Tail returns thread as it is at the end of the step that Head began on its
 // projection and left as cut, or nil if the rest of that step is more than local code.
 func (s *projector) Tail(thread, cut *parts.Part) (after *parts.Part) {
-	s.Reset(noEnv{}, thread.Image[0])
+	s.Reset(noEnv{}, thread.Owner)
 	s.Attempt(func() {
 		s.Begin(thread)
 		s.numbers = s.numbers[:0]

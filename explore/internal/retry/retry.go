@@ -50,7 +50,7 @@ func Pure(s *parts.Stepper) (pure bool) {
 	if s.M.Status() != mem.StatusRunning || len(s.Roots) > 1 || len(o.Passes) > passes {
 		return false
 	}
-	if s.M.Pause(); slices.Equal(s.CopyThread(s.Class), s.Start.Image) {
+	if s.M.Pause(); slices.Equal(s.CopyThread(s.Class), s.Image(s.Start)) {
 		return true
 	}
 	if s.M.Pending() != sched.Load || s.SlotOf(s.M.Target()) != s.Roots[0].Slot {
@@ -58,7 +58,7 @@ func Pure(s *parts.Stepper) (pure bool) {
 	}
 	again, result := pastLoad(s)
 	again = slices.Clone(again)
-	s.M.Heap = append(s.M.Heap[:0], s.Start.Image...)
+	s.M.Heap = append(s.M.Heap[:0], s.Image(s.Start)...)
 	s.M.Enter(1)
 	first, same := pastLoad(s)
 	return first != nil && result == same && slices.Equal(first, again)

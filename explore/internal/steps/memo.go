@@ -20,7 +20,8 @@ type memo struct {
 	changes   []Change      // the storage that steps slice
 	sums      *[1 << 10]sum // the latest, by their hashes
 	extras    []*extras     // the first few
-	path      []asked       // by the step that is being computed
+	details   parts.Details
+	path      []asked // by the step that is being computed
 
 	hits, misses int // since it was last emptied
 	serial       uint64
@@ -58,7 +59,7 @@ type Step struct {
 	watched   bool         // one of numbers is not 0
 	extras    *extras      // if it is taken, and is not simple
 	Changes   []Change
-	Detail    *parts.Outcome // nil if nothing else is needed
+	Detail    *parts.Outcome // nil if nothing else is needed; the step's own only with KeepDetails, see parts.Details
 	Footprint conflict.Footprint
 	Serial    uint64 // no other step of its expander has it
 	numbers   [MostWatchers]int32
@@ -141,8 +142,16 @@ func (x *Expander) insert(thread parts.PartID, leaf Step, o *parts.Outcome) {
 	}
 	*at = x.add(leaf)
 	if step := &x.steps[len(x.steps)-1]; o != nil && (x.offer(step, o) || !step.simple || x.KeepDetails) {
-		step.Detail = o.Clone()
+		step.Detail = x.keep(o)
 	}
+}
+
+// keep returns the Detail for an outcome.
+func (x *Expander) keep(o *parts.Outcome) *parts.Outcome {
+	if x.KeepDetails {
+		return o.Clone()
+	}
+	return x.details.Share(o)
 }
 
 // reserve makes room for more edges.

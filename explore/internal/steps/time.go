@@ -167,8 +167,8 @@ func (x *Expander) tick(choice int32) {
 	clock, now := x.clockOf(x.From), x.now()
 	for slot, id := range x.From.Parts {
 		if part := x.Space.Part(id); part == clock || part.Status != parts.NotThread && len(part.Times.Due) > 0 {
+			x.Work += len(x.Stepper.Image(part))
 			x.Put(parts.Slot(slot), x.Stepper.Later(part, now, choice, x.timeLeft).ID)
-			x.Work += len(part.Image)
 		}
 	}
 	if x.OnTick != nil {
