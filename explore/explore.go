@@ -66,8 +66,8 @@ func Explore(ctx context.Context, program *ir.Program, options Options) (result.
 	}
 	rehearse()
 	report.Diagnostics = hazard.Warnings(compiled.Hazards.List())
-	shown, unsaved := warnings(task, options)
-	report.Diagnostics = append(report.Diagnostics, shown...)
+	shown, runs, unsaved := warnings(task, options)
+	report.Diagnostics, report.WarningRuns = append(report.Diagnostics, shown...), runs
 	settled := end.settles(options)
 	if !report.Complete && !settled && !errors.Is(end.err, search.ErrStopped) {
 		explainEnd(&report, end, options)

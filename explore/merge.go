@@ -161,11 +161,12 @@ func shardsAre(indices []int, count int) string {
 func mergeReports(parts []Part, gaps []string) *result.Report {
 	prover := parts[max(0, slices.IndexFunc(parts, isWhole))].Report
 	all := &result.Report{Program: prover.Program, Verdict: result.Inconclusive, Complete: gaps == nil, Reason: strings.Join(gaps, "; ")}
-	all.Stats.Strategy = prover.Stats.Strategy
+	all.Stats.Strategy, all.WarningRuns = prover.Stats.Strategy, map[string]*result.Run{}
 	for _, p := range parts {
 		r := p.Report
 		all.Verdict = result.Worst(all.Verdict, r.Verdict)
 		all.Diagnostics, all.Files = append(all.Diagnostics, r.Diagnostics...), append(all.Files, r.Files...)
+		maps.Copy(all.WarningRuns, r.WarningRuns)
 		all.Findings, all.Outcomes = append(all.Findings, r.Findings...), append(all.Outcomes, r.Outcomes...)
 		all.Assumptions, all.Coverage = append(all.Assumptions, r.Assumptions...), all.Coverage.Add(r.Coverage)
 		if r.Shard.Covered == result.Unfinished && all.Advice == nil {

@@ -15,7 +15,9 @@ import (
 	"pepcheck/explore/starvation"
 	"pepcheck/internal/ir"
 	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
+	"pepcheck/trace"
 	"pepcheck/trace/warning"
 )
 
@@ -91,11 +93,18 @@ func searchFairCycles(ctx context.Context, task *search.Task, work int) bool {
 	return starvation.Search(starvation.Options{Work: work, Stalls: stalls})(ctx, fair) == nil
 }
 
-// warnings returns what the runs have shown that the program does not ask to ignore, and saves their schedules.
-func warnings(task *search.Task, options Options) (list []source.Diagnostic, failure error) {
+// mostWarningSteps is how many steps are told of all the warnings' runs together. The others have only their schedules.
+const mostWarningSteps = 10_000
+
+// warnings returns what the runs have shown that the program does not ask to ignore.
+// It saves their schedules, and returns the steps of each.
+func warnings(task *search.Task, options Options) (list []source.Diagnostic, told map[string]*result.Run, failure error) {
 	if task.Warnings == nil {
-		return nil, nil
+		return nil, nil, nil
 	}
+	machine := task.Options(context.Background())
+	machine.Claim, machine.Overdue = nil, nil
+	told, room := map[string]*result.Run{}, mostWarningSteps
 	save := func(w search.Warning) (path string) {
 		// A run from a narrower search is one of the user's own, but a task's wait has a step more there.
 		if w.Config.Memory = task.Config.Memory; !task.Program.Uses(ir.FiberResume) {
@@ -105,6 +114,12 @@ func warnings(task *search.Task, options Options) (list []source.Diagnostic, fai
 			var err error
 			path, err = options.Save(w.Run, w.Config)
 			failure = errors.Join(failure, err)
+		}
+		if path != "" && told[path] == nil && len(w.Run.Steps) <= room {
+			machine.Config, room = w.Config, room-len(w.Run.Steps)
+			if run, err := trace.ExplainWarning(task.Program, machine, w.Run); err == nil { // a limit costs only the listing
+				told[path] = run
+			}
 		}
 		return path
 	}
@@ -116,14 +131,14 @@ func warnings(task *search.Task, options Options) (list []source.Diagnostic, fai
 	}
 	runs := task.Warnings.Statuses()
 	if len(runs) < 2 {
-		return list, failure
+		return list, told, failure
 	}
 	statuses := slices.SortedFunc(maps.Keys(runs), func(a, b int) int { return cmp.Compare(uint(b), uint(a)) }) // 0 comes last
-	first, machine := runs[statuses[0]], task.Options(context.Background())
-	machine.Config, machine.Claim, machine.Overdue = first.Config, nil, nil
+	first := runs[statuses[0]]
+	machine.Config = first.Config
 	shown, err := warning.Confirm(task.Program, machine, first.Run)
 	if err != nil || shown[0].Span.Ignores(shown[0].Code) {
-		return list, errors.Join(failure, err)
+		return list, told, errors.Join(failure, err)
 	}
 	d := shown[0]
 	d.Schedule = save(first)
@@ -134,5 +149,5 @@ func warnings(task *search.Task, options Options) (list []source.Diagnostic, fai
 		}
 		d.Notes = append(d.Notes, source.Note{Message: note})
 	}
-	return append(list, d), failure
+	return append(list, d), told, failure
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pepcheck/reports/result"
+	"pepcheck/sched"
 )
 
 const (
@@ -64,8 +65,16 @@ func cause(f *result.Finding, rows []row) []int {
 			items = append(items, item)
 		}
 	}
-	for i := range min(f.Cycle, maxCauseCycle) {
-		add(len(f.Steps) - f.Cycle + i)
+	addCycle := func() {
+		for i, left := len(f.Steps)-f.Cycle, maxCauseCycle; i < len(f.Steps) && left > 0; i++ {
+			if _, listed := origins[i]; listed {
+				add(i)
+				left--
+			}
+		}
+	}
+	if f.Kind == sched.Livelock || len(f.Waits) == 0 { // otherwise the cycle is only the rest of the program, running on
+		addCycle()
 	}
 	if len(f.Waits) == 0 {
 		add(len(f.Steps) - 1)
@@ -83,11 +92,17 @@ func cause(f *result.Finding, rows []row) []int {
 			}
 		}
 	}
+	addCycle()
 	for _, i := range decidingSteps(f) {
 		add(i)
 	}
 	for _, number := range f.NeedSteps {
 		add(number - 1)
+	}
+	for i := range f.Steps {
+		if f.Steps[i].Op == "fault" { // the run of a warning has no needs
+			add(i)
+		}
 	}
 	for next := 0; next < len(items); next++ {
 		if o, known := origins[items[next]]; known {

@@ -106,6 +106,11 @@ func TestHangsComeFirst(t *testing.T) {
 	b.serve(func(w io.Writer) error { return WriteContentionHTML(w, hungServer()) }, "light")
 	b.is("document.querySelector('h1 + h2').textContent", "Deadlock: task 9, task 3 and task 4 wait for each other, on ready and table")
 	b.shows("h2 + pre", "task 9 waits for room in ready")
+	t.Run("on a phone", func(t *testing.T) {
+		b := browser{t, b.ctx}
+		b.serve(func(w io.Writer) error { return WriteContentionHTML(w, hungServer()) }, "light")
+		b.fits("h2 + pre:not(.whole)")
+	})
 }
 
 func TestHoldersStandInForWakers(t *testing.T) {

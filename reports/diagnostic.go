@@ -20,15 +20,12 @@ const maxExcerpt = 160
 //	      |         hits
 func (p *printer) diagnostics(list []source.Diagnostic) {
 	for _, d := range list {
-		label, message := bad.of("error:"), d.Message
+		label := bad.of("error:")
 		if d.Severity == source.Warning {
 			label = caution.of("warning:")
-			if d.Code != "" {
-				message += " [" + d.Code + "]" // what a comment needs to silence it
-			}
 		}
 		p.paragraph()
-		p.located(d.Span, label, strong.of(message), d.Fix)
+		p.located(d.Span, label, strong.of(codedMessage(&d)), d.Fix)
 		for _, note := range d.Notes {
 			p.located(note.Span, hint.of("note:"), plain.of(note.Message), "")
 		}
@@ -36,6 +33,14 @@ func (p *printer) diagnostics(list []source.Diagnostic) {
 			p.line(strong.of("Replay it: "), plain.of(replayCommand(d.Schedule)))
 		}
 	}
+}
+
+// codedMessage adds to a warning the code that a comment needs to silence it.
+func codedMessage(d *source.Diagnostic) string {
+	if d.Severity == source.Warning && d.Code != "" {
+		return d.Message + " [" + d.Code + "]"
+	}
+	return d.Message
 }
 
 func (p *printer) located(span source.Span, label, message piece, fix string) {

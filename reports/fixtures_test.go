@@ -127,6 +127,32 @@ func warned(r *result.Report) *result.Report {
 	return r
 }
 
+// faultedReport is a deadlock that needs a fault and a stall, beside a thread that has no part in it.
+func faultedReport() *result.Report {
+	r := deadlockReport()
+	f := &r.Findings[0]
+	fault := step("pay", "fault", "", 6)
+	fault.Value, fault.Result = "write", "reset"
+	f.Steps = append(f.Steps, fault, result.Step{Thread: "clock", Op: "tick"})
+	f.Faults = []string{"the write finds its connection reset"}
+	f.Needs, f.NeedSteps = []string{"this needs a fault: " + f.Faults[0], "this needs a stall of 50ms"}, []int{5, 6}
+	f.Waits = append(f.Waits, result.Wait{Thread: "idler", Op: "sleep", Location: at(13)})
+	return r
+}
+
+// leakyReport is a proof with a warning about a run, in which a thread is left waiting.
+func leakyReport() *result.Report {
+	r := proofReport()
+	r.Diagnostics = []source.Diagnostic{{
+		Severity: source.Warning, Code: "left-waiting", Span: spanOf(r.Files[0], "to.lock()"), Message: "a thread can be left waiting here", Schedule: "left.schedule",
+	}}
+	r.WarningRuns = map[string]*result.Run{"left.schedule": {
+		Steps: []result.Step{step("main", "spawn", "pay", 12), step("pay", "lock", "checking", 4)},
+		Waits: []result.Wait{{Thread: "pay", Op: "lock", Object: "savings", Location: at(5)}},
+	}}
+	return r
+}
+
 // renamed gives the threads of deadlockReport long names, one of them in wide letters.
 func renamed(r *result.Report) *result.Report {
 	name := strings.NewReplacer("pay", "在庫予約を照合するワーカースレッドその一", "save", "payment-settlement-reconciliation-worker-eu-west-1").Replace

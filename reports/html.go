@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"slices"
 	"strings"
 
 	"pepcheck/internal/source"
@@ -21,6 +22,8 @@ var (
 	graphScript string
 	//go:embed page/causes.js
 	causesScript string
+	//go:embed page/diagnostics.js
+	diagnosticsScript string
 	//go:embed page/timeline.js
 	timelineScript string
 )
@@ -30,7 +33,7 @@ type (
 	pageData struct {
 		pageVerdict
 		Single      bool                `json:"single"`
-		Diagnostics string              `json:"diagnostics"`
+		Diagnostics []pageDiagnostic    `json:"diagnostics"`
 		Assumed     []string            `json:"assumed"` // by any test
 		Coverage    *pageCoverage       `json:"coverage"`
 		Tests       []pageTest          `json:"tests"`
@@ -45,14 +48,14 @@ type (
 	pageTest struct {
 		pageVerdict
 		pagePlace
-		Name            string        `json:"name"`
-		Brief           string        `json:"brief"` // what its row adds to the verdict
-		Remark          string        `json:"remark"`
-		Diagnostics     string        `json:"diagnostics"`
-		Lists           []section     `json:"lists"`
-		OutcomesHeading string        `json:"outcomesHeading"`
-		Outcomes        []pageOutcome `json:"outcomes"`
-		Runs            []pageRun     `json:"runs"`
+		Name            string           `json:"name"`
+		Brief           string           `json:"brief"` // what its row adds to the verdict
+		Remark          string           `json:"remark"`
+		Diagnostics     []pageDiagnostic `json:"diagnostics"`
+		Lists           []section        `json:"lists"`
+		OutcomesHeading string           `json:"outcomesHeading"`
+		Outcomes        []pageOutcome    `json:"outcomes"`
+		Runs            []pageRun        `json:"runs"`
 	}
 	pageCoverage struct {
 		Totals    string      `json:"totals"`
@@ -72,6 +75,7 @@ type (
 		Title   string      `json:"title"`
 		Causes  []pageCause `json:"causes"`
 		Notes   []pageNote  `json:"notes"`
+		Faults  int         `json:"faults"` // how many of the first notes are about them
 		Replay  string      `json:"replay"`
 		Output  string      `json:"output"`
 		Threads []string    `json:"threads"`
@@ -97,7 +101,7 @@ type (
 		pagePlace
 		Object   string           `json:"object,omitempty"`
 		Contents []result.Guarded `json:"contents,omitempty"`
-		Mark     string           `json:"mark,omitempty"` // "fail", or "odd" for a step with a remark
+		Mark     string           `json:"mark,omitempty"` // "fail", or "odd" for a fault, or a step with a remark or a note
 		Takes    bool             `json:"takes,omitempty"`
 		Frees    bool             `json:"frees,omitempty"`
 	}
@@ -119,7 +123,7 @@ func WriteHTML(w io.Writer, s *result.Suite) error {
 	answer, detail := headline(s)
 	page := pageData{
 		pageVerdict: pageVerdictOf(s.Verdict, answer, detail), Single: s.Single, Tests: []pageTest{}, Sources: map[string][]string{},
-		Diagnostics: asText(func(p *printer) { p.diagnostics(s.Diagnostics) }), Assumed: allVisible(anyAssumptions(s)),
+		Diagnostics: pageDiagnosticsOf(s.Diagnostics, nil), Assumed: allVisible(anyAssumptions(s)),
 	}
 	for _, t := range testsOf(s) {
 		page.Tests = append(page.Tests, pageTestOf(&t))
@@ -139,7 +143,7 @@ func WriteHTML(w io.Writer, s *result.Suite) error {
 	if s.Single {
 		subject = page.Tests[0].Name
 	}
-	return writePage(w, subject+": "+answer, asText(func(p *printer) { p.suite(s) }), graphScript+causesScript+timelineScript+pageScript, page)
+	return writePage(w, subject+": "+answer, asText(func(p *printer) { p.suite(s) }), graphScript+causesScript+diagnosticsScript+timelineScript+pageScript, page)
 }
 
 // writePage writes a script with its data, and text for a browser that runs none.
@@ -170,7 +174,7 @@ func pageTestOf(t *result.Test) pageTest {
 	if r.Verdict != result.Bug { // where they may name the cause
 		diagnostics = unsettled(r)
 	}
-	page.Diagnostics = asText(func(p *printer) { p.diagnostics(diagnostics) })
+	page.Diagnostics = pageDiagnosticsOf(diagnostics, r.WarningRuns)
 	page.Brief = rowRemark(r, diagnostics)
 	if work := effort(r.Stats); r.Verdict == result.Bug {
 		page.Remark = Visible(strings.Join(nonEmpty(work, r.Reason), "; "))
@@ -206,7 +210,7 @@ func rowRemark(r *result.Report, diagnostics []source.Diagnostic) string {
 func pageRunOf(f *result.Finding) pageRun {
 	threads, index := threadsOf(f)
 	run := pageRun{
-		Notes: []pageNote{}, Loops: []pageLoop{}, Output: visibleBlock(f.Output),
+		Causes: []pageCause{}, Notes: []pageNote{}, Faults: len(f.Faults), Loops: []pageLoop{}, Output: visibleBlock(f.Output),
 		Threads: allVisible(threads), Steps: make([]pageStep, len(f.Steps)), Cycle: f.Cycle, Waits: []pageWait{},
 	}
 	if f.Kind != "" {
@@ -242,7 +246,7 @@ func pageRunOf(f *result.Finding) pageRun {
 		step.Contents = withContents(step.Contents, lockOf(s), s.State)
 		if s.Op == "fail" {
 			step.Mark = "fail"
-		} else if s.Remark != "" {
+		} else if s.Remark != "" || s.Op == "fault" || slices.Contains(f.NeedSteps, i+1) {
 			step.Mark = "odd"
 		}
 		run.Steps[i] = step

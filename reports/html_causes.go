@@ -1,6 +1,10 @@
 package reports
 
-import "pepcheck/reports/result"
+import (
+	"strconv"
+
+	"pepcheck/reports/result"
+)
 
 type (
 	pageCause struct {
@@ -23,8 +27,10 @@ func pageCausesOf(f *result.Finding, files sources) []pageCause {
 		causes[i] = pageCause{Visible(causeSentence(&c)), []pageCauseStep{}}
 		for _, s := range c.Steps {
 			label, text, at := causeText(c.Kind, &s)
-			if label == "" {
-				label = "last"
+			if c.Kind == result.ByLines { // the count is of all threads, and the step that of the last time
+				if label, text = strconv.Itoa(s.Number), text+"; last after this step"; s.Thread != "" {
+					text, s.Thread = text+", in "+s.Thread, ""
+				}
 			}
 			causes[i].Steps = append(causes[i].Steps, pageCauseStep{
 				s.Number, label, Visible(s.Thread), Visible(text), Visible(shortPlace(at)), clip(files.code(at), 2*maxExcerpt),

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -219,27 +220,71 @@ func TestPage(t *testing.T) {
 		b.is(`[...document.querySelectorAll('.node')].filter(n => n.getBBox().width > n.querySelector('rect').getBBox().width).length`, "0")
 		b.is("document.querySelector('.graph').getBoundingClientRect().width >= document.querySelector('.graph').viewBox.baseVal.width - 1", "true")
 		b.fits("h1, .graph")
+		b.is(`wrapped("async worker/converse#1", textWidth("async worker/conv"), 2)`, "async worker/,converse#1")
 	})
 	page("far cause on a phone", AsSuite(farReport()), "dark", func(b browser) {
 		b.is("document.documentElement.scrollWidth", "390")
 		b.fits(".lanes, .step.odd, .step.fail")
 	})
 	page("warnings on a phone", AsSuite(warned(deadlockReport())), "light", func(b browser) {
-		b.is("[...new Set([...document.querySelectorAll('.message')].map(n => n.getBoundingClientRect().right > innerWidth))]", "false")
+		b.lists(".quote mark", "to.lock()")
+		b.value("document.querySelector('.diagnostics').scrollIntoView()")
+		b.fits(".message, .quote")
 	})
 	page("proof", AsSuite(warned(proofReport())), "light", func(b browser) {
 		b.shows("body > div", "logical_cpus() is 2")
 		b.lists(".source .chosen span", "4", "5", "6", "14")
 		b.lists("h2", "2 outcomes", "Covered", "Assumed", "Coverage")
 	})
+	for _, name := range []string{"faults", "faults on a phone"} {
+		page(name, AsSuite(faultedReport()), "light", func(b browser) {
+			b.shows("section > :first-child", "this needs a fault")
+			b.lists(".node .name", "pay", "save", "main")
+			b.lists(".step.odd", "fault(write) -> reset", "tick")
+			b.click(".deadlock ~ .need a")
+			b.shows(".row.chosen", "tick")
+		})
+	}
+	for _, name := range []string{"warning's run", "warning's run on a phone"} {
+		page(name, AsSuite(leakyReport()), "light", func(b browser) {
+			b.lists("h2", "Warnings about runs", "Who waits for whom", "Steps", "2 outcomes", "Covered", "Assumed", "Coverage")
+			b.shows(".row.chosen", "blocked in savings.lock()")
+			b.shows(".diagnostic .command", "pepcheck replay left.schedule")
+			b.fits(".message, .quote, .lanes")
+			b.do(chromedp.KeyEvent(kb.ArrowLeft))
+			b.shows(".position", "Step 2 of 2")
+		})
+	}
+	ticking := leakyReport()
+	run := ticking.WarningRuns["left.schedule"]
+	run.Steps, run.Cycle = append(run.Steps, slices.Repeat([]result.Step{step("ticker", "sleep", "", 13)}, 64)...), 64
+	page("left beside a loop", AsSuite(ticking), "light", func(b browser) {
+		b.shows(".row.chosen", "blocked in savings.lock()")
+		b.is("document.querySelectorAll('.row.repeats').length < 4", "true")
+		b.fits(".lanes")
+	})
+	crowded := ringReport(200, 25)
+	crowded.Findings[0].Needs = slices.Repeat([]string{"this needs a timeout"}, 6)
+	page("little room", AsSuite(crowded), "light", func(b browser) {
+		b.is("innerHeight - document.querySelector('.lanes').getBoundingClientRect().top < fewestRows * rowHeight + headerHeight", "true")
+		b.fits(".lanes, .row.chosen")
+	})
+	leaky := &result.Suite{Verdict: result.Verified, Tests: []result.Test{{Name: "plain", Report: *proofReport()}, {Name: "leaky", Report: *leakyReport()}}}
+	page("warning in a suite", leaky, "light", func(b browser) {
+		b.shows("details:first-child[open] > summary", "leaky")
+		b.shows(".row.chosen", "blocked in savings.lock()")
+	})
 	decided := roundsReport(200)
 	decided.Findings[0].Causes = []result.Cause{{Kind: result.ByOrder, Message: "save goes before pay", Steps: []result.CauseStep{
 		{Number: 600, Step: decided.Findings[0].Steps[599]}, {Step: decided.Findings[0].Steps[2]},
+	}}, {Kind: result.ByLines, Message: "it comes here more often", Steps: []result.CauseStep{
+		{Number: 9, Step: result.Step{Thread: "pay", Location: at(6)}, Times: 2, TimesPassing: 1},
 	}}}
 	for _, name := range []string{"causes", "causes on a phone"} {
 		page(name, AsSuite(decided), "light", func(b browser) {
 			b.shows(".cause p", "save goes before pay")
-			b.lists(".cause td:first-child", "600", "next")
+			b.lists(".cause td:first-child", "600", "next", "9")
+			b.shows(".cause + .cause", "2 times, against 1; last after this step, in pay")
 			b.fits(".cause td")
 			b.click(".cause a")
 			b.shows(".position", "Step 600 of")

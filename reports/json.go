@@ -24,6 +24,8 @@ type jsonReport struct {
 	result.Report
 	Diagnostics []jsonDiagnostic `json:"diagnostics"`
 	Sources     jsonSources      `json:"sources,omitempty"`
+
+	ShardRuns map[string]*result.Run `json:"warning_runs,omitempty"` // WarningRuns, which only merge needs
 }
 
 type jsonSuite struct {
@@ -87,7 +89,9 @@ func reportJSON(r *result.Report) jsonReport {
 	for i := range j.Findings {
 		j.Findings[i].Steps = orEmpty(j.Findings[i].Steps)
 	}
-	j.Sources = shardSources(AsSuite(r), r.Shard)
+	if j.Sources = shardSources(AsSuite(r), r.Shard); r.Shard != nil {
+		j.ShardRuns = r.WarningRuns
+	}
 	if r.Run != nil {
 		run := *r.Run
 		run.Steps, j.Run = orEmpty(run.Steps), &run
@@ -100,6 +104,9 @@ func suiteJSON(s *result.Suite) jsonSuite {
 	for i, t := range s.Tests {
 		j := reportJSON(&t.Report)
 		j.Version, j.Name, j.File, j.Line = 0, t.Name, t.File, t.Line
+		if s.Shard != nil {
+			j.ShardRuns = t.Report.WarningRuns
+		}
 		tests[i] = j
 	}
 	return jsonSuite{JSONVersion, s.Verdict, diagnosticsJSON(s.Diagnostics), anyAssumptions(s), tests,

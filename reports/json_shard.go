@@ -100,7 +100,12 @@ func (j *jsonReport) restore(files sources) (result.Report, error) {
 	if r.Bound == nil && r.Verdict == result.Bounded || r.Bound != nil && *r.Bound < 0 {
 		return r, errors.New("a bounded report must have a bound of at least 0")
 	}
-	r.Run, r.Files = nil, files.shownWith(&r)
+	for _, run := range j.ShardRuns {
+		if run == nil || run.Cycle < 0 || run.Cycle > len(run.Steps) {
+			return r, errors.New("the run of a warning is missing, or shorter than its cycle")
+		}
+	}
+	r.Run, r.Files, r.WarningRuns = nil, files.shownWith(&r), j.ShardRuns
 	for _, f := range r.Findings {
 		if f.Cycle < 0 || f.Cycle > len(f.Steps) {
 			return r, fmt.Errorf("a finding has a cycle of %d steps in a run of %d", f.Cycle, len(f.Steps))

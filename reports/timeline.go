@@ -54,7 +54,11 @@ func runsOf(r *result.Report) []result.Finding {
 	if r.Run == nil {
 		return r.Findings
 	}
-	return append([]result.Finding{{Steps: r.Run.Steps, Cycle: r.Run.Cycle, Output: r.Run.Output}}, r.Findings...)
+	return append([]result.Finding{*asFinding(r.Run)}, r.Findings...)
+}
+
+func asFinding(run *result.Run) *result.Finding {
+	return &result.Finding{Steps: run.Steps, Cycle: run.Cycle, Waits: run.Waits, Output: run.Output}
 }
 
 func (t *timeline) addRun(process int, name string, f *result.Finding) {

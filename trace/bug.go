@@ -149,22 +149,29 @@ func (b *bug) places(w *vm.World) []source.Span {
 
 // confirm takes a run's steps with take, which ends up in x.step, and returns its bug.
 func (x *witness) confirm(run sched.Run, take func(sched.Step) error) (*bug, error) {
+	if err := x.takeAll(run, take); err != nil {
+		return nil, err
+	}
+	if found := x.bug(); found != nil && found.kind == run.Kind {
+		return found, nil
+	}
+	return nil, errNoBug
+}
+
+func (x *witness) takeAll(run sched.Run, take func(sched.Step) error) error {
 	if run.Cycle < 0 || run.Cycle > len(run.Steps) {
-		return nil, fmt.Errorf("a cycle of %d steps does not fit in a run of %d", run.Cycle, len(run.Steps))
+		return fmt.Errorf("a cycle of %d steps does not fit in a run of %d", run.Cycle, len(run.Steps))
 	}
 	for i, step := range run.Steps {
 		if i == len(run.Steps)-run.Cycle {
 			x.beginCycle()
 		}
 		if !x.world.Allows(step) {
-			return nil, fmt.Errorf("step %d (%s by thread %d, choice %d) is not enabled", i+1, step.Op, step.Thread, step.Choice)
+			return fmt.Errorf("step %d (%s by thread %d, choice %d) is not enabled", i+1, step.Op, step.Thread, step.Choice)
 		}
 		if err := take(step); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if found := x.bug(); found != nil && found.kind == run.Kind {
-		return found, nil
-	}
-	return nil, errNoBug
+	return nil
 }

@@ -38,8 +38,8 @@ func explain(steps int, program *vm.Program, options vm.Options, run sched.Run) 
 	return n, n.finding(found), nil
 }
 
-// finding tells the run so far, which ends in b.
-func (n *narrator) finding(b *bug) result.Finding {
+// runTo tells the run so far, with the waits of the threads and tasks that b leaves stuck.
+func (n *narrator) runTo(b *bug) (*result.Run, *names) {
 	blocked := make([]vm.Operation, 0, len(b.threads))
 	if !n.world.Ended() {
 		for _, t := range b.threads {
@@ -51,21 +51,27 @@ func (n *narrator) finding(b *bug) result.Finding {
 	}
 	names := n.names()
 	run := n.run(names)
-	f := result.Finding{Kind: b.kind, Steps: run.Steps, Cycle: run.Cycle, Output: run.Output}
-	f.Needs, f.NeedSteps = n.needs(names)
 	for i, op := range blocked {
 		if t := b.threads[i]; !n.world.Idle(t) && !n.world.Ready(t) {
-			f.Waits = append(f.Waits, n.wait(t, op, names))
-			f.Waits[len(f.Waits)-1].InCycle = slices.Contains(b.cycle, t)
+			run.Waits = append(run.Waits, n.wait(t, op, names))
+			run.Waits[len(run.Waits)-1].InCycle = slices.Contains(b.cycle, t)
 		}
 	}
-	cycle := names.threadList(b.cycle)
 	for _, u := range b.tasks {
-		f.Waits = append(f.Waits, n.taskWait(u, names))
+		run.Waits = append(run.Waits, n.taskWait(u, names))
 		if u.Parked {
-			f.Waits[len(f.Waits)-1].Why = whyBlocked(u.Call)
+			run.Waits[len(run.Waits)-1].Why = whyBlocked(u.Call)
 		}
 	}
+	return run, names
+}
+
+// finding tells the run so far, which ends in b.
+func (n *narrator) finding(b *bug) result.Finding {
+	run, names := n.runTo(b)
+	f := result.Finding{Kind: b.kind, Steps: run.Steps, Cycle: run.Cycle, Waits: run.Waits, Output: run.Output}
+	f.Needs, f.NeedSteps = n.needs(names)
+	cycle := names.threadList(b.cycle)
 	blame := innocenceAmong(f.Waits, mainOf(b.tasks, names))
 	slices.SortStableFunc(f.Waits, func(a, b result.Wait) int { return cmp.Compare(blame(a), blame(b)) })
 	if len(n.tasks()) > 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pepcheck/internal/source"
+	"pepcheck/reports/result"
 	"pepcheck/sched"
 	"pepcheck/sched/vm"
 	"pepcheck/trace/warning"
@@ -35,6 +36,32 @@ func (f *follower) concludeWarning(ctx context.Context, program *vm.Program, r *
 	default:
 		r.Report.Reason = fmt.Sprintf("this schedule shows the warning %s, and no bug", run.Kind)
 	}
-	r.Report.Run, r.Report.Advice = f.run(f.names()), f.omissions()
+	r.Report.Run = f.warningRun(run.Kind == sched.LeftWaiting && len(r.Report.Diagnostics) > 0)
+	r.Report.Advice = f.omissions()
 	return nil
+}
+
+// ExplainWarning tells a run that shows a warning. The error is a *vm.Limit, or says that the program cannot take its steps.
+func ExplainWarning(program *vm.Program, options vm.Options, run sched.Run) (*result.Run, error) {
+	n, err := newNarrator(program, options)
+	if err == nil {
+		err = n.takeAll(run, n.take)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return n.warningRun(run.Kind == sched.LeftWaiting), nil
+}
+
+// warningRun tells the run so far and, if main has left them, where the others wait.
+func (n *narrator) warningRun(left bool) *result.Run {
+	var stuck bug
+	if left && n.taken > 0 {
+		stuck.threads, stuck.tasks = n.stuck, slices.DeleteFunc(slices.Clone(n.unrun), func(u task) bool { return u.Running })
+	} else if left {
+		stuck.threads = slices.Clone(n.world.Threads()[1:])
+		stuck.tasks = n.tasksOf(stuck.threads)
+	}
+	run, _ := n.runTo(&stuck)
+	return run
 }

@@ -46,7 +46,7 @@ for (const hang of trace.hangs ?? []) {
   const heading = append(document.body, "h2", "");
   append(heading, "span", hang.kind === "Deadlock" ? "bad" : "caution", `${hang.kind}: `);
   heading.append(hang.summary);
-  if (hang.detail) append(document.body, "pre", "", hang.detail);
+  if (hang.detail) append(document.body, "pre", "message", hang.detail);
 }
 trace.graphs.forEach(flameGraph);
 append(document.body, "h2", "", "Report");

@@ -22,8 +22,20 @@ function svg(tag, attributes, ...children) {
   return node;
 }
 
-// wrapped breaks text into lines. Of too many it drops the middle: names differ at their ends.
+// byWords breaks text after spaces and slashes only, so a line may be too wide.
+function byWords(text, width) {
+  const lines = [];
+  for (const word of text.split(/(?<=[ /])/)) {
+    if (lines.length > 0 && textWidth((lines.at(-1) + word).trimEnd()) <= width) lines.push(lines.pop() + word);
+    else lines.push(word);
+  }
+  return lines.map((line) => line.trimEnd()).filter(Boolean);
+}
+
+// wrapped breaks text into lines, between words if that is enough. Of too many it drops the middle: names differ at their ends.
 function wrapped(text, width, most) {
+  const whole = byWords(text, width);
+  if (whole.length <= most && whole.every((line) => textWidth(line) <= width)) return whole;
   const letters = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
   const lines = [];
   while (letters.length > 0 && lines.length < most) {
@@ -66,10 +78,11 @@ function graphOf(run) {
   return { nodes: [...nodes.values()], edges };
 }
 
-// condensed leaves out of a large graph the objects, which the calls name anyway, and then
-// makes one node of all that come after the first few.
+// condensed leaves out of a large graph the objects, which the calls name anyway, and the
+// threads beside a cycle that have no arrow. Then it makes one node of all that come after the first few.
 function condensed({ nodes, edges }) {
   if (nodes.length > maxNodes) [nodes, edges] = [nodes.filter((node) => node.kind === "thread"), edges.filter((edge) => edge.to.kind === "thread")];
+  if (nodes.some((node) => node.cycle)) nodes = nodes.filter((node) => node.cycle || edges.some(({ from, to }) => from === node || to === node));
   if (nodes.length <= maxNodes) return { nodes, edges };
   const rest = new Set(nodes.slice(maxNodes - 1));
   const others = { kind: "thread", name: `${rest.size} more`, cycle: [...rest].some((node) => node.cycle) };

@@ -48,4 +48,4 @@ legend.replaceWith(
   strip(0, 215, 20, [...legend.children].slice(0, 5)),
   ...(page.ordered ? [strip(300, 400, 20, explained(validMark, "Takes effect"))] : []),
   ...(page.ordered && failed ? [strip(400, 470, 20, explained(invalidMark, "Cannot"))] : []),
-  strip(520, 660, 20, [legend.querySelector("#jump-link")]));
+  ...(failed ? [strip(520, 660, 20, [legend.querySelector("#jump-link")])] : []));

@@ -44,16 +44,31 @@ function waitTable(run, timeline) {
   return el("div", "waits", table);
 }
 
+function replayView(command) {
+  return el("p", "", "Replay it: ", el("code", "command", command));
+}
+
+// folded builds its contents when it is first opened: a suite may have thousands.
+function folded(summary, open, contents) {
+  const details = el("details", "", el("summary", "", ...summary));
+  details.addEventListener("toggle", () => details.append(...contents()), { once: true });
+  details.addEventListener("toggle", () => details.open && Timeline.activateIn(details));
+  details.open = open;
+  return details;
+}
+
 function runView(run, titled) {
   const view = el("section");
   const timeline = run.steps.length + run.waits.length > 0 ? new Timeline(run) : undefined;
   const note = (text, step) => el("p", "need", text, ...(step ? [" ", timeline.link(step - 1, `Go to step ${step}`)] : []));
   if (titled && run.title) view.append(el("h2", "bad", run.title));
+  const notes = run.notes.map(({ text, step }) => note(text, step));
+  view.append(...notes.slice(0, run.faults));
   if (run.waits.length > 0) view.append(el("h2", "", "Who waits for whom"), el("div", "deadlock", waitGraph(run), waitTable(run, timeline)));
-  view.append(...causesView(run, timeline), ...run.notes.map(({ text, step }) => note(text, step)));
+  view.append(...causesView(run, timeline), ...notes.slice(run.faults));
   if (run.cycle > 0) view.append(note(`The last ${run.cycle === 1 ? "step repeats" : `${run.cycle} steps repeat`} for ever.`, run.steps.length - run.cycle + 1));
   if (timeline) view.append(timeline.element);
-  if (run.replay) view.append(el("p", "", "Replay it: ", el("code", "command", run.replay)));
+  if (run.replay) view.append(replayView(run.replay));
   if (run.output) view.append(el("h2", "", "Output"), el("pre", "", run.output));
   return view;
 }
@@ -85,42 +100,31 @@ function list(heading, items) {
   return items.length > 0 ? [el("h2", "", heading), el("ul", "", ...items.map((item) => el("li", "", item)))] : [];
 }
 
-// Errors are the answer, and warnings come after it.
-function withDiagnostics({ verdict, diagnostics }, body) {
-  if (!diagnostics) return body;
-  // Messages wrap. Quoted source does not, or its marks would point at the wrong place.
-  const text = el("pre", "diagnostics");
-  for (const line of diagnostics.split(/^/m)) text.append(el("span", /^ +\d* \|/.test(line) ? "" : "message", line));
-  return verdict === "rejected" ? [text, ...body] : [...body, el("h2", "", "Warnings"), text];
-}
-
 function testView(test) {
-  const body = (test.runs ?? []).map((run) => runView(run, test.runs.length > 1));
-  if (test.remark) body.push(el("p", "faint", test.remark));
+  const runs = (test.runs ?? []).map((run) => runView(run, test.runs.length > 1));
+  if (test.remark) runs.push(el("p", "faint", test.remark));
+  const body = [];
   if (test.outcomes) body.push(el("h2", "", test.outcomesHeading));
   for (const { exit, stdout } of test.outcomes ?? []) body.push(el("div", "", el("h3", "", `Exit status ${exit}`), el("pre", "", stdout || "(no output)")));
   for (const { heading, items } of test.lists ?? []) body.push(...list(heading, items));
   const view = el("div");
-  for (const part of withDiagnostics(test, body.concat(report.single ? coverageView() : []))) view.append(part);
+  for (const part of withDiagnostics(test, runs, body.concat(report.single ? coverageView() : []))) view.append(part);
   return view;
 }
 
-// A test's view is built when it is first opened: a suite may have thousands.
 function foldedTestView(test, open) {
-  const details = el("details", "", el("summary", "", el("span", test.tone, test.answer), ` ${test.name} `,
-    el("span", "faint", `${test.file}:${test.line}`), test.brief ? ` · ${test.brief}` : ""));
-  details.addEventListener("toggle", () => details.append(headline("h2", test), testView(test)), { once: true });
-  details.addEventListener("toggle", () => details.open && Timeline.activateIn(details));
-  details.open = open;
-  return details;
+  const summary = [el("span", test.tone, test.answer), ` ${test.name} `, el("span", "faint", `${test.file}:${test.line}`), test.brief ? ` · ${test.brief}` : ""];
+  return folded(summary, open, () => [headline("h2", test), testView(test)]);
 }
 
+// suiteView lists failures first, and among tests of one tone those with a warning about a run.
 function suiteView() {
-  const order = ["bad", "caution", "good"];
+  const warned = (test) => test.diagnostics.some(({ ofRun }) => ofRun);
+  const rank = (test) => 2 * ["bad", "caution", "good"].indexOf(test.tone) - warned(test);
   const tests = el("div");
-  report.tests.toSorted((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone))
-    .forEach((test, i) => tests.append(foldedTestView(test, i === 0 && test.tone !== "good")));
-  return withDiagnostics(report, [tests, ...list("Assumed by one test or more", report.assumed), ...coverageView()]);
+  report.tests.toSorted((a, b) => rank(a) - rank(b))
+    .forEach((test, i) => tests.append(foldedTestView(test, i === 0 && (test.tone !== "good" || warned(test)))));
+  return withDiagnostics(report, [tests], [...list("Assumed by one test or more", report.assumed), ...coverageView()]);
 }
 
 document.body.append(el("p", "subject faint", report.single ? `pepcheck · ${report.tests[0].name}` : "pepcheck"), headline("h1", report),

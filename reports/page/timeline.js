@@ -8,6 +8,7 @@ const rowHeight = 22;
 const headerHeight = 24;
 const pageSteps = 20;
 const fewestRows = 10;
+const fewestOpening = 5; // rows of the first screen that are worth folding the cause into
 const cellPadding = 12;
 
 // objectsAt returns each lock's holders and each object's contents after an item.
@@ -110,6 +111,8 @@ class Timeline {
     const rowsIn = (height) => Math.floor((height - headerHeight - 8) / rowHeight);
     const left = rowsIn(innerHeight - this.lanes.getBoundingClientRect().top - scrollY);
     this.room = left >= fewestRows ? left : Math.max(rowsIn(innerHeight * 0.55), fewestRows);
+    const stacked = this.inspector.offsetLeft === this.lanes.offsetLeft; // on a phone, where one scrolls anyway
+    this.opening = left >= fewestOpening && !stacked ? left : this.room;
     this.lanes.style.maxHeight = `${this.room * rowHeight + headerHeight + 2}px`;
     if (!this.shown) this.showCause();
     this.layOut();
@@ -120,7 +123,7 @@ class Timeline {
   showCause() {
     this.shown = this.inLoop.map((looped) => 1 - looped);
     const { cause } = this.run;
-    const fits = () => this.rowsOfShown().length <= this.room;
+    const fits = () => this.rowsOfShown().length <= this.opening;
     for (const item of cause) this.shown[item] = 1;
     if (fits()) return;
     this.shown.fill(0);
@@ -178,7 +181,7 @@ class Timeline {
     this.rows = this.query ? [...items.keys()].filter((i) => this.matches(i)).map((first) => ({ first, end: first + 1 })) : this.rowsOfShown();
     this.body.style.height = `${this.rows.length * rowHeight}px`;
     this.folding.textContent = this.shown.includes(0) ? "Show all" : "Fold";
-    this.folding.hidden = items.length <= this.room && run.loops.length === 0;
+    this.folding.hidden = items.length <= this.opening && run.loops.length === 0;
 
     const longest = new Map(); // the text of each listed thread
     for (const { first, end } of this.rows) {

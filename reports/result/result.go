@@ -42,6 +42,7 @@ type Report struct {
 	Unreached   []Location          `json:"unreached,omitempty"` // its gaps
 	Marks       []Mark              `json:"-"`                   // what that is made from
 	Run         *Run                `json:"run,omitempty"`       // a replay that showed no bug
+	WarningRuns map[string]*Run     `json:"-"`                   // by a diagnostic's Schedule; a long one may be missing
 	Stats       Stats               `json:"stats"`
 	Shard       *Shard              `json:"shard,omitempty"`
 	Files       []*source.File      `json:"-"` // the user's sources, for showing lines
@@ -80,11 +81,12 @@ type Finding struct {
 type Run struct {
 	Steps  []Step `json:"steps"`
 	Cycle  int    `json:"cycle,omitempty"` // as in Finding
+	Waits  []Wait `json:"waits,omitempty"` // likewise
 	Output string `json:"output,omitempty"`
 }
 
 // Run returns the execution that shows f.
-func (f *Finding) Run() *Run { return &Run{f.Steps, f.Cycle, f.Output} }
+func (f *Finding) Run() *Run { return &Run{f.Steps, f.Cycle, f.Waits, f.Output} }
 
 // A Step is one kernel operation as the user wrote it.
 type Step struct {
