@@ -24,7 +24,7 @@ type build struct {
 }
 
 // harmless lists the library's thread-local variables of which it cannot matter that tasks no longer share them.
-var harmless = []string{"_runtime", "_own_task", "_vigil", "_folding", "_worker", "_accompanied", "_keys_made", "_thread_locals", "_thread_source"}
+var harmless = []string{"_runtime", "_own_task", "_vigil", "_folding", "_wanted", "_worker", "_accompanied", "_keys_made", "_thread_locals", "_thread_source"}
 
 // newBuild returns nil if the program has no loose build under these settings.
 func newBuild(program *vm.Program, config sched.Config) *build {

@@ -38,9 +38,9 @@
 //
 // # Folds
 //
-// A bag of a hundred values can be emptied in too many ways. A loop that only sums them does the same in each (folds.go).
+// A bag of a hundred values can be emptied in too many ways. A loop that only sums them, or keeps the greatest, does the same in each (folds.go).
 // If nothing else receives from the channel or looks at it, and no sender waits for room, then nobody can tell when the loop
-// takes them. So it waits until the channel is closed, and takes them in one order. If it is never closed, the loop is left
+// takes them. So it waits until all have come, and takes them in one order. If they never do, the loop is left
 // waiting and there is no such proof. Until another thread first looks, the delay changes nothing for it, so the search sees it look.
 //
 // # Streams

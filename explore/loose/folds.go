@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"pepcheck/explore/abstract"
 	"pepcheck/internal/ir"
+	"pepcheck/sched/vm/bytecode"
 )
 
 // A fold is a loop over a channel that does the same whatever order the values come in:
@@ -15,20 +17,32 @@ import (
 //	}
 //
 // A pass may look at its value and at numbers that the loop leaves alone, and may print or fail. All
-// that it keeps is integer sums, which it does not otherwise read. No term may be negative, so a sum
+// that it keeps is integer sums and extremes, which it does not otherwise read. No term may be negative, so a sum
 // overflows in one order only if it does in all.
 type fold struct {
 	loop     *ir.Block
-	iterator *ir.Local
+	receive  ir.Stmt
+	iterator *ir.Local          // nil if the loop is counted
+	test     *ir.Binary         // nil unless it is
 	outside  map[*ir.Local]bool // the rest of the function mentions it
-	sums     map[*ir.Local]bool
+	sums     map[*ir.Local]bool // and the loop assigns it
+	settled  map[ir.Stmt]bool   // it is known to be allowed
 }
 
 // markFolds makes each fold of a program set the library's _folding before it receives.
 func markFolds(program *ir.Program) {
-	i := slices.IndexFunc(program.Globals, func(g *ir.Global) bool { return g.ThreadLocal && g.Name == "_folding" && g.Span.File.Library })
-	if i < 0 || program.ExpectedPanic != nil { // then it matters which value fails first
+	own := map[string]ir.Place{}
+	for _, g := range program.Globals {
+		if g.ThreadLocal && g.Span.File.Library {
+			own[g.Name] = ir.Place{Global: g}
+		}
+	}
+	if own["_folding"].Global == nil || program.ExpectedPanic != nil { // then it matters which value fails first
 		return
+	}
+	counted := map[ir.Stmt]bytecode.Loop{}
+	for _, loop := range abstract.Countable(program) {
+		counted[loop.Block] = loop
 	}
 	for _, f := range program.Funcs {
 		if f.Library {
@@ -36,12 +50,16 @@ func markFolds(program *ir.Program) {
 		}
 		var folds []*fold
 		ir.Walk(f.Body, func(s ir.Stmt) {
-			if found := foldAt(f, s); found != nil {
+			found := foldAt(f, s)
+			if loop, ok := counted[s]; ok {
+				found = countedFold(f, loop)
+			}
+			if found != nil {
 				folds = append(folds, found)
 			}
 		})
 		for _, found := range folds {
-			found.mark(f, ir.Place{Global: program.Globals[i]})
+			found.mark(f, own["_folding"], own["_wanted"])
 		}
 	}
 }
@@ -64,15 +82,22 @@ func foldAt(f *ir.Func, s ir.Stmt) *fold {
 	} else if leave, ok := test.Else[0].(*ir.Break); !ok || leave.Target != loop {
 		return nil
 	}
-	found := &fold{loop: loop, iterator: next.This.Local, outside: mentionedOutside(f, loop), sums: map[*ir.Local]bool{}}
+	found := newFold(f, loop)
+	found.receive, found.iterator = next, next.This.Local
+	if found.iterator.Name != "" || !found.allows(loop.Body[2:], nil) { // a named one could tell which value came last
+		return nil
+	}
+	return found
+}
+
+func newFold(f *ir.Func, loop *ir.Block) *fold {
+	found := &fold{loop: loop, outside: mentionedOutside(f, loop), sums: map[*ir.Local]bool{}, settled: map[ir.Stmt]bool{}}
 	ir.Walk(loop.Body[2:], func(s ir.Stmt) {
 		if dst := ir.Dst(s); found.outside[dst] {
 			found.sums[dst] = true
 		}
 	})
-	if found.iterator.Name != "" || !found.allows(loop.Body[2:], nil) { // a named one could tell which value came last
-		return nil
-	}
+	found.settleExtremes()
 	return found
 }
 
@@ -99,6 +124,9 @@ func isString(t *ir.Type) bool { return t.Library && t.Name == "String" }
 // allows reports whether some statements may be part of a pass. They lie within these inner blocks.
 func (f *fold) allows(body []ir.Stmt, within []*ir.Block) bool {
 	for _, s := range body {
+		if f.settled[s] {
+			continue
+		}
 		ok := false
 		switch s := s.(type) {
 		case *ir.Move, *ir.Unary, *ir.Convert, *ir.Is, *ir.Fail:
@@ -121,7 +149,7 @@ func (f *fold) allows(body []ir.Stmt, within []*ir.Block) bool {
 			if isIteratorCall(s, "current") && s.Args[0] == ir.Operand(f.iterator) && !f.sums[s.Dst] {
 				continue
 			}
-			ok = onlyShows(s)
+			ok = onlyShows(s) || opensResult(s)
 		case *ir.If:
 			ok = f.allows(s.Then, within) && f.allows(s.Else, within)
 		case *ir.Block:
@@ -149,9 +177,12 @@ func onlyShows(call *ir.Call) bool {
 		})
 }
 
-func (f *fold) mark(function *ir.Func, folding ir.Place) {
-	set := &ir.Store{At: ir.At{Span: f.loop.Body[0].Pos()}, Place: folding, Src: &ir.Const{Type: folding.Type(), Bits: 1}}
-	f.loop.Body = append([]ir.Stmt{set}, f.guarded(function, folding, f.loop.Body)...)
+func (f *fold) mark(function *ir.Func, folding, wanted ir.Place) {
+	set := &ir.Store{At: ir.At{Span: f.receive.Pos()}, Place: folding, Src: &ir.Const{Type: folding.Type(), Bits: 1}}
+	body := f.guarded(function, folding, f.loop.Body)
+	if f.loop.Body = slices.Insert(body, slices.Index(body, f.receive), ir.Stmt(set)); f.test != nil {
+		f.loop.Body = slices.Insert(f.loop.Body, 2, f.countPasses(function, wanted)...)
+	}
 }
 
 // guarded returns some statements with a check before each term that could be negative.

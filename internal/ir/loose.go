@@ -60,5 +60,5 @@ const (
 	FirstIn    QueueOrder = iota
 	AnyOrder              // it is a bag
 	Unwatched             // it is a bag, and nobody can tell how many values it has before it is closed
-	WhenClosed            // it is a bag, of which a loop that Folds takes nothing until it is closed
+	WhenClosed            // it is a bag, of which a loop that Folds takes nothing until all its values have come
 )

@@ -13,6 +13,10 @@ var _vigil: _Vigil;
 [ThreadLocal]
 var _folding: bool;
 
+# With that, how many values a counted loop has yet to take; otherwise 0.
+[ThreadLocal]
+var _wanted: ulong;
+
 # Destructors would show the order of the values that are never received, and when a fold takes the others.
 _order_in<T>(cell: __cell<_Queue<T>>): int {
     if (__counted<T>()) { return _FIRST_IN; } else { return __order_of(cell); }
@@ -66,9 +70,10 @@ _may_take<T>(cell: __cell<_Queue<T>>, queue: _Queue<T>): bool {
     var delayed = _folding && order == _WHEN_CLOSED;
     var own = (order == _FIRST_IN ? _POPS : _PICKS) | (_folding ? _FOLDS : 0);
     __acts(own);
-    var manner = _manner_if_admitted(cell, queue.closed || queue.count > 0 && !delayed, own);
-    if (delayed && manner != own) { __unmodelled("the order of a loop's values may matter"); }
+    var manner = _manner_if_admitted(cell, queue.closed || queue.count > 0 && (!delayed || _wanted > 0 && queue.count >= _wanted), own);
+    if (delayed && manner != own || delayed && _wanted > 0 && queue.count > _wanted) { __unmodelled("the order of a loop's values may matter"); }
     _folding = delayed && queue.count > 0;
+    _wanted = 0;
     if (manner == 0 || queue.count == 0) {
         __acts(manner == 0 ? own & _FOLDS : manner | _ENDED);
         return manner != 0;
