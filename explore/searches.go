@@ -13,6 +13,7 @@ import (
 	"pepcheck/explore/sample"
 	"pepcheck/explore/search"
 	"pepcheck/explore/states"
+	"pepcheck/internal/ir"
 	"pepcheck/reports/result"
 	"pepcheck/sched/vm"
 )
@@ -119,7 +120,12 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 		exact := onAllCores(c, States, 1)
 		c.search = states.Search(exact)
 		c = enter(States, cores.Queue(1, headStart))
-		c.search = late(abstracting(c, onAllCores(c, States, 1), exact.Turns, options.Settle))
+		variants := &abstraction{}
+		c.search = late(variants.states(c, onAllCores(c, States, 1), exact.Turns, options.Settle))
+		if !options.Settle && !task.Program.Uses(ir.FiberResume) {
+			c = enter(DPOR, cores.Queue(2*reductionPart, reductionDelay))
+			c.search = late(variants.reduction(c, onAllCores(c, DPOR, reductionPart)))
+		}
 		if loose.Suits(task.Program) {
 			c = enter(States, cores.Queue(1, looseDelay(task)))
 			c.search = late(loosening(c, book, room))

@@ -347,6 +347,9 @@ func (r *worker) advance(f *frame) error {
 	f.spun, r.spun[f.thread] = r.spun[f.thread], 0
 	r.depth++
 	if next.Hash == f.Hash {
+		if m.Step.Detail.Adds {
+			r.pool.spinsAdding.Store(true)
+		}
 		if r.spun[f.thread] = m.Step.Serial; len(f.moves) > 1 {
 			return ErrUnsuited
 		}

@@ -42,8 +42,9 @@ type pool struct {
 	*attempt.Attempt
 	width, size int
 
-	hungry  atomic.Bool // a worker has nothing to do, or has yet to start
-	stopped atomic.Bool
+	spinsAdding atomic.Bool // a step that changes nothing adds to a sum
+	hungry      atomic.Bool // a worker has nothing to do, or has yet to start
+	stopped     atomic.Bool
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -105,6 +106,9 @@ func (c *pool) run() error {
 	}
 	summary := c.Options.Summary
 	*summary = search.Summary{Weight: workers[0].weight}
+	if !c.spinsAdding.Load() {
+		summary.SumSteps = mostDepth
+	}
 	for _, r := range workers {
 		if r != nil {
 			summary.Executions += r.executions
