@@ -153,6 +153,8 @@ func (p *prover) attempt(variant vm.Variant, mostStates int64) verdict {
 	loose.Warnings.WantsSums = slices.ContainsFunc(p.Sources(), func(s *opaque.Source) bool {
 		return s.Level != opaque.Exact && (s.Kind == opaque.Sum || s.Level == opaque.Summed)
 	})
+	p.BoundsPasses = slices.ContainsFunc(variant.Loops, func(l bytecode.Loop) bool { return !l.Pooled }) &&
+		slices.ContainsFunc(p.paying(), func(s *opaque.Source) bool { return p.Ledger(s).Room > 0 && !p.Ledger(s).Wide })
 	if p.Hope != nil && p.pays() {
 		p.Hope(Faithful)
 	} else if p.Hope != nil {

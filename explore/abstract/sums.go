@@ -169,6 +169,7 @@ func (g *guess) checkSums(summary *search.Summary, proof *Proof) (doubtful []*op
 		allowed, stretches := ledger.Allows(), uint64(0) // of a run, in which no state comes twice after an addition
 		if summary.SumSteps > 0 && !found.Repeats {
 			stretches = allowed / uint64(max(1, found.Additions)) / uint64(1+summary.SumSteps)
+			stretches -= min(stretches, found.Entries*(1+found.Passes)) // each pass of a loop starts another
 		}
 		switch {
 		case allowed == math.MaxUint64:

@@ -72,6 +72,20 @@ large_amounts_that_fit() {
     both((id: int) => { for (var i in 0..3) { first(ticket); with (var s = stats.lock()) { s.hits += 100000000; } } });
 }
 
+# proves: any number of passes
+sum_in_a_free_loop() {
+    var stats = async.Mutex<Stats>(Stats());
+    both((id: int) => { for (var i in 0..100000) { meet(); with (var s = stats.lock()) { s.hits++; } } });
+}
+
+# fails
+free_loop_overflows() {
+    var stats = async.Mutex<Stats>(Stats());
+    var other = async.Thread.spawn(() => { meet(); });
+    for (var i in 0..1000) { meet(); with (var s = stats.lock()) { s.hits += 3000000; } }
+    other.join();
+}
+
 # fails
 atomic_is_checked() {
     var hits = async.Atomic<int>(0);

@@ -118,7 +118,7 @@ func (s stepperHost) Collect() {
 func (s stepperHost) Passed(p bytecode.Pass) {
 	if p.Kind >= bytecode.Wait {
 		s.Out.Passes = append(s.Out.Passes, p)
-	} else if pooled := s.M.Variant.Loops[p.Loop].Pooled; pooled || p.Kind == bytecode.Enter {
+	} else if pooled, values := s.M.Variant.Loops[p.Loop].Pooled, s.M.Variant.Opaque; pooled || p.Kind == bytecode.Enter || values != nil && values.BoundsPasses {
 		if s.Out.Passes = append(s.Out.Passes, p); pooled {
 			s.touch(OutputSlot)
 		}

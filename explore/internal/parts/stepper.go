@@ -207,7 +207,7 @@ func (s *Stepper) Attempt(step func()) {
 		s.Out.Printed, s.Out.Resumed, s.M.Resumed = string(s.Stdout), s.M.Resumed, nil
 		s.Out.Starts = s.M.Started
 		if s.Out.Adds = s.M.Additions > 0; s.Out.Adds {
-			s.M.Variant.Opaque.Stepped(s.M.Additions, s.Out.Thread != nil && s.Out.Thread.Status == Spinning)
+			s.M.Variant.Opaque.Stepped(s.M.Additions, false)
 			s.M.Additions = 0
 		}
 		s.Out.Work = 400 + 60*s.Out.Ops + 8*len(s.M.Heap) + 30*max(0, s.M.Passes())

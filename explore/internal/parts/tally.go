@@ -53,6 +53,9 @@ func (s *Stepper) Tallied(before *Part, passes []bytecode.Pass) *Part {
 		} else if tally[0] += mem.Truth(p.Kind == bytecode.Enter); s.M.Variant.Loops[p.Loop].Pooled && !tally.Add(p) {
 			return nil
 		}
+		if values := s.M.Variant.Opaque; p.Kind == bytecode.Enter && values != nil && values.BoundsPasses {
+			values.Entered(tally[0], p.Count)
+		}
 	}
 	return s.Intern(image, nil)
 }

@@ -101,3 +101,10 @@ func (t *Table) Counts(additions word) bool {
 	t.note(func(f *Findings) bool { return f.Counted >= additions }, func(f *Findings) { f.Counted = additions })
 	return within
 }
+
+// Entered records that a run has entered uncounted loops so many times, the last for so many passes.
+func (t *Table) Entered(entries, passes word) {
+	t.note(func(f *Findings) bool { return f.Entries >= entries && f.Passes >= passes }, func(f *Findings) {
+		f.Entries, f.Passes = max(f.Entries, entries), max(f.Passes, passes)
+	})
+}

@@ -103,6 +103,10 @@ type Table struct {
 	// MostCounted, unless it is 0, has the states count the additions to sums, up to so many.
 	MostCounted word
 
+	// BoundsPasses has every pass of an uncounted loop reported, so that none counts as part of a cycle.
+	// A real run makes at most Findings.Entries times Findings.Passes of them.
+	BoundsPasses bool
+
 	// Rehearses has a variant compiled so that its atomics can yet become Named.
 	Rehearses bool
 
@@ -133,9 +137,10 @@ type Findings struct {
 	Tallied      bool // and the search kept count of that
 	Reads        bool // the clock was read
 
-	Additions int  // the most to sums, in one step
-	Counted   word // the most in a run, if the states count them; more than anything allows if those are too many
-	Repeats   bool // some were made in a spin, or where a retry loop fails
+	Additions       int  // the most to sums, in one step
+	Counted         word // the most in a run, if the states count them; more than anything allows if those are too many
+	Entries, Passes word // the most times that a run enters an uncounted loop, and the most that it is to go round one
+	Repeats         bool // some were made in a spin, or where a retry loop fails
 }
 
 // NewTable returns a table without sources.
