@@ -204,4 +204,10 @@ void describe("in an editor", { skip: reason }, () => {
       .first()
       .waitFor();
   });
+
+  step("a file without a folder is checked", async () => {
+    await editor.openAlone("bank.pep");
+    await editor.command("Focus on Problems View");
+    await editor.row(/locks are taken in a cycle.*lock-order/).waitFor();
+  });
 });

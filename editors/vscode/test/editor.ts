@@ -167,6 +167,15 @@ export class Editor {
     await this.page.locator(`.editor-instance .monaco-editor[data-uri$="${file}"]`).waitFor();
   }
 
+  /** Loads a new window that has one file and no folder. */
+  async openAlone(file: string): Promise<void> {
+    const address = new URL(this.page.url());
+    const payload = [["openFile", `vscode-remote://${address.host}${encodeURI(path.join(this.workspace, file))}`]];
+    address.search = new URLSearchParams({ ew: "true", payload: JSON.stringify(payload) }).toString();
+    await this.page.goto(address.href);
+    await this.page.locator(`.editor-instance .monaco-editor[data-uri$="${file}"]`).waitFor();
+  }
+
   private async pick(typed: string, choice: string): Promise<void> {
     await this.page.locator(".command-center-center").click();
     const picker = this.page.locator(".quick-input-widget");
