@@ -17,7 +17,7 @@ import (
 	"pepcheck/sched/vm"
 )
 
-var searched = flag.Int64("states", 500_000, "how many states BenchmarkBytes searches of each program")
+var searched = flag.Int64("states", 1_000_000, "how many states BenchmarkBytes searches of each program")
 
 // BenchmarkBytes reports what a state costs in programs with tasks: all that a search holds, once it has
 // met so many states and garbage has been collected, over the number of them.

@@ -60,6 +60,9 @@ func (s *shard) find(tag uint32, matches func(uint32) bool) uint32 {
 	}
 }
 
+// largeShard is the size from which a table grows by a third, as room then matters more than time.
+const largeShard = 1 << 12
+
 // room returns the table, grown if it would be more than three quarters full.
 func (s *shard) room() []atomic.Uint64 {
 	var old []atomic.Uint64
@@ -68,7 +71,11 @@ func (s *shard) room() []atomic.Uint64 {
 			return old
 		}
 	}
-	grown := make([]atomic.Uint64, max(8, 2*len(old)))
+	size := max(8, 2*len(old))
+	if len(old) >= largeShard {
+		size = len(old) * 4 / 3
+	}
+	grown := make([]atomic.Uint64, size)
 	for i := range old {
 		if entry := old[i].Load(); entry != 0 {
 			place(grown, entry)
