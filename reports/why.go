@@ -67,6 +67,9 @@ func (p *printer) causes(causes []result.Cause) {
 			number, text, at := causeText(c.Kind, &c.Steps[i])
 			margin := faint.of("    " + padLeft(number, numbers) + "  ")
 			step := []piece{margin, threadCell(&c.Steps[i].Step, threads), plain.of(padRight(clip(text, cells), cells+columnGap))}
+			if c.Kind == result.ByLines { // the count is of all threads
+				step[1] = plain.of(spaces(width(step[1].text)))
+			}
 			room, code := 2*maxExcerpt, p.files.code(at)
 			if p.wrap {
 				room = p.room() - width(margin.text) - threads - cells - 2*columnGap
