@@ -61,7 +61,7 @@ func (a *abstraction) states(c *contender, own search.Options, rivals []*search.
 }
 
 // reductionDelay is the work before DPOR is tried on a variant. By then it is mostly known whether there is one.
-const reductionDelay = 4 * headStart
+const reductionDelay = 8 * headStart
 
 // reduction returns DPOR on a program without the values that never steer it.
 func (a *abstraction) reduction(c *contender, own search.Options) search.Func {

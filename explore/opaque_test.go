@@ -50,7 +50,7 @@ func TestGeneratedOpaque(t *testing.T) {
 // an enumeration in which a millisecond can pass before any step. A variant may hang in place of any bug.
 func TestGeneratedHorizon(t *testing.T) {
 	var compared uint64
-	for seed := *firstSeed; seed < *firstSeed+*programs/5; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+*programs/2; seed++ {
 		p := gen.NewGuarded(seed, []sched.Clock{"1ms", "2ms", sched.IdleClock}[seed%3])
 		s := compile(t, p)
 		found, proof, finished := opaqueBugs(s, seed)
