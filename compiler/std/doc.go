@@ -73,6 +73,13 @@
 // thing and tells the checker, by __hazard or __observe. Before a task parks, __trace
 // tells a tracer what __fiber_awaits does not.
 //
+// # The loose build
+//
+// Package explore/loose compiles a program a second time, with __loose() true. Like __uses, that is
+// the whole condition of an if. The code behind it, in the files loose.pep, bag.pep and vigil.pep,
+// must give every real run a like one, so a change to how a call waits is made in both branches.
+// __acts tells the search how an action uses its cell (ir.Manner).
+//
 // # Support functions
 //
 // The compiler's desugaring may call these, besides print, to_string and hash:

@@ -79,7 +79,7 @@ type searcher struct {
 
 	visited table
 	stack   []frame
-	cycles
+	cycles  cycles
 
 	ends        Ends
 	transitions int64
@@ -302,9 +302,9 @@ func (s *searcher) take(f *frame) error {
 		if len(to.effect.creates) > 0 || to.effect.spawns != 0 {
 			return ErrCircles // its summary would mix up the objects that take one slot in turn
 		}
-		f.low, f.set = min(f.low, s.open[known.place()].low), f.set|f.enabled
+		f.low, f.set = min(f.low, s.cycles.open[known.place()].low), f.set|f.enabled
 		if !to.spurious {
-			s.edges = append(s.edges, [2]int32{f.place, known.place()})
+			s.cycles.edges = append(s.cycles.edges, [2]int32{f.place, known.place()})
 		}
 	}
 	if f.entries = s.futures.prefix(f.entries, to.effect, after, f.prevent); f.first == nil {
@@ -322,7 +322,7 @@ func (s *searcher) leave(f *frame) error {
 		}
 	}
 	if f.low < f.place {
-		s.open[f.place].low, s.open[f.place].summary = f.low, s.futures.number(f.entries)
+		s.cycles.open[f.place].low, s.cycles.open[f.place].summary = f.low, s.futures.number(f.entries)
 		return nil
 	}
 	members, circles := s.cycles.close(f.place)

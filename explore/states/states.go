@@ -62,6 +62,7 @@ type worker struct {
 
 	batch       []expanded
 	output      chunk
+	spilled     bool   // it has queued a chunk in this batch
 	links       []link // the unused part of its block of the trail
 	number      uint32 // of the state that links[0] is for
 	transitions int64
@@ -184,7 +185,7 @@ func (w *worker) admit(s *steps.State, number uint32) error {
 	return nil
 }
 
-// run expands chunks until none is left. It calls share before it queues one.
+// run expands chunks until none is left. It calls share after it has queued one.
 func (w *worker) run(share func()) {
 	if w.Judge == nil {
 		w.equip()
@@ -255,8 +256,11 @@ func (w *worker) expandChunk(c chunk, share func()) error {
 			return err
 		}
 		if len(w.output) >= w.shared.chunkWords {
+			w.output, w.spilled = w.shared.frontier.swap(w.output), true
+		}
+		if w.spilled {
+			w.spilled = false
 			share()
-			w.output = w.shared.frontier.swap(w.output)
 		}
 		if w.Work >= steps.HeavyWork {
 			if w.report(); w.shared.Ctx.Err() != nil {
@@ -341,8 +345,8 @@ func (w *worker) link(parent uint32, move int) (number uint32, err error) {
 
 func (w *worker) queue(from *steps.State, m *steps.Move, number uint32) {
 	w.Work += 3 * len(from.Parts)
-	if need := headerWords + len(from.Parts); need > cap(w.output)-len(w.output) {
-		w.output = slices.Grow(w.output, len(w.output)+need) // wide states outgrow a chunk many times over
+	if headerWords+len(from.Parts)+len(from.Memory) > cap(w.output)-len(w.output) { // a batch of wide states fills several chunks
+		w.output, w.spilled = w.shared.frontier.swap(w.output), w.spilled || len(w.output) > 0
 	}
 	if m.Built >= 0 {
 		whole := m.State(w.Built)
