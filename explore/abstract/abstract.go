@@ -35,6 +35,9 @@
 // a load gives an opaque word. Threads then pass fewer views, which only allows more stale reads. One of
 // those could be a way out, so where stale reads matter the proof counts only if no run goes in circles.
 //
+// An atomic that is kept may still be logged. Such a load alone is left out in the same way (logged.go),
+// so a counter that the program checks at its end stays one that is only counted.
+//
 // # Sums
 //
 // A field, variable or element that is added to holds one word whatever has been added (sums.go), and

@@ -97,6 +97,8 @@ func (g *guess) name(s *opaque.Source) string {
 	switch s.Kind {
 	case opaque.Text:
 		return "the text made at " + where(s.Span)
+	case opaque.Logged:
+		return "the count logged at " + where(s.Span)
 	case opaque.Reading:
 		if g.Time == opaque.Mixed || g.Time == opaque.Punctual {
 			return "the time read at " + where(s.Span)

@@ -173,7 +173,7 @@ func (g *guess) lowerAll(applies func(*opaque.Source) bool) (changed bool) {
 
 // synchronises reports whether a source leaves out operations that would pass views on.
 func synchronises(s *opaque.Source) bool {
-	return (s.Kind == opaque.Atomic || s.Kind == opaque.Lock) && s.Pays.Load()
+	return (s.Kind == opaque.Atomic || s.Kind == opaque.Logged || s.Kind == opaque.Lock) && s.Pays.Load()
 }
 
 // paying returns the sources that have been seen to save states.
@@ -222,7 +222,7 @@ func (g *guess) rehearse(ctx context.Context, turn *search.Turn, worthwhile func
 			g.stale = false
 			turn.Spend(compileWork * len(program.Code))
 		}
-		r := rehearsal{guess: g, ctx: ctx, turn: turn, random: rand.New(rand.NewPCG(g.task.Seed, 0))}
+		r := rehearsal{guess: g, ctx: ctx, turn: turn, random: rand.New(rand.NewPCG(g.task.Seed, 0)), races: g.loggedLoads()}
 		end := ended
 		for i := 0; i < rehearsals && end == ended && r.steps < shortRehearsal; i++ {
 			g.Begin(func() {})
@@ -239,6 +239,7 @@ func (g *guess) rehearse(ctx context.Context, turn *search.Turn, worthwhile func
 				return true // nothing is left for another long run to refute
 			}
 		case end == ended:
+			g.lowerAll(func(s *opaque.Source) bool { return s.Kind == opaque.Logged && s.Pays.Load() && !r.races[s] }) // those cost nothing
 			return true
 		case end == limited || !g.excuse(end == hung):
 			return false
@@ -258,6 +259,7 @@ type rehearsal struct {
 	random       *rand.Rand
 	steps, ticks int
 	moves        []sched.Step
+	races        map[*opaque.Source]bool // whether each logged load has been made beside another thread
 }
 
 // An end is how a run ended.
@@ -304,6 +306,9 @@ func (r *rehearsal) run(program *vm.Program, burst int) end {
 			break
 		} else if w.Step(step) != nil {
 			return limited
+		}
+		if len(w.Threads()) > 1 {
+			r.noteRaces()
 		}
 		for _, pass := range w.TakePasses() {
 			waits += pass.Count

@@ -22,6 +22,7 @@ type plan struct {
 	fields map[field]*opaque.Source    // that are added to
 	slots  map[*ir.Type]*opaque.Source // the containers whose elements are
 	locks  map[*ir.Type]*opaque.Source // by the type of their value
+	logs   bool                        // some source is opaque.Logged
 }
 
 func newPlan(program *ir.Program, table *opaque.Table) *plan {
@@ -33,6 +34,7 @@ func newPlan(program *ir.Program, table *opaque.Table) *plan {
 		if !f.Library {
 			p.findSums(f)
 			p.findCounters(f)
+			p.findLogged(f)
 		}
 	}
 	p.findLocks()
@@ -185,11 +187,13 @@ func (p *plan) addBuiltin(f *ir.Func, s *ir.Builtin) {
 	case ir.AtomicNew:
 		if s.Dst == nil {
 			break
-		} else if t := s.Dst.Type.Elem; kindOf(t) == t.Kind && t.Kind.IsInteger() && strings.HasPrefix(f.Name, "Atomic<") {
+		} else if t := s.Dst.Type.Elem; isAtomicInteger(f, t) {
 			p.rewrite(s, func(w *writer) { w.try(s.Dst, same, opaque.AtomicOp, kindArgument(t), s.Args[0]) })
 		} else if !t.Kind.IsReference() { // its value will be compared with no guard
 			p.rewrite(s, func(w *writer) { w.add(&ir.Builtin{Op: opaque.PlainOp, Args: s.Args}, same) })
 		}
+	case ir.AtomicLoad:
+		p.addLoad(f, s, same)
 	case ir.WaitUntil:
 		if p.table.Time == opaque.Horizon && s.Dst != nil { // a plain wait has a step fewer
 			p.rewrite(s, func(w *writer) {

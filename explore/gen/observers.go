@@ -36,6 +36,7 @@ var observedObjects = [][2]string{
 var (
 	observers = []string{
 		"served.fetch_add($id);",
+		"SEE(served.fetch_add(1)); print(served.load());",
 		"print($id + 1); print(served.load() + served.load());",
 		"with (var s = figures.lock()) { s.hits += 1; s.last = r; }",
 		"with (var s = figures.lock()) { if (r % 2 == 0) { s.hits -= $id; } print(s.hits); }",

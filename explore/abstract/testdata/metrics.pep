@@ -319,3 +319,46 @@ counter_is_a_fence() {
         if (!mine && !seen.load()) { return; }
     }
 }
+
+# proves: the count logged at
+logged_and_checked() {
+    var hits = async.Atomic<int>(0);
+    both((id: int) => { hits.fetch_add(1); print($"{hits.load()} so far"); });
+    assert(hits.load() == 2, "both");
+}
+
+unless_one(hits: async.Atomic<int>): int {
+    var count = hits.load();
+    assert(count != 1, "not one");
+    return count;
+}
+
+# fails
+logged_call_branches() {
+    var hits = async.Atomic<int>(0);
+    var other = async.Thread.spawn(() => { hits.fetch_add(1); hits.fetch_add(1); });
+    print($"{unless_one(hits)} so far");
+    other.join();
+    assert(hits.load() == 2, "both");
+}
+
+# fails
+logged_text_is_compared() {
+    var hits = async.Atomic<int>(0);
+    var other = async.Thread.spawn(() => { hits.fetch_add(1); hits.fetch_add(1); });
+    assert($"{hits.load()}" != "1", "not one");
+    other.join();
+    assert(hits.load() == 2, "both");
+}
+
+draw(hits: async.Atomic<int>): int {
+    hits.store(hits.load() + 1);
+    return 0;
+}
+
+# fails
+logged_call_stores() {
+    var hits = async.Atomic<int>(0);
+    both((id: int) => { print($"{draw(hits)}"); });
+    assert(hits.load() == 2, "both");
+}

@@ -58,6 +58,8 @@ func opaqueBuiltin(op ir.Intrinsic) builtinFunc {
 		}
 	case opaque.AtomicOp:
 		return (*Machine).opaqueAtomic
+	case opaque.LoggedOp:
+		return (*Machine).loadOpaquely
 	case opaque.ReadOp:
 		return fromSource(declines, func(m *Machine, s *opaque.Source, a []word) word { return m.readOpaquely(s, a[0]) })
 	case opaque.ElapsedOp:
@@ -137,6 +139,26 @@ func (m *Machine) opaqueAtomic(a []word) word {
 	}
 	t.Refute(a[1])
 	return m.must(0, !opaque.Is(a[1]))
+}
+
+// loadOpaquely leaves out the load of an atomic that is kept, if a call that is nearly at hand is logged.
+func (m *Machine) loadOpaquely(a []word) word {
+	const mostCalls = 3
+	t, calls := m.Variant.Opaque, 0
+	if a[1] == 0 || opaque.Is(a[1]) {
+		return 0
+	}
+	for pc := range m.Frames {
+		s := t.Known(opaque.Key{Kind: opaque.Logged, Places: [3]opaque.Place{opaque.PlaceOf(m.Sites[pc].Span)}})
+		if s != nil && s.Level != opaque.Exact {
+			s.Pays.Store(true)
+			return t.Any(s, ir.Kind(a[0]))
+		}
+		if calls++; calls > mostCalls {
+			break
+		}
+	}
+	return 0
 }
 
 // A thread's serial word has this bit if the thread has no seed.

@@ -12,6 +12,7 @@ const (
 	FormatOp  ir.Intrinsic = "opaque_format"  // (source or None, x) tries to give the Text that is made of x
 	EitherOp  ir.Intrinsic = "opaque_either"  // (kind, x, y) tries to give one of the two
 	AtomicOp  ir.Intrinsic = "opaque_atomic"  // (kind, x) tries to give a new atomic
+	LoggedOp  ir.Intrinsic = "opaque_logged"  // (kind, atomic) tries to give the result of a load
 	ReadOp    ir.Intrinsic = "opaque_read"    // (source, origin) tries to read the clock
 	ElapsedOp ir.Intrinsic = "opaque_elapsed" // (source, instant) tries to give the time since then
 	SinceOp   ir.Intrinsic = "opaque_since"   // (later, earlier) tries Table.Since

@@ -40,6 +40,7 @@ const (
 	Counter              // the variable of a counted loop
 	Text                 // a number as text
 	Atomic               // the atomic integers that are made at one place
+	Logged               // the loads of atomic integers for one call, whose result is made into text
 	Sum                  // a field, variable or kind of element that is added to
 	Lock                 // the locks around one type of struct, which has only numbers
 	Reading              // of the clock
@@ -184,6 +185,13 @@ func (t *Table) Source(key Key, span source.Span) *Source {
 		t.byKey[key], t.sources = s, append(t.sources, s)
 	}
 	return s
+}
+
+// Known returns the source with a key, or nil.
+func (t *Table) Known(key Key) *Source {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.byKey[key]
 }
 
 // Sources returns them all, by ID.
