@@ -24,7 +24,14 @@ type build struct {
 }
 
 // harmless lists the library's thread-local variables of which it cannot matter that tasks no longer share them.
-var harmless = []string{"_runtime", "_own_task", "_vigil", "_folding", "_wanted", "_worker", "_accompanied", "_keys_made", "_thread_locals", "_thread_source"}
+var harmless = []string{
+	"handing over", "_runtime", "_own_task", "_vigil", "_folding", "_wanted", "_worker", "_accompanied", "_keys_made", "_thread_locals", "_thread_source",
+}
+
+// isOwn reports whether a variable is the library's, or one that the compiler has made and so has no source.
+func isOwn(g *ir.Global) bool {
+	return g.Span.File == nil || g.Span.File.Library && !g.Span.File.Installed
+}
 
 // newBuild returns nil if the program has no loose build under these settings.
 func newBuild(program *vm.Program, config sched.Config) *build {
@@ -33,7 +40,7 @@ func newBuild(program *vm.Program, config sched.Config) *build {
 	}
 	b := &build{source: program.Source.Loose(), tasks: program.Uses(ir.FiberResume)}
 	if b.source == nil || b.tasks && slices.ContainsFunc(b.source.Globals, func(g *ir.Global) bool {
-		return g.ThreadLocal && (!g.Span.File.Library || g.Span.File.Installed || !slices.Contains(harmless, g.Name))
+		return g.ThreadLocal && (!isOwn(g) || !slices.Contains(harmless, g.Name))
 	}) {
 		return nil
 	}

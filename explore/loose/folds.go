@@ -33,7 +33,7 @@ type fold struct {
 func markFolds(program *ir.Program) {
 	own := map[string]ir.Place{}
 	for _, g := range program.Globals {
-		if g.ThreadLocal && g.Span.File.Library {
+		if g.ThreadLocal && isOwn(g) {
 			own[g.Name] = ir.Place{Global: g}
 		}
 	}

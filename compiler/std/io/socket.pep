@@ -263,6 +263,7 @@ struct _Socket {
 
     _take_held(count: ulong): __text {
         var held = state.endpoint.held;
+        if (__loose()) { count = count.min(__text_size(held)); } # a mate may have run while a short read chose
         state.endpoint.held = _text_after(held, count);
         return _text_before(held, count);
     }

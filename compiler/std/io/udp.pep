@@ -110,10 +110,11 @@ struct _Receiving {
 }
 
 extend _Network {
-    # Null if no socket gets the datagrams to an address.
+    # Null if no socket gets the datagrams to an address. This guards an action, so it must not iterate over the array.
     mailbox(address: SocketAddress): _Mailbox {
         if (mailboxes === __null) { return __null; }
-        for (var box in mailboxes) {
+        for (var i in 0..mailboxes.count) {
+            var box = mailboxes[i];
             if (_covers(box.address, address) || _covers(address, box.address)) { return box; }
         }
         return __null;
