@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	fullSize     = flag.Bool("full", false, "check the mutants of the pool at the size of its tests")
+	fullSize     = flag.Bool("full", false, "check the mutants at the size of their services' own tests")
 	mutantStates = flag.Int("mutant-states", 1<<15, "give up on the proof of a mutant after so many states")
 )
 
@@ -100,12 +100,17 @@ func provesMutant(t *testing.T, unit *compiler.Unit, test compiler.Test) bool {
 	if abstract.Search(abstract.Options{Search: cover, Summary: &summary})(t.Context(), task) != nil {
 		return false
 	}
+	belie(t, test.Name, task)
+	return true
+}
+
+// belie samples a task that has a proof.
+func belie(t *testing.T, name string, task *search.Task) {
 	sampler, err := sample.New(t.Context(), task, sample.Options{})
 	if err == nil {
 		err = sampler.Advance(min(*mutantStates, 1<<18) / 2)
 	}
 	if errors.Is(err, search.ErrStopped) {
-		t.Errorf("%s has a proof, and %v", test.Name, task.Keys())
+		t.Errorf("%s has a proof, and %v", name, task.Keys())
 	}
-	return true
 }

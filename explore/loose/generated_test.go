@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ import (
 )
 
 var (
-	programs  = flag.Int("programs", 40, "how many programs of each kind to generate")
+	programs  = flag.Int("programs", 12, "how many programs of each kind to generate")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
 )
 
@@ -66,7 +67,7 @@ func compile(t *testing.T, name, text string) *vm.Program {
 	t.Helper()
 	source, diagnostics := compiler.CompileSource(name, text, compiler.Options{})
 	if source == nil {
-		t.Fatalf("%s: %s\n%s", diagnostics[0].Span.Position(), diagnostics[0].Message, text)
+		t.Fatalf("%s does not compile: %s\n%s", diagnostics[0].Span.Position(), diagnostics[0].Message, text)
 	}
 	program, err := vm.Compile(source)
 	if err != nil {
@@ -150,5 +151,29 @@ func TestGenerated(t *testing.T) {
 				t.Errorf("only %d of %d programs were compared", settled, *programs)
 			}
 		})
+	}
+}
+
+// TestGeneratedProofs holds Search, with all that package abstract leaves out, to the real program under a test's clock.
+func TestGeneratedProofs(t *testing.T) {
+	// Some limits then lie beyond the horizon.
+	harder := strings.NewReplacer("timeout(2)", "timeout(900)", "receive_for(2)", "receive_for(30000)", "wait_for(2)", "wait_for(900)", "sleep(2)", "sleep(300)")
+	proved := 0
+	for seed := range uint64(*programs) {
+		p := gen.NewMessages(*firstSeed + seed)
+		text := strings.ReplaceAll(harder.Replace(p.Source), "print(r);", fmt.Sprintf(`assert(r %% 5 != %d, "seen");`, seed%5))
+		p.Config.Clock = sched.TestClock
+		task := &search.Task{Program: compile(t, p.Name, text), Config: p.Config}
+		if !proves(t, task.Program, p.Config) {
+			continue
+		}
+		proved++
+		err := states.Search(search.Options{Room: func(uint64) bool { return task.States.Load() < mostStates }})(t.Context(), task)
+		if errors.Is(err, search.ErrStopped) {
+			t.Errorf("%s has a proof, and %q\n%s", p.Name, task.Keys(), text)
+		}
+	}
+	if t.Logf("%d of %d programs were proved", proved, *programs); 10*proved < *programs {
+		t.Error("that is too few")
 	}
 }

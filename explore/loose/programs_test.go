@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -54,10 +53,13 @@ func checkProgram(t *testing.T, name, text string) {
 		NoSpurious: settings["spurious"] == "false", CPUs: 2,
 	}
 	program, want := compile(t, name, text), settings["expect"]
+	if program.Source.Loose() == nil {
+		t.Fatal("the loose build does not compile")
+	}
 	if proved := proves(t, program, config); proved != (want == "proved") {
 		t.Errorf("proved: %t, but it expects %s", proved, want)
 	}
-	if want == "proved" {
+	if want == "proved" && (config.Clock == sched.AnyClock || config.Clock == sched.IdleClock) { // compare has no horizon
 		if c := compare(t, program, config); !c.settled || slices.ContainsFunc(c.real, isBug) {
 			t.Errorf("the program as it is: covered %t, with %q", c.settled, c.real)
 		}
@@ -65,8 +67,14 @@ func checkProgram(t *testing.T, name, text string) {
 	}
 	task := &search.Task{Program: program, Config: config}
 	err := states.Search(search.Options{})(t.Context(), task)
-	if keys := task.Keys(); len(keys) == 0 || !strings.HasPrefix(keys[0], want) {
-		t.Errorf("the program as it is has %q (%v), want %s", keys, err, want)
+	got := "proved"
+	if keys := task.Keys(); len(keys) > 0 {
+		got = string(task.Run(keys[0]).Kind)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	if got != want {
+		t.Errorf("the program as it is gives %s, want %s", got, want)
 	}
 }
 

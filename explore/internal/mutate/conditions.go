@@ -55,9 +55,19 @@ func (c *condition) locate(text string) error {
 	return nil
 }
 
+// removed returns the text of its file without it.
+func (c *condition) removed(text string) string {
+	if c.instead == "nothing" {
+		return text[:c.start] + text[c.end:]
+	}
+	return text[:c.start] + c.instead + text[c.end:]
+}
+
 // switched returns code that is the original, unless the condition is the chosen one.
 func (c *condition) switched(original string) string {
 	switch c.instead {
+	case "": // it is the library, and no condition
+		return fmt.Sprintf("without.Library(%s)", original)
 	case "true":
 		return fmt.Sprintf("(without.Is(%q) || (%s))", c.name, original)
 	case "false":

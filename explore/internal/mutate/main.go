@@ -3,7 +3,8 @@
 //	go run ./explore/internal/mutate [-hunt TESTS] [NAME...]
 //
 // The conditions are listed in explore/testdata/conditions.txt. All are compiled into the same test
-// binaries, through an overlay, and a variable of the environment picks the one to go without.
+// binaries, through an overlay, and a variable of the environment picks the one to go without. One in a
+// Pepper file of the library is replaced when the compiler reads that file.
 // The tests run on all cores, so the lines come in no fixed order.
 package main
 
@@ -14,6 +15,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -116,7 +118,11 @@ func byName(a, b condition) int { return strings.Compare(a.name, b.name) }
 // The package by which changed code asks which condition to go without.
 const switchSource = `package without
 
-import "os"
+import (
+	"io/fs"
+	"os"
+	"testing/fstest"
+)
 
 var chosen = os.Getenv("` + variable + `")
 
@@ -128,15 +134,34 @@ func Pick[T any](name string, usual, instead T) T {
 	}
 	return usual
 }
+
+type library struct{ fs.FS }
+
+func Library(files fs.FS) fs.FS { return library{files} }
+
+func (l library) Open(path string) (fs.File, error) {
+	if text, changed := pepper[[2]string{chosen, path}]; changed {
+		return fstest.MapFS{path: {Data: []byte(text)}}.Open(path)
+	}
+	return l.FS.Open(path)
+}
+
+var pepper = %#v
 `
+
+// The compiler is given the library in one place.
+const (
+	libraryFolder = "compiler/std/"
+	libraryUser   = "compiler/compiler.go"
+)
 
 // writeOverlay returns the file that has Go compile a switch at each condition.
 func writeOverlay(folder string, conditions []condition) (string, error) {
-	sources, err := withSwitches(conditions)
+	sources, pepper, err := withSwitches(conditions)
 	if err != nil {
 		return "", err
 	}
-	sources["internal/without/without.go"] = switchSource
+	sources["internal/without/without.go"] = fmt.Sprintf(switchSource, pepper)
 	overlay := struct{ Replace map[string]string }{map[string]string{}}
 	for path, text := range sources {
 		overlay.Replace[path] = filepath.Join(folder, fmt.Sprint(len(overlay.Replace), ".go"))
@@ -149,11 +174,11 @@ func writeOverlay(folder string, conditions []condition) (string, error) {
 
 var packageClause = regexp.MustCompile(`(?m)^package \w+$`)
 
-// withSwitches returns the text of each file that has a condition, with its switches.
-func withSwitches(conditions []condition) (map[string]string, error) {
-	sources := map[string]string{}
-	conditions = slices.Clone(conditions)
-	var problems error
+// withSwitches returns the text of each Go file that has a condition, with its switches. It also
+// returns that of each Pepper file without each of its conditions, by their name and its path in the library.
+func withSwitches(conditions []condition) (sources map[string]string, pepper map[[2]string]string, problems error) {
+	sources, pepper = map[string]string{}, map[[2]string]string{}
+	conditions = append(slices.Clone(conditions), condition{file: libraryUser, pattern: "Library: «std.Files»"})
 	for i := range conditions {
 		c := &conditions[i]
 		text, err := os.ReadFile(c.file)
@@ -161,15 +186,21 @@ func withSwitches(conditions []condition) (map[string]string, error) {
 		problems = errors.Join(problems, cmp.Or(err, c.locate(string(text))))
 	}
 	if problems != nil {
-		return nil, problems
+		return nil, nil, problems
 	}
 	slices.SortFunc(conditions, func(a, b condition) int { return b.start - a.start })
 	for _, c := range conditions {
+		if filepath.Ext(c.file) == ".pep" {
+			key := [2]string{c.name, strings.TrimPrefix(c.file, libraryFolder)}
+			pepper[key] = c.removed(cmp.Or(pepper[key], sources[c.file]))
+			continue
+		}
 		text := sources[c.file]
 		sources[c.file] = text[:c.start] + c.switched(text[c.start:c.end]) + text[c.end:]
 	}
+	maps.DeleteFunc(sources, func(path, _ string) bool { return filepath.Ext(path) == ".pep" })
 	for path, text := range sources {
 		sources[path] = packageClause.ReplaceAllString(text, fmt.Sprintf(`$0; import "%s/internal/without"`, sched.Module))
 	}
-	return sources, nil
+	return sources, pepper, nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,6 +60,9 @@ func (s *suite) firstFailure(tests, without string) string {
 	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), variable+"="+without, "GOGC=400")
 	output, err := cmd.CombinedOutput()
 	if err == nil {
+		return ""
+	} else if bytes.Contains(output, []byte("does not compile")) {
+		log.Printf("without %s, the library does not compile", without)
 		return ""
 	} else if failures := failure.FindAllSubmatch(output, -1); failures != nil {
 		return string(slices.MaxFunc(failures, func(a, b [][]byte) int { return len(a[1]) - len(b[1]) })[1])
