@@ -45,6 +45,6 @@
 // # What it needs of the others
 //
 // Entries name threads, so symmetry is off. Where views are kept, an operation that releases writes.
-// An access that fusion moves is left out, on the strength of fusion's guess. Time does not commute with
-// anything, so the program must take no Tick.
+// An access that fusion moves is left out, on the strength of fusion's guess; one that writes counts as a change
+// of the locks around it. Time does not commute with anything, so the program must take no Tick.
 package acyclic

@@ -144,7 +144,7 @@ func (s *searcher) usesOf(o *parts.Outcome, changed []steps.Change, blocked bool
 		info, manner := s.Space.Slot(touch.Slot), o.MannerOn(touch.Slot)
 		changes := touch.Writes
 		if info.Family != nil && info.Family.KeepsItsState() {
-			changes = s.alters(changed, touch.Slot)
+			changes = s.alters(changed, touch.Slot) || guardsWrite(o, touch.Slot)
 		}
 		if order := orderOn(o, touch.Slot); s.tracksViews && order&machine.Release != 0 && (manner&ir.Adds == 0 || order&machine.Acquire != 0) {
 			manner, changes = 0, true
@@ -165,6 +165,11 @@ func (s *searcher) alters(changes []steps.Change, slot parts.Slot) bool {
 	return slices.ContainsFunc(changes, func(c steps.Change) bool {
 		return c.Slot == slot && !s.Stepper.OnlyRecounts(slot, s.Part(slot), s.Space.Part(c.Part))
 	})
+}
+
+// guardsWrite reports whether a step writes an atomic that has no use of its own, as a lock stands for it.
+func guardsWrite(o *parts.Outcome, lock parts.Slot) bool {
+	return slices.ContainsFunc(o.Events, func(e parts.Effect) bool { return e.Moved && e.Access.Writes() && slices.Contains(e.Locks, lock) })
 }
 
 // orderOn returns the ways in which a step passes views through an object.
