@@ -19,13 +19,14 @@ import (
 
 var (
 	aCase    = regexp.MustCompile(`(?m)^((?:# .*\n)*# (?:proves|fails|unproved).*\n)(\w+)\(\)`)
-	aSetting = regexp.MustCompile(`(?m)^# (clock|endless|proves|fails|unproved):? ?(.*)$`)
+	aSetting = regexp.MustCompile(`(?m)^# (clock|endless|proves|keeps|fails|unproved):? ?(.*)$`)
 )
 
 // TestCases runs each function in testdata that has an expectation above it, as a program's main.
 //
 //	# clock: 500ms    (any if left out; also endless)
 //	# proves: TEXT    (there is a proof, and what it covers or assumes has this text)
+//	# keeps: TEXT     (and has not this one)
 //	# fails           (the program as it is has a bug, and there is no proof)
 //	# unproved: WHY   (there is no proof)
 func TestCases(t *testing.T) {
@@ -71,6 +72,9 @@ func checkCase(t *testing.T, path, text string, settings map[string]string) {
 	says := strings.Join(append(proof.Covered(), proof.Assumptions()...), "\n")
 	if want, proves := settings["proves"]; proves != (err == nil) || !strings.Contains(says, want) {
 		t.Errorf("got %v, with:\n%s", err, says)
+	}
+	if kept, keeps := settings["keeps"]; keeps && strings.Contains(says, kept) {
+		t.Errorf("the proof claims to do without %s:\n%s", kept, says)
 	}
 	if _, fails := settings["fails"]; fails {
 		if err := cover(t.Context(), newTask(), 0); !errors.Is(err, search.ErrStopped) {

@@ -1,6 +1,7 @@
 package abstract
 
 import (
+	"maps"
 	"slices"
 
 	"pepcheck/internal/ir"
@@ -60,6 +61,11 @@ func (p *plan) findLocks() {
 					p.rewrite(s, func(w *writer) { write(w, lock) })
 				}
 			}
+		}
+	}
+	for _, s := range p.table.Sources() { // a lock that has lost its last sum is kept
+		if s.Kind == opaque.Lock && !slices.Contains(slices.Collect(maps.Values(p.locks)), s) {
+			s.Level = opaque.Exact
 		}
 	}
 }

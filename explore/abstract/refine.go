@@ -235,8 +235,8 @@ func (g *guess) rehearse(ctx context.Context, turn *search.Turn, worthwhile func
 		}
 		switch {
 		case g.weaken(), twins && g.lowerAll(func(s *opaque.Source) bool { return s.Level == opaque.Named }):
-			if r.steps >= shortRehearsal && g.Time == opaque.Endless && !slices.ContainsFunc(g.Sources(), func(s *opaque.Source) bool { return s.Level != opaque.Exact }) {
-				return true // nothing is left for another long run to refute
+			if r.steps >= shortRehearsal && g.dropIdle() {
+				return true
 			}
 		case end == ended:
 			g.lowerAll(func(s *opaque.Source) bool { return s.Kind == opaque.Logged && s.Pays.Load() && !r.races[s] }) // those cost nothing
@@ -246,6 +246,16 @@ func (g *guess) rehearse(ctx context.Context, turn *search.Turn, worthwhile func
 		}
 	}
 	return false
+}
+
+// dropIdle makes exact the sources that a long run has refuted and that saved nothing in it, as each
+// level would take another such run. It reports whether nothing is left for one to refute.
+func (g *guess) dropIdle() bool {
+	refuted := g.Findings().Refuted
+	g.lowerAll(func(s *opaque.Source) bool {
+		return s.Kind == opaque.Atomic && !s.Pays.Load() && slices.Contains(refuted, s)
+	})
+	return g.Time == opaque.Endless && !slices.ContainsFunc(g.Sources(), func(s *opaque.Source) bool { return s.Level != opaque.Exact && s.Kind != opaque.Spawn })
 }
 
 // compileWork is about the nanoseconds that it takes to make one instruction.

@@ -36,6 +36,7 @@ func (t *table) claim(f steps.Fingerprint) *mark {
 	if 4*t.size >= 3*len(t.cells) {
 		old := t.cells
 		t.cells = make([]cell, max(1<<8, 2*len(old)))
+		clear(t.cells) // fresh pages that are read first would fault twice
 		for _, c := range old {
 			if c.high != 0 {
 				*t.find(c.high, c.low) = c

@@ -153,6 +153,7 @@ func (v *visited) grow(more int64) error {
 	const stride = 1 << 15 // one huge page
 	for start := 0; start < len(old); start += stride {
 		part := old[start:min(start+stride, len(old))]
+		touch(grown[start*size/len(old) : (start+len(part))*size/len(old)])
 		v.rehash(part)
 		discard(part)
 		if err := v.ended(); err != nil { // the states that are lost could only be visited again
@@ -160,6 +161,15 @@ func (v *visited) grow(more int64) error {
 		}
 	}
 	return nil
+}
+
+// touch writes to each page without changing it. A fresh page that is read first is mapped to the
+// kernel's page of zeros, so a later write faults again, stops the other cores, and gets no huge page.
+func touch(buckets []bucket) {
+	const perPage = 4096 / int(bucketBytes)
+	for i := 0; i < len(buckets); i += perPage {
+		buckets[i].low[0].Add(0)
+	}
 }
 
 // rehash moves entries in while no worker runs, so it needs no atomic writes.

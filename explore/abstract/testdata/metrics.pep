@@ -362,3 +362,14 @@ logged_call_stores() {
     both((id: int) => { print($"{draw(hits)}"); });
     assert(hits.load() == 2, "both");
 }
+
+struct Total { var sum: int; }
+
+# keeps: Total
+# proves: hits
+checked_sum_keeps_its_lock() {
+    var total = async.Mutex<Total>(Total());
+    var hits = async.Atomic<int>(0);
+    both((id: int) => { hits.fetch_add(1); with (var t = total.lock()) { t.sum += 1; } });
+    with (var t = total.lock()) { assert(t.sum == 2, "both"); }
+}

@@ -161,6 +161,7 @@ func (m *memo) reserve(more int) {
 	for 2*(m.used+more) > len(m.edges) || 8*m.used > len(m.edges) && len(m.edges) < small {
 		old := m.edges
 		m.edges = make([]edge, 2*len(old))
+		clear(m.edges) // fresh pages that are read first would fault twice
 		for _, e := range old {
 			if e.key != 0 {
 				*m.find(e.key) = e

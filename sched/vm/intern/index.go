@@ -76,6 +76,7 @@ func (s *shard) room() []atomic.Uint64 {
 		size = len(old) * 4 / 3
 	}
 	grown := make([]atomic.Uint64, size)
+	clear(grown) // fresh pages that are read first would fault twice
 	for i := range old {
 		if entry := old[i].Load(); entry != 0 {
 			place(grown, entry)
