@@ -79,9 +79,9 @@ const goodTry = 500_000_000
 
 // proofIsFar reports whether the searches that prove have had a good try, and are too slow to cover much.
 func (l *ledger) proofIsFar() bool {
-	const slowState = 5000
+	const slowState, slowRun = 5000, 40_000
 	spent := l.spent.Load()
-	return spent > goodTry && spent > slowState*l.task.States.Load()
+	return spent > goodTry && spent > slowState*l.task.States.Load()+slowRun*l.task.Executions.Load()
 }
 
 // leastShare is that of a search for bugs while only a proof will do, and one is likely soon.

@@ -50,7 +50,7 @@ type contender struct {
 }
 
 // Under Auto the state search has this head start, in units of work, since it
-// settles most programs within it. The others then get these shares of the work,
+// settles most programs within it; a variant starts halfway. The others then get these shares of the work,
 // where each of its workers has 1; DPOR adjusts its own by how well it does.
 const (
 	headStart     = 4_000_000
@@ -119,7 +119,7 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 		c := enter(States, cores.Queue(1, 0))
 		exact := onAllCores(c, States, 1)
 		c.search = states.Search(exact)
-		c = enter(States, cores.Queue(1, headStart))
+		c = enter(States, cores.Queue(1, headStart/2))
 		variants := &abstraction{}
 		c.search = late(variants.states(c, onAllCores(c, States, 1), exact.Turns, options.Settle))
 		if !options.Settle && !task.Program.Uses(ir.FiberResume) {
@@ -132,16 +132,20 @@ func runSearches(ctx context.Context, task *search.Task, options Options) *endin
 		}
 		c = enter(DPOR, cores.Queue(reductionPart, headStart))
 		c.search = late(reduction(c))
-		c = enter(Sample, cores.Queue(samplingPart, headStart))
+		c = enter(Sample, cores.Queue(samplingPart, 2*headStart))
 		c.search = late(sampling(c.turn, book, options.Shard, 0, 1))
-		c = enter(Bounded, cores.Queue(1, headStart))
+		bugsDelay := 10 * headStart // setting those searches up would slow the short proofs
+		if options.Settle {
+			bugsDelay = headStart
+		}
+		c = enter(Bounded, cores.Queue(1, bugsDelay))
 		turns := onAllCores(c, Bounded, 1).Turns
 		for _, turn := range turns {
 			turn.Weigh = book.boundedShare
 		}
 		c.search, c.lasts = late(book.rising(highestBound, turns)), true
 		if !task.All && !task.Outcomes {
-			c = enter(States, cores.Queue(1, 4*headStart))
+			c = enter(States, cores.Queue(1, bugsDelay+3*headStart))
 			c.search, c.turn.Weigh = late(book.tails(c.turn, room)), book.tailsShare
 		}
 	}
