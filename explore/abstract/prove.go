@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pepcheck/explore/sample"
 	"pepcheck/explore/search"
 	"pepcheck/internal/ir"
 	"pepcheck/sched"
@@ -199,7 +200,7 @@ func (p *prover) attempt(variant vm.Variant, mostStates int64) verdict {
 		return weakened
 	case p.Summary.Views && loose.Warnings.MayCircle.Load() && p.lowerAll(synchronises): // a stale read may be the only way out
 		return weakened
-	case !task.Program.Hazards.Covers(&program.Hazards) && !p.faithful(proof), task.Warnings != nil && !task.Warnings.Absorb(loose.Warnings):
+	case !task.Program.Hazards.Covers(&program.Hazards) && !p.faithful(proof), task.Warnings != nil && !p.absorb(loose.Warnings):
 		return unfinished
 	}
 	if task.Warnings != nil && task.Warnings.WantsCircles {
@@ -217,6 +218,25 @@ func (p *prover) attempt(variant vm.Variant, mostStates int64) verdict {
 		*p.Proof = proof
 	}
 	return proved
+}
+
+// absorb takes in a variant's warnings, each of which a real run must show. The other searches may not have come to one yet.
+func (p *prover) absorb(loose *search.Warnings) bool {
+	const steps = 64
+	found := p.task.Warnings
+	if found.Absorb(loose) {
+		return true
+	}
+	sampled := p.task.Derive()
+	sampled.Warnings = found
+	sampler, err := sample.New(p.ctx, sampled, sample.Options{})
+	for taken := 0; err == nil && taken < rehearsalSteps; taken += steps {
+		if err = sampler.Advance(steps); found.Absorb(loose) {
+			return true
+		}
+		p.Turn.Spend(steps * stepWork)
+	}
+	return false
 }
 
 // faithful reports whether each run of the variant that has just been searched is a real one.
