@@ -31,6 +31,21 @@ var serviceMutants = map[string]map[string][]string{
 		"workers_are_joined_first":  {"queue.drain();", "for (var w in _workers) { w.join(); } queue.drain();"},
 		"answer_has_no_line_end":    {"stream.print_line(answer(", "stream.print(answer("},
 	},
+	"ids.pep": {
+		"id_is_loaded_and_stored": {"return last_id.fetch_add(1) + 1;", "var id = last_id.load() + 1; last_id.store(id); return id;"},
+		"id_is_loaded_afterwards": {"return last_id.fetch_add(1) + 1;", "last_id.fetch_add(1); return last_id.load();"},
+		"ids_wrap_round":          {"fetch_add(1) + 1", "fetch_add(1) % (PUBLISHERS - 1)"},
+		"registered_after_asking": {
+			"with (var r = registry.lock()) { r.clients[id] = answers; }", "",
+			"copy(path)));", "copy(path))); with (var r = registry.lock()) { r.clients[id] = answers; }",
+		},
+		"next_id_is_removed":      {"remove(id)", "remove(id + 1)"},
+		"all_ids_are_removed":     {"remove(id)", "clear()"},
+		"requests_are_not_closed": {"requests.close();", ""},
+		"closed_before_joining":   {"for (var publisher in publishers)", "requests.close(); for (var publisher in publishers)"},
+		"answer_awaited_in_lock":  {`expect_equal(answers.receive().value(), $"200 {path}");`, `with (var r = registry.lock()) { answers.receive(); }`},
+		"request_is_sent_twice":   {"requests.send(Request(id, copy(path)));", "for (var i in 0..2) { requests.send(Request(id, copy(path))); }"},
+	},
 	"batch.pep": {
 		"answers_are_read_late": {"var reader = async.Task<void>.spawn_local(() => { read_answers(stream, 0, ROWS); });", "", "reader.join();", "read_answers(stream, 0, ROWS);"},
 		"reader_is_not_joined":  {"reader.join();", ""},
@@ -52,7 +67,12 @@ var serviceMutants = map[string]map[string][]string{
 	},
 }
 
-// TestLooseMutants holds that the loose build proves two services, and no mutant of theirs that sampling shows to fail.
+var smallerPrograms = map[string]*strings.Replacer{
+	"batch.pep": strings.NewReplacer("ROWS = 40", "ROWS = 4", "65536", "600000", "131072", "600000"),
+	"ids.pep":   strings.NewReplacer("PUBLISHERS = 6", "PUBLISHERS = 3", "REQUESTS = 3", "REQUESTS = 2"),
+}
+
+// TestLooseMutants holds that the loose build proves three services, and no mutant of theirs that sampling shows to fail.
 func TestLooseMutants(t *testing.T) {
 	for file, faults := range serviceMutants {
 		for name, fault := range faults {
@@ -63,7 +83,7 @@ func TestLooseMutants(t *testing.T) {
 			})
 		}
 	}
-	for _, file := range []string{"queue.pep", "batch.pep"} {
+	for _, file := range []string{"queue.pep", "ids.pep", "batch.pep"} {
 		if !provesService(t, file) {
 			t.Errorf("%s has no proof", file)
 		}
@@ -80,9 +100,9 @@ func provesService(t *testing.T, file string, fault ...string) bool {
 	for ; len(fault) > 0; fault = fault[2:] {
 		edit(t, filepath.Join(jobq, file), strings.NewReplacer(fault[0], fault[1]), true)
 	}
-	if file == "batch.pep" {
+	if smaller, hasMain := smallerPrograms[file]; hasMain {
 		if !*fullSize {
-			edit(t, filepath.Join(jobq, file), strings.NewReplacer("ROWS = 40", "ROWS = 4", "65536", "600000", "131072", "600000"), true)
+			edit(t, filepath.Join(jobq, file), smaller, true)
 		}
 		lowered, diagnostics := compiler.Compile(filepath.Join(jobq, file), compiler.Options{})
 		if lowered == nil {

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +42,6 @@ var poolMutants = map[string][2]string{
 
 // TestPoolMutants holds that no mutant has a proof by a variant if sampling shows it to fail.
 func TestPoolMutants(t *testing.T) {
-	tests := []string{"never_exceeds_max_size", "replaces_broken_connections", "reaps_idle_connections", "close_under_load"}
 	smaller := strings.NewReplacer("run_workers(8", "run_workers(4", "0..10", "0..4", "0..5", "0..3", "80)", "16)", "run_workers(4", "run_workers(3")
 	if *fullSize {
 		smaller = strings.NewReplacer()
@@ -62,7 +60,7 @@ func TestPoolMutants(t *testing.T) {
 			}
 			var unproved []string
 			for _, test := range unit.Tests {
-				if slices.Contains(tests, test.Name) && !provesMutant(t, unit, test) {
+				if !provesMutant(t, unit, test) {
 					unproved = append(unproved, test.Name)
 				}
 			}
